@@ -1,0 +1,45 @@
+package abi
+
+// Version numbers the descriptor format together with every layout in this package.
+const Version = 1
+
+// Descriptor is all that the runtime needs to know to call a compiled query. It is stored as JSON.
+type Descriptor struct {
+	Version int    `json:"version"`
+	Name    string `json:"name"`
+	// Entry is the kernel's name in the PTX.
+	Entry   string  `json:"entry"`
+	Params  []Field `json:"params,omitempty"`
+	Columns []Field `json:"columns"`
+	// Bindings lists the facts about the graph that the kernel reads. The tables that they name are the
+	// tables that the query can touch.
+	Bindings []Binding `json:"bindings,omitempty"`
+	// Faults explains the codes from FirstFault up.
+	Faults []Fault `json:"faults,omitempty"`
+	// ControlBytes is the least size of the control block.
+	ControlBytes int `json:"controlBytes"`
+	// Marks is the number of 32-bit words a node that the kernel needs at RequestMarks.
+	Marks int `json:"marks,omitempty"`
+}
+
+// Fault is a place where a query can fail while it runs.
+type Fault struct {
+	Kind    FaultKind `json:"kind"`
+	Message string    `json:"message"`
+	File    string    `json:"file,omitempty"`
+	Line    int       `json:"line,omitempty"`
+	Column  int       `json:"column,omitempty"`
+}
+
+// FaultKind sorts faults into the classes that a caller can match on.
+type FaultKind string
+
+// The kinds of fault.
+const (
+	FaultOverflow       FaultKind = "overflow"
+	FaultDivisionByZero FaultKind = "division by zero"
+	FaultType           FaultKind = "type"        // a value inside ANY is of the wrong kind
+	FaultArgument       FaultKind = "argument"    // the right kind but a wrong value, such as a negative LIMIT
+	FaultLimit          FaultKind = "limit"       // past a documented limit that more memory would not lift
+	FaultUnsupported    FaultKind = "unsupported" // a valid value that gfqlc cannot hold exactly
+)

@@ -1,0 +1,137 @@
+// Package abi holds what the compiler and the runtime must agree on: types, schemas, the descriptor of a
+// compiled query, and the layout of graphs, values and calls in device memory.
+//
+// It is gfqlc's own and no API. Its encoded forms are stable, because generated packages embed them.
+package abi
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Kind is the outermost shape of a type. The numbers are part of the ABI: they are also the tags of values.
+type Kind uint8
+
+// The kinds.
+const (
+	Null Kind = iota // the type of the literal null, and of the items of an empty list
+	Bool
+	Int64
+	Double
+	Date
+	Timestamp
+	Node
+	Rel
+	String
+	Interval
+	List
+	Map
+	Path
+
+	// The kinds below are never tags.
+
+	Any
+	Int8
+	Int16
+	Int32
+	Float
+)
+
+var kindNames = [...]string{
+	Null: "NULL", Bool: "BOOL", Int64: "INT64", Double: "DOUBLE", Date: "DATE", Timestamp: "TIMESTAMP",
+	Node: "NODE", Rel: "RELATIONSHIP", String: "STRING", Interval: "INTERVAL", List: "LIST", Map: "MAP",
+	Path: "PATH", Any: "ANY", Int8: "INT8", Int16: "INT16", Int32: "INT32", Float: "FLOAT",
+}
+
+func (k Kind) String() string {
+	if int(k) < len(kindNames) {
+		return kindNames[k]
+	}
+	return fmt.Sprintf("Kind(%d)", uint8(k))
+}
+
+// MarshalText spells the kind by name, so that descriptors can be read.
+func (k Kind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
+
+// UnmarshalText is the inverse of MarshalText.
+func (k *Kind) UnmarshalText(text []byte) error {
+	i := slices.Index(kindNames[:], string(text))
+	if i < 0 {
+		return fmt.Errorf("unknown kind %q", text)
+	}
+	*k = Kind(i)
+	return nil
+}
+
+// Wide returns the kind in which a value is computed. Narrow numbers are narrow only in a column and in Go.
+func (k Kind) Wide() Kind {
+	switch k {
+	case Int8, Int16, Int32:
+		return Int64
+	case Float:
+		return Double
+	default:
+		return k
+	}
+}
+
+// IsNumber reports whether k is an integer or a floating-point kind.
+func (k Kind) IsNumber() bool { return k.Wide() == Int64 || k.Wide() == Double }
+
+// Type is a static type. Types are values: what Elem, Fields and Tables refer to is never changed.
+type Type struct {
+	Kind Kind `json:"kind"`
+	// Nullable is always set for the kind Null.
+	Nullable bool `json:"nullable,omitempty"`
+	// Elem is the item type of a List.
+	Elem *Type `json:"elem,omitempty"`
+	// Fields lists every key of a Map, sorted. With no fields the keys are unknown and the values are ANY.
+	Fields []Field `json:"fields,omitempty"`
+	// Tables lists, ascending, where a Node (in Schema.Nodes) or a Rel (in Schema.Rels) can come from.
+	// It is empty if no such value can exist.
+	Tables []int `json:"tables,omitempty"`
+}
+
+// Field is a named type: a key of a map, a column of a table or a result, or a parameter.
+type Field struct {
+	Name string `json:"name"`
+	Type Type   `json:"type"`
+}
+
+// Of returns the plain type of a kind, which excludes null unless the kind is Null.
+func Of(kind Kind) Type { return Type{Kind: kind, Nullable: kind == Null} }
+
+// ListOf returns the type of a list that is not null.
+func ListOf(elem Type) Type { return Type{Kind: List, Elem: &elem} }
+
+// OrNull returns t with null allowed.
+func (t Type) OrNull() Type {
+	t.Nullable = true
+	return t
+}
+
+// NotNull returns t with null excluded. The type of null itself has no such form and stays as it is.
+func (t Type) NotNull() Type {
+	t.Nullable = t.Kind == Null
+	return t
+}
+
+// String spells the type as source files do, with "?" after what may be null.
+func (t Type) String() string {
+	text := t.Kind.String()
+	switch {
+	case t.Kind == List && t.Elem != nil:
+		text = t.Elem.String() + "[]"
+	case len(t.Fields) > 0:
+		fields := make([]string, len(t.Fields))
+		for i, f := range t.Fields {
+			fields[i] = f.Name + ": " + f.Type.String()
+		}
+		text = "{" + strings.Join(fields, ", ") + "}"
+	}
+	if t.Nullable && t.Kind != Null {
+		text += "?"
+	}
+	return text
+}

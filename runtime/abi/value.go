@@ -1,0 +1,72 @@
+package abi
+
+// A value is a tag (a Kind from Null to Path) and a 64-bit payload. Where the static type settles the tag, only
+// the payload is kept. The payloads:
+//
+//	Null       0
+//	Bool       0 or 1
+//	Int64      two's complement
+//	Double     IEEE 754 bits
+//	Date       days from 1970-01-01
+//	Timestamp  microseconds from 1970-01-01T00:00Z
+//	Node, Rel  the number
+//	String     the address of a string object
+//	Interval   the address of a sequence of three Int64: months, days, microseconds
+//	List       the address of a sequence
+//	Map        the address of a sequence key, value, key, value, with the keys in byte order
+//	Path       the address of a sequence node, relationship, node
+//
+// A string object is a uint32 length in bytes, the uint32 HashBytes of its bytes, and the bytes, which are valid
+// UTF-8, padded with zeros to ObjectAlign.
+//
+// A sequence is a uint32 length, a uint32 capacity, capacity payloads, and capacity tag bytes. It describes
+// itself, so a list changes its static type without a copy.
+const (
+	ObjectAlign  = 8
+	ObjectHeader = 8
+	// MaxDepth bounds how deeply sequences may nest inside a value.
+	MaxDepth = 32
+)
+
+// In a result, a Node or Rel payload is instead the address of a sequence: three Int64 items, then the table's
+// columns in order.
+const (
+	ElementTable  = iota // the index of its table
+	ElementNumber        // its number
+	ElementTarget        // for a relationship, the number of the node that it enters
+	ElementColumns
+)
+
+// StringBytes returns the size of a string object.
+func StringBytes(length int) int { return ObjectHeader + Align(length) }
+
+// SequenceBytes returns the size of a sequence.
+func SequenceBytes(capacity int) int { return ObjectHeader + 8*capacity + Align(capacity) }
+
+// Align rounds a size up to ObjectAlign.
+func Align(bytes int) int { return (bytes + ObjectAlign - 1) &^ (ObjectAlign - 1) }
+
+// HashMultiplier is 2^64 divided by the golden ratio.
+const HashMultiplier = 0x9E3779B97F4A7C15
+
+// Mix folds one word into a hash state. The state's upper half is the hash.
+func Mix(state, word uint64) uint64 {
+	state = (state ^ word) * HashMultiplier
+	return (state ^ state>>32) * HashMultiplier
+}
+
+// HashWord hashes a payload.
+func HashWord(word uint64) uint32 { return uint32(Mix(0, word) >> 32) }
+
+// HashBytes hashes a string as a kernel does: from its length, by little-endian words padded with zeros.
+func HashBytes[S string | []byte](text S) uint32 {
+	state := uint64(len(text))
+	for at := 0; at < len(text); at += 8 {
+		var word uint64
+		for i := at; i < min(at+8, len(text)); i++ {
+			word |= uint64(text[i]) << (8 * (i - at))
+		}
+		state = Mix(state, word)
+	}
+	return uint32(state >> 32)
+}
