@@ -19,6 +19,8 @@ type NodePattern struct {
 	Span source.Span
 	// Var is of kind Node. If an earlier clause defined it, the pattern matches only that node, and never null.
 	Var *Var
+	// Bound is set if an earlier clause defined Var.
+	Bound bool
 	// Tables lists, ascending, the node tables that fit the labels and the adjoining relationships. For a
 	// variable that this clause defines, it equals Var.Type.Tables.
 	Tables []int
