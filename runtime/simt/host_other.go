@@ -1,0 +1,5 @@
+//go:build !linux && !darwin
+
+package simt
+
+func hostMemory() int64 { return assumedMemory }

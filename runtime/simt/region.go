@@ -1,0 +1,95 @@
+package simt
+
+import (
+	"sync/atomic"
+	"unsafe"
+)
+
+// poison fills what is undefined in checking mode. At any width it is far outside every allocation as an
+// address or an index, and absurd as a count.
+const poison = 0xdbdb_dbdb_dbdb_dbdb
+
+const pageSize = 4096
+
+type page [pageSize / 8]uint64
+
+// zeroPage marks a page that was zeroed and not touched since. It is never written.
+var zeroPage = new(page)
+
+// A region is one allocation. In checking mode device memory is held in pages that appear when first touched,
+// so that poisoning a large arena costs only what is used. All other memory is contiguous.
+type region struct {
+	addr, size uint64
+	mapped     bool
+	bytes      []byte
+	pages      []atomic.Pointer[page]
+}
+
+func newRegion(addr uint64, size int, mapped, check bool) *region {
+	r := &region{addr: addr, size: uint64(size), mapped: mapped}
+	if check && !mapped {
+		r.pages = make([]atomic.Pointer[page], size/pageSize+1)
+		return r
+	}
+	words := make([]uint64, size/8+1)
+	if check {
+		fill(words, poison)
+	}
+	r.bytes = bytesOf(words)
+	return r
+}
+
+// from returns the contiguous bytes that start at an offset: at least those of the aligned word around it.
+func (r *region) from(offset uint64) []byte {
+	if r.pages == nil {
+		return r.bytes[offset:]
+	}
+	entry := &r.pages[offset/pageSize]
+	for {
+		p := entry.Load()
+		if p != nil && p != zeroPage {
+			return bytesOf(p[:])[offset%pageSize:]
+		}
+		fresh := new(page)
+		if p == nil {
+			fill(fresh[:], poison)
+		}
+		entry.CompareAndSwap(p, fresh)
+	}
+}
+
+func (r *region) write(offset uint64, data []byte) {
+	for done := 0; done < len(data); {
+		done += copy(r.from(offset+uint64(done)), data[done:])
+	}
+}
+
+func (r *region) read(offset uint64, data []byte) {
+	for done := 0; done < len(data); {
+		done += copy(data[done:], r.from(offset+uint64(done)))
+	}
+}
+
+func (r *region) zero(offset, size uint64) {
+	for end := offset + size; offset < end; {
+		if r.pages != nil && offset%pageSize == 0 && end-offset >= pageSize {
+			r.pages[offset/pageSize].Store(zeroPage)
+			offset += pageSize
+			continue
+		}
+		part := r.from(offset)
+		part = part[:min(uint64(len(part)), end-offset)]
+		clear(part)
+		offset += uint64(len(part))
+	}
+}
+
+func bytesOf(words []uint64) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 8*len(words))
+}
+
+func fill(words []uint64, value uint64) {
+	for i := range words {
+		words[i] = value
+	}
+}
