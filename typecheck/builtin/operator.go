@@ -1,0 +1,116 @@
+package builtin
+
+import "github.com/gfqlc/gfqlc/runtime/abi"
+
+// The names of the operators that their spelling does not tell apart.
+const (
+	Negate    = "unary -"
+	Affirm    = "unary +"
+	Subscript = "[]"
+	Slice     = "[..]"
+)
+
+var operators = []*Function{
+	{
+		Name: "+", Form: Operator, Example: "[1] + 2 + [3] = [1, 2, 3]",
+		Help: "Adds numbers, joins strings or lists, adds an item to a list, or adds an interval.",
+		Overloads: []Overload{
+			on("add_int", anInt, abi.Int64, abi.Int64),
+			on("add_float", aFloat, abi.Double, abi.Double),
+			on("add_string", aString, abi.String, abi.String),
+			on("add_list", joined, abi.List, abi.List),
+			on("append_list", joined, abi.List, abi.Any),
+			on("prepend_list", joined, abi.Any, abi.List),
+			on("add_interval", anInterval, abi.Interval, abi.Interval),
+			// Months go first, and the day is clamped to the month. A date takes the whole days of the microseconds.
+			on("add_date_interval", aDate, abi.Date, abi.Interval),
+			on("add_interval_date", aDate, abi.Interval, abi.Date),
+			on("add_timestamp_interval", aTimestamp, abi.Timestamp, abi.Interval),
+			on("add_interval_timestamp", aTimestamp, abi.Interval, abi.Timestamp),
+		},
+	},
+	{
+		Name: "-", Form: Operator, Example: "5 - 0.5 = 4.5",
+		Help: "Subtracts a number or an interval.",
+		Overloads: []Overload{
+			on("subtract_int", anInt, abi.Int64, abi.Int64),
+			on("subtract_float", aFloat, abi.Double, abi.Double),
+			on("subtract_interval", anInterval, abi.Interval, abi.Interval),
+			on("subtract_date_interval", aDate, abi.Date, abi.Interval),
+			on("subtract_timestamp_interval", aTimestamp, abi.Timestamp, abi.Interval),
+		},
+	},
+	{
+		Name: "*", Form: Operator, Example: "6 * 7 = 42",
+		Help: "Multiplies numbers, or an interval by a number.",
+		Overloads: []Overload{
+			on("multiply_int", anInt, abi.Int64, abi.Int64),
+			on("multiply_float", aFloat, abi.Double, abi.Double),
+			// Each of the three parts is scaled, and fractions are carried as by duration_floats.
+			on("multiply_interval_float", anInterval, abi.Interval, abi.Double),
+			on("multiply_float_interval", anInterval, abi.Double, abi.Interval),
+		},
+	},
+	{
+		Name: "/", Form: Operator, Example: "-7 / 2 = -3",
+		Help: "Divides numbers, or an interval by a number. Integers divide towards zero, and not by zero.",
+		Overloads: []Overload{
+			on("divide_int", anInt, abi.Int64, abi.Int64),
+			on("divide_float", aFloat, abi.Double, abi.Double),
+			on("divide_interval_float", anInterval, abi.Interval, abi.Double),
+		},
+	},
+	{
+		Name: "%", Form: Operator, Example: "-7 % 2 = -1",
+		Help: "Gives the remainder of a division, with the sign of the left side.",
+		Overloads: []Overload{
+			on("modulo_int", anInt, abi.Int64, abi.Int64),
+			on("modulo_float", aFloat, abi.Double, abi.Double),
+		},
+	},
+	{
+		Name: "^", Form: Operator, Example: "2 ^ 10 = 1024.0",
+		Help:      "Raises a number to a power, as a float.",
+		Overloads: []Overload{on("power_float", aFloat, abi.Double, abi.Double)},
+	},
+	{
+		Name: Negate, Form: Operator, Example: "-(1 + 2) = -3",
+		Help: "Negates a number or an interval.",
+		Overloads: []Overload{
+			on("negate_int", anInt, abi.Int64),
+			on("negate_float", aFloat, abi.Double),
+			on("negate_interval", anInterval, abi.Interval),
+		},
+	},
+	{
+		Name: Affirm, Form: Operator, Example: "+(1 + 2) = 3",
+		Help:      "Gives a number unchanged.",
+		Overloads: []Overload{intItself, floatItself},
+	},
+	textTest("STARTS WITH", "starts_with", "Tests whether a string begins with another.", "'graph' STARTS WITH 'gr'"),
+	textTest("ENDS WITH", "ends_with", "Tests whether a string ends with another.", "'graph' ENDS WITH 'ph'"),
+	textTest("CONTAINS", "contains", "Tests whether a string holds another.", "'graph' CONTAINS 'rap'"),
+	textTest("=~", "matches", "Tests whether a regular expression matches a whole string.", "'graph' =~ 'g.*h'"),
+	{
+		Name: Subscript, Form: Operator, Example: "[1, 2, 3][-1] = 3",
+		Help: "Gives an item by its position, from 0 or back from -1, or a value by its key. It is null if there is none.",
+		Overloads: []Overload{
+			on("index_list", anItem, abi.List, abi.Int64),
+			on("index_map", aValue, abi.Map, abi.String),
+			on("index_node", anything, abi.Node, abi.String),
+			on("index_rel", anything, abi.Rel, abi.String),
+		},
+	},
+	{
+		Name: Slice, Form: Operator, Example: "[1, 2, 3][1..] = [2, 3]",
+		Help:      "Gives the items from one position up to another. Negative ones count from the end, and both are clamped.",
+		Overloads: []Overload{on("slice_list", theFirst, abi.List, abi.Int64, abi.Int64)},
+	},
+}
+
+func textTest(name, id, help, example string) *Function {
+	return &Function{
+		Name: name, Form: Operator, Help: help, Example: example,
+		Overloads: []Overload{on(id, aBool, abi.String, abi.String), on(NullID, aNull, abi.Any, abi.Any)},
+	}
+}
