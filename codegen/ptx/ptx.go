@@ -1,0 +1,143 @@
+// Package ptx prints the kernel IR as PTX ISA 7.0 for sm_75. It decides nothing: each instruction has one
+// spelling, and control flow is laid out in the order of the IR. It is the compiler's own and no API.
+package ptx
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/gfqlc/gfqlc/ir/kernel"
+)
+
+// Print returns the text of a verified module.
+func Print(m *kernel.Module) string {
+	var out strings.Builder
+	writeComment(&out, "", m.Comment)
+	out.WriteString("\n.version 7.0\n.target sm_75\n.address_size 64\n\n")
+	for _, symbol := range m.Symbols {
+		writeSymbol(&out, symbol)
+	}
+	names := make([]string, m.Regs)
+	for _, f := range m.Funcs {
+		p := printer{names: names, counts: map[int]int{}, labels: map[*kernel.Label]string{}}
+		p.function(&out, f)
+	}
+	return out.String()
+}
+
+// writeComment keeps text from a query from ending the comment. PTX is ASCII, so other characters are escaped.
+func writeComment(out *strings.Builder, indent, text string) {
+	for line := range strings.Lines(text) {
+		out.WriteString(indent + "//")
+		if line = strings.TrimRight(line, " \t\r\n\\"); line != "" {
+			out.WriteByte(' ')
+		}
+		for _, r := range line {
+			switch {
+			case r == '\t':
+				out.WriteByte(' ')
+			case r < ' ' || r > '~':
+				fmt.Fprintf(out, "\\u%04x", r)
+			default:
+				out.WriteRune(r)
+			}
+		}
+		out.WriteByte('\n')
+	}
+}
+
+func writeSymbol(out *strings.Builder, s *kernel.Symbol) {
+	if s.Data == nil {
+		fmt.Fprintf(out, ".%s .align 8 .b8 %s[%d];\n", s.Space, s.Name, s.Bytes)
+		return
+	}
+	const wordsPerLine = 6
+	fmt.Fprintf(out, ".global .align 8 .b64 %s[%d] = {", s.Name, len(s.Data)/8)
+	for i := range len(s.Data) / 8 {
+		switch {
+		case i > 0 && i%wordsPerLine == 0:
+			out.WriteString(",\n\t")
+		case i > 0:
+			out.WriteString(", ")
+		}
+		fmt.Fprintf(out, "%#x", binary.LittleEndian.Uint64(s.Data[8*i:]))
+	}
+	out.WriteString("};\n")
+}
+
+// printer prints one function.
+type printer struct {
+	body strings.Builder
+	// names holds the name of each register that has been seen, by ID.
+	names []string
+	// counts holds the number of registers of each width.
+	counts map[int]int
+	labels map[*kernel.Label]string
+	// nextLabel makes labels unique.
+	nextLabel int
+}
+
+var registerClasses = []struct {
+	bits         int
+	prefix, decl string
+}{{1, "%p", ".pred"}, {32, "%r", ".b32"}, {64, "%d", ".b64"}}
+
+func (p *printer) newRegister(bits int) string {
+	for _, class := range registerClasses {
+		if class.bits == bits {
+			p.counts[bits]++
+			return class.prefix + strconv.Itoa(p.counts[bits]-1)
+		}
+	}
+	panic(fmt.Sprintf("ptx: no register has %d bits", bits))
+}
+
+func (p *printer) operand(o kernel.Operand) string {
+	switch {
+	case o.Reg != nil:
+		if p.names[o.Reg.ID] == "" {
+			p.names[o.Reg.ID] = p.newRegister(o.Reg.Bits)
+		}
+		return p.names[o.Reg.ID]
+	case o.Type == kernel.TypeF64:
+		return fmt.Sprintf("0d%016X", o.Bits)
+	case o.IsConst() && (o.Bits == 1<<63 || !o.Type.IsSigned() && o.Bits > 1<<24):
+		return fmt.Sprintf("%#x", o.Bits)
+	}
+	return o.String()
+}
+
+func (p *printer) line(mnemonic string, operands ...string) {
+	p.body.WriteByte('\t')
+	p.body.WriteString(mnemonic)
+	for i, o := range operands {
+		if i > 0 {
+			p.body.WriteByte(',')
+		}
+		p.body.WriteByte(' ')
+		p.body.WriteString(o)
+	}
+	p.body.WriteString(";\n")
+}
+
+func (p *printer) function(out *strings.Builder, f *kernel.Func) {
+	signature := p.enter(f)
+	p.block(f.Body)
+	p.leave(f)
+
+	out.WriteByte('\n')
+	writeComment(out, "", f.Comment)
+	out.WriteString(signature + "\n{\n")
+	for _, class := range registerClasses {
+		if n := p.counts[class.bits]; n > 0 {
+			fmt.Fprintf(out, "\t.reg %s %s<%d>;\n", class.decl, class.prefix, n)
+		}
+	}
+	for _, symbol := range f.Locals {
+		out.WriteByte('\t')
+		writeSymbol(out, symbol)
+	}
+	out.WriteString(p.body.String() + "}\n")
+}

@@ -1,0 +1,212 @@
+package kernel
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Builder makes a module. Values remember their builder, so code that emits reads like the code it emits:
+// x.Add(y) appends an instruction to the current block. Operations on constants fold, and control flow on a
+// constant condition emits only the side that runs.
+type Builder struct {
+	module *Module
+	block  *Block
+	funcs  map[string]*Func
+	data   map[string]*Symbol
+}
+
+// NewBuilder starts an empty module.
+func NewBuilder() *Builder {
+	return &Builder{module: &Module{}, funcs: map[string]*Func{}, data: map[string]*Symbol{}}
+}
+
+// Finish removes what the entry does not need, and verifies the rest.
+func (b *Builder) Finish(entry *Func) (*Module, error) {
+	b.module.keepReachable(entry)
+	return b.module, Verify(b.module)
+}
+
+// Value is a typed operand: a Bool, an Int or an F64.
+type Value interface{ operand() Operand }
+
+// Ref is a pointer to a Go variable that holds a Value.
+type Ref interface {
+	Value
+	bind(b *Builder, reg *Reg)
+	kind() Type
+}
+
+// Refs is a list of them.
+type Refs []Ref
+
+// NewFunc adds an empty function. Fill its body with In.
+func (b *Builder) NewFunc(name string) *Func {
+	if b.funcs[name] != nil {
+		panic("kernel: function " + name + " is defined twice")
+	}
+	f := &Func{Name: name}
+	f.Body = &Block{Func: f}
+	b.funcs[name] = f
+	return f
+}
+
+// Param adds a parameter to the current function, and makes ref stand for it.
+func (b *Builder) Param(ref Ref) {
+	param := b.newReg(ref.kind())
+	b.block.Func.Params = append(b.block.Func.Params, param)
+	ref.bind(b, param.Reg)
+}
+
+// Return names what the current function gives back when its body ends.
+func (b *Builder) Return(results ...Value) { b.block.Func.Results = operands(results) }
+
+// Call calls f, and makes results stand for what it returns.
+func (b *Builder) Call(f *Func, results Refs, args ...Value) {
+	in := &Instr{Op: OpCall, Callee: f, Args: operands(args)}
+	for _, ref := range results {
+		dst := b.newReg(ref.kind())
+		in.Dst = append(in.Dst, dst)
+		ref.bind(b, dst.Reg)
+	}
+	b.append(in)
+}
+
+// Outline calls the function of this name, which body defines on first use. While body runs, the variables
+// behind args stand for the parameters, and body leaves the results in those behind results. It must use no
+// other value from outside, and the name must settle all else that it depends on.
+func (b *Builder) Outline(name string, args, results Refs, body func()) {
+	values := make([]Value, len(args))
+	for i, ref := range args {
+		values[i] = raw(ref.operand())
+	}
+	f := b.funcs[name]
+	if f == nil {
+		f = b.NewFunc(name)
+		restore := save(args)
+		b.In(f.Body, func() {
+			for _, ref := range args {
+				b.Param(ref)
+			}
+			body()
+			for _, ref := range results {
+				f.Results = append(f.Results, ref.operand())
+			}
+		})
+		restore()
+	}
+	b.Call(f, results, values...)
+}
+
+// save returns a function that gives the variables their present values again.
+func save(refs Refs) (restore func()) {
+	var undo []func()
+	for _, ref := range refs {
+		undo = append(undo, ref.(interface{ saver() func() }).saver())
+	}
+	return func() {
+		for _, f := range undo {
+			f()
+		}
+	}
+}
+
+func saver[V any](variable *V) func() {
+	old := *variable
+	return func() { *variable = old }
+}
+
+// raw is an operand that is passed on without regard to its Go type.
+type raw Operand
+
+func (r raw) operand() Operand { return Operand(r) }
+
+func operands(values []Value) []Operand {
+	list := make([]Operand, len(values))
+	for i, v := range values {
+		list[i] = v.operand()
+	}
+	return list
+}
+
+// In runs body with code going to the end of block.
+func (b *Builder) In(block *Block, body func()) {
+	outer := b.block
+	b.block = block
+	body()
+	b.block = outer
+}
+
+// Reserve marks the current place, so that In can add code there later, such as the declaration of a variable
+// whose type is not yet known.
+func (b *Builder) Reserve() *Block {
+	block := &Block{Func: b.block.Func}
+	b.Paste(block)
+	return block
+}
+
+// Paste puts a block that was built apart at the current place.
+func (b *Builder) Paste(block *Block) { b.append(&Instr{Op: OpInline, Body: block}) }
+
+// Comment adds a line for those who read the output.
+func (b *Builder) Comment(format string, args ...any) {
+	b.append(&Instr{Op: OpComment, Text: fmt.Sprintf(format, args...)})
+}
+
+// Shared declares an array in shared memory. Its size may be raised later.
+func (b *Builder) Shared(name string, bytes int) *Symbol {
+	symbol := &Symbol{Name: name, Space: Shared, Bytes: bytes}
+	b.module.Symbols = append(b.module.Symbols, symbol)
+	return symbol
+}
+
+// Local returns a new array that is private to the thread and to the current function.
+func (b *Builder) Local(name string, bytes int) Ptr {
+	f := b.block.Func
+	symbol := &Symbol{Name: fmt.Sprintf("%s%d", name, len(f.Locals)), Space: Local, Bytes: bytes}
+	f.Locals = append(f.Locals, symbol)
+	return b.At(symbol)
+}
+
+// Data returns constant bytes in global memory. Equal contents are stored once.
+func (b *Builder) Data(name string, data []byte) Ptr {
+	symbol := b.data[string(data)]
+	if symbol == nil {
+		padded := append(slices.Clone(data), make([]byte, -len(data)&7)...)
+		symbol = &Symbol{Name: fmt.Sprintf("%s%d", name, len(b.data)), Space: ReadOnly, Bytes: len(padded), Data: padded}
+		b.data[string(data)] = symbol
+		b.module.Symbols = append(b.module.Symbols, symbol)
+	}
+	return b.At(symbol)
+}
+
+func (b *Builder) newReg(t Type) Operand {
+	b.module.Regs++
+	return Operand{Type: t, Reg: &Reg{ID: b.module.Regs - 1, Bits: t.Bits()}}
+}
+
+func (b *Builder) append(in *Instr) { b.block.Instrs = append(b.block.Instrs, in) }
+
+// emit appends an instruction with one result.
+func (b *Builder) emit(op Op, t, result Type, args ...Operand) Operand {
+	dst := b.newReg(result)
+	b.append(&Instr{Op: op, Type: t, Dst: []Operand{dst}, Args: args})
+	return dst
+}
+
+func (b *Builder) variable(initial Operand) Operand {
+	v := b.emit(OpMove, initial.Type, initial.Type, initial)
+	v.Reg.Mutable = true
+	return v
+}
+
+func (b *Builder) assign(variable, value Operand) {
+	b.append(&Instr{Op: OpSet, Type: variable.Type, Dst: []Operand{variable}, Args: []Operand{value}})
+}
+
+// fixed returns an operand with the present value of o that later assignments do not change.
+func (b *Builder) fixed(o Operand) Operand {
+	if o.Reg != nil && o.Reg.Mutable {
+		return b.emit(OpMove, o.Type, o.Type, o)
+	}
+	return o
+}

@@ -1,0 +1,142 @@
+package task
+
+import (
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// The function advance is the schedule as a state machine, so that the kernel needs only one place that starts
+// tasks. It takes the phase where it left off and the set of slots that went through the queue. It runs until a
+// wave has work, and returns the next phase and the set of slots with work, which is empty when the call is over.
+
+const (
+	// phaseBits of the phase word hold the phase. The rest counts loop iterations, to pace the cancel check.
+	phaseBits         = 16
+	iterationsPerPoll = 256
+)
+
+func (g *Graph) openAdvance() {
+	b := g.B
+	g.advance.Comment = "The coordinator's sequential code: finishes a wave of tasks and prepares the next."
+	b.In(g.advance.Body, func() {
+		var phase kernel.U32
+		b.Param(&phase)
+		b.Param(&g.posted)
+		g.phase = phase.Var()
+		g.ready = b.U32(0).Var()
+		b.Block("abort", func(abort *kernel.Label) { g.abort, g.machine = abort, b.Reserve() })
+		b.Return(g.phase, kernel.Select(g.status.U32().Is(abi.CodeDone), g.ready, b.U32(0)))
+	})
+}
+
+// machine lays the schedule out as phases. A phase ends where tasks run, and where a jump arrives.
+type machine struct {
+	g      *Graph
+	q      *queue
+	phases [][]func(next *kernel.Label)
+}
+
+func (m *machine) emit(code func(next *kernel.Label)) {
+	m.phases[len(m.phases)-1] = append(m.phases[len(m.phases)-1], code)
+}
+
+// split starts a new phase, which the current one leads to.
+func (m *machine) split() int {
+	following := len(m.phases)
+	m.emit(func(*kernel.Label) { m.jump(following) })
+	m.phases = append(m.phases, nil)
+	return following
+}
+
+func (m *machine) jump(phase int) {
+	g := m.g
+	g.phase.Set(g.phase.Mask(^uint32(1<<phaseBits - 1)).Plus(uint32(phase)))
+}
+
+func (m *machine) schedule(s Schedule, afterLoop *int) {
+	b := m.g.B
+	for _, st := range s {
+		switch {
+		case st.exit != nil:
+			m.emit(func(next *kernel.Label) {
+				b.Comment("exit if %s", st.exit.name)
+				b.Paste(st.exit.prepare)
+				b.If(*st.exit.exit, func() {
+					m.jump(*afterLoop)
+					next.Break()
+				})
+			})
+		case st.loop != nil:
+			m.loop(st.body)
+		default:
+			m.wave(st)
+		}
+	}
+}
+
+func (m *machine) loop(body Schedule) {
+	g, b := m.g, m.g.B
+	top, after := m.split(), new(int)
+	m.schedule(body, after)
+	m.emit(func(*kernel.Label) {
+		g.phase.Set(g.phase.Plus(1 << phaseBits))
+		b.If(g.phase.Shr(phaseBits).Mask(iterationsPerPoll-1).Is(0), func() {
+			b.If(g.Cancelled(), func() { g.Abort(b.U32(abi.CodeCancelled)) })
+		})
+		m.jump(top)
+	})
+	*after = len(m.phases)
+	m.phases = append(m.phases, nil)
+}
+
+func (m *machine) wave(st stage) {
+	g, b := m.g, m.g.B
+	tasks := st.tasks()
+	m.emit(func(*kernel.Label) {
+		slot := 0
+		for _, s := range st.wave {
+			b.Comment("prepare %s", s.name)
+			b.Paste(s.prepare)
+			if s.run != nil {
+				m.q.describe(slot, s)
+				g.ready.Set(g.ready.Or(s.size.IsNot(0).U32().Shl(uint32(slot))))
+				slot++
+			}
+		}
+	})
+	if len(tasks) == 0 {
+		return
+	}
+	m.split()
+	m.emit(func(*kernel.Label) {
+		for slot, s := range tasks {
+			b.If(g.posted.Mask(1<<slot).IsNot(0), func() { m.q.collect(slot, s.counters) })
+		}
+		g.abort.BreakIf(g.status.U32().IsNot(abi.CodeDone))
+		for _, s := range tasks {
+			b.Comment("finish %s", s.name)
+			b.Paste(s.finish)
+		}
+	})
+}
+
+func (g *Graph) fillAdvance(s Schedule, q *queue) {
+	b := g.B
+	m := &machine{g: g, q: q, phases: make([][]func(*kernel.Label), 1)}
+	m.schedule(s, nil)
+	m.emit(func(*kernel.Label) { g.abort.Break() })
+	b.In(g.machine, func() {
+		g.posted = g.posted.Var()
+		b.Loop("phase", func(loop *kernel.Label) {
+			b.Block("next_phase", func(next *kernel.Label) {
+				b.Switch(g.phase.Mask(1<<phaseBits-1), len(m.phases), func(i int) {
+					for _, code := range m.phases[i] {
+						code(next)
+					}
+				})
+			})
+			loop.BreakIf(g.ready.IsNot(0))
+			g.posted.Set(b.U32(0))
+		})
+	})
+}

@@ -1,0 +1,176 @@
+package task
+
+import (
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// coordinator generates the code of the coordinator's first warp. Its variables are the same in every lane.
+type coordinator struct {
+	*queue
+	launch
+	elected kernel.Bool
+	// resume is the phase where advance goes on.
+	resume kernel.U32
+	// These are sets of slots in the current wave: those to run here, those in the queue, and those of the latter
+	// that may have chunks left.
+	solo, queued, open kernel.U32
+	// These count tasks for the reply.
+	soloTasks, postedTasks kernel.U32
+}
+
+func newCoordinator(q *queue, l launch) *coordinator {
+	zero := func() kernel.U32 { return q.B.U32(0).Var() }
+	return &coordinator{q, l, q.B.Bool(false).Var(), zero(), zero(), zero(), zero(), zero(), zero()}
+}
+
+// elect makes the first block to arrive the coordinator, so that progress never waits for a block to start.
+func (c *coordinator) elect() {
+	b := c.B
+	b.Comment("the first block to arrive coordinates")
+	previous := c.call.Var()
+	b.If(b.Lane().Is(0), func() { previous.Set(kernel.AtomicSwap(c.launch.control.Plus(controlElection), c.call)) })
+	c.elected.Set(previous.Ne(c.call).InAnyLane())
+	b.If(c.elected, c.receive)
+}
+
+// receive fills the frame from the mailbox.
+func (c *coordinator) receive() {
+	b := c.B
+	request := c.mailbox.Plus(abi.MailboxRequest)
+	paramBytes, factBytes := 2*wordBytes*c.params, wordBytes*(abi.RequestWords+len(c.bindings))
+	c.copyWords(
+		run{c.requestWord(wordParams), request.Plus(factBytes), paramBytes},
+		run{c.requestWord(wordParams).Plus(paramBytes), request, factBytes})
+	word := b.Lane().Var()
+	b.Loop("clear_state", func(loop *kernel.Label) {
+		loop.BreakUnless(word.Below(uint32(c.state.Bytes / wordBytes)))
+		b.At(c.state).Index(word, wordBytes).Store(b.U64(0))
+		word.Set(word.Plus(kernel.WarpSize))
+	})
+	b.SyncWarp()
+	b.If(b.Lane().Is(0), func() {
+		c.requestWord(wordMailbox).Store(c.mailbox.Addr())
+		c.requestWord(wordControl).Store(c.launch.control.Addr())
+		c.Epoch.Set(c.Request(abi.RequestEpoch))
+	})
+	b.SyncWarp()
+}
+
+// decide finds the block's next order. The tasks of a wave that are for the queue go there first, so that they
+// overlap with those that run here.
+func (c *coordinator) decide(o order) {
+	b := c.B
+	b.Comment("coordinator: find the next thing to run")
+	b.Loop("decide", func(decided *kernel.Label) {
+		b.If(c.solo.Or(c.open).Is(0), func() {
+			b.If(c.queued.IsNot(0), c.awaitWave)
+			c.startWave(decided)
+		})
+		b.If(c.solo.IsNot(0), func() {
+			c.runHere(takeSlot(c.solo), o)
+			decided.Break()
+		})
+		b.If(c.open.IsNot(0), func() {
+			slot := c.open.TrailingZeros()
+			chunk, ok := c.claim(c.launch.control, slot)
+			b.If(ok, func() {
+				o.set(orderChunk, slot, chunk)
+				decided.Break()
+			})
+			takeSlot(c.open)
+		})
+	})
+}
+
+// takeSlot removes the lowest slot from a set.
+func takeSlot(set kernel.U32) kernel.U32 {
+	slot := set.TrailingZeros()
+	set.Set(set.And(set.Minus(1)))
+	return slot
+}
+
+// awaitWave waits until every chunk of the posted tasks is done. It counts chunks, not workers.
+func (c *coordinator) awaitWave() {
+	b := c.B
+	b.If(b.Lane().Is(0), func() {
+		waiting := c.queued.Var()
+		b.Loop("await_task", func(all *kernel.Label) {
+			slot := takeSlot(waiting)
+			chunks := c.slot(slot).Plus(slotChunks).U32()
+			b.Loop("await_chunks", func(done *kernel.Label) {
+				done.BreakIf(doneOf(c.launch.control, slot).U32().Eq(chunks))
+				b.Sleep(pollPause)
+			})
+			all.BreakIf(waiting.Is(0))
+		})
+		b.Fence(kernel.Device) // pairs with the fence in complete
+	})
+}
+
+// startWave advances to the next wave and posts its large tasks, or replies and leaves through decided.
+func (c *coordinator) startWave(decided *kernel.Label) {
+	b := c.B
+	ready := b.U32(0).Var()
+	b.SyncWarp()
+	b.If(b.Lane().Is(0), func() {
+		var phase, slots kernel.U32
+		b.Call(c.advance, kernel.Refs{&phase, &slots}, c.resume, c.queued)
+		c.resume.Set(phase)
+		ready.Set(slots)
+	})
+	b.SyncWarp()
+	ready.Set(ready.FromLane(b.U32(0)))
+	b.If(ready.Is(0), func() {
+		b.If(b.Lane().Is(0), c.reply)
+		decided.Break()
+	})
+
+	c.queued.Set(b.U32(0))
+	limit := c.Request(abi.RequestSolo).Mul(b.Threads().U64())
+	b.Loop("sort_tasks", func(sorted *kernel.Label) {
+		slot := takeSlot(ready)
+		at, bit := c.slot(slot), b.U32(1).ShiftLeft(slot)
+		work := at.Plus(slotItems).U64().Min(b.U64(1 << 32)).Mul(at.Plus(slotCost).U32().U64())
+		b.IfElse(work.Le(limit), func() {
+			c.solo.Set(c.solo.Or(bit))
+			c.soloTasks.Set(c.soloTasks.Plus(1))
+		}, func() {
+			c.post(c.launch.control, slot)
+			c.queued.Set(c.queued.Or(bit))
+			c.postedTasks.Set(c.postedTasks.Plus(1))
+		})
+		sorted.BreakIf(ready.Is(0))
+	})
+	// The coordinator helps with posted tasks, unless it is told to leave all to workers and has some.
+	c.open.Set(kernel.Select(limit.Is(0).And(b.Blocks().Above(1)), b.U32(0), c.queued))
+}
+
+// runHere divides a small task among the coordinator's warps.
+func (c *coordinator) runHere(slot kernel.U32, o order) {
+	b := c.B
+	items, threads := c.slot(slot).Plus(slotItems).U32(), b.Threads()
+	b.If(b.Lane().Is(0), func() {
+		rounds := b.U32(1).Var()
+		b.If(items.Gt(threads), func() { rounds.Set(items.Add(threads).Minus(1).Div(threads)) })
+		c.slot(slot).Plus(slotShare).Store(rounds.Times(kernel.WarpSize).U64())
+	})
+	o.set(orderBlock, slot, b.U32(0))
+	b.If(items.Le(b.U32(kernel.WarpSize)), func() { o.kind.Set(b.U32(orderWarp)) })
+}
+
+func (c *coordinator) reply() {
+	b := c.B
+	b.Comment("reply, and send the workers home")
+	c.launch.control.Plus(controlStop).Relaxed().Store(c.call)
+	reply := c.mailbox.Plus(abi.MailboxReply)
+	words := [abi.ReplyWords]kernel.U64{
+		abi.ReplyCode: c.status.Get(), abi.ReplyRows: c.Rows.Get(), abi.ReplyDemand: c.demand.Get(),
+		abi.ReplyEpoch: c.Epoch.Get(), abi.ReplySolo: c.soloTasks.U64(), abi.ReplyPosted: c.postedTasks.U64(),
+	}
+	for i := abi.ReplyCall + 1; i < abi.ReplyWords; i++ {
+		reply.Plus(wordBytes * i).Store(words[i])
+	}
+	b.Fence(kernel.System) // pairs with the host's load of the call's number
+	reply.Plus(wordBytes * abi.ReplyCall).Relaxed().System().Store(c.call)
+}

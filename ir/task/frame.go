@@ -1,0 +1,126 @@
+package task
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// The frame is all that a task knows of its call. The coordinator keeps it in shared memory, and a worker
+// receives a copy with each chunk. It has two parts: the request, which never changes, and the state.
+type frame struct {
+	// request holds the two words below, the parameters, the request's own words and the bindings. The bindings
+	// come last because their number grows while tasks are generated.
+	request  *kernel.Symbol
+	params   int
+	bindings []abi.Binding
+
+	state *kernel.Symbol
+	// status is a reply code. The first failure sets it.
+	status, demand Var
+	// Rows and Epoch go into the reply.
+	Rows, Epoch Var
+}
+
+const (
+	wordMailbox = iota
+	wordControl
+	wordParams
+)
+
+const wordBytes = 8
+
+func (g *Graph) initFrame(params int) {
+	g.params = params
+	g.request = g.B.Shared("request", wordBytes*(wordParams+2*params+abi.RequestWords))
+	g.state = g.B.Shared("state", 0)
+	g.status, g.demand = g.NewUnorderedVar(), g.NewUnorderedVar()
+	g.Rows, g.Epoch = g.NewVar(), g.NewVar()
+}
+
+func (g *Graph) requestWord(i int) kernel.Ptr { return g.B.At(g.request).Plus(wordBytes * i) }
+
+// Request reads one of the abi.Request words.
+func (g *Graph) Request(word int) kernel.U64 {
+	return g.requestWord(wordParams + 2*g.params + word).U64()
+}
+
+// Param reads a parameter.
+func (g *Graph) Param(i int) (payload kernel.U64, tag kernel.U32) {
+	return g.requestWord(wordParams + 2*i).U64(), g.requestWord(wordParams + 2*i + 1).U32()
+}
+
+// Binding points to a fact about the graph.
+func (g *Graph) Binding(binding abi.Binding) kernel.Ptr {
+	i := slices.Index(g.bindings, binding)
+	if i < 0 {
+		i = len(g.bindings)
+		g.bindings = append(g.bindings, binding)
+		g.request.Bytes += wordBytes
+	}
+	return g.requestWord(wordParams + 2*g.params + abi.RequestWords + i)
+}
+
+// HeapTop points to the count of heap bytes in use. It is in device memory, since every running task may add to it.
+func (g *Graph) HeapTop() kernel.Ptr { return g.control().Plus(controlHeapTop).Relaxed() }
+
+func (g *Graph) control() kernel.Ptr {
+	return kernel.PtrTo(kernel.Global, g.requestWord(wordControl).U64())
+}
+
+// Cancelled asks the host whether to give up. That takes a microsecond or two.
+func (g *Graph) Cancelled() kernel.Bool {
+	mailbox := kernel.PtrTo(kernel.Global, g.requestWord(wordMailbox).U64())
+	return mailbox.Plus(abi.MailboxCancel).Relaxed().System().U64().IsNot(0)
+}
+
+// Var is a 64-bit word of the state, which starts as zero. The coordinator sets it, and tasks read it or count
+// in it.
+type Var struct {
+	g       *Graph
+	offset  int
+	ordered bool
+}
+
+// NewVar adds a word to the state.
+func (g *Graph) NewVar() Var {
+	v := g.NewUnorderedVar()
+	v.ordered = true
+	return v
+}
+
+// NewUnorderedVar adds a word that the coordinator alone uses, and that makes no step wait for another.
+func (g *Graph) NewUnorderedVar() Var {
+	g.state.Bytes += wordBytes
+	return Var{g: g, offset: g.state.Bytes - wordBytes}
+}
+
+func (v Var) ptr() kernel.Ptr { return v.g.B.At(v.g.state).Plus(v.offset) }
+
+func (v Var) read() kernel.Ptr {
+	if s := v.g.current; s != nil && v.ordered {
+		s.reads[v] = true
+	}
+	return v.ptr()
+}
+
+// Get reads the word.
+func (v Var) Get() kernel.U64 { return v.read().U64() }
+
+// U32 reads its lower half.
+func (v Var) U32() kernel.U32 { return v.read().U32() }
+
+// Set writes the word. Only the coordinator's code may.
+func (v Var) Set(x kernel.U64) {
+	v.Touch()
+	v.ptr().Store(x)
+}
+
+// Touch orders the current step as if it had set the word. That is how a step declares that it changes the memory
+// which the word points to.
+func (v Var) Touch() {
+	if s := v.g.current; s != nil && v.ordered {
+		s.writes[v] = true
+	}
+}

@@ -1,0 +1,157 @@
+// Package task turns a graph of tasks into one kernel that schedules them itself. It knows nothing of what the
+// tasks do. It is the compiler's own and no API.
+//
+// One block of the launch becomes the coordinator, and the others its workers. The coordinator's first thread
+// walks the graph: it prepares the tasks that are ready, sizes each from the counts that earlier ones left,
+// and has it run by its own warp, by its own block, or through a queue by all blocks.
+package task
+
+import (
+	"fmt"
+
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// Task is a parallel loop over items, with the sequential code around it.
+type Task struct {
+	// Name is an identifier.
+	Name    string
+	Comment string
+	// Body runs a range of the items in one warp. It is generated first, so that the other two may depend on
+	// what it turned out to need.
+	Body func(*Warp)
+	// Prepare runs in the coordinator's thread, and returns the number of items.
+	Prepare func() kernel.U64
+	// Finish, which may be nil, runs there after the last item.
+	Finish func()
+	// Cost is the work in an item, in multiples of an ordinary row. Zero means one.
+	Cost int
+}
+
+// Graph collects the steps of a kernel in program order. Steps depend on each other where they share a Var, and
+// tasks that do not may run at once.
+type Graph struct {
+	B *kernel.Builder
+	frame
+	steps []*step
+	tasks []*step
+	// current is the step being generated, which collects the accesses to the frame.
+	current *step
+	// advance is the coordinator's sequential code. The steps' parts go into machine, inside the label abort.
+	advance *kernel.Func
+	machine *kernel.Block
+	abort   *kernel.Label
+	phase   kernel.U32
+	// posted and ready are sets of slots: those of the last wave that were queued, and those of the next with work.
+	posted, ready kernel.U32
+}
+
+// A step is a task, a piece of sequential code (only prepare), the exit of a loop (exit), or a loop (body).
+type step struct {
+	name, comment   string
+	reads, writes   map[Var]bool
+	counters        []Var
+	prepare, finish *kernel.Block
+
+	run  *kernel.Func
+	id   int
+	size kernel.U64
+	cost int
+
+	exit *kernel.Bool
+	body []*step
+}
+
+// New starts the graph of a kernel with so many parameters.
+func New(b *kernel.Builder, params int) *Graph {
+	g := &Graph{B: b, advance: b.NewFunc("advance")}
+	g.initFrame(params)
+	g.openAdvance()
+	return g
+}
+
+func (g *Graph) record(name string, generate func(s *step)) *step {
+	if g.current != nil {
+		panic("task: step " + name + " starts inside step " + g.current.name)
+	}
+	s := &step{name: name, reads: map[Var]bool{}, writes: map[Var]bool{}}
+	s.prepare, s.finish = &kernel.Block{Func: g.advance}, &kernel.Block{Func: g.advance}
+	g.current = s
+	generate(s)
+	g.current = nil
+	g.steps = append(g.steps, s)
+	return s
+}
+
+// Add appends a task.
+func (g *Graph) Add(t Task) {
+	id := len(g.tasks)
+	g.tasks = append(g.tasks, g.record(fmt.Sprintf("task%d_%s", id, t.Name), func(s *step) {
+		s.id, s.comment, s.cost = id, t.Comment, max(t.Cost, 1)
+		s.run = g.B.NewFunc(s.name)
+		s.run.Comment = t.Comment
+		g.B.In(s.run.Body, func() { t.Body(g.newWarp()) })
+		g.B.In(s.prepare, func() { s.size = t.Prepare() })
+		if t.Finish != nil {
+			g.B.In(s.finish, t.Finish)
+		}
+	}))
+}
+
+// Do appends code for the coordinator's thread.
+func (g *Graph) Do(name string, code func()) {
+	g.record(name, func(s *step) { g.B.In(s.prepare, code) })
+}
+
+// Loop repeats the steps that body appends, until an ExitIf among them holds.
+func (g *Graph) Loop(name string, body func()) {
+	outer := g.steps
+	g.steps = nil
+	body()
+	g.steps = append(outer, &step{name: name, body: g.steps})
+}
+
+// ExitIf leaves the innermost Loop if cond holds, once all earlier steps are done.
+func (g *Graph) ExitIf(reason string, cond func() kernel.Bool) {
+	g.record(reason, func(s *step) {
+		g.B.In(s.prepare, func() {
+			exit := cond()
+			s.exit = &exit
+		})
+	})
+}
+
+// Abort, in the coordinator's code, ends the call with a reply code.
+func (g *Graph) Abort(code kernel.U32) {
+	g.status.Set(code.U64())
+	g.abort.Break()
+}
+
+// Demand, in the coordinator's code, ends the call with a request for memory if a region is too small.
+func (g *Graph) Demand(code uint32, need, have kernel.U64) {
+	g.B.If(need.Gt(have), func() {
+		g.demand.Set(need)
+		g.Abort(g.B.U32(code))
+	})
+}
+
+// Kernel is a finished graph.
+type Kernel struct {
+	Module       *kernel.Module
+	Bindings     []abi.Binding
+	ControlBytes int
+	Schedule     Schedule
+}
+
+// Build generates the scheduler around the tasks.
+func (g *Graph) Build(entry string) (*Kernel, error) {
+	schedule := Schedule(arrange(g.steps))
+	q := g.newQueue(schedule.width())
+	g.fillAdvance(schedule, q)
+	module, err := g.B.Finish(g.entry(entry, q))
+	if err != nil {
+		return nil, err
+	}
+	return &Kernel{Module: module, Bindings: g.bindings, ControlBytes: q.controlBytes(), Schedule: schedule}, nil
+}
