@@ -1,0 +1,34 @@
+// Package tuning holds the settings of a runtime device, including those that only tests and benchmarks change.
+// A runtime.Option is a function of Settings, so any package of this module can write one.
+//
+// It is gfqlc's own and no API.
+package tuning
+
+import "github.com/gfqlc/gfqlc/runtime/driver"
+
+// DefaultSolo is the abi.RequestSolo of a call.
+const DefaultSolo = 8
+
+// Settings configure a device. A zero takes the default, except in Solo.
+type Settings struct {
+	Mode        string
+	Driver      driver.Device
+	MemoryLimit int64
+
+	// Arena, Heap and Output are the sizes in bytes that those regions start with.
+	Arena, Heap, Output int
+	// Solo is abi.RequestSolo. It holds DefaultSolo before any option runs.
+	Solo int
+	// Blocks and Threads give the shape of each launch.
+	Blocks, Threads int
+	// Observe is told of each call that reached the device, on the caller's goroutine.
+	Observe func(Stats)
+}
+
+// Stats describe one call.
+type Stats struct {
+	// Solo and Posted count the tasks of the last launch that the coordinator ran itself and that it queued.
+	Solo, Posted int
+	// Reruns counts the launches before the last, each of which asked for more memory.
+	Reruns int
+}

@@ -1,0 +1,210 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"weak"
+
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/driver"
+	"github.com/gfqlc/gfqlc/runtime/internal/layout"
+)
+
+// arrayPadding follows each array of a graph, zeroed, so that a kernel may load a whole vector at its last item.
+const arrayPadding = 16
+
+// assembly turns parts into a graph. Each array goes to the device as soon as it is complete, so the host never
+// holds the whole graph.
+type assembly struct {
+	ctx        context.Context
+	graph      *Graph
+	schema     *abi.Schema
+	parts      map[place][]*Part
+	dictionary layout.Dictionary
+	// keys has an index for each node table with a key.
+	keys []*layout.Keys
+	// err is the first failure of the device or the context. After it, nothing more reaches the device.
+	err error
+}
+
+func assemble(ctx context.Context, device *Device, schema *abi.Schema, scope *scope, parts map[place][]*Part) (*Graph, error) {
+	if err := device.enter(); err != nil {
+		return nil, err
+	}
+	defer device.work.Done()
+	g := &Graph{
+		device: device, schema: schema, scope: scope,
+		facts: map[abi.Binding]uint64{}, plans: map[weak.Pointer[Query]]*plan{},
+	}
+	a := &assembly{ctx: ctx, graph: g, schema: schema, parts: parts, keys: make([]*layout.Keys, len(schema.Nodes))}
+	for _, step := range []func() error{a.strings, a.nodes, a.relationships} {
+		err := step()
+		if err == nil {
+			err = a.err
+		}
+		if err != nil {
+			_ = g.free() // the first error says more
+			return nil, err
+		}
+	}
+	return g, nil
+}
+
+// stopped reports whether further work would be wasted.
+func (a *assembly) stopped() bool {
+	if a.err == nil {
+		a.err = a.graph.device.interrupted(a.ctx)
+	}
+	return a.err != nil
+}
+
+func (a *assembly) set(kind abi.BindingKind, table, index int, fact uint64) {
+	a.graph.facts[abi.Binding{Kind: kind, Table: table, Index: index}] = fact
+}
+
+func (a *assembly) alloc(bytes int) uint64 {
+	if a.stopped() {
+		return 0
+	}
+	device := a.graph.device
+	r, err := device.memory.alloc(bytes+arrayPadding, false)
+	if errors.Is(err, ErrOutOfMemory) {
+		device.trim()
+		r, err = device.memory.alloc(bytes+arrayPadding, false)
+	}
+	if a.err = err; err != nil {
+		return 0
+	}
+	a.graph.arrays = append(a.graph.arrays, r)
+	a.err = device.driver.Zero(r.addr+driver.Addr(bytes), arrayPadding)
+	return uint64(r.addr)
+}
+
+func (a *assembly) write(to uint64, data []byte) {
+	if len(data) > 0 && !a.stopped() {
+		a.err = a.graph.device.driver.Upload(driver.Addr(to), data)
+	}
+}
+
+func (a *assembly) upload(data []byte) uint64 {
+	addr := a.alloc(len(data))
+	a.write(addr, data)
+	return addr
+}
+
+func (a *assembly) strings() error {
+	var sets []*layout.Strings
+	for _, parts := range a.parts {
+		for _, p := range parts {
+			for _, c := range p.columns {
+				if c != p.source && c != p.target {
+					sets = append(sets, &c.strings)
+				}
+			}
+		}
+	}
+	dictionary, ok := layout.NewDictionary(sets)
+	if !ok {
+		return classed(ErrLimit, "the graph's distinct strings take more than %s", byteSize(layout.MaxDictionary))
+	}
+	a.dictionary = dictionary
+	a.graph.dictionary = region{addr: driver.Addr(a.upload(dictionary)), size: len(dictionary), host: dictionary}
+	a.set(abi.Dictionary, 0, 0, uint64(a.graph.dictionary.addr))
+	a.set(abi.DictionaryEnd, 0, 0, uint64(a.graph.dictionary.addr)+uint64(len(dictionary)))
+	return nil
+}
+
+// cells takes one column out of some parts, with its strings and objects at their final places.
+func (a *assembly) cells(parts []*Part, index int) layout.Cells {
+	runs := make([]layout.Cells, len(parts))
+	for i, p := range parts {
+		c := p.columns[index]
+		runs[i] = c.cells
+		if c.field.Type.Kind == abi.String {
+			c.cells.Map(func(word uint64) uint64 { return uint64(c.strings.Cell(uint32(word))) })
+		} else if objects := c.encoder.objects; len(objects) > 0 {
+			base := a.alloc(len(objects))
+			layout.Relocate(objects, base, &c.strings, uint64(a.graph.dictionary.addr))
+			a.write(base, objects)
+			c.cells.Map(func(word uint64) uint64 { return base + word })
+		}
+		c.cells, c.strings, c.encoder.objects = layout.Cells{}, layout.Strings{}, nil
+	}
+	return layout.Concat(runs)
+}
+
+// column uploads a column whose first row has the given number.
+func (a *assembly) column(cells, valid abi.BindingKind, table, index int, c *layout.Column) {
+	a.set(cells, table, index, a.upload(c.Cells)-uint64(c.First*c.Width))
+	if c.Valid != nil {
+		a.set(valid, table, index, a.upload(layout.Bytes(c.Valid))-uint64(c.First/32*4))
+	}
+}
+
+func (a *assembly) nodes() error {
+	first := []int{0}
+	for t := range a.schema.Nodes {
+		first = append(first, first[t]+countRows(a.parts[place{t, noPair}]))
+	}
+	a.graph.nodeFirst = first
+	if a.graph.nodeTotal() > abi.MaxNodes {
+		return classed(ErrLimit, "the graph has %d nodes, and the most is %d", a.graph.nodeTotal(), abi.MaxNodes)
+	}
+	a.set(abi.NodeTotal, 0, 0, uint64(a.graph.nodeTotal()))
+	for t, table := range a.schema.Nodes {
+		parts, count := a.parts[place{t, noPair}], first[t+1]-first[t]
+		a.set(abi.NodeFirst, t, 0, uint64(first[t]))
+		a.set(abi.NodeCount, t, 0, uint64(count))
+		for i, field := range table.Columns {
+			if a.stopped() {
+				return a.err
+			}
+			cells := a.cells(parts, i)
+			if i == table.Key {
+				if err := a.index(t, parts, cells.Words); err != nil {
+					return err
+				}
+			}
+			column := layout.NewColumn(field.Type, first[t], count)
+			column.Fill(first[t], cells, nil)
+			a.column(abi.NodeColumn, abi.NodeValid, t, i, column)
+		}
+	}
+	return nil
+}
+
+func (a *assembly) index(t int, parts []*Part, words []uint64) error {
+	table := &a.schema.Nodes[t]
+	kind := table.Columns[table.Key].Type.Kind.Wide()
+	keys, duplicate := layout.NewKeys(kind, words, a.graph.nodeFirst[t], a.dictionary)
+	if duplicate >= 0 {
+		var key Value
+		if kind == abi.String {
+			key = StringValue(a.dictionary.Text(uint32(words[duplicate])))
+		} else {
+			key = Cell{word: words[duplicate], tag: kind}.Value()
+		}
+		p, row := partAt(parts, duplicate)
+		return p.columns[table.Key].blame(row, classed(ErrDuplicateKey, "duplicate key %v", key))
+	}
+	a.keys[t] = keys
+	a.set(abi.KeySlots, t, 0, a.upload(layout.Bytes(keys.Slots)))
+	a.set(abi.KeyMask, t, 0, uint64(len(keys.Slots)-1))
+	return nil
+}
+
+func countRows(parts []*Part) int {
+	rows := 0
+	for _, p := range parts {
+		rows += p.rows
+	}
+	return rows
+}
+
+// partAt returns the part that holds a row of a table, and the row within it.
+func partAt(parts []*Part, row int) (*Part, int) {
+	for row >= parts[0].rows {
+		parts, row = parts[1:], row-parts[0].rows
+	}
+	return parts[0], row
+}

@@ -1,0 +1,179 @@
+package runtime
+
+import (
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/internal/layout"
+)
+
+// relationships resolves every endpoint first, because the numbering depends on how many rows are dropped.
+func (a *assembly) relationships() error {
+	first, kept := []int{0}, map[place]int{}
+	for t := range a.schema.Rels {
+		count, err := a.resolveTable(t, kept)
+		if err != nil {
+			return err
+		}
+		first = append(first, first[t]+count)
+	}
+	a.graph.relFirst = first
+	total := first[len(first)-1]
+	if int64(total) > abi.MaxRels {
+		return errTooManyRels
+	}
+	for _, kind := range []abi.BindingKind{abi.Targets, abi.Sources, abi.Incoming} {
+		a.set(kind, 0, 0, a.alloc(4*total))
+	}
+	for t := range a.schema.Rels {
+		a.relTable(t, kept)
+	}
+	return nil
+}
+
+var errTooManyRels = classed(ErrLimit, "the graph has more than %d relationships", int64(abi.MaxRels))
+
+// resolveTable leaves a layout.Edge in the source column of each row, and counts those that are kept.
+func (a *assembly) resolveTable(t int, kept map[place]int) (int, error) {
+	table := &a.schema.Rels[t]
+	var left, entered layout.Bits
+	if table.OneTarget {
+		left = layout.NewBits(a.graph.nodeTotal())
+	}
+	if table.OneSource {
+		entered = layout.NewBits(a.graph.nodeTotal())
+	}
+	count := 0
+	for i, pair := range table.Pairs {
+		at := place{t, i}
+		if int64(countRows(a.parts[at])) > abi.MaxRels {
+			return 0, errTooManyRels
+		}
+		for _, p := range a.parts[at] {
+			if a.stopped() {
+				return 0, a.err
+			}
+			n, err := a.resolve(p, pair)
+			if err != nil {
+				return 0, err
+			}
+			if err := a.checkMultiplicity(p, pair, left, entered); err != nil {
+				return 0, err
+			}
+			kept[at] += n
+		}
+		count += kept[at]
+	}
+	return count, nil
+}
+
+func (a *assembly) resolve(p *Part, pair abi.Pair) (int, error) {
+	sources, targets := a.finder(p.source, pair.From), a.finder(p.target, pair.To)
+	kept, row := layout.Resolve(p.source.cells, p.target.cells, sources, targets, p.skipDangling)
+	if row < 0 {
+		return kept, nil
+	}
+	c, nodes := p.source, &a.schema.Nodes[pair.From]
+	if !c.cells.IsNull(row) && sources.Find(c.cells.Words[row]) != abi.NoNode {
+		c, nodes = p.target, &a.schema.Nodes[pair.To]
+	}
+	what := "key"
+	if nodes.Key == abi.NoKey {
+		what = "row"
+	}
+	return 0, c.blame(row, classed(ErrDangling, "`%s` has no node with the %s %v", nodes.Name, what, c.keyAt(row)))
+}
+
+func (a *assembly) finder(c *Column, table int) *layout.Finder {
+	if keys := a.keys[table]; keys != nil {
+		return keys.Finder(&c.strings)
+	}
+	first := a.graph.nodeFirst
+	return layout.RowFinder(first[table], first[table+1]-first[table])
+}
+
+// checkMultiplicity marks the ends of a part's edges in whichever of the two sets is not nil.
+func (a *assembly) checkMultiplicity(p *Part, pair abi.Pair, left, entered layout.Bits) error {
+	if left == nil && entered == nil {
+		return nil
+	}
+	for row, edge := range p.source.cells.Words {
+		if edge == layout.Dropped {
+			continue
+		}
+		source, target := layout.Ends(edge)
+		if left != nil && !left.Add(source) {
+			return p.source.blame(row, a.errSecond("leaves", pair.From, source))
+		}
+		if entered != nil && !entered.Add(target) {
+			return p.target.blame(row, a.errSecond("enters", pair.To, target))
+		}
+	}
+	return nil
+}
+
+func (a *assembly) errSecond(verb string, t int, node uint32) error {
+	table, row := &a.schema.Nodes[t], int(node)-a.graph.nodeFirst[t]
+	name := IntValue(row)
+	if keys := a.keys[t]; keys != nil && keys.Kind == abi.String {
+		name = StringValue(a.dictionary.Text(uint32(keys.Words[row])))
+	} else if keys != nil {
+		name = Cell{word: keys.Words[row], tag: keys.Kind}.Value()
+	}
+	return classed(ErrMultiplicity, "a second relationship %s `%s` %v, and the table allows one", verb, table.Name, name)
+}
+
+func (a *assembly) relTable(t int, kept map[place]int) {
+	table := &a.schema.Rels[t]
+	first, count := a.graph.relFirst[t], a.graph.relFirst[t+1]-a.graph.relFirst[t]
+	a.set(abi.RelFirst, t, 0, uint64(first))
+	a.set(abi.RelCount, t, 0, uint64(count))
+	columns := make([]*layout.Column, len(table.Columns))
+	for i, field := range table.Columns {
+		columns[i] = layout.NewColumn(field.Type, first, count)
+	}
+	for i := range table.Pairs {
+		if a.stopped() {
+			return
+		}
+		a.relPair(place{t, i}, first, kept[place{t, i}], columns)
+		first += kept[place{t, i}]
+	}
+	for i, column := range columns {
+		a.column(abi.RelColumn, abi.RelValid, t, i, column)
+	}
+}
+
+// relPair numbers the relationships of one pair from first, and uploads both directions of their adjacency.
+func (a *assembly) relPair(at place, first, count int, columns []*layout.Column) {
+	parts, pair := a.parts[at], a.schema.Rels[at.table].Pairs[at.pair]
+	adjacency := layout.NewAdjacency(takeEdges(parts))
+	direction := func(offsets, neighbours abi.BindingKind, table, origin int) {
+		nodes := a.graph.nodeFirst[table : table+2]
+		bounds := adjacency.Turn(nodes[0], nodes[1]-nodes[0], first, origin)
+		a.set(offsets, at.table, at.pair, a.upload(layout.Bytes(bounds))-uint64(4*nodes[0]))
+		a.write(a.graph.facts[abi.Binding{Kind: neighbours}]+uint64(4*first), layout.Bytes(adjacency.Neighbours))
+	}
+	direction(abi.OutOffsets, abi.Targets, pair.From, 0)
+	for i, column := range columns {
+		if cells := a.cells(parts, i); count > 0 {
+			column.Fill(first, cells, adjacency.Origins)
+		}
+	}
+	direction(abi.InOffsets, abi.Sources, pair.To, first)
+	a.write(a.graph.facts[abi.Binding{Kind: abi.Incoming}]+uint64(4*first), layout.Bytes(adjacency.Origins))
+}
+
+// takeEdges empties the endpoint columns of some parts. A lone part's targets become scratch space.
+func takeEdges(parts []*Part) (edges, scratch []uint64) {
+	if len(parts) == 1 {
+		edges, scratch = parts[0].source.cells.Words, parts[0].target.cells.Words
+	} else {
+		edges = make([]uint64, 0, countRows(parts))
+	}
+	for _, p := range parts {
+		if len(parts) > 1 {
+			edges = append(edges, p.source.cells.Words...)
+		}
+		p.source.cells, p.target.cells = layout.Cells{}, layout.Cells{}
+	}
+	return edges, scratch
+}

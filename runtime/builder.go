@@ -1,0 +1,162 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// Builder gathers the rows of a graph in host memory. Rows come in parts, such as one for each file, and in
+// any order: relationships may precede their nodes.
+//
+// Its methods are safe for concurrent use, and different goroutines may fill different parts. Mistakes are kept
+// for [Builder.Build] to report, so filling needs no error checks.
+type Builder struct {
+	text   string
+	schema *abi.Schema
+	// scope is nil if every table is wanted.
+	scope        *scope
+	skipDangling bool
+
+	mu    sync.Mutex
+	parts []*Part
+	built bool
+}
+
+// BuildOption configures [NewBuilder], and so the Load and New of a generated package.
+type BuildOption func(*Builder) error
+
+// SkipDangling drops each relationship that has a null or unlisted endpoint, which is otherwise an error.
+func SkipDangling() BuildOption {
+	return func(b *Builder) error {
+		b.skipDangling = true
+		return nil
+	}
+}
+
+// ForQueries limits a graph to the tables that some queries can touch. Calling a query that needs another
+// table fails with [ErrNotLoaded].
+func ForQueries(queries ...*Query) BuildOption {
+	return func(b *Builder) error {
+		if b.scope == nil {
+			b.scope = newScope()
+		}
+		for _, q := range queries {
+			descriptor, err := q.descriptor()
+			if err != nil {
+				return err
+			}
+			if err := b.scope.add(b.schema, descriptor); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// NewBuilder starts a graph. The schema is the JSON text that the compiler writes.
+func NewBuilder(schema string, options ...BuildOption) (*Builder, error) {
+	parsed, err := parseSchema(schema)
+	if err != nil {
+		return nil, fmt.Errorf("reading the schema: %w", err)
+	}
+	b := &Builder{text: schema, schema: parsed}
+	for _, option := range options {
+		if err := option(b); err != nil {
+			return nil, err
+		}
+	}
+	return b, nil
+}
+
+// Schema returns the text given to [NewBuilder].
+func (b *Builder) Schema() string { return b.text }
+
+// WantsNodes reports whether the graph will keep the rows of a node table; see [ForQueries].
+func (b *Builder) WantsNodes(table string) bool {
+	return b.scope.has(place{b.nodeTable(table), noPair})
+}
+
+// WantsRelationships reports whether the graph will keep a table's relationships between two node tables.
+func (b *Builder) WantsRelationships(table, from, to string) bool {
+	at, ok := b.pair(table, from, to)
+	return b.scope == nil || ok && b.scope.has(at)
+}
+
+// Nodes adds an empty part to a node table. The table's rows are those of its parts, in the order of these calls.
+func (b *Builder) Nodes(table string) *Part {
+	p := &Part{table: table, place: place{b.nodeTable(table), noPair}}
+	if p.place.table < 0 {
+		p.err = fmt.Errorf("the schema has no node table `%s`", table)
+		return b.add(p)
+	}
+	nodes := &b.schema.Nodes[p.place.table]
+	for i, field := range nodes.Columns {
+		p.columns = append(p.columns, newColumn(p, field, i == nodes.Key))
+	}
+	return b.add(p)
+}
+
+// Relationships adds an empty part to a relationship table, for rows that lead from one node table to another.
+func (b *Builder) Relationships(table, from, to string) *Part {
+	at, ok := b.pair(table, from, to)
+	p := &Part{table: table, place: at, skipDangling: b.skipDangling}
+	if !ok {
+		p.err = fmt.Errorf("the schema has no relationship table `%s` from `%s` to `%s`", table, from, to)
+		return b.add(p)
+	}
+	rels := &b.schema.Rels[at.table]
+	for _, field := range rels.Columns {
+		p.columns = append(p.columns, newColumn(p, field, false))
+	}
+	p.source = newEndpoint(p, "source", &b.schema.Nodes[rels.Pairs[at.pair].From])
+	p.target = newEndpoint(p, "target", &b.schema.Nodes[rels.Pairs[at.pair].To])
+	p.columns = append(p.columns, p.source, p.target)
+	return b.add(p)
+}
+
+func (b *Builder) add(p *Part) *Part {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.parts = append(b.parts, p)
+	return p
+}
+
+func (b *Builder) nodeTable(name string) int {
+	return slices.IndexFunc(b.schema.Nodes, func(t abi.NodeTable) bool { return t.Name == name })
+}
+
+func (b *Builder) pair(name, from, to string) (place, bool) {
+	table := slices.IndexFunc(b.schema.Rels, func(t abi.RelTable) bool { return t.Name == name })
+	if table < 0 {
+		return place{}, false
+	}
+	pair := slices.Index(b.schema.Rels[table].Pairs, abi.Pair{From: b.nodeTable(from), To: b.nodeTable(to)})
+	return place{table, pair}, pair >= 0
+}
+
+// Build checks the rows, lays them out and copies them to a device. A bad row gives a [*DataError], and after
+// any error nothing stays on the device. Build uses up the builder and its parts, whose memory it sorts in.
+func (b *Builder) Build(ctx context.Context, device *Device) (*Graph, error) {
+	b.mu.Lock()
+	parts, built := b.parts, b.built
+	b.parts, b.built = nil, true
+	b.mu.Unlock()
+	if built {
+		return nil, errors.New("a Builder builds one graph only")
+	}
+	wanted := map[place][]*Part{}
+	for _, p := range parts {
+		if err := p.check(); err != nil {
+			return nil, err
+		}
+		if b.scope.has(p.place) {
+			wanted[p.place] = append(wanted[p.place], p)
+		}
+	}
+	return assemble(ctx, device, b.schema, b.scope, wanted)
+}

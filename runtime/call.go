@@ -1,0 +1,137 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/gfqlc/gfqlc/internal/tuning"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// Call runs a query with one argument for each of its parameters, in the descriptor's order. The caller must
+// close the result.
+//
+// A failure of the query itself is a [*Fault], and a lack of memory a [*MemoryError]. When ctx ends, the kernel
+// stops and Call returns the context's error.
+func (g *Graph) Call(ctx context.Context, q *Query, args ...Value) (*Result, error) {
+	return g.call(ctx, q, args, new(Result)) // inlined, which lets the Result live on the caller's stack
+}
+
+func (g *Graph) call(ctx context.Context, q *Query, args []Value, result *Result) (*Result, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	p, err := g.enter(q)
+	if err != nil {
+		return nil, err
+	}
+	defer g.leave()
+	if p == nil {
+		if p, err = g.newPlan(q); err != nil {
+			return nil, err
+		}
+	}
+	if len(args) != len(p.Params) {
+		return nil, classed(ErrArgument, "query `%s` has %d parameters, and got %d arguments", p.Name, len(p.Params), len(args))
+	}
+	c := call{graph: g, query: q, plan: p}
+	out, err := c.attempt(ctx, args, 1)
+	if c.cramped {
+		out, err = c.attempt(ctx, args, maxCalls)
+	}
+	if observe := g.device.settings.Observe; observe != nil && c.launches > 0 {
+		observe(tuning.Stats{Solo: c.solo, Posted: c.posted, Reruns: c.launches - 1})
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.out = out
+	return result, nil
+}
+
+// call is one call in progress.
+type call struct {
+	graph *Graph
+	query *Query
+	plan  *plan
+	// cramped is set if memory ran out while some of it was held by, or sized for, other calls.
+	cramped                bool
+	launches, solo, posted int
+}
+
+// attempt runs the call in a workspace from the pool. With all the turns it runs alone and from a clean slate,
+// so whether a query fits does not depend on what runs beside it or ran before.
+func (c *call) attempt(ctx context.Context, args []Value, turns int64) (*output, error) {
+	d := c.graph.device
+	if !d.turns.TryAcquire(turns) {
+		if err := d.turns.Acquire(ctx, turns); err != nil {
+			return nil, err
+		}
+	}
+	defer d.turns.Release(turns)
+	if turns == maxCalls {
+		d.trim()
+	}
+	w, out := d.borrow()
+	used := w.launches > 0 || out.size > 0
+	err := c.run(ctx, args, w, out)
+	if exhausted := err != nil && errors.Is(err, ErrOutOfMemory); exhausted || w.failed {
+		c.cramped = exhausted && (used || d.crowded())
+		d.discard(w)
+		_ = d.memory.free(&out.region) // err says more
+	} else {
+		d.restore(w)
+	}
+	if err != nil {
+		_ = d.unhold(out) // never the last hold: Close waits for this call
+		return nil, err
+	}
+	return out, nil
+}
+
+// run launches until the kernel has had enough memory.
+func (c *call) run(ctx context.Context, args []Value, w *workspace, out *output) error {
+	if err := w.prepare(c.plan, out); err != nil {
+		return err
+	}
+	for {
+		if err := w.writeRequest(c.graph, c.plan, args, out); err != nil {
+			return err
+		}
+		reply, err := w.launch(ctx, c.query, c.plan)
+		if err != nil {
+			return err
+		}
+		c.launches++
+		c.solo, c.posted = int(reply[abi.ReplySolo]), int(reply[abi.ReplyPosted])
+		switch code, demand := reply[abi.ReplyCode], reply[abi.ReplyDemand]; code {
+		case abi.CodeDone:
+			return out.open(c.graph, c.plan, reply[abi.ReplyRows])
+		case abi.CodeNeedArena:
+			err = w.grow(&w.arena, demand, false)
+		case abi.CodeNeedHeap:
+			err = w.grow(&w.heap, demand, false)
+		case abi.CodeNeedOutput:
+			err = w.grow(&out.region, demand, true)
+		default:
+			err = c.failure(ctx, code)
+		}
+		if err == nil {
+			err = w.prepare(c.plan, out) // the epoch may have passed its maximum
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (c *call) failure(ctx context.Context, code uint64) error {
+	if err := c.graph.device.interrupted(ctx); code == abi.CodeCancelled && err != nil {
+		return err
+	}
+	if fault := code - abi.FirstFault; fault < uint64(len(c.plan.Faults)) {
+		return newFault(c.plan.Name, c.plan.Faults[fault])
+	}
+	return fmt.Errorf("running query `%s`: the kernel replied with the unexpected code %d", c.plan.Name, code)
+}

@@ -1,0 +1,156 @@
+package runtime
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// Cell is a view of one value inside an open [Result]. Generated code, which knows each cell's type, reads it
+// with the accessors; other code copies it out with [Cell.Value]. An accessor panics if the cell is of another kind.
+type Cell struct {
+	out  *output
+	word uint64
+	tag  abi.Kind
+}
+
+// IsNull reports whether the cell is null.
+func (c Cell) IsNull() bool { return c.tag == abi.Null }
+
+// misread is the panic of an accessor. It formats late, which keeps the accessors small enough to inline.
+type misread struct{ have, want abi.Kind }
+
+func (m misread) Error() string { return fmt.Sprintf("runtime: a %v read as a %v", m.have, m.want) }
+
+func (c Cell) as(kind abi.Kind) uint64 {
+	if c.tag != kind {
+		panic(misread{c.tag, kind})
+	}
+	return c.word
+}
+
+// Bool returns a BOOL.
+func (c Cell) Bool() bool { return c.as(abi.Bool) != 0 }
+
+// Int returns an integer.
+func (c Cell) Int() int64 { return int64(c.as(abi.Int64)) }
+
+// Float returns a floating-point number.
+func (c Cell) Float() float64 { return math.Float64frombits(c.as(abi.Double)) }
+
+// Text returns a STRING.
+func (c Cell) Text() string { return c.out.text(c.as(abi.String)) }
+
+// Date returns a DATE.
+func (c Cell) Date() Date { return Date(c.as(abi.Date)) }
+
+// Timestamp returns a TIMESTAMP, in UTC.
+func (c Cell) Timestamp() time.Time { return time.UnixMicro(int64(c.as(abi.Timestamp))).UTC() }
+
+// Interval returns an INTERVAL.
+func (c Cell) Interval() Interval {
+	addr := c.as(abi.Interval)
+	return Interval{Months: c.out.item(addr, 0).Int(), Days: c.out.item(addr, 1).Int(), Microseconds: c.out.item(addr, 2).Int()}
+}
+
+// Len returns the length of a list.
+func (c Cell) Len() int { return c.out.length(c.as(abi.List)) }
+
+// Item returns an item of a list.
+func (c Cell) Item(i int) Cell { return c.out.item(c.as(abi.List), i) }
+
+// Field returns a property of a node or a relationship, by its position in the table, or a value of a map, by the
+// position of its key in byte order.
+func (c Cell) Field(i int) Cell {
+	if c.tag == abi.Node || c.tag == abi.Rel {
+		return c.out.item(c.word, abi.ElementColumns+i)
+	}
+	return c.out.item(c.as(abi.Map), 2*i+1)
+}
+
+// Node returns a copy of a node.
+func (c Cell) Node() Node {
+	addr := c.as(abi.Node)
+	table := &c.out.schema.Nodes[c.out.item(addr, abi.ElementTable).word]
+	return Node{
+		ID:         int64(c.out.item(addr, abi.ElementNumber).word),
+		Labels:     slices.Clone(table.Labels),
+		Properties: c.properties(table.Columns),
+	}
+}
+
+// Relationship returns a copy of a relationship.
+func (c Cell) Relationship() Relationship {
+	addr := c.as(abi.Rel)
+	table := &c.out.schema.Rels[c.out.item(addr, abi.ElementTable).word]
+	return Relationship{
+		ID:         int64(c.out.item(addr, abi.ElementNumber).word),
+		Type:       table.Name,
+		Properties: c.properties(table.Columns),
+	}
+}
+
+func (c Cell) properties(columns abi.Columns) map[string]Value {
+	properties := map[string]Value{}
+	for i := range columns {
+		if field := c.Field(i); !field.IsNull() {
+			properties[columns[i].Name] = field.Value()
+		}
+	}
+	return properties
+}
+
+// Path returns a copy of a path.
+func (c Cell) Path() Path {
+	addr := c.as(abi.Path)
+	path := Path{Start: c.out.item(addr, 0).Node(), Steps: make([]Step, c.out.length(addr)/2)}
+	for i := range path.Steps {
+		rel, node := c.out.item(addr, 2*i+1), c.out.item(addr, 2*i+2).Node()
+		forward := int64(c.out.item(rel.word, abi.ElementTarget).word) == node.ID
+		path.Steps[i] = Step{Relationship: rel.Relationship(), Forward: forward, Node: node}
+	}
+	return path
+}
+
+// Value returns a copy of a cell of any kind.
+func (c Cell) Value() Value {
+	switch c.tag {
+	case abi.Null:
+		return Value{}
+	case abi.Bool:
+		return BoolValue(c.Bool())
+	case abi.Int64:
+		return IntValue(c.Int())
+	case abi.Double:
+		return FloatValue(c.Float())
+	case abi.String:
+		return StringValue(c.Text())
+	case abi.Date:
+		return DateValue(c.Date())
+	case abi.Timestamp:
+		return Value{word: c.word, box: timestampBox}
+	case abi.Interval:
+		return IntervalValue(c.Interval())
+	case abi.List:
+		items := make([]Value, c.Len())
+		for i := range items {
+			items[i] = c.Item(i).Value()
+		}
+		return ListValue(items...)
+	case abi.Map:
+		entries := map[string]Value{}
+		for i := range c.out.length(c.word) / 2 {
+			entries[c.out.item(c.word, 2*i).Text()] = c.Field(i).Value()
+		}
+		return MapValue(entries)
+	case abi.Node:
+		return NodeValue(c.Node())
+	case abi.Rel:
+		return RelationshipValue(c.Relationship())
+	default:
+		return PathValue(c.Path())
+	}
+}

@@ -1,0 +1,144 @@
+// Package cuda runs kernels on an NVIDIA GPU. It opens the driver's library when asked to, so a program needs
+// neither cgo nor the CUDA toolkit to build, and starts on machines without a GPU.
+//
+// It uses the device's primary context, which it shares with other CUDA libraries in the process, and leaves that
+// context current on the threads that call it.
+package cuda
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/gfqlc/gfqlc/runtime/driver"
+)
+
+// Kernels are PTX ISA 7.0 for sm_75, which came with these.
+const (
+	leastDriver     = 11000
+	leastCapability = 75
+)
+
+var (
+	library   = sync.OnceValues(openLibrary)
+	errClosed = errors.New("cuda: the device is closed")
+)
+
+// Open opens the first GPU that the process can see; CUDA_VISIBLE_DEVICES chooses among several.
+// The error says what is missing or too old.
+func Open() (driver.Device, error) {
+	a, err := library()
+	if err != nil {
+		return nil, err
+	}
+	return open(a)
+}
+
+type device struct {
+	api     *api
+	handle  int32
+	context uintptr
+	info    driver.Info
+	closed  atomic.Bool
+}
+
+func open(a *api) (driver.Device, error) {
+	if err := a.call(cuInit, 0); err != nil {
+		return nil, err
+	}
+	var version int32
+	if err := a.call(cuDriverGetVersion, uintptr(unsafe.Pointer(&version))); err != nil {
+		return nil, err
+	}
+	if version < leastDriver {
+		return nil, fmt.Errorf("the NVIDIA driver is too old: it supports CUDA %d.%d, and gfqlc needs 11.0 or later",
+			version/1000, version%1000/10)
+	}
+	d := &device{api: a}
+	if err := a.call(cuDeviceGet, uintptr(unsafe.Pointer(&d.handle)), 0); err != nil {
+		return nil, err
+	}
+	if err := d.inspect(); err != nil {
+		return nil, err
+	}
+	if err := a.call(cuDevicePrimaryCtxRetain, uintptr(unsafe.Pointer(&d.context)), uintptr(d.handle)); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// inspect fills in info, and refuses a GPU that cannot run the kernels.
+func (d *device) inspect() error {
+	var name [256]byte
+	var memory uint64
+	var processors, major, minor, canMap int32
+	attribute := func(value *int32, which uintptr) error {
+		return d.api.call(cuDeviceGetAttribute, uintptr(unsafe.Pointer(value)), which, uintptr(d.handle))
+	}
+	if err := errors.Join(
+		d.api.call(cuDeviceGetName, uintptr(unsafe.Pointer(&name)), uintptr(len(name)), uintptr(d.handle)),
+		d.api.call(cuDeviceTotalMem, uintptr(unsafe.Pointer(&memory)), uintptr(d.handle)),
+		attribute(&processors, deviceMultiprocessorCount),
+		attribute(&major, deviceCapabilityMajor),
+		attribute(&minor, deviceCapabilityMinor),
+		attribute(&canMap, deviceCanMapHostMemory),
+	); err != nil {
+		return err
+	}
+	d.info = driver.Info{Name: goString(name[:]), GPU: true, Processors: int(processors), Memory: int64(memory)}
+	if 10*major+minor < leastCapability {
+		return fmt.Errorf("the %s is too old: its compute capability is %d.%d, and gfqlc needs 7.5 or later",
+			d.info.Name, major, minor)
+	}
+	if canMap == 0 {
+		return fmt.Errorf("the %s cannot map host memory, which gfqlc needs", d.info.Name)
+	}
+	return nil
+}
+
+func goString(buffer []byte) string {
+	text, _, _ := bytes.Cut(buffer, []byte{0})
+	return string(text)
+}
+
+func cString(text string) *byte { return &append([]byte(text), 0)[0] }
+
+// call runs a function in the device's context.
+//
+//go:uintptrescapes
+func (d *device) call(f function, args ...uintptr) error {
+	code, err := d.try(f, args)
+	if err != nil {
+		return err
+	}
+	return d.api.check(f, code)
+}
+
+// try is call for arguments that are already on the heap, and allocates nothing.
+//
+// A context is current per OS thread, and a goroutine may change threads between any two calls. Locking costs no
+// system call and no handoff as long as the goroutine does not block in Go code meanwhile.
+func (d *device) try(f function, args []uintptr) (result, error) {
+	if d.closed.Load() {
+		return 0, errClosed
+	}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if code := invoke(d.api[cuCtxSetCurrent], unsafe.Slice(&d.context, 1)); code != success {
+		return 0, d.api.check(cuCtxSetCurrent, code)
+	}
+	return invoke(d.api[f], args), nil
+}
+
+func (d *device) Info() driver.Info { return d.info }
+
+func (d *device) Close() error {
+	if d.closed.Swap(true) {
+		return nil
+	}
+	return d.api.call(cuDevicePrimaryCtxRelease, uintptr(d.handle))
+}

@@ -1,0 +1,143 @@
+package runtime
+
+import (
+	"cmp"
+	"maps"
+	"weak"
+
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/driver"
+)
+
+// Graph is a graph on a device. It never changes, and any number of goroutines may call queries on it.
+type Graph struct {
+	device *Device
+	schema *abi.Schema
+	scope  *scope
+	facts  map[abi.Binding]uint64
+	arrays []region
+	// nodeFirst and relFirst have the first number of each table, and then the total.
+	nodeFirst, relFirst []int
+	// dictionary is one of arrays. Its host bytes are a copy in Go's heap, which results share.
+	dictionary region
+
+	// The fields below are guarded by device.mu.
+	plans  map[weak.Pointer[Query]]*plan
+	calls  int
+	closed bool
+}
+
+// plan is what the calls of one query on one graph have in common.
+type plan struct {
+	*abi.Descriptor
+	kernel   driver.Kernel
+	threads  int
+	bindings []uint64
+	// requestBytes and markBytes are the least sizes of the mailbox and the marks.
+	requestBytes, markBytes int
+}
+
+func (g *Graph) nodeTotal() int { return g.nodeFirst[len(g.nodeFirst)-1] }
+
+// Close releases the graph once its running calls have ended; it does not wait for them. Later calls fail with
+// [ErrClosed]. Results, and all that was read from them, stay valid.
+func (g *Graph) Close() error {
+	d := g.device
+	d.mu.Lock()
+	unused := !g.closed && g.calls == 0 && !d.closed.Load()
+	g.closed = true
+	if unused {
+		d.work.Add(1)
+	}
+	d.mu.Unlock()
+	if !unused {
+		return nil
+	}
+	defer d.work.Done()
+	return g.free()
+}
+
+// free returns the first error.
+func (g *Graph) free() (first error) {
+	for i := range g.arrays {
+		if err := g.device.memory.free(&g.arrays[i]); first == nil {
+			first = err
+		}
+	}
+	return first
+}
+
+// enter starts a call, which ends with leave. It returns the query's plan, if an earlier call made one.
+func (g *Graph) enter(q *Query) (*plan, error) {
+	d := g.device
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch {
+	case d.closed.Load():
+		return nil, errDeviceClosed
+	case g.closed:
+		return nil, errGraphClosed
+	}
+	d.work.Add(1)
+	g.calls++
+	return g.plans[q.key], nil
+}
+
+func (g *Graph) leave() {
+	d := g.device
+	d.mu.Lock()
+	g.calls--
+	last := g.closed && g.calls == 0
+	d.mu.Unlock()
+	if last {
+		_ = g.free() // Close has returned, and the call itself is sound
+	}
+	d.work.Done()
+}
+
+func (g *Graph) newPlan(q *Query) (*plan, error) {
+	descriptor, err := q.descriptor()
+	if err != nil {
+		return nil, err
+	}
+	if err := g.checkLoaded(descriptor); err != nil {
+		return nil, err
+	}
+	p := &plan{
+		Descriptor:   descriptor,
+		requestBytes: abi.MailboxRequest + 8*(abi.RequestWords+len(descriptor.Bindings)+2*len(descriptor.Params)),
+		markBytes:    4 * descriptor.Marks * max(1, g.nodeTotal()),
+	}
+	for _, binding := range descriptor.Bindings {
+		fact, ok := g.facts[binding]
+		if !ok {
+			return nil, errOtherSchema(descriptor)
+		}
+		p.bindings = append(p.bindings, fact)
+	}
+	d := g.device
+	if p.kernel, err = d.kernels.load(d.driver, q, descriptor); err != nil {
+		return nil, err
+	}
+	p.threads = cmp.Or(d.settings.Threads, p.kernel.Threads())
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	maps.DeleteFunc(g.plans, func(key weak.Pointer[Query], _ *plan) bool { return key.Value() == nil })
+	g.plans[q.key] = p
+	return p, nil
+}
+
+// checkLoaded refuses a query that would take a table that was left out for an empty one.
+func (g *Graph) checkLoaded(query *abi.Descriptor) error {
+	touched := newScope()
+	if err := touched.add(g.schema, query); err != nil {
+		return err
+	}
+	for _, p := range touched.places {
+		if !g.scope.has(p) {
+			return classed(ErrNotLoaded, "query `%s` needs %s, which ForQueries left out", query.Name, p.describe(g.schema))
+		}
+	}
+	return nil
+}

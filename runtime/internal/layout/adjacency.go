@@ -1,0 +1,146 @@
+package layout
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// An edge is a word with the node that it leaves in the upper half and the node that it enters in the lower.
+
+// Dropped stands where a row gave no edge.
+const Dropped = math.MaxUint64
+
+// Ends returns the halves of an edge.
+func Ends(edge uint64) (source, target uint32) { return uint32(edge >> 32), uint32(edge) }
+
+func join(upper, lower uint32) uint64 { return uint64(upper)<<32 | uint64(lower) }
+
+// maxBuckets keeps the write positions of the first pass within the cache and the TLB.
+const maxBuckets = 1 << 10
+
+// Adjacency sorts the edges between two node tables, first by one end and then by the other.
+type Adjacency struct {
+	// Neighbours has the far end of each edge, in the order of the last Turn.
+	Neighbours []uint32
+	// Origins has the position that each edge had before the last Turn.
+	Origins []uint32
+
+	edges, scratch []uint64
+}
+
+// NewAdjacency takes over the memory of some edges, and scratch space of that length or nil.
+func NewAdjacency(edges, scratch []uint64) *Adjacency {
+	if scratch == nil {
+		scratch = make([]uint64, len(edges))
+	}
+	return &Adjacency{
+		edges: edges, scratch: scratch,
+		Neighbours: make([]uint32, len(edges)), Origins: make([]uint32, len(edges)),
+	}
+}
+
+// Turn sorts the edges by source, target and present position, forgets the Dropped ones, and then reverses each,
+// so that the next Turn gives the incoming order. Sources lie among count nodes from first.
+//
+// It returns the count+1 bounds of those nodes' edges, counted from base. Origins are counted from origin.
+//
+// One counting sort over all nodes would miss the cache on every edge. So a first pass deals the edges into
+// buckets of adjacent nodes, and a second sorts each bucket within the cache.
+func (a *Adjacency) Turn(first, count, base, origin int) []uint32 {
+	shift := bits.Len(uint(count / min(maxBuckets, len(a.edges)/1024+1)))
+	buckets := a.deal(uint32(first), shift, count>>shift+1, uint32(origin))
+	kept := buckets[len(buckets)-1]
+	a.edges, a.Neighbours, a.Origins = a.edges[:kept], a.Neighbours[:kept], a.Origins[:kept]
+
+	offsets := make([]uint32, count+1)
+	offsets[count] = uint32(base + kept)
+	each(len(buckets)-1, func(b int) {
+		nodes := offsets[b<<shift : min((b+1)<<shift, count)]
+		a.sortBucket(buckets[b], buckets[b+1], uint32(first+b<<shift), nodes, uint32(base))
+	})
+	return offsets
+}
+
+// deal moves the edges to scratch and their positions to Origins, by bucket and stably. It returns the bounds of
+// the buckets.
+func (a *Adjacency) deal(first uint32, shift, buckets int, origin uint32) []int {
+	edges, scratch, origins := a.edges, a.scratch, a.Origins
+	shift &= 63
+	cursors := make([][]int, shares(len(edges)))
+	eachRun(len(edges), len(cursors), func(run, from, to int) {
+		counts := make([]int, buckets)
+		for _, edge := range edges[from:to] {
+			if edge != Dropped {
+				counts[(edge>>32-uint64(first))>>shift]++
+			}
+		}
+		cursors[run] = counts
+	})
+	bounds := make([]int, buckets+1)
+	for b := range buckets {
+		at := bounds[b]
+		for _, cursor := range cursors {
+			at, cursor[b] = at+cursor[b], at
+		}
+		bounds[b+1] = at
+	}
+	eachRun(len(edges), len(cursors), func(run, from, to int) {
+		cursor := cursors[run]
+		for i, edge := range edges[from:to] {
+			if edge != Dropped {
+				at := &cursor[(edge>>32-uint64(first))>>shift]
+				scratch[*at], origins[*at] = edge, origin+uint32(from+i)
+				*at++
+			}
+		}
+	})
+	return bounds
+}
+
+// sortBucket finishes positions from to to, which hold the edges of len(offsets) nodes from first.
+func (a *Adjacency) sortBucket(from, to int, first uint32, offsets []uint32, base uint32) {
+	dealt, edges := a.scratch[from:to], a.edges[from:to]
+	neighbours, origins := a.Neighbours[from:to], a.Origins[from:to]
+	for _, edge := range dealt {
+		offsets[uint32(edge>>32)-first]++
+	}
+	var start uint32
+	for n, degree := range offsets {
+		offsets[n], start = start, start+degree
+	}
+	// For the moment edges holds target and origin, which is the order within a node's list.
+	for i, edge := range dealt {
+		at := &offsets[uint32(edge>>32)-first]
+		edges[*at] = join(uint32(edge), origins[i])
+		*at++
+	}
+	start = 0
+	for n, end := range offsets {
+		sortList(edges[start:end])
+		for i := start; i < end; i++ {
+			neighbours[i], origins[i] = Ends(edges[i])
+			edges[i] = join(neighbours[i], first+uint32(n))
+		}
+		offsets[n], start = base+uint32(from)+start, end
+	}
+}
+
+// sortList sorts the edges of one node. Short lists dominate, and their cost is mispredicted branches, so they
+// get an insertion sort that has none.
+func sortList(list []uint64) {
+	if slices.IsSorted(list) {
+		return
+	}
+	if len(list) > 32 {
+		slices.Sort(list)
+		return
+	}
+	for i := 1; i < len(list); i++ {
+		carried := list[i]
+		for j, item := range list[:i] {
+			list[j], carried = min(item, carried), max(item, carried)
+		}
+		list[i] = carried
+	}
+}

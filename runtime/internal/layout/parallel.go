@@ -1,0 +1,42 @@
+// Package layout computes the arrays of a graph, as package abi describes them, in host memory.
+// It knows nothing of devices, and reports a bad row by its index.
+package layout
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
+
+// grain is the number of items that repays starting a goroutine.
+const grain = 1 << 16
+
+// each calls work for 0 to n-1 on all processors.
+func each(n int, work func(i int)) {
+	var next atomic.Int64
+	claim := func() {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			work(i)
+		}
+	}
+	var others sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		others.Go(claim)
+	}
+	claim()
+	others.Wait()
+}
+
+// shares returns how many equal runs to cut n items into.
+func shares(n int) int { return max(1, min(n/grain, 4*runtime.GOMAXPROCS(0))) }
+
+// eachRun cuts n items into count runs, and calls work for each on all processors.
+func eachRun(n, count int, work func(run, from, to int)) {
+	each(count, func(run int) { work(run, run*n/count, (run+1)*n/count) })
+}
+
+// Bytes returns the memory of an array. Hosts, like devices, are little-endian.
+func Bytes(words []uint32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words))
+}

@@ -1,0 +1,215 @@
+package runtime
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/internal/layout"
+)
+
+// Part is a run of rows of one table, filled by one goroutine at a time. Append cells to its columns, a row or
+// a column at a time, and then call [Part.EndRows].
+type Part struct {
+	table string
+	place place
+	// columns are the table's, then source and target if it has relationships.
+	columns        []*Column
+	source, target *Column
+	rows           int
+	skipDangling   bool
+	locate         func(row int, column *Column) Position
+
+	// err is the first mistake. If it lies in a cell, errColumn and errRow say which.
+	err       error
+	errColumn *Column
+	errRow    int
+}
+
+// Column returns the column of a property.
+func (p *Part) Column(name string) *Column {
+	for _, c := range p.columns {
+		if c.field.Name == name && c != p.source && c != p.target {
+			return c
+		}
+	}
+	return p.missing(fmt.Sprintf("property `%s`", name))
+}
+
+// Source returns the column that says which node each relationship leaves. It takes that node's key or, if its
+// table has none, its row in the table, counted from 0.
+func (p *Part) Source() *Column {
+	if p.source == nil {
+		return p.missing("source")
+	}
+	return p.source
+}
+
+// Target is as [Part.Source], for the node that each relationship enters.
+func (p *Part) Target() *Column {
+	if p.target == nil {
+		return p.missing("target")
+	}
+	return p.target
+}
+
+// missing notes a mistake, and returns a column that leads nowhere.
+func (p *Part) missing(what string) *Column {
+	if p.err == nil {
+		p.err = fmt.Errorf("`%s` has no %s", p.table, what)
+	}
+	return newColumn(p, abi.Field{Type: anyType}, false)
+}
+
+// Grow makes room for that many more rows, which saves copying where their number is known.
+func (p *Part) Grow(rows int) {
+	for _, c := range p.columns {
+		c.cells.Words = slices.Grow(c.cells.Words, rows)
+	}
+}
+
+// EndRows completes that many more rows. A column that has no cell for one of them gets a null.
+func (p *Part) EndRows(rows int) {
+	p.rows += rows
+	for _, c := range p.columns {
+		for len(c.cells.Words) < p.rows {
+			c.Append(Value{})
+		}
+	}
+}
+
+// SkipDangling overrides, for this part, whether the option [SkipDangling] was given.
+func (p *Part) SkipDangling(skip bool) { p.skipDangling = skip }
+
+// Locate sets the function that gives a [DataError] its position. It may be called until Build returns.
+func (p *Part) Locate(locate func(row int, column *Column) Position) { p.locate = locate }
+
+// Err returns the first mistake so far, for a loader that wants to stop early. Mistakes that involve other rows
+// are found only by Build.
+func (p *Part) Err() error {
+	if p.errColumn != nil {
+		return p.errColumn.blame(p.errRow, p.err)
+	}
+	return p.err
+}
+
+func (p *Part) check() error {
+	if err := p.Err(); err != nil {
+		return err
+	}
+	for _, c := range p.columns {
+		if len(c.cells.Words) != p.rows {
+			return fmt.Errorf("`%s` of `%s` has %d cells, but EndRows completed %d rows",
+				c.field.Name, p.table, len(c.cells.Words), p.rows)
+		}
+	}
+	return nil
+}
+
+// Column gathers the cells of one property or endpoint in a [Part].
+type Column struct {
+	part  *Part
+	field abi.Field
+	// key is set for a key or an endpoint.
+	key bool
+	// verbatim is the box of the values whose word is their cell with no check, or nil.
+	verbatim *box
+	cells    layout.Cells
+	strings  layout.Strings
+	encoder  encoder
+}
+
+func newColumn(p *Part, field abi.Field, key bool) *Column {
+	field.Type.Nullable = field.Type.Nullable && !key
+	c := &Column{part: p, field: field, key: key}
+	c.encoder.strings = &c.strings
+	switch kind := field.Type.Kind; {
+	case kind == abi.Bool:
+		c.verbatim = boolBox
+	case kind == abi.Int64:
+		c.verbatim = intBox
+	case kind == abi.Timestamp:
+		c.verbatim = timestampBox
+	case kind == abi.Double && !key:
+		c.verbatim = floatBox
+	}
+	return c
+}
+
+// newEndpoint makes a column that takes nulls and integers of any width: those merely dangle.
+func newEndpoint(p *Part, name string, nodes *abi.NodeTable) *Column {
+	kind := abi.Int64
+	if nodes.Key != abi.NoKey && nodes.Columns[nodes.Key].Type.Kind.Wide() != abi.Int64 {
+		kind = nodes.Columns[nodes.Key].Type.Kind
+	}
+	if kind == abi.Null {
+		kind = abi.Int64
+	}
+	c := newColumn(p, abi.Field{Name: name, Type: abi.Of(kind)}, true)
+	c.field.Type.Nullable = true
+	return c
+}
+
+// Append adds a cell, and keeps no reference to v's memory. The value must be of the column's type and in its
+// range, except that a floating-point column takes integers too.
+func (c *Column) Append(v Value) {
+	if v.box != c.verbatim || v.box == nil {
+		v.word = c.convert(v)
+	}
+	c.cells.Words = append(c.cells.Words, v.word)
+}
+
+func (c *Column) convert(v Value) uint64 {
+	if v.IsNull() && c.field.Type.Nullable {
+		c.cells.SetNull(len(c.cells.Words))
+		return 0
+	}
+	word, err := c.encode(v)
+	if p := c.part; err != nil && p.err == nil {
+		p.err, p.errColumn, p.errRow = err, c, len(c.cells.Words)
+	}
+	return word
+}
+
+func (c *Column) encode(v Value) (uint64, error) {
+	if v.IsNull() && c.key {
+		return 0, classed(ErrType, "a key cannot be null")
+	}
+	if c.field.Type.Kind == abi.Any {
+		return c.encoder.list([]Value{v}, &c.field.Type, -1) // the wrapper is no level of the value
+	}
+	word, tag, err := c.encoder.encode(v, &c.field.Type, 0)
+	switch {
+	case err != nil:
+		return 0, err
+	case tag == abi.Date && int64(int32(word)) != int64(word):
+		return 0, classed(ErrOverflow, "%v does not fit in a DATE column", Date(word))
+	case tag == abi.Double && c.key && math.IsNaN(math.Float64frombits(word)):
+		return 0, classed(ErrArgument, "a key cannot be NaN")
+	case tag == abi.Double && c.key && math.Float64frombits(word) == 0:
+		return 0, nil // -0.0 and 0.0 are one key
+	}
+	return word, nil
+}
+
+// keyAt returns a cell of a key or an endpoint, for a message.
+func (c *Column) keyAt(row int) Value {
+	word := c.cells.Words[row]
+	switch kind := c.field.Type.Kind.Wide(); {
+	case c.cells.IsNull(row):
+		return Value{}
+	case kind == abi.String:
+		return StringValue(c.strings.Text(uint32(word)))
+	default:
+		return Cell{word: word, tag: kind}.Value()
+	}
+}
+
+func (c *Column) blame(row int, err error) *DataError {
+	blamed := &DataError{Table: c.part.table, Column: c.field.Name, Row: row, Err: err}
+	if c.part.locate != nil {
+		blamed.Position = c.part.locate(row, c)
+	}
+	return blamed
+}
