@@ -1,0 +1,60 @@
+package csv
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+)
+
+// parseInt reads a whole number exactly. It allows a fraction of zeros, which pandas gives to a column with nulls.
+func parseInt(text []byte) (int64, bool) {
+	digits := unsigned(text)
+	var n uint64
+	for i, c := range digits {
+		if c-'0' > 9 {
+			if c != '.' || i == 0 || len(bytes.TrimLeft(digits[i+1:], "0")) > 0 {
+				return 0, false
+			}
+			break
+		}
+		if n > (1<<63)/10 {
+			return 0, false
+		}
+		n = 10*n + uint64(c-'0')
+	}
+	if len(digits) > 0 && text[0] == '-' {
+		return -int64(n), n <= 1<<63
+	}
+	return int64(n), len(digits) > 0 && n <= math.MaxInt64
+}
+
+func unsigned(text []byte) []byte {
+	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
+		return text[1:]
+	}
+	return text
+}
+
+// parseFloat reads a decimal number. Where semicolons separate the cells, a comma may be its point.
+func (d dialect) parseFloat(text []byte, bits int) (float64, bool) {
+	if d.delim == ';' && bytes.IndexByte(text, ',') >= 0 {
+		text = bytes.Replace(text, []byte(","), []byte("."), 1)
+	}
+	if bytes.ContainsAny(text, "_xX") { // Go's own spellings
+		return 0, false
+	}
+	value, err := strconv.ParseFloat(string(text), bits)
+	return value, err == nil
+}
+
+var bools = map[string]bool{
+	"true": true, "t": true, "yes": true, "y": true, "1": true,
+	"false": false, "f": false, "no": false, "n": false, "0": false,
+}
+
+func parseBool(text []byte) (value, ok bool) {
+	if value, ok = bools[string(text)]; !ok {
+		value, ok = bools[string(bytes.ToLower(text))]
+	}
+	return value, ok
+}
