@@ -1,0 +1,171 @@
+package gobind
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// nameTables makes a record for each table. Their names come before those of any map.
+func (g *generator) nameTables() {
+	for _, table := range g.Schema.Nodes {
+		r := &record{name: g.globals.pick(exported(table.Name), exported(table.Name)+"Node")}
+		r.doc = fmt.Sprintf("%s is a node of the table %s.", r.name, printable(table.Name))
+		g.nodes = append(g.nodes, r)
+	}
+	for _, table := range g.Schema.Rels {
+		r := &record{name: g.globals.pick(exported(table.Name), exported(table.Name)+"Rel")}
+		r.doc = fmt.Sprintf("%s holds the properties of a %s relationship.", r.name, printable(table.Name))
+		g.rels = append(g.rels, r)
+	}
+	g.records = slices.Concat(g.nodes, g.rels)
+	for i, r := range g.nodes {
+		r.fields = g.fieldsOf(g.Schema.Nodes[i].Columns, r.name, input)
+	}
+	for i, r := range g.rels {
+		r.fields = g.fieldsOf(g.Schema.Rels[i].Columns, r.name, input)
+	}
+}
+
+// slice is one field of Tables: the rows of a node table, or of one pair of a relationship table.
+type slice struct {
+	name string
+	row  *record
+	// part is the call on a runtime.Builder that returns the slice's part.
+	part *jen.Statement
+	// ends is the number of endpoints at the start of row.fields.
+	ends int
+}
+
+func (g *generator) slices() []slice {
+	var all []slice
+	names := newScope()
+	for i, r := range g.nodes {
+		all = append(all, slice{name: names.pick(r.name), row: r, part: jen.Id("Nodes").Call(jen.Lit(g.Schema.Nodes[i].Name))})
+	}
+	for i, table := range g.Schema.Rels {
+		for _, pair := range table.Pairs {
+			name := g.rels[i].name
+			if len(table.Pairs) > 1 {
+				name = g.nodes[pair.From].name + name + g.nodes[pair.To].name
+			}
+			from, to := g.Schema.Nodes[pair.From].Name, g.Schema.Nodes[pair.To].Name
+			all = append(all, slice{
+				name: names.pick(name), row: g.edgeRecord(name, i, pair), ends: 2,
+				part: jen.Id("Relationships").Call(jen.Lit(table.Name), jen.Lit(from), jen.Lit(to)),
+			})
+		}
+	}
+	return all
+}
+
+// edgeRecord makes the struct for the rows of one pair: two endpoints, then the table's properties.
+func (g *generator) edgeRecord(name string, table int, pair abi.Pair) *record {
+	properties := g.rels[table].fields
+	names, keys := newScope(), newScope()
+	for _, property := range properties {
+		names.pick(property.name)
+		keys.pick(property.source)
+	}
+	end := func(key, name string, nodes int) (field, string) {
+		f := field{source: keys.pick(key, key+"Key"), name: names.pick(name, name+"Key"), typ: &goType{plain: &plain{name: "int", constructor: "IntValue"}}}
+		if key := g.Schema.Nodes[nodes].Key; key != abi.NoKey {
+			f.typ = g.nodes[nodes].fields[key].typ.notNull()
+			return f, fmt.Sprintf("%s is a %s.%s", f.name, g.nodes[nodes].name, g.nodes[nodes].fields[key].name)
+		}
+		return f, fmt.Sprintf("%s is an index into Tables.%s", f.name, g.nodes[nodes].name)
+	}
+	source, sourceDoc := end("source", "Source", pair.From)
+	target, targetDoc := end("target", "Target", pair.To)
+	r := &record{name: g.globals.pick(name + "Edge"), fields: append([]field{source, target}, properties...)}
+	r.doc = fmt.Sprintf("%s is a %s relationship to load.\n%s, and %s.",
+		r.name, printable(g.Schema.Rels[table].Name), sourceDoc, targetDoc)
+	g.records = append(g.records, r)
+	return r
+}
+
+func (g *generator) writeGraph(f *jen.File) {
+	all := g.slices()
+	f.Comment("//go:embed " + schemaFile).Line().Var().Id("graphSchema").String()
+	f.Line()
+	f.Add(comment("Graph is a graph on a device, with a method for each query. It is safe for concurrent use.")).
+		Type().Id("Graph").Struct(jen.Id("graph").Op("*").Add(rt("Graph")))
+	f.Line()
+	if len(g.Schema.Copies) > 0 {
+		load := jen.Qual(csvPath, "Load").Call(jen.Id("ctx"), jen.Id("b"), jen.Id("dir"))
+		writeConstructor(f, "Load", "Load builds a graph from the files that the COPY statements name, relative to dir.",
+			jen.Id("dir").String(),
+			jen.If(jen.Err().Op(":=").Add(load), jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Nil(), jen.Err())))
+	}
+	var adds []jen.Code
+	for _, s := range all {
+		adds = append(adds, jen.Id("add"+s.name).Call(jen.Id("b").Op(".").Add(s.part), jen.Id("tables").Dot(s.name)))
+	}
+	writeConstructor(f, "New", "New builds a graph from rows in memory, and keeps no reference to them.",
+		jen.Id("tables").Id("Tables"), adds...)
+	f.Add(comment("Close releases the graph once its running queries have ended.")).
+		Func().Params(receiver()).Id("Close").Params().Error().Block(jen.Return(jen.Id("g").Dot("graph").Dot("Close").Call()))
+	f.Line()
+	f.Add(comment("Tables holds the rows of a graph, for New.")).Type().Id("Tables").StructFunc(func(fields *jen.Group) {
+		for _, s := range all {
+			fields.Id(s.name).Index().Add((&goType{record: s.row}).code())
+		}
+	})
+	f.Line()
+	for _, s := range all {
+		g.writeAdd(f, s)
+	}
+}
+
+func receiver() *jen.Statement { return jen.Id("g").Op("*").Id("Graph") }
+
+func contextParam() *jen.Statement { return jen.Id("ctx").Qual("context", "Context") }
+
+// writeConstructor writes a function that has fill put rows into the builder b.
+func writeConstructor(f *jen.File, name, doc string, param jen.Code, fill ...jen.Code) {
+	f.Add(comment(doc)).Func().Id(name).
+		Params(contextParam(), jen.Id("device").Op("*").Add(rt("Device")), param, jen.Id("options").Op("...").Add(rt("BuildOption"))).
+		Params(jen.Op("*").Id("Graph"), jen.Error()).
+		BlockFunc(func(body *jen.Group) {
+			body.List(jen.Id("b"), jen.Err()).Op(":=").Add(rt("NewBuilder")).Call(jen.Id("graphSchema"), jen.Id("options").Op("..."))
+			body.Add(returnOnError(jen.Nil()))
+			for _, statement := range fill {
+				body.Add(statement)
+			}
+			body.List(jen.Id("graph"), jen.Err()).Op(":=").Id("b").Dot("Build").Call(jen.Id("ctx"), jen.Id("device"))
+			body.Add(returnOnError(jen.Nil()))
+			body.Return(jen.Op("&").Id("Graph").Values(jen.Id("graph").Op(":").Id("graph")), jen.Nil())
+		})
+	f.Line()
+}
+
+// writeAdd writes the function that appends a slice to its part.
+func (g *generator) writeAdd(f *jen.File, s slice) {
+	part := func(method string, args ...jen.Code) *jen.Statement { return jen.Id("part").Dot(method).Call(args...) }
+	f.Func().Id("add"+s.name).Params(jen.Id("part").Op("*").Add(rt("Part")), jen.Id("rows").Index().Id(s.row.name)).
+		BlockFunc(func(body *jen.Group) {
+			if len(s.row.fields) > 0 {
+				body.Add(part("Grow", jen.Len(jen.Id("rows"))))
+				body.Id("columns").Op(":=").Index(jen.Op("...")).Op("*").Add(rt("Column")).CustomFunc(lines, func(items *jen.Group) {
+					if s.ends > 0 {
+						items.Add(part("Source"))
+						items.Add(part("Target"))
+					}
+					for _, field := range s.row.fields[s.ends:] {
+						items.Add(part("Column", jen.Lit(field.source)))
+					}
+				})
+				body.For(jen.Id("i").Op(":=").Range().Id("rows")).BlockFunc(func(loop *jen.Group) {
+					for i, field := range s.row.fields {
+						value := g.write(field.typ, jen.Id("rows").Index(jen.Id("i")).Dot(field.name))
+						loop.Id("columns").Index(jen.Lit(i)).Dot("Append").Call(value)
+					}
+				})
+			}
+			body.Add(part("EndRows", jen.Len(jen.Id("rows"))))
+		})
+	f.Line()
+}

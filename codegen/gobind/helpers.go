@@ -1,0 +1,89 @@
+package gobind
+
+import "github.com/dave/jennifer/jen"
+
+// helpers are the generic functions that generated code shares. They live in each package, not in the runtime,
+// so that they can change. Their text is fixed, and imports only the runtime.
+var helpers = []struct{ name, source string }{
+	{"encodeNull", `
+func encodeNull[T any](v runtime.Null[T], write func(T) runtime.Value) runtime.Value {
+	if !v.Valid {
+		return runtime.Value{}
+	}
+	return write(v.V)
+}`},
+	{"encodeList", `
+func encodeList[T any](list []T, write func(T) runtime.Value) runtime.Value {
+	items := make([]runtime.Value, len(list))
+	for i, item := range list {
+		items[i] = write(item)
+	}
+	return runtime.ListValue(items...)
+}`},
+	{"decodeNull", `
+func decodeNull[T any](c runtime.Cell, read func(runtime.Cell) T) runtime.Null[T] {
+	if c.IsNull() {
+		return runtime.Null[T]{}
+	}
+	return runtime.Some(read(c))
+}`},
+	{"decodeList", `
+func decodeList[T any](c runtime.Cell, read func(runtime.Cell) T) []T {
+	list := make([]T, c.Len())
+	for i := range list {
+		list[i] = read(c.Item(i))
+	}
+	return list
+}`},
+	{"decodeColumn", `
+func decodeColumn[T any](result *runtime.Result, column int, read func(runtime.Cell) T) []T {
+	values := make([]T, result.Len())
+	for row := range values {
+		values[row] = read(result.Cell(row, column))
+	}
+	return values
+}`},
+	{"decodeNullColumn", `
+func decodeNullColumn[T any](result *runtime.Result, column int, read func(runtime.Cell) T) []runtime.Null[T] {
+	values := make([]runtime.Null[T], result.Len())
+	for row := range values {
+		if c := result.Cell(row, column); !c.IsNull() {
+			values[row] = runtime.Some(read(c))
+		}
+	}
+	return values
+}`},
+	{"sharedLists", `
+// sharedLists returns a reader for the lists of one column, which cuts them all from one array.
+func sharedLists[T any](result *runtime.Result, column int, read func(runtime.Cell) T) func(runtime.Cell) []T {
+	total := 0
+	for row := range result.Len() {
+		if c := result.Cell(row, column); !c.IsNull() {
+			total += c.Len()
+		}
+	}
+	items := make([]T, total)
+	return func(c runtime.Cell) []T {
+		list := items[:c.Len():c.Len()]
+		items = items[len(list):]
+		for i := range list {
+			list[i] = read(c.Item(i))
+		}
+		return list
+	}
+}`},
+}
+
+// helper returns the name of a helper, and has it written.
+func (g *generator) helper(name string) *jen.Statement {
+	g.helpers[name] = true
+	return jen.Id(name)
+}
+
+func (g *generator) writeHelpers(f *jen.File) {
+	for _, h := range helpers {
+		if g.helpers[h.name] {
+			f.Id(h.source)
+		}
+	}
+}

@@ -1,0 +1,194 @@
+package gobind
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+)
+
+// query is a Query with its Go names. Its types and variables are name with a suffix.
+type query struct {
+	Query
+	name string
+	// file is the name of its embedded files, without their suffixes.
+	file            string
+	params, columns []field
+}
+
+// reservedMethods are Close, and the names that go vet ties to another signature.
+var reservedMethods = []string{
+	"Close", "GobDecode", "GobEncode", "MarshalJSON", "MarshalXML", "ReadByte", "ReadRune",
+	"UnmarshalJSON", "UnmarshalXML", "UnreadByte", "UnreadRune", "WriteByte",
+}
+
+// nameQueries refuses a clash where tables and fields get a number: a query's name is there to be called, and
+// its author is free to change it.
+func (g *generator) nameQueries() ([]*query, error) {
+	owners := map[string]string{}
+	for _, method := range reservedMethods {
+		owners["the method "+method] = "Go or gfqlc"
+	}
+	files := newScope()
+	var queries []*query
+	for _, source := range g.Queries {
+		q := &query{Query: source, name: methodName(source.Descriptor.Name)}
+		methods := []string{q.name, q.name + "Seq", q.name + "Columns"}
+		if q.One {
+			methods = methods[:1]
+		}
+		for _, method := range methods {
+			claim := "the method " + method
+			if owner, taken := owners[claim]; taken {
+				return nil, fmt.Errorf("query `%s` needs %s, which %s uses already: rename the query",
+					source.Descriptor.Name, claim, owner)
+			}
+			owners[claim] = fmt.Sprintf("query `%s`", source.Descriptor.Name)
+		}
+		for _, suffix := range []string{"Query", "Params", "Row", "Columns"} {
+			g.globals.pick(q.name + suffix) // free, since no suffix ends another and the names differ
+		}
+		q.file = files.pick(queryPrefix + fileStem(q.name))
+		queries = append(queries, q)
+	}
+	return queries, nil
+}
+
+func (g *generator) writeQuery(f *jen.File, q *query) {
+	q.params = g.fieldsOf(q.Descriptor.Params, q.name, input)
+	q.columns = g.fieldsOf(q.Descriptor.Columns, q.name, output)
+
+	descriptor, ptx := "descriptorOf"+q.name, "kernelOf"+q.name
+	f.Var().Defs(embedded(q.file+jsonSuffix, descriptor), embedded(q.file+ptxSuffix, ptx))
+	f.Line()
+	f.Add(comment(fmt.Sprintf("%sQuery stands for %[1]s in runtime.ForQueries.", q.name))).
+		Var().Id(q.name+"Query").Op("=").Add(rt("NewQuery")).Call(jen.Id(descriptor), jen.Id(ptx))
+	f.Line()
+	if len(q.params) > 0 {
+		declareStruct(f, q.name+"Params", fmt.Sprintf("%sParams are the parameters of %[1]s.", q.name), q.params)
+	}
+	declareStruct(f, q.name+"Row", fmt.Sprintf("%sRow is a row of %[1]s.", q.name), q.columns)
+	if q.One {
+		g.writeOne(f, q)
+	} else {
+		g.writeMany(f, q)
+		g.writeSeq(f, q)
+		g.writeColumns(f, q)
+	}
+	g.writeRowReader(f, q)
+}
+
+// doc returns the comment of the query's main method, which Go wants to start with the method's name.
+func (q *query) doc() string {
+	text := strings.TrimSpace(q.Doc)
+	if rest, ok := strings.CutPrefix(text, q.Descriptor.Name+" "); ok {
+		text = q.name + " " + rest
+	} else if !strings.HasPrefix(text, q.name+" ") {
+		text = strings.TrimSpace(q.name + " runs the query of that name.\n\n" + text)
+	}
+	if q.One {
+		text += "\n\nIt returns the first row, or runtime.ErrNoRows."
+	}
+	return text
+}
+
+// method starts a method of Graph that takes the query's parameters.
+func (q *query) method(f *jen.File, suffix, doc string) *jen.Statement {
+	params := []jen.Code{contextParam()}
+	if len(q.params) > 0 {
+		params = append(params, jen.Id("p").Id(q.name+"Params"))
+	}
+	return f.Add(comment(doc)).Func().Params(receiver()).Id(q.name + suffix).Params(params...)
+}
+
+// call returns the statements that leave an open result in result, or else run failed.
+func (g *generator) call(q *query, failed ...jen.Code) *jen.Statement {
+	args := []jen.Code{jen.Id("ctx"), jen.Id(q.name + "Query")}
+	for _, param := range q.params {
+		arg := g.write(param.typ, jen.Id("p").Dot(param.name))
+		if len(q.params) > 2 {
+			arg = jen.Line().Add(arg)
+		}
+		args = append(args, arg)
+	}
+	return jen.List(jen.Id("result"), jen.Err()).Op(":=").Id("g").Dot("graph").Dot("Call").Call(args...).Line().
+		If(jen.Err().Op("!=").Nil()).Block(failed...).Line().
+		Defer().Id("result").Dot("Close").Call()
+}
+
+func (q *query) row() *jen.Statement { return jen.Id(q.name + "Row") }
+
+func (q *query) readRow(index jen.Code) *jen.Statement {
+	return jen.Id("read"+q.name+"Row").Call(jen.Id("result"), index)
+}
+
+func rowCount() *jen.Statement { return jen.Id("result").Dot("Len").Call() }
+
+func (g *generator) writeOne(f *jen.File, q *query) {
+	q.method(f, "", q.doc()).Params(q.row(), jen.Error()).Block(
+		g.call(q, jen.Return(q.row().Values(), jen.Err())),
+		jen.If(rowCount().Op("==").Lit(0)).Block(jen.Return(q.row().Values(), rt("ErrNoRows"))),
+		jen.Return(q.readRow(jen.Lit(0)), jen.Nil()),
+	)
+	f.Line()
+}
+
+func (g *generator) writeMany(f *jen.File, q *query) {
+	q.method(f, "", q.doc()).Params(jen.Index().Add(q.row()), jen.Error()).Block(
+		g.call(q, jen.Return(jen.Nil(), jen.Err())),
+		jen.Id("rows").Op(":=").Make(jen.Index().Add(q.row()), rowCount()),
+		jen.For(jen.Id("i").Op(":=").Range().Id("rows")).Block(
+			jen.Id("rows").Index(jen.Id("i")).Op("=").Add(q.readRow(jen.Id("i"))),
+		),
+		jen.Return(jen.Id("rows"), jen.Nil()),
+	)
+	f.Line()
+}
+
+func (g *generator) writeSeq(f *jen.File, q *query) {
+	doc := fmt.Sprintf("%sSeq is %[1]s a row at a time. Each loop over it runs the query, and an error is its only item.", q.name)
+	q.method(f, "Seq", doc).Qual("iter", "Seq2").Types(q.row(), jen.Error()).Block(
+		jen.Return(jen.Func().Params(jen.Id("yield").Func().Params(q.row(), jen.Error()).Bool()).Block(
+			g.call(q, jen.Id("yield").Call(q.row().Values(), jen.Err()), jen.Return()),
+			jen.For(jen.Id("i").Op(":=").Range().Add(rowCount())).Block(
+				jen.If(jen.Op("!").Id("yield").Call(q.readRow(jen.Id("i")), jen.Nil())).Block(jen.Return()),
+			),
+		)),
+	)
+	f.Line()
+}
+
+func (g *generator) writeColumns(f *jen.File, q *query) {
+	name := q.name + "Columns"
+	fields := make([]field, len(q.columns))
+	for i, column := range q.columns {
+		fields[i] = field{source: column.source, name: column.name, typ: &goType{elem: column.typ}}
+	}
+	declareStruct(f, name, fmt.Sprintf("%s holds the rows of %s, a slice a column.", name, q.name), fields)
+	columns := literal(name, fields, func(i int) *jen.Statement {
+		t, decode := q.columns[i].typ, "decodeColumn"
+		if t.nullable {
+			t, decode = t.notNull(), "decodeNullColumn"
+		}
+		if t.elem != nil {
+			shared := g.helper("sharedLists").Call(jen.Id("result"), jen.Lit(i), g.reader(t.elem))
+			return g.helper(decode).Call(jen.Id("result"), jen.Lit(i), shared)
+		}
+		return g.helper(decode).Call(jen.Id("result"), jen.Lit(i), g.reader(t))
+	})
+	q.method(f, "Columns", fmt.Sprintf("%s is %s by columns.", name, q.name)).Params(jen.Id(name), jen.Error()).Block(
+		g.call(q, jen.Return(jen.Id(name).Values(), jen.Err())),
+		jen.Return(columns, jen.Nil()),
+	)
+	f.Line()
+}
+
+func (g *generator) writeRowReader(f *jen.File, q *query) {
+	params := []jen.Code{jen.Id("result").Op("*").Add(rt("Result")), jen.Id("row").Int()}
+	f.Func().Id("read" + q.name + "Row").Params(params...).Add(q.row()).Block(
+		jen.Return(literal(q.name+"Row", q.columns, func(i int) *jen.Statement {
+			return g.read(q.columns[i].typ, jen.Id("result").Dot("Cell").Call(jen.Id("row"), jen.Lit(i)))
+		})),
+	)
+	f.Line()
+}
