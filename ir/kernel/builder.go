@@ -34,6 +34,7 @@ type Ref interface {
 	Value
 	bind(b *Builder, reg *Reg)
 	kind() Type
+	saver() (restore func())
 }
 
 // Refs is a list of them.
@@ -71,37 +72,41 @@ func (b *Builder) Call(f *Func, results Refs, args ...Value) {
 	b.append(in)
 }
 
-// Outline calls the function of this name, which body defines on first use. While body runs, the variables
-// behind args stand for the parameters, and body leaves the results in those behind results. It must use no
-// other value from outside, and the name must settle all else that it depends on.
-func (b *Builder) Outline(name string, args, results Refs, body func()) {
-	values := make([]Value, len(args))
-	for i, ref := range args {
+// Define returns the function of this name, which body generates on first use. While body runs, the variables
+// behind params stand for the parameters. It must use no other value from outside, and the name must settle all
+// else that it depends on.
+func (b *Builder) Define(name string, params Refs, body func()) *Func {
+	if f := b.funcs[name]; f != nil {
+		return f
+	}
+	f := b.NewFunc(name)
+	defer save(params)()
+	b.In(f.Body, func() {
+		for _, ref := range params {
+			b.Param(ref)
+		}
+		body()
+	})
+	return f
+}
+
+// Declare makes ref stand for a new variable that starts as zero.
+func (b *Builder) Declare(ref Ref) { ref.bind(b, b.variable(Operand{Type: ref.kind()}).Reg) }
+
+// Values returns what the variables hold now.
+func (refs Refs) Values() []Value {
+	values := make([]Value, len(refs))
+	for i, ref := range refs {
 		values[i] = raw(ref.operand())
 	}
-	f := b.funcs[name]
-	if f == nil {
-		f = b.NewFunc(name)
-		restore := save(args)
-		b.In(f.Body, func() {
-			for _, ref := range args {
-				b.Param(ref)
-			}
-			body()
-			for _, ref := range results {
-				f.Results = append(f.Results, ref.operand())
-			}
-		})
-		restore()
-	}
-	b.Call(f, results, values...)
+	return values
 }
 
 // save returns a function that gives the variables their present values again.
 func save(refs Refs) (restore func()) {
 	var undo []func()
 	for _, ref := range refs {
-		undo = append(undo, ref.(interface{ saver() func() }).saver())
+		undo = append(undo, ref.saver())
 	}
 	return func() {
 		for _, f := range undo {

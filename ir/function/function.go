@@ -1,0 +1,46 @@
+// Package function generates the built-in functions and operators, one implementation for each overload that the
+// checker's table declares. It is the compiler's own and no API.
+package function
+
+import (
+	"maps"
+
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// Call is one use of an overload.
+type Call struct {
+	*value.Env
+	// Args have the kinds that the overload takes, and are not null. Where it takes Any, they have their own type.
+	Args []value.Value
+	// Exprs are the arguments as written, so that a literal can be prepared for ahead of time.
+	Exprs  []*typed.Expr
+	Result abi.Type
+}
+
+// An implementation returns a value that fits the call's Result.
+type implementation func(Call) value.Value
+
+// family maps the IDs of overloads to their implementations.
+type family map[string]implementation
+
+var implementations = join()
+
+func join(families ...family) family {
+	all := family{}
+	for _, f := range families {
+		maps.Copy(all, f)
+	}
+	return all
+}
+
+// Apply generates a call. It reports false if there is no such overload.
+func Apply(id string, call Call) (value.Value, bool) {
+	implement, ok := implementations[id]
+	if !ok {
+		return value.Value{}, false
+	}
+	return implement(call), true
+}

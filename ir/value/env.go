@@ -1,0 +1,152 @@
+// Package value generates code for the values of the query language: nulls, ANY, strings, sequences, the elements
+// of the graph, and the ways in which computing them can fail. All of it runs in one lane, without regard to the
+// others. It is the compiler's own and no API.
+package value
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/task"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// Env is the setting of one kernel's values.
+type Env struct {
+	B      *kernel.Builder
+	G      *task.Graph
+	Schema *abi.Schema
+	// Span is the source text that faults blame.
+	Span source.Span
+
+	// reachable holds the tables whose elements the query can meet, and escaped those whose elements it has put,
+	// so far, where the static type loses sight of them.
+	reachable, escaped Tables
+	usesHeap           bool
+
+	faults   []abi.Fault
+	routines map[string]*routine
+	scope    *scope
+	// raised counts the places that can fail, to tell which stretches of code have any.
+	raised int
+}
+
+// Tables is a set of tables, as ascending indexes.
+type Tables struct{ Nodes, Rels []int }
+
+// NewEnv returns the Env for a query that can meet elements of these tables only.
+func NewEnv(g *task.Graph, schema *abi.Schema, reachable Tables) *Env {
+	return &Env{B: g.B, G: g, Schema: schema, reachable: reachable, routines: map[string]*routine{}}
+}
+
+// Faults explains the reply codes from abi.FirstFault up.
+func (e *Env) Faults() []abi.Fault { return e.faults }
+
+// UsesHeap reports whether any code so far allocates.
+func (e *Env) UsesHeap() bool { return e.usesHeap }
+
+// A scope is a stretch of code that a failure leaves, with a reply code.
+type scope struct {
+	code kernel.U32
+	exit *kernel.Label
+	// faults is the list that the codes refer to: the kernel's, or a routine's own.
+	faults *[]abi.Fault
+	// inRoutine faults have no position yet: each call gives them its own.
+	inRoutine bool
+	ticks     kernel.U32
+}
+
+// Lanes runs lane-local code within one function.
+type Lanes struct {
+	e     *Env
+	fail  func(code kernel.U32)
+	ticks kernel.U32
+}
+
+// Lanes prepares the current function for code that can fail. That code reports its reply code to fail.
+func (e *Env) Lanes(fail func(code kernel.U32)) *Lanes { return &Lanes{e, fail, e.B.U32(0).Var()} }
+
+// Try runs body in the lanes where live holds. It returns where the body reached its end, rather than failing or
+// leaving through drop.
+func (l *Lanes) Try(live kernel.Bool, body func(drop *kernel.Label)) (survived kernel.Bool) {
+	e, b := l.e, l.e.B
+	survived = b.Bool(false).Var()
+	outer := e.scope
+	inner := &scope{code: b.U32(abi.CodeDone).Var(), faults: &e.faults, ticks: l.ticks}
+	canFail := false
+	b.Block("row_done", func(end *kernel.Label) {
+		end.BreakUnless(live)
+		inner.exit, e.scope = end, inner
+		before := e.raised
+		body(end)
+		canFail = e.raised > before
+		survived.Set(b.Bool(true))
+	})
+	e.scope = outer
+	if canFail {
+		b.If(inner.code.IsNot(abi.CodeDone), func() { l.fail(inner.code) })
+	}
+	return survived
+}
+
+// Raise abandons the row, and with it the call, with a reply code.
+func (e *Env) Raise(code kernel.U32) {
+	e.raised++
+	e.scope.code.Set(code)
+	e.scope.exit.Break()
+}
+
+// FailIf makes the query fail where cond holds. The message is lower case, without a full stop.
+func (e *Env) FailIf(cond kernel.Bool, kind abi.FaultKind, message string) {
+	e.B.If(cond, func() {
+		e.Raise(e.B.U32(uint32(abi.FirstFault + e.register([]abi.Fault{{Kind: kind, Message: message}}))))
+	})
+}
+
+// Fail is FailIf without a condition.
+func (e *Env) Fail(kind abi.FaultKind, message string) { e.FailIf(e.B.Bool(true), kind, message) }
+
+// register returns where a run of faults is in the scope's list, and adds it if need be.
+func (e *Env) register(faults []abi.Fault) int {
+	faults = slices.Clone(faults)
+	if !e.scope.inRoutine && e.Span.File != nil {
+		line, column := e.Span.Position()
+		for i := range faults {
+			faults[i].File, faults[i].Line, faults[i].Column = e.Span.File.Name, line, column
+		}
+	}
+	list := e.scope.faults
+	if at := len(*list) - len(faults); at >= 0 && slices.Equal((*list)[at:], faults) {
+		return at
+	}
+	*list = append(*list, faults...)
+	return len(*list) - len(faults)
+}
+
+// ticksPerPoll keeps the time between two looks at the cancel flag at a few milliseconds.
+const ticksPerPoll = 4096
+
+// Tick belongs in every loop whose time is not simply in proportion to the size of one value, so that the call can
+// be cancelled.
+func (e *Env) Tick() {
+	ticks := e.scope.ticks
+	ticks.Set(ticks.Plus(1))
+	e.B.If(ticks.Mask(ticksPerPoll-1).Is(0), func() {
+		e.B.If(e.G.Cancelled(), func() {
+			ticks.Set(ticks.Minus(1)) // so that the next row gives up at once
+			e.Raise(e.B.U32(abi.CodeCancelled))
+		})
+	})
+}
+
+// Alloc returns the address of fresh heap memory. The size must be a multiple of abi.ObjectAlign.
+func (e *Env) Alloc(bytes kernel.U64) kernel.U64 {
+	e.usesHeap = true
+	at := kernel.AtomicAdd(e.G.HeapTop(), bytes)
+	e.B.If(at.Add(bytes).Gt(e.G.Request(abi.RequestHeapBytes)), func() { e.Raise(e.B.U32(abi.CodeNeedHeap)) })
+	return e.G.Request(abi.RequestHeap).Add(at)
+}
+
+// At points into the heap, or to any other object in device memory.
+func At(address kernel.U64) kernel.Ptr { return kernel.PtrTo(kernel.Global, address) }
