@@ -27,6 +27,7 @@ type Options struct {
 const (
 	warpSize   = 32
 	maxThreads = 1024
+	maxBlocks  = 1<<31 - 1
 )
 
 var errClosed = errors.New("simt: the device is closed")
