@@ -40,14 +40,10 @@ type Ref interface {
 // Refs is a list of them.
 type Refs []Ref
 
-// NewFunc adds an empty function. Fill its body with In.
-func (b *Builder) NewFunc(name string) *Func {
-	if b.funcs[name] != nil {
-		panic("kernel: function " + name + " is defined twice")
-	}
+// NewFunc returns an empty function. Fill its body with In. It is part of the module if the entry calls it.
+func NewFunc(name string) *Func {
 	f := &Func{Name: name}
 	f.Body = &Block{Func: f}
-	b.funcs[name] = f
 	return f
 }
 
@@ -79,7 +75,8 @@ func (b *Builder) Define(name string, params Refs, body func()) *Func {
 	if f := b.funcs[name]; f != nil {
 		return f
 	}
-	f := b.NewFunc(name)
+	f := NewFunc(name)
+	b.funcs[name] = f
 	defer save(params)()
 	b.In(f.Body, func() {
 		for _, ref := range params {

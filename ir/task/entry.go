@@ -29,7 +29,7 @@ type launch struct {
 // entry generates the loop that every thread of every block runs.
 func (g *Graph) entry(name string, q *queue) *kernel.Func {
 	b := g.B
-	f := b.NewFunc(name)
+	f := kernel.NewFunc(name)
 	f.Entry = true
 	f.Comment = "Every block takes orders from its first warp. In the coordinator that warp walks the task graph;\n" +
 		"in a worker it claims chunks from the queue."

@@ -18,9 +18,11 @@ type Task struct {
 	// Name is an identifier.
 	Name    string
 	Comment string
-	// Body runs a range of the items in one warp. It is generated first, so that the other two may depend on
+	// Body runs a range of the items in one warp. It is generated first, so that the rest may depend on
 	// what it turned out to need.
 	Body func(*Warp)
+	// Setup, which may be nil, is called next. The steps that it appends come before this task.
+	Setup func()
 	// Prepare runs in the coordinator's thread, and returns the number of items.
 	Prepare func() kernel.U64
 	// Finish, which may be nil, runs there after the last item.
@@ -65,7 +67,7 @@ type step struct {
 
 // New starts the graph of a kernel with so many parameters.
 func New(b *kernel.Builder, params int) *Graph {
-	g := &Graph{B: b, advance: b.NewFunc("advance")}
+	g := &Graph{B: b, advance: kernel.NewFunc("advance")}
 	g.initFrame(params)
 	g.openAdvance()
 	return g
@@ -86,18 +88,29 @@ func (g *Graph) record(name string, generate func(s *step)) *step {
 
 // Add appends a task.
 func (g *Graph) Add(t Task) {
-	id := len(g.tasks)
-	g.tasks = append(g.tasks, g.record(fmt.Sprintf("task%d_%s", id, t.Name), func(s *step) {
-		s.id, s.comment, s.cost = id, t.Comment, max(t.Cost, 1)
-		s.run = g.B.NewFunc(s.name)
+	g.record(t.Name, func(s *step) {
+		s.comment, s.cost = t.Comment, max(t.Cost, 1)
+		s.run = kernel.NewFunc(t.Name)
 		s.run.Comment = t.Comment
 		g.B.In(s.run.Body, func() { t.Body(g.newWarp()) })
+		if t.Setup != nil {
+			g.current = nil
+			t.Setup()
+			g.current = s
+		}
+		s.id = len(g.tasks)
+		s.name = fmt.Sprintf("task%d_%s", s.id, t.Name)
+		s.run.Name = s.name
+		g.tasks = append(g.tasks, s)
 		g.B.In(s.prepare, func() { s.size = t.Prepare() })
 		if t.Finish != nil {
 			g.B.In(s.finish, t.Finish)
 		}
-	}))
+	})
 }
+
+// Tasks returns the number of tasks so far.
+func (g *Graph) Tasks() int { return len(g.tasks) }
 
 // Do appends code for the coordinator's thread.
 func (g *Graph) Do(name string, code func()) {

@@ -107,6 +107,14 @@ func (e *Env) FailIf(cond kernel.Bool, kind abi.FaultKind, message string) {
 // Fail is FailIf without a condition.
 func (e *Env) Fail(kind abi.FaultKind, message string) { e.FailIf(e.B.Bool(true), kind, message) }
 
+// Code returns the reply code of a fault that is raised outside Try.
+func (e *Env) Code(kind abi.FaultKind, message string) kernel.U32 {
+	outer := e.scope
+	e.scope = &scope{faults: &e.faults}
+	defer func() { e.scope = outer }()
+	return e.B.U32(uint32(abi.FirstFault + e.register([]abi.Fault{{Kind: kind, Message: message}})))
+}
+
 // register returns where a run of faults is in the scope's list, and adds it if need be.
 func (e *Env) register(faults []abi.Fault) int {
 	faults = slices.Clone(faults)

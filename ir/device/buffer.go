@@ -1,0 +1,121 @@
+package device
+
+import (
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/task"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// Buffer is an array of records that warps append to, in no particular order.
+type Buffer struct {
+	*Arena
+	// Stride is the size of a record, a multiple of 4. It must be set before any code for the buffer is generated.
+	Stride int
+	// Count is the number of records.
+	Count          task.Var
+	base, capacity task.Var
+}
+
+// NewBuffer returns a buffer without room.
+func (a *Arena) NewBuffer(stride int) *Buffer {
+	return &Buffer{Arena: a, Stride: stride, Count: a.g.NewVar(), base: a.g.NewVar(), capacity: a.g.NewVar()}
+}
+
+func (f *Buffer) bytes(records kernel.U64) kernel.U64 { return records.Times(uint64(f.Stride)) }
+
+func (f *Buffer) allocate(capacity kernel.U64) {
+	f.capacity.Set(capacity)
+	f.base.Set(f.Alloc(f.bytes(capacity)))
+}
+
+// Open, in the coordinator, empties the buffer and makes new room for at most bound records.
+func (f *Buffer) Open(bound kernel.U64) {
+	f.allocate(f.afford(bound, f.Stride))
+	f.Count.Set(f.b.U64(0))
+}
+
+// OpenFull, in the coordinator, makes room for exactly count records, which a task then writes by their indexes.
+func (f *Buffer) OpenFull(count kernel.U64) {
+	f.g.Demand(abi.CodeNeedArena, kernel.Select(count.Above(maxRecords), f.b.U64(1<<62), f.b.U64(0)), f.b.U64(0))
+	f.allocate(count)
+	f.Count.Set(count)
+}
+
+// Trim, in the coordinator, gives back the room that is left.
+func (f *Buffer) Trim() {
+	f.shrink(f.base.Get(), f.bytes(f.capacity.Get()), f.bytes(f.Count.Get()))
+	f.capacity.Set(f.Count.Get())
+}
+
+// Base returns the address of the first record.
+func (f *Buffer) Base() kernel.U64 { return f.base.Get() }
+
+// At points to a record.
+func (f *Buffer) At(i kernel.U32) kernel.Ptr { return global(f.base.Get()).Index(i, f.Stride) }
+
+// Change points to a record that the task will write to.
+func (f *Buffer) Change(i kernel.U32) kernel.Ptr {
+	f.base.Touch()
+	return f.At(i)
+}
+
+// Append adds a record for each live lane, which fill writes. All lanes must call it.
+func (f *Buffer) Append(w *task.Warp, live kernel.Bool, fill func(record kernel.Ptr)) {
+	f.put(w, live, Take(w.Counter(f.Count), live), fill)
+}
+
+// AppendFirst is Append for a buffer that needs no more than enough records, whichever they are. It reports
+// whether that many are there. Count may end up above enough.
+func (f *Buffer) AppendFirst(w *task.Warp, live kernel.Bool, enough kernel.U64, fill func(record kernel.Ptr)) kernel.Bool {
+	i := Take(w.Counter(f.Count), live)
+	surplus := live.And(i.U64().Ge(enough))
+	f.put(w, live.And(surplus.Not()), i, fill)
+	return surplus.InAnyLane()
+}
+
+func (f *Buffer) put(w *task.Warp, live kernel.Bool, i kernel.U32, fill func(record kernel.Ptr)) {
+	f.b.If(live, func() {
+		f.b.IfElse(i.Lt(f.capacity.U32()), func() { fill(f.Change(i)) }, func() { w.Fail(f.b.U32(abi.CodeNeedArena)) })
+	})
+}
+
+// growth is the least factor by which a structure grows, so that all its moves cost little more than the last.
+const growth = 4
+
+// regrow, in the coordinator, replaces the room if it is short of need records and a larger one can be had. It
+// calls moved with the old address. The records may take extraBytes each elsewhere.
+func (f *Buffer) regrow(need kernel.U64, extraBytes int, moved func(old kernel.U64)) {
+	f.b.If(need.Gt(f.capacity.Get()), func() {
+		capacity := f.afford(need.Max(f.capacity.Get().Times(growth)), f.Stride+extraBytes)
+		f.b.If(capacity.Gt(f.capacity.Get()), func() {
+			old := f.base.Get()
+			f.allocate(capacity)
+			moved(old)
+		})
+	})
+}
+
+func (f *Buffer) copyRecord(to, from kernel.Ptr) {
+	for at := 0; at < f.Stride; at += 4 {
+		to.Plus(at).Store(from.Plus(at).U32())
+	}
+}
+
+// Reserve appends the task that makes room for more records, keeping those that are there.
+func (f *Buffer) Reserve(more func() kernel.U64) {
+	old := f.g.NewVar()
+	f.g.Add(task.Task{
+		Name: "move", Comment: "Moves a buffer to a larger place, if it needs one.",
+		Body: func(w *task.Warp) {
+			w.Each(func(i kernel.U32) { f.copyRecord(f.Change(i), global(old.Get()).Index(i, f.Stride)) })
+		},
+		Prepare: func() kernel.U64 {
+			moving := f.b.U64(0).Var()
+			f.regrow(f.Count.Get().Add(more()), 0, func(address kernel.U64) {
+				old.Set(address)
+				moving.Set(f.Count.Get())
+			})
+			return moving
+		},
+	})
+}

@@ -1,0 +1,174 @@
+package device
+
+import (
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/task"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// Fan carries one-to-many work from one task to the next. The first task pushes entries, each standing for a run
+// of positions, such as a node's edges. The second has a slot for each position, and every warp gets an equal share
+// of the slots, however they are spread over the entries. So a hub is no slower than as many edges elsewhere.
+//
+// One atomic addition reserves both the entries and their slots, so entries are sorted by their first slot
+// without a separate pass for a prefix sum.
+type Fan struct {
+	entries *Buffer
+	// packed counts entries above the bit shift, and slots below.
+	packed, shift task.Var
+	// Slots is their number, once the fan is closed.
+	Slots task.Var
+	// tooMany is the reply code for more slots than packed can count.
+	tooMany kernel.U32
+}
+
+// An entry starts with its first slot, and the number to add to a slot to get its position.
+const (
+	fanStart   = 0
+	fanBias    = 8
+	fanPayload = 12
+)
+
+// NewFan returns a fan. Call Carry before generating any code for it.
+func (a *Arena) NewFan(tooMany kernel.U32) *Fan {
+	return &Fan{entries: a.NewBuffer(0), packed: a.g.NewVar(), shift: a.g.NewVar(), Slots: a.g.NewVar(), tooMany: tooMany}
+}
+
+// Carry sets the size and alignment of what an entry holds for its user, and returns where that is in the entry.
+func (f *Fan) Carry(bytes, align int) (offset int) {
+	offset = (fanPayload + align - 1) &^ (align - 1)
+	f.entries.Stride = (offset + bytes + 7) &^ 7
+	return offset
+}
+
+// Open, in the coordinator, makes room for at most bound entries.
+func (f *Fan) Open(bound kernel.U64) {
+	f.entries.Open(bound)
+	f.shift.Set(f.entries.capacity.Get().Or(bound.Like(1)).LeadingZeros().U64())
+	f.Reset()
+}
+
+// Reset, in the coordinator, empties the fan.
+func (f *Fan) Reset() { f.packed.Set(f.entries.b.U64(0)) }
+
+// Close, in the coordinator, makes the fan ready to be read.
+func (f *Fan) Close() {
+	packed, shift := f.packed.Get(), f.shift.U32()
+	entries := packed.ShiftRight(shift)
+	f.entries.Count.Set(entries)
+	f.Slots.Set(packed.Sub(entries.ShiftLeft(shift)))
+}
+
+// Trim, in the coordinator, gives back the room that a closed fan has left.
+func (f *Fan) Trim() { f.entries.Trim() }
+
+// Exchange, in the coordinator, swaps the contents of two fans.
+func (f *Fan) Exchange(other *Fan) {
+	vars := func(f *Fan) []task.Var {
+		return []task.Var{f.entries.base, f.entries.capacity, f.entries.Count, f.shift, f.Slots}
+	}
+	for i, mine := range vars(f) {
+		theirs := vars(other)[i]
+		x, y := mine.Get(), theirs.Get()
+		mine.Set(y)
+		theirs.Set(x)
+	}
+}
+
+// Push adds an entry for count positions from first on, in each lane where count is not zero. All lanes must call it.
+func (f *Fan) Push(w *task.Warp, first, count kernel.U32, fill func(entry kernel.Ptr)) {
+	b := f.entries.b
+	b.If(count.IsNot(0).InAnyLane(), func() {
+		index, start, fits := reserve(w.Counter(f.packed).Addr(), f.shift.U32(), count)
+		b.If(count.IsNot(0), func() {
+			b.IfElse(fits.And(index.Lt(f.entries.capacity.U32())), func() {
+				entry := f.entries.Change(index)
+				entry.Plus(fanStart).Store(start)
+				entry.Plus(fanBias).Store(first.Sub(start.U32()))
+				fill(entry)
+			}, func() { w.Fail(kernel.Select(fits, b.U32(abi.CodeNeedArena), f.tooMany)) })
+		})
+	})
+}
+
+// reserve takes an entry and count slots for each lane from the packed counter at a generic address.
+func reserve(counter kernel.U64, shift, count kernel.U32) (index kernel.U32, start kernel.U64, fits kernel.Bool) {
+	b := count.Builder()
+	f := b.Define("fan_reserve", kernel.Refs{&counter, &shift, &count}, func() {
+		const last = kernel.WarpSize - 1
+		lanes := count.IsNot(0).Ballot()
+		through := b.U64(0).Var()
+		b.IfElse(count.Above(1<<32/kernel.WarpSize-1).InAnyLane(),
+			func() { through.Set(prefixSum(count.U64())) },
+			func() { through.Set(prefixSum(count).U64()) })
+		before := b.U64(0).Var()
+		b.If(b.Lane().Is(last), func() {
+			before.Set(kernel.AtomicAdd(kernel.PtrTo(kernel.Generic, counter), lanes.PopCount().U64().ShiftLeft(shift).Add(through)))
+		})
+		packed := before.FromLane(b.U32(last))
+		entries := packed.ShiftRight(shift)
+		end := packed.Sub(entries.ShiftLeft(shift)).Add(through)
+		b.Return(entries.U32().Add(lanes.And(b.LanesBelow()).PopCount()), end.Sub(count.U64()), end.ShiftRight(shift).Is(0))
+	})
+	b.Call(f, kernel.Refs{&index, &start, &fits}, counter, shift, count)
+	return index, start, fits
+}
+
+// Slot is one lane's piece of work.
+type Slot struct {
+	Entry    kernel.Ptr
+	Position kernel.U32
+}
+
+// Rounds runs body over a warp's range of slots. Only a live lane may call slot.
+func (f *Fan) Rounds(w *task.Warp, body func(slot func() Slot, live kernel.Bool, loop *kernel.Label)) {
+	b := f.entries.b
+	lane, count, base := b.Lane(), f.entries.Count.U32(), global(f.entries.Base())
+	// current is the entry of the round's first slot. Entries are not empty, so the round's other slots are in it
+	// or in the next 31.
+	current := f.find(w.From).Var()
+	w.Rounds(func(first kernel.U64, loop *kernel.Label) {
+		const beyond = kernel.WarpSize + 1
+		ahead := current.Add(lane).Plus(1)
+		distance := b.U32(beyond).Var()
+		b.If(ahead.Lt(count), func() {
+			distance.Set(base.Index(ahead, f.entries.Stride).Plus(fanStart).U64().Sub(first).Min(b.U64(beyond)).U32())
+		})
+		passed := distance.Below(beyond).Ballot()
+		skip := b.U32(0).Var()
+		b.If(passed.IsNot(0), func() {
+			for step := uint32(kernel.WarpSize / 2); step > 0; step /= 2 {
+				skip.Set(kernel.Select(distance.FromLane(skip.Plus(step-1)).Le(lane), skip.Plus(step), skip))
+			}
+		})
+		mine, slot := current.Add(skip), first.Add(lane.U64())
+		current.Set(current.Add(passed.PopCount()))
+		body(func() Slot {
+			entry := base.Index(mine, f.entries.Stride)
+			return Slot{entry, entry.Plus(fanBias).U32().Add(slot.U32())}
+		}, slot.Lt(w.To), loop)
+	})
+}
+
+// find returns the entry of a slot, by a search that tries 32 places at once.
+func (f *Fan) find(slot kernel.U64) (entry kernel.U32) {
+	b := f.entries.b
+	base, stride, count := f.entries.Base(), b.U32(uint32(f.entries.Stride)), f.entries.Count.U32()
+	find := b.Define("fan_find", kernel.Refs{&base, &stride, &count, &slot}, func() {
+		low, left := b.U32(0).Var(), kernel.Select(slot.Is(0), b.U32(1), count).Var()
+		b.Loop("narrow", func(loop *kernel.Label) {
+			loop.BreakIf(left.Below(2))
+			step := left.Plus(kernel.WarpSize - 1).Shr(5)
+			probe, reached := b.Lane().Mul(step), b.Bool(false).Var()
+			b.If(probe.Lt(left), func() {
+				reached.Set(global(base).Add(low.Add(probe).U64().Mul(stride.U64())).Plus(fanStart).U64().Le(slot))
+			})
+			skipped := reached.Ballot().PopCount().Minus(1).Mul(step)
+			low.Set(low.Add(skipped))
+			left.Set(step.Min(left.Sub(skipped)))
+		})
+		b.Return(low)
+	})
+	b.Call(find, kernel.Refs{&entry}, base, stride, count, slot)
+	return entry
+}
