@@ -3,8 +3,6 @@
 package function
 
 import (
-	"maps"
-
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -26,12 +24,14 @@ type implementation func(Call) value.Value
 // family maps the IDs of overloads to their implementations.
 type family map[string]implementation
 
-var implementations = join()
+var implementations = join(arithmetic, searches, texts, lists, maps, paths, elements)
 
 func join(families ...family) family {
 	all := family{}
 	for _, f := range families {
-		maps.Copy(all, f)
+		for id, implement := range f {
+			all[id] = implement
+		}
 	}
 	return all
 }
@@ -44,3 +44,17 @@ func Apply(id string, call Call) (value.Value, bool) {
 	}
 	return implement(call), true
 }
+
+// itself is the implementation of a conversion that has nothing to do.
+func itself(c Call) value.Value { return c.Args[0] }
+
+// swapped is an implementation with its two arguments the other way round.
+func swapped(implement implementation) implementation {
+	return func(c Call) value.Value {
+		c.Args = []value.Value{c.Args[1], c.Args[0]}
+		return implement(c)
+	}
+}
+
+// typedAs gives an object the type of the call's result.
+func (c Call) typedAs(s value.Seq) value.Value { return value.Of(c.Result, s.Addr) }
