@@ -2,7 +2,6 @@ package simt
 
 import (
 	"fmt"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/gfqlc/gfqlc/runtime/simt/internal/syntax"
@@ -87,79 +86,36 @@ func (in *instr) verb() string {
 // access executes a load, a store or an atomic outside checking mode. The lanes are mostly in one span.
 func (w *warp) access(in *instr, m mask) {
 	var s span
-	for m != 0 {
-		w.find(in, m.first(), &s)
-		switch {
-		case in.op == opAtomic || in.order != weak && s.space == syntax.Global:
-			m = w.strongAccess(in, m, &s)
-		case in.op == opLoad:
-			m = w.load(in, m, &s)
-		default:
-			m = w.store(in, m, &s)
+	lanes := w.lanes.of(m)
+	w.find(in, int(lanes[0]), &s)
+	if a := w.vector(in.a); len(lanes) > 1 && s.stride == 0 && a.uniform(m, lanes) {
+		if w.accessTogether(in, m, unsafe.Add(s.base, a[lanes[0]]+in.imm-s.start), s.space) {
+			return
 		}
+	}
+	for {
+		if in.op == opAtomic || in.order != weak && s.space == syntax.Global {
+			lanes = w.accessEach(in, lanes, &s)
+		} else {
+			lanes = w.transfer(in, lanes, &s)
+		}
+		if len(lanes) == 0 {
+			return
+		}
+		w.find(in, int(lanes[0]), &s)
 	}
 }
 
-// Go's race detector is kept away from plain accesses to device memory. Whether those race is a question for the
-// PTX memory model, which checking mode answers.
-
-// load, store and strongAccess serve lanes until one lies outside the span, and return those that are left.
-//
-//go:norace
-func (w *warp) load(in *instr, m mask, s *span) mask {
-	d, a := w.vector(in.d), w.vector(in.a)
-	delta, last, align := in.imm-s.start, s.size-uint64(in.size), uint64(in.align)
-	for base, stride, size := s.base, s.stride, in.size; m != 0; m &= m - 1 {
-		l := m.first()
-		offset := a[l] + delta
-		if offset > last || offset&align != 0 {
-			break
-		}
-		switch p := unsafe.Add(base, offset+uint64(l)*stride); {
-		case size == 4:
-			d[l] = uint64(*(*uint32)(p))
-		case size == 8:
-			d[l] = *(*uint64)(p)
-		case size == 1:
-			d[l] = uint64(*(*uint8)(p))
-		default:
-			d[l] = uint64(*(*uint16)(p))
-		}
-	}
-	return m
-}
-
-//go:norace
-func (w *warp) store(in *instr, m mask, s *span) mask {
-	a, b := w.vector(in.a), w.vector(in.b)
-	delta, last, align := in.imm-s.start, s.size-uint64(in.size), uint64(in.align)
-	for base, stride, size := s.base, s.stride, in.size; m != 0; m &= m - 1 {
-		l := m.first()
-		offset := a[l] + delta
-		if offset > last || offset&align != 0 {
-			break
-		}
-		storePlain(unsafe.Add(base, offset+uint64(l)*stride), size, b[l])
-	}
-	return m
-}
-
-func (w *warp) strongAccess(in *instr, m mask, s *span) mask {
-	a := w.vector(in.a)
-	if lane := m.first(); m&(m-1) != 0 && s.stride == 0 && a.matching(m, a[lane]) == m {
-		if w.accessTogether(in, m, unsafe.Add(s.base, a[lane]+in.imm-s.start), s.space) {
-			return 0
-		}
-	}
-	for ; m != 0; m &= m - 1 {
-		lane := m.first()
-		offset := a[lane] + in.imm - s.start
+// accessEach serves lanes until one lies outside the span, and returns those that are left.
+func (w *warp) accessEach(in *instr, lanes []uint8, s *span) []uint8 {
+	for i, lane := range lanes {
+		offset := w.vector(in.a)[lane] + in.imm - s.start
 		if !s.holds(in, offset) {
-			break
+			return lanes[i:]
 		}
-		w.accessLane(in, lane, unsafe.Add(s.base, offset+uint64(lane)*s.stride), s.space)
+		w.accessLane(in, int(lane), unsafe.Add(s.base, offset+uint64(lane)*s.stride), s.space)
 	}
-	return m
+	return nil
 }
 
 // accessTogether serves lanes that have the same address with one access, where it can. For a load that also
@@ -167,16 +123,20 @@ func (w *warp) strongAccess(in *instr, m mask, s *span) mask {
 func (w *warp) accessTogether(in *instr, m mask, p unsafe.Pointer, space syntax.Space) bool {
 	d, b := w.vector(in.d), w.vector(in.b)
 	switch {
+	case in.op == opLoad && in.order == weak:
+		d.set(m, loadPlain(p, in.size))
 	case in.op == opLoad:
 		d.set(m, loadStrong(p, in.size))
+	case in.op == opStore:
+		w.accessLane(in, m.first(), p, space)
 	case in.sums && space == syntax.Global:
 		var total uint64
-		for rest := m; rest != 0; rest &= rest - 1 {
-			total += b[rest.first()]
+		for _, l := range w.lanes.of(m) {
+			total += b[l%warpSize]
 		}
 		old, width := addStrong(p, in.size, total), uint64(1)<<(8*in.size)-1
-		for ; m != 0; m &= m - 1 {
-			d[m.first()], old = old&width, old+b[m.first()]
+		for _, l := range w.lanes.of(m) {
+			d[l%warpSize], old = old&width, old+b[l%warpSize]
 		}
 		w.block.signalled = w.block.signalled || total != 0
 	default:
@@ -212,69 +172,4 @@ func (w *warp) accessLane(in *instr, lane int, p unsafe.Pointer, space syntax.Sp
 		*d, changed = updateStrong(p, in.size, in.fn, b, c)
 	}
 	w.block.signalled = w.block.signalled || changed
-}
-
-//go:norace
-func loadPlain(p unsafe.Pointer, size uint8) uint64 {
-	switch size {
-	case 4:
-		return uint64(*(*uint32)(p))
-	case 8:
-		return *(*uint64)(p)
-	case 1:
-		return uint64(*(*uint8)(p))
-	}
-	return uint64(*(*uint16)(p))
-}
-
-//go:norace
-func storePlain(p unsafe.Pointer, size uint8, value uint64) {
-	switch size {
-	case 4:
-		*(*uint32)(p) = uint32(value)
-	case 8:
-		*(*uint64)(p) = value
-	case 1:
-		*(*uint8)(p) = uint8(value)
-	default:
-		*(*uint16)(p) = uint16(value)
-	}
-}
-
-// containingWord serves accesses of less than 32 bits, for which Go has no atomics. Hosts are little-endian.
-func containingWord(p unsafe.Pointer, size uint8) (word *uint32, shift uintptr, field uint32) {
-	within := uintptr(p) % 4
-	return (*uint32)(unsafe.Add(p, -within)), 8 * within, (1<<(8*size) - 1) << (8 * within)
-}
-
-func loadStrong(p unsafe.Pointer, size uint8) uint64 {
-	if size == 8 {
-		return atomic.LoadUint64((*uint64)(p))
-	}
-	word, shift, field := containingWord(p, size)
-	return uint64(atomic.LoadUint32(word) & field >> shift)
-}
-
-func addStrong(p unsafe.Pointer, size uint8, b uint64) (old uint64) {
-	if size == 8 {
-		return atomic.AddUint64((*uint64)(p), b) - b
-	}
-	return uint64(atomic.AddUint32((*uint32)(p), uint32(b)) - uint32(b))
-}
-
-func updateStrong(p unsafe.Pointer, size uint8, fn laneFunc, b, c uint64) (old uint64, changed bool) {
-	for size == 8 {
-		old = atomic.LoadUint64((*uint64)(p))
-		if value := fn(old, b, c); atomic.CompareAndSwapUint64((*uint64)(p), old, value) {
-			return old, value != old
-		}
-	}
-	for word, shift, field := containingWord(p, size); ; {
-		before := atomic.LoadUint32(word)
-		old = uint64(before & field >> shift)
-		after := before&^field | uint32(fn(old, b, c))<<shift&field
-		if atomic.CompareAndSwapUint32(word, before, after) {
-			return old, after != before
-		}
-	}
 }

@@ -1,23 +1,6 @@
 package simt
 
-import (
-	"math/bits"
-
-	"github.com/gfqlc/gfqlc/runtime/simt/internal/syntax"
-)
-
-// vector is a register of a warp. A value narrower than 64 bits is kept zero-extended.
-type vector [warpSize]uint64
-
-// mask is a set of lanes. A predicate register is one too.
-type mask uint32
-
-const allLanes = ^mask(0)
-
-// first returns the lowest lane of a set that is not empty.
-func (m mask) first() int { return bits.TrailingZeros32(uint32(m)) & (warpSize - 1) }
-
-func (m mask) count() int { return bits.OnesCount32(uint32(m)) }
+import "github.com/gfqlc/gfqlc/runtime/simt/internal/syntax"
 
 // reg names a register: by its index in builder.registers until linking, then by its byte offset in a warp's file.
 type reg uint32
@@ -32,7 +15,7 @@ const (
 	opSub                       // d = (a - b) & imm
 	opMad                       // d = (a*b + c) & imm
 	opMadNarrow                 // the same, where a and b have at most 32 bits
-	opMadSigned                 // the same, where a and b are int32
+	opMadSigned                 // d = a*b + c, where a and b are int32
 	opAnd                       // d = a & b
 	opOr                        // d = a | b
 	opXor                       // d = a ^ b
@@ -42,6 +25,8 @@ const (
 	opExtend                    // d = (a, extended from its sign bit imm) & b
 	opMin                       // d = whichever of a and b is less after ^ imm
 	opMax                       // d = whichever of a and b is greater after ^ imm
+	opAddFloat                  // d = a + (b ^ imm), as float64
+	opMulFloat                  // d = a * b, as float64
 	opSelect                    // d = a if predicate c, else b
 	opEqual                     // predicate d = (a == b) ^ invert
 	opLess                      // predicate d = (a^imm < b^imm) ^ invert
@@ -64,7 +49,7 @@ const (
 	opTrap                      // fail the launch
 	opSleep                     // let other lanes, warps and blocks run
 	opBarrier                   // wait for the block at barrier imm
-	opWarpBarrier               // wait for the lanes c, as all that follow do
+	opWarpBarrier               // wait for the lanes c, as all that follow do; imm is 1 if c is a literal
 	opShuffle                   // d = a of lane b
 	opBallot                    // d = the lanes where predicate a ^ invert holds
 	opMatch                     // d = the lanes whose a is the same

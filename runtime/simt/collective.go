@@ -7,7 +7,7 @@ import "slices"
 func (w *warp) collective(in *instr, g group) bool {
 	named := w.vector(in.c)
 	members := named[g.lanes.first()]
-	if mask(members)&w.live == g.lanes && named.matching(g.lanes, members) == g.lanes {
+	if mask(members)&w.live == g.lanes && (in.imm != 0 || named.matching(g.lanes, members) == g.lanes) {
 		w.exchange(in, g.lanes)
 		return true
 	}
@@ -108,8 +108,13 @@ func (w *warp) receive(in *instr, m mask, offered *vector, members mask) {
 	if w.sync != nil {
 		offered.set(^members, poison&b32.Mask())
 	}
-	for from := w.vector(in.b); m != 0; m &= m - 1 {
-		// The slot of a lane that takes no part may hold a wider value.
-		d[m.first()] = uint64(uint32(offered[from[m.first()]%warpSize]))
+	// The slot of a lane that takes no part may hold a wider value, so each is cut to 32 bits.
+	from, lanes := w.vector(in.b), w.lanes.of(m)
+	if from.uniform(m, lanes) {
+		d.set(m, uint64(uint32(offered[from[m.first()]%warpSize])))
+		return
+	}
+	for _, l := range lanes {
+		d[l%warpSize] = uint64(uint32(offered[from[l%warpSize]%warpSize]))
 	}
 }

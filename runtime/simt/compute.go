@@ -1,6 +1,9 @@
 package simt
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 // file is the registers of a warp. Linking made every reg an offset that lies within it.
 type file struct{ base unsafe.Pointer }
@@ -14,153 +17,138 @@ func (f file) setPredicate(r reg, lanes, value mask) {
 	*p = *p&^lanes | value&lanes
 }
 
-// computeLanes executes a run of inline instructions for some lanes, at a cost that follows their number.
+// computePortably executes a run of inline instructions for some lanes, at a cost that follows their number.
 // The loops are spelled out because a call for each lane would cost more than the operation.
-func (f file) computeLanes(run []instr, lanes mask) {
+func (f file) computePortably(run []instr, m mask, lanes []uint8) {
+	const n = warpSize
 	for i := range run {
 		in := &run[i]
 		if in.op >= opEqual {
-			f.setPredicate(in.d, lanes, f.condition(in, lanes))
+			f.setPredicate(in.d, m, f.condition(in, lanes))
 			continue
 		}
 		d, a, b, imm := f.vector(in.d), f.vector(in.a), f.vector(in.b), in.imm
-		switch m := lanes; in.op {
+		// Check for nil here, and not in every turn of a loop.
+		_, _, _ = d[0], a[0], b[0]
+		switch in.op {
 		case opMove:
-			for ; m != 0; m &= m - 1 {
-				d[m.first()] = a[m.first()]
+			for _, l := range lanes {
+				d[l%n] = a[l%n]
 			}
 		case opAdd:
-			for ; m != 0; m &= m - 1 {
-				l := m.first()
-				d[l] = (a[l] + b[l]) & imm
+			for _, l := range lanes {
+				d[l%n] = (a[l%n] + b[l%n]) & imm
 			}
 		case opSub:
-			for ; m != 0; m &= m - 1 {
-				l := m.first()
-				d[l] = (a[l] - b[l]) & imm
+			for _, l := range lanes {
+				d[l%n] = (a[l%n] - b[l%n]) & imm
 			}
 		case opMad, opMadNarrow:
-			for c := f.vector(in.c); m != 0; m &= m - 1 {
-				l := m.first()
-				d[l] = (a[l]*b[l] + c[l]) & imm
+			c := f.vector(in.c)
+			for _, l := range lanes {
+				d[l%n] = (a[l%n]*b[l%n] + c[l%n]) & imm
 			}
 		case opMadSigned:
-			for c := f.vector(in.c); m != 0; m &= m - 1 {
-				l := m.first()
-				d[l] = (uint64(int64(int32(a[l]))*int64(int32(b[l]))) + c[l]) & imm
+			c := f.vector(in.c)
+			for _, l := range lanes {
+				d[l%n] = uint64(int64(int32(a[l%n]))*int64(int32(b[l%n]))) + c[l%n]
 			}
 		case opAnd:
-			for ; m != 0; m &= m - 1 {
-				l := m.first()
-				d[l] = a[l] & b[l]
+			for _, l := range lanes {
+				d[l%n] = a[l%n] & b[l%n]
 			}
 		case opOr:
-			for ; m != 0; m &= m - 1 {
-				l := m.first()
-				d[l] = a[l] | b[l]
+			for _, l := range lanes {
+				d[l%n] = a[l%n] | b[l%n]
 			}
 		case opXor:
-			for ; m != 0; m &= m - 1 {
-				l := m.first()
-				d[l] = a[l] ^ b[l]
+			for _, l := range lanes {
+				d[l%n] = a[l%n] ^ b[l%n]
 			}
 		case opShl:
-			for ; m != 0; m &= m - 1 {
-				l := m.first()
-				d[l] = a[l] << b[l] & imm
+			for _, l := range lanes {
+				d[l%n] = a[l%n] << b[l%n] & imm
 			}
 		case opShr:
-			for ; m != 0; m &= m - 1 {
-				l := m.first()
-				d[l] = a[l] >> b[l]
+			for _, l := range lanes {
+				d[l%n] = a[l%n] >> b[l%n]
 			}
 		case opShrSigned:
-			for ; m != 0; m &= m - 1 {
-				l := m.first()
-				d[l] = uint64(int64(a[l]^imm-imm)>>b[l]) & (2*imm - 1)
+			for _, l := range lanes {
+				d[l%n] = uint64(int64(a[l%n]^imm-imm)>>b[l%n]) & (2*imm - 1)
 			}
 		case opExtend:
-			for ; m != 0; m &= m - 1 {
-				l := m.first()
-				d[l] = (a[l]&(2*imm-1) ^ imm - imm) & b[l]
+			for _, l := range lanes {
+				d[l%n] = (a[l%n]&(2*imm-1) ^ imm - imm) & b[l%n]
 			}
 		case opMin:
-			for ; m != 0; m &= m - 1 {
-				l := m.first()
-				d[l] = min(a[l]^imm, b[l]^imm) ^ imm
+			for _, l := range lanes {
+				d[l%n] = min(a[l%n]^imm, b[l%n]^imm) ^ imm
 			}
 		case opMax:
-			for ; m != 0; m &= m - 1 {
-				l := m.first()
-				d[l] = max(a[l]^imm, b[l]^imm) ^ imm
+			for _, l := range lanes {
+				d[l%n] = max(a[l%n]^imm, b[l%n]^imm) ^ imm
 			}
-		case opSelect:
-			for c := *f.predicate(in.c); m != 0; m &= m - 1 {
-				l := m.first()
-				d[l] = b[l] ^ (a[l]^b[l])&-uint64(c>>l&1)
+		case opAddFloat:
+			for _, l := range lanes {
+				d[l%n] = math.Float64bits(math.Float64frombits(a[l%n]) + math.Float64frombits(b[l%n]^imm))
+			}
+		case opMulFloat:
+			for _, l := range lanes {
+				d[l%n] = math.Float64bits(math.Float64frombits(a[l%n]) * math.Float64frombits(b[l%n]))
+			}
+		default: // opSelect
+			c := *f.predicate(in.c)
+			for _, l := range lanes {
+				d[l%n] = b[l%n] ^ (a[l%n]^b[l%n])&-uint64(c>>(l%n)&1)
 			}
 		}
 	}
 }
 
-// condition returns the value of an inline instruction that yields a predicate. It holds only for the lanes m.
-func (f file) condition(in *instr, m mask) (holds mask) {
+// condition returns the value, in the given lanes, of an inline instruction that yields a predicate.
+func (f file) condition(in *instr, lanes []uint8) (holds mask) {
+	const n = warpSize
 	switch in.op {
 	case opEqual:
-		for a, b := f.vector(in.a), f.vector(in.b); m != 0; m &= m - 1 {
-			l := m.first()
-			holds |= mask(bit(a[l] == b[l])) << l
+		a, b := f.vector(in.a), f.vector(in.b)
+		for _, l := range lanes {
+			holds |= mask(bit(a[l%n] == b[l%n])) << (l % n)
 		}
 	case opLess:
-		for a, b, imm := f.vector(in.a), f.vector(in.b), in.imm; m != 0; m &= m - 1 {
-			l := m.first()
-			holds |= mask(bit(a[l]^imm < b[l]^imm)) << l
+		a, b, imm := f.vector(in.a), f.vector(in.b), in.imm
+		for _, l := range lanes {
+			holds |= mask(bit(a[l%n]^imm < b[l%n]^imm)) << (l % n)
 		}
 	case opBoth:
 		return *f.predicate(in.a) & (*f.predicate(in.b) ^ in.invert)
 	case opEither:
 		return *f.predicate(in.a) | (*f.predicate(in.b) ^ in.invert)
-	case opDiffer:
+	default: // opDiffer
 		holds = *f.predicate(in.a) ^ *f.predicate(in.b)
 	}
 	return holds ^ in.invert
 }
 
-func (f file) apply(in *instr, m mask) {
-	for d, a, b, c := f.vector(in.d), f.vector(in.a), f.vector(in.b), f.vector(in.c); m != 0; m &= m - 1 {
-		l := m.first()
-		d[l] = in.fn(a[l], b[l], c[l])
-	}
-}
-
-func (f file) test(in *instr, lanes mask) {
-	var holds mask
-	for m, a, b, c := lanes, f.vector(in.a), f.vector(in.b), f.vector(in.c); m != 0; m &= m - 1 {
-		l := m.first()
-		holds |= mask(in.fn(a[l], b[l], c[l])) << l
-	}
-	f.setPredicate(in.d, lanes, holds)
-}
-
-func (v *vector) set(m mask, value uint64) {
-	if m == allLanes {
-		for l := 0; l < warpSize; l += 4 {
-			v[l], v[l+1], v[l+2], v[l+3] = value, value, value, value
+// apply executes opApply and opTest. Much of a kernel's work is the same in every lane, and is then done once.
+func (f file) apply(in *instr, m mask, lanes []uint8) {
+	const n = warpSize
+	a, b, c, fn := f.vector(in.a), f.vector(in.b), f.vector(in.c), in.fn
+	switch once := len(lanes) > 4 && a.uniform(m, lanes) && b.uniform(m, lanes) && c.uniform(m, lanes); {
+	case once && in.op == opApply:
+		f.vector(in.d).set(m, fn(a[m.first()], b[m.first()], c[m.first()]))
+	case once:
+		f.setPredicate(in.d, m, -mask(fn(a[m.first()], b[m.first()], c[m.first()])))
+	case in.op == opApply:
+		d := f.vector(in.d)
+		for _, l := range lanes {
+			d[l%n] = fn(a[l%n], b[l%n], c[l%n])
 		}
-		return
-	}
-	for ; m != 0; m &= m - 1 {
-		v[m.first()] = value
+	default:
+		var holds mask
+		for _, l := range lanes {
+			holds |= mask(fn(a[l%n], b[l%n], c[l%n])) << (l % n)
+		}
+		f.setPredicate(in.d, m, holds)
 	}
 }
-
-// matchingLanes returns those of the lanes m that hold a value.
-func (v *vector) matchingLanes(m mask, value uint64) (same mask) {
-	for ; m != 0; m &= m - 1 {
-		same |= mask(bit(v[m.first()] == value)) << m.first()
-	}
-	return same
-}
-
-func (f file) compute(run []instr, lanes mask)       { f.computeLanes(run, lanes) }
-func (v *vector) matching(m mask, value uint64) mask { return v.matchingLanes(m, value) }

@@ -1,7 +1,6 @@
 package simt_test
 
 import (
-	"math/bits"
 	"testing"
 
 	"github.com/gfqlc/gfqlc/runtime/driver"
@@ -147,7 +146,7 @@ var flowCases = []flowCase{
 		cvta.to.shared.u64 %d4, %d1; ld.shared.u32 %r2, [%d4]; add.u32 %r0, %r0, %r2;
 		cvta.to.global.u64 %d4, %d2; ld.global.nc.u32 %r2, [%d4+12]; add.u32 %r0, %r0, %r2;
 		ld.global.u32 %r2, [table+4]; add.u32 %r0, %r0, %r2;
-		ld.const.u8 %r2, [bytes+2]; add.u32 %r0, %r0, %r2;`,
+		cvta.const.u64 %d4, bytes; cvta.to.const.u64 %d4, %d4; ld.const.u8 %r2, [%d4+2]; add.u32 %r0, %r0, %r2;`,
 		func(id uint32) uint32 { return []uint32{id % 64, 30, id}[id%3] + id + id%64 - 20 + 3 }},
 
 	{"special registers", "", `
@@ -170,7 +169,7 @@ var flowCases = []flowCase{
 
 	{"active lanes", "", `
 		bar.warp.sync -1; mov.u32 %r0, 0; setp.lt.u32 %p0, %lane, 5; @%p0 activemask.b32 %r0; popc.b32 %r0, %r0;`,
-		func(id uint32) uint32 { return choose(id%32 < 5, uint32(bits.OnesCount(0x1f)), 0) }},
+		func(id uint32) uint32 { return choose[uint32](id%32 < 5, 5, 0) }},
 
 	{"scoped names, directives and literals", `.file 1 "query.cypher"`, `
 		.loc 1 7 2

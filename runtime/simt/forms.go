@@ -28,13 +28,18 @@ var forms = sync.OnceValue(func() formTable {
 	return t
 })
 
-// formOf returns a nil form for an unknown instruction.
-func formOf(mnemonic string) (form, qualifiers) {
+// decoding is what a mnemonic means. The form of an unknown one is nil.
+type decoding struct {
+	form       form
+	qualifiers qualifiers
+}
+
+func decode(mnemonic string) decoding {
 	switch name, rest, _ := strings.Cut(mnemonic, "."); name {
 	case "ld", "st", "atom", "red":
-		return accessForm(name, rest)
+		return decodeAccess(name, rest)
 	}
-	return forms()[mnemonic], qualifiers{}
+	return decoding{form: forms()[mnemonic]}
 }
 
 var (

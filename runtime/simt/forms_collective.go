@@ -8,10 +8,10 @@ import (
 
 func (t formTable) addCollectives() {
 	t["activemask.b32"] = plain(instr{op: opActiveMask}, b32)
-	t["bar.warp.sync"] = func(l *lowerer) { l.emit(instr{op: opWarpBarrier, c: l.src(b32)}) }
+	t["bar.warp.sync"] = func(l *lowerer) { l.collective(instr{op: opWarpBarrier}) }
 	for _, typ := range types("b32 b64") {
 		t.add("match.any.sync", typ, func(l *lowerer) {
-			l.emit(instr{op: opMatch, d: l.dst(b32), a: l.src(typ), c: l.src(b32)})
+			l.collective(instr{op: opMatch, d: l.dst(b32), a: l.src(typ)})
 		})
 	}
 	t["vote.sync.ballot.b32"] = func(l *lowerer) { l.ballot(l.dst(b32), 0) }
@@ -26,9 +26,16 @@ func (t formTable) addCollectives() {
 	}
 }
 
+// collective emits an instruction with the member mask that is the next operand.
+func (l *lowerer) collective(in instr) reg {
+	in.imm = bit(l.peek().Kind == syntax.Integer)
+	in.c = l.src(b32)
+	return l.emit(in)
+}
+
 func (l *lowerer) ballot(d reg, invert mask) reg {
 	p, negated := l.predicate(l.next())
-	return l.emit(instr{op: opBallot, d: d, a: p, invert: invert ^ negated, c: l.src(b32)})
+	return l.collective(instr{op: opBallot, d: d, a: p, invert: invert ^ negated})
 }
 
 type shuffleMode string
@@ -93,6 +100,5 @@ func (mode shuffleMode) lower(l *lowerer) {
 	if len(results) == 2 {
 		perLane(opTest, mode.inRange, l.destination(results[1], pred))
 	}
-	in.c = l.src(b32)
-	l.emit(in)
+	l.collective(in)
 }

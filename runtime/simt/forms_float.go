@@ -32,6 +32,11 @@ func (t formTable) addFloats() {
 		sum := applied(floatSum(typ), typ, typ, typ)
 		difference := applied(func(a, b, _ uint64) uint64 { return fromFloat(toFloat(a, typ)-toFloat(b, typ), typ) }, typ, typ, typ)
 		product := applied(func(a, b, _ uint64) uint64 { return fromFloat(toFloat(a, typ)*toFloat(b, typ), typ) }, typ, typ, typ)
+		if typ == f64 {
+			sum = plain(instr{op: opAddFloat}, typ, typ, typ)
+			difference = plain(instr{op: opAddFloat, imm: typ.Top()}, typ, typ, typ)
+			product = plain(instr{op: opMulFloat}, typ, typ, typ)
+		}
 		for _, rounding := range []string{"", ".rn"} {
 			t.add("add"+rounding, typ, sum)
 			t.add("sub"+rounding, typ, difference)

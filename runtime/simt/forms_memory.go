@@ -24,8 +24,9 @@ var (
 	cacheHints = map[string]bool{"ca": true, "cg": true, "cs": true, "lu": true, "cv": true, "wb": true, "wt": true}
 )
 
-// accessForm splits the modifiers of an access into qualifiers and the name of its form.
-func accessForm(name, modifiers string) (f form, q qualifiers) {
+// decodeAccess splits the modifiers of an access into qualifiers and the name of its form.
+func decodeAccess(name, modifiers string) decoding {
+	var q qualifiers
 	key := append(make([]byte, 0, 32), name...)
 	for modifier := range strings.SplitSeq(modifiers, ".") {
 		if space, ok := syntax.SpaceNamed(modifier); ok {
@@ -44,9 +45,9 @@ func accessForm(name, modifiers string) (f form, q qualifiers) {
 		q.order |= relaxed
 	}
 	if !q.suit(name) {
-		return nil, q
+		return decoding{}
 	}
-	return forms()[string(key)], q
+	return decoding{forms()[string(key)], q}
 }
 
 func (q qualifiers) suit(name string) bool {

@@ -54,6 +54,7 @@ type routine struct {
 type builder struct {
 	*program
 	module    *syntax.Module
+	decoded   map[string]decoding
 	check     bool
 	registers []register
 	constants map[uint64]reg
@@ -68,7 +69,8 @@ type builder struct {
 }
 
 func build(module *syntax.Module, name string, check bool, place func(*syntax.Variable) (uint64, error)) (*program, error) {
-	entry, size, err := survey(module, name)
+	decoded := map[string]decoding{}
+	entry, size, err := survey(module, name, decoded)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +82,7 @@ func build(module *syntax.Module, name string, check bool, place func(*syntax.Va
 			shared:     window{limit: maxShared, spaced: check},
 			local:      window{limit: maxLocal, spaced: check},
 		},
-		module: module, check: check, placeGlobal: place,
+		module: module, decoded: decoded, check: check, placeGlobal: place,
 		registers: make([]register, 0, size),
 		constants: map[uint64]reg{}, named: map[string]reg{}, routines: map[*syntax.Function]*routine{},
 		addresses: map[int32]uint64{}, arguments: map[int32]reg{},
@@ -98,9 +100,8 @@ func build(module *syntax.Module, name string, check bool, place func(*syntax.Va
 	return b.program, nil
 }
 
-// survey finds the entry and counts instructions. It refuses unknown ones, wherever they stand.
-func survey(module *syntax.Module, name string) (entry *syntax.Function, size int, err error) {
-	known := map[string]bool{}
+// survey finds the entry, and counts and decodes instructions. It refuses unknown ones, wherever they stand.
+func survey(module *syntax.Module, name string, decoded map[string]decoding) (entry *syntax.Function, size int, err error) {
 	for _, f := range module.Functions {
 		if f.Entry && f.Defined && f.Name == name {
 			entry = f
@@ -109,11 +110,10 @@ func survey(module *syntax.Module, name string) (entry *syntax.Function, size in
 			size += len(f.Body)
 		}
 		for i := range f.Body {
-			if in := &f.Body[i]; !known[in.Mnemonic] {
-				if form, _ := formOf(in.Mnemonic); form == nil {
+			if in := &f.Body[i]; decoded[in.Mnemonic].form == nil {
+				if decoded[in.Mnemonic] = decode(in.Mnemonic); decoded[in.Mnemonic].form == nil {
 					return nil, 0, &syntax.Error{Line: in.Line, Message: "unknown instruction `" + in.Mnemonic + "`"}
 				}
-				known[in.Mnemonic] = true
 			}
 		}
 	}

@@ -45,11 +45,10 @@ func (b *builder) lower(f *syntax.Function, r *routine) {
 
 func (l *lowerer) instruction(index int) {
 	in := &l.function.Body[index]
-	var lower form
-	lower, l.qualifiers = formOf(in.Mnemonic)
-	l.in, l.operands = in, in.Operands
+	decoded := l.decoded[in.Mnemonic]
+	l.in, l.qualifiers, l.operands = in, decoded.qualifiers, in.Operands
 	start := len(l.code)
-	lower(l)
+	decoded.form(l)
 	if len(l.operands) > 0 {
 		l.fail("has too many operands")
 	}

@@ -30,6 +30,8 @@ type warp struct {
 	asleep, waiting, parked []group
 	// fuel is what is left of the warp's turn. A backward branch costs one.
 	fuel int
+	// lanes serves whichever instruction is executing.
+	lanes laneList
 	// sync is nil outside checking mode.
 	sync *warpSync
 }
@@ -125,7 +127,9 @@ func (w *warp) execute(pc int32, active mask, join int32) (int32, mask) {
 		m := active & (*f.predicate(in.guard) ^ in.unless)
 		if in.run > 0 {
 			next := pc + int32(in.run)
-			f.compute(code[pc:next], m)
+			if m != 0 {
+				w.compute(code[pc:next], m)
+			}
 			pc = next
 			continue
 		}
@@ -153,10 +157,8 @@ func (w *warp) execute(pc int32, active mask, join int32) (int32, mask) {
 			} else if w.checkedAccess(in, m); w.fuel <= 0 {
 				return pc, active
 			}
-		case opApply:
-			f.apply(in, m)
-		case opTest:
-			f.test(in, m)
+		case opApply, opTest:
+			f.apply(in, m, w.lanes.of(m))
 		case opCall:
 			f.vector(in.d).set(m, uint64(pc))
 			if m != active {

@@ -1,6 +1,10 @@
 package syntax
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+)
 
 // Limits keep hostile text from claiming memory or time out of proportion to its length.
 const (
@@ -14,13 +18,15 @@ type parser struct {
 	module   *Module
 	function *Function
 	scopes   []scope
-	// operands is the chunk that instructions take their operands from.
-	operands []Operand
+	// Functions and instructions take their slices from these, which saves growing each.
+	instructions []Instruction
+	operands     []Operand
 }
 
 // Parse parses a module. Its error is an *Error.
 func Parse(text string) (*Module, error) {
 	p := &parser{scanner: scanner{text: text, line: 1}, module: new(Module)}
+	p.instructions = make([]Instruction, 0, min(strings.Count(text, ";"), len(text)/8))
 	p.openScope()
 	p.next()
 	for p.token != "" {
@@ -76,7 +82,9 @@ func (p *parser) functionDeclaration() {
 	f.Defined = p.token == "{"
 	p.declareFunction(f)
 	if !p.accept(";") {
+		f.Body = p.instructions
 		p.block()
+		p.instructions, f.Body = f.Body[len(f.Body):], slices.Clip(f.Body)
 	}
 	p.closeScope()
 }

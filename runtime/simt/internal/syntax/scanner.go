@@ -12,8 +12,9 @@ type scanner struct {
 	text  string
 	at    int
 	token string
-	line  int
-	err   *Error
+	// line is that of token, and lastLine that of the token before.
+	line, lastLine int
+	err            *Error
 }
 
 var wordByte = func() (table [256]bool) {
@@ -25,9 +26,12 @@ var wordByte = func() (table [256]bool) {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-func (s *scanner) fail(format string, args ...any) {
+// fail blames the token that was taken last.
+func (s *scanner) fail(format string, args ...any) { s.failAt(s.lastLine, format, args...) }
+
+func (s *scanner) failAt(line int, format string, args ...any) {
 	if s.err == nil {
-		s.err = &Error{Line: s.line, Message: fmt.Sprintf(format, args...)}
+		s.err = &Error{Line: line, Message: fmt.Sprintf(format, args...)}
 	}
 	s.at, s.token = len(s.text), ""
 }
@@ -35,6 +39,7 @@ func (s *scanner) fail(format string, args ...any) {
 // next returns the current token and moves to the one after it.
 func (s *scanner) next() string {
 	token := s.token
+	s.lastLine = s.line
 	s.skipSpace()
 	start, end := s.at, s.at
 	switch {
@@ -47,7 +52,7 @@ func (s *scanner) next() string {
 	case s.text[start] == '"':
 		length := strings.IndexAny(s.text[start+1:], "\"\n")
 		if length < 0 || s.text[start+1+length] != '"' {
-			s.fail("the string does not end")
+			s.failAt(s.line, "the string does not end")
 			return token
 		}
 		end += length + 2
@@ -88,7 +93,7 @@ func (s *scanner) skipSpace() {
 		case strings.HasPrefix(rest, "/*"):
 			comment, _, closed := strings.Cut(rest[2:], "*/")
 			if !closed {
-				s.fail("the comment does not end")
+				s.failAt(s.line, "the comment does not end")
 				return
 			}
 			s.at += len(comment) + 4
@@ -122,9 +127,9 @@ func (s *scanner) expect(token string) {
 
 func (s *scanner) unexpected(wanted string) {
 	if s.token == "" {
-		s.fail("expected %s, found the end of the text", wanted)
+		s.failAt(s.line, "expected %s, found the end of the text", wanted)
 	} else {
-		s.fail("expected %s, found %.40q", wanted, s.token)
+		s.failAt(s.line, "expected %s, found %.40q", wanted, s.token)
 	}
 }
 

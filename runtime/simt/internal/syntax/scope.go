@@ -3,7 +3,6 @@ package syntax
 import (
 	"math"
 	"strconv"
-	"strings"
 )
 
 // scope holds the names of the module, of a function's parameters or of a block.
@@ -18,9 +17,11 @@ type scope struct {
 type family struct {
 	element Type
 	count   int
-	// members maps a member's number to its register.
-	members map[int]int32
+	// members holds the register of each member, plus one, in pages, since count may be huge and few used.
+	members map[int]*[familyPage]int32
 }
+
+const familyPage = 64
 
 func (p *parser) innermost() *scope { return &p.scopes[len(p.scopes)-1] }
 
@@ -75,7 +76,7 @@ func (p *parser) registers() {
 		if s.families[name] != nil {
 			p.fail("`%s` is declared twice", name)
 		}
-		s.families[name] = &family{element: t, count: p.count(math.MaxInt32), members: map[int]int32{}}
+		s.families[name] = &family{element: t, count: p.count(math.MaxInt32), members: map[int]*[familyPage]int32{}}
 		p.expect(">")
 	}
 	p.expect(";")
@@ -83,7 +84,10 @@ func (p *parser) registers() {
 
 // lookUp resolves a name. Labels stay unresolved until their block ends, as an inner one may come later.
 func (p *parser) lookUp(name string) Operand {
-	prefix := strings.TrimRightFunc(name, func(c rune) bool { return '0' <= c && c <= '9' })
+	prefix := name
+	for prefix != "" && isDigit(prefix[len(prefix)-1]) {
+		prefix = prefix[:len(prefix)-1]
+	}
 	for i := len(p.scopes) - 1; i >= 0; i-- {
 		s := &p.scopes[i]
 		if f := s.families[prefix]; f != nil {
@@ -100,10 +104,13 @@ func (p *parser) lookUp(name string) Operand {
 }
 
 func (p *parser) member(f *family, number int) int32 {
-	index, found := f.members[number]
-	if !found {
-		index = p.newRegister(f.element)
-		f.members[number] = index
+	page := f.members[number/familyPage]
+	if page == nil {
+		page = new([familyPage]int32)
+		f.members[number/familyPage] = page
 	}
-	return index
+	if page[number%familyPage] == 0 {
+		page[number%familyPage] = p.newRegister(f.element) + 1
+	}
+	return page[number%familyPage] - 1
 }
