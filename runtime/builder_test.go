@@ -10,7 +10,6 @@ import (
 	"github.com/gfqlc/gfqlc/internal/testdevice/fake"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
-	"github.com/gfqlc/gfqlc/runtime/simt"
 )
 
 // company has string keys, and both kinds of multiplicity across two pairs.
@@ -149,7 +148,7 @@ func BenchmarkBuild(b *testing.B) {
 	}
 	for name, stride := range map[string]int64{"dense": 1, "sparse": 1_000_003} {
 		b.Run(name, func(b *testing.B) {
-			device, random := testdevice.Open(b, testdevice.Options{CPU: simt.Options{}}), rand.New(rand.NewPCG(1, 2))
+			device, random := testdevice.Open(b, testdevice.Options{}), rand.New(rand.NewPCG(1, 2))
 			rows := make([][2]int64, edges)
 			for i := range rows {
 				rows[i] = [2]int64{random.Int64N(nodes) * stride, random.Int64N(nodes) * stride}

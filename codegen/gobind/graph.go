@@ -18,7 +18,7 @@ func (g *generator) nameTables() {
 	}
 	for _, table := range g.Schema.Rels {
 		r := &record{name: g.globals.pick(exported(table.Name), exported(table.Name)+"Rel")}
-		r.doc = fmt.Sprintf("%s holds the properties of a %s relationship.", r.name, printable(table.Name))
+		r.doc = fmt.Sprintf("%s holds the properties of a relationship of the table %s.", r.name, printable(table.Name))
 		g.rels = append(g.rels, r)
 	}
 	g.records = slices.Concat(g.nodes, g.rels)
@@ -74,14 +74,14 @@ func (g *generator) edgeRecord(name string, table int, pair abi.Pair) *record {
 		f := field{source: keys.pick(key, key+"Key"), name: names.pick(name, name+"Key"), typ: &goType{plain: &plain{name: "int", constructor: "IntValue"}}}
 		if key := g.Schema.Nodes[nodes].Key; key != abi.NoKey {
 			f.typ = g.nodes[nodes].fields[key].typ.notNull()
-			return f, fmt.Sprintf("%s is a %s.%s", f.name, g.nodes[nodes].name, g.nodes[nodes].fields[key].name)
+			return f, fmt.Sprintf("%s refers to %s.%s", f.name, g.nodes[nodes].name, g.nodes[nodes].fields[key].name)
 		}
 		return f, fmt.Sprintf("%s is an index into Tables.%s", f.name, g.nodes[nodes].name)
 	}
 	source, sourceDoc := end("source", "Source", pair.From)
 	target, targetDoc := end("target", "Target", pair.To)
 	r := &record{name: g.globals.pick(name + "Edge"), fields: append([]field{source, target}, properties...)}
-	r.doc = fmt.Sprintf("%s is a %s relationship to load.\n%s, and %s.",
+	r.doc = fmt.Sprintf("%s is a relationship of the table %s, to load.\n%s, and %s.",
 		r.name, printable(g.Schema.Rels[table].Name), sourceDoc, targetDoc)
 	g.records = append(g.records, r)
 	return r

@@ -1,0 +1,170 @@
+package gobind_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	lib "github.com/gfqlc/gfqlc/codegen/gobind/internal/library"
+	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/testdevice/fake"
+	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// libraryDevice plays the kernels of the library package.
+func libraryDevice(t *testing.T) *runtime.Device {
+	t.Helper()
+	answers := map[string]func(c *fake.Call, params []fake.Datum) [][]fake.Datum{
+		"Echo": func(_ *fake.Call, params []fake.Datum) [][]fake.Datum { return [][]fake.Datum{params} },
+		"CountAuthors": func(c *fake.Call, _ []fake.Datum) [][]fake.Datum {
+			if count := c.Request(abi.RequestWords); count > 0 {
+				return [][]fake.Datum{{fake.Int(int64(count))}}
+			}
+			return nil
+		},
+		"Titles": func(_ *fake.Call, params []fake.Datum) [][]fake.Datum {
+			return slices.Repeat([][]fake.Datum{
+				{fake.String("a"), params[0], fake.Sequence(abi.List, fake.String("x"), fake.String("y"))},
+				{fake.String("b"), {}, {}},
+			}, int(params[1].Word/2))
+		},
+		"Walk": func(_ *fake.Call, params []fake.Datum) [][]fake.Datum {
+			author := fake.Element(abi.Node, 0, int64(params[0].Word), 0, fake.Int(7), fake.String("Ann"), fake.Datum{})
+			wrote := fake.Sequence(abi.List, fake.Element(abi.Rel, 0, 0, 2, fake.Int(1999)))
+			return [][]fake.Datum{{author, wrote, author, fake.Sequence(abi.Path, author)}}
+		},
+	}
+	driver := &fake.Device{Kernels: map[string]fake.Kernel{}}
+	for _, q := range library().Queries {
+		d := q.Descriptor
+		driver.Kernels[d.Entry] = func(c *fake.Call) error {
+			params := make([]fake.Datum, len(d.Params))
+			for i := range params {
+				params[i] = c.Param(len(d.Bindings), i)
+			}
+			return c.Return(d.Columns, answers[d.Name](c, params)...)
+		}
+	}
+	return testdevice.On(t, driver, testdevice.Options{Arena: 4096}).Device
+}
+
+func tables() lib.Tables {
+	return lib.Tables{
+		Author:          []lib.Author{{ID: 7, Name: "Ann"}, {ID: 8, Name: "Bob", Born: runtime.Some(runtime.DateOf(1970, 2, 1))}},
+		Book:            []lib.Book{{Isbn: "a", Tags: runtime.Some([]string{"x"})}},
+		Shelf:           make([]lib.Shelf, 2),
+		Wrote:           []lib.WroteEdge{{Source: 7, Target: "a", Year: 1999}},
+		BookIsNearShelf: []lib.BookIsNearShelfEdge{{Source: "a", Target: 1}},
+	}
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func same[T any](t *testing.T, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestConstructors(t *testing.T) {
+	ctx, device, rows := t.Context(), libraryDevice(t), tables()
+	same(t, must(must(lib.New(ctx, device, rows)).CountAuthors(ctx)).Count, 2)
+	if _, err := must(lib.New(ctx, device, lib.Tables{})).CountAuthors(ctx); !errors.Is(err, runtime.ErrNoRows) {
+		t.Errorf("got %v, want ErrNoRows", err)
+	}
+
+	rows.Wrote[0].Source = 9
+	if _, err := lib.New(ctx, device, rows); !errors.Is(err, runtime.ErrDangling) {
+		t.Errorf("got %v, want ErrDangling", err)
+	}
+	g := must(lib.New(ctx, device, rows, runtime.SkipDangling()))
+	same(t, g.Close(), nil)
+	if _, err := g.CountAuthors(ctx); !errors.Is(err, runtime.ErrClosed) {
+		t.Errorf("got %v, want ErrClosed", err)
+	}
+
+	dir := t.TempDir()
+	same(t, os.WriteFile(filepath.Join(dir, "authors.csv"), []byte("id,name,born\n1,Cy,\n"), 0o600), nil)
+	if _, err := lib.Load(ctx, device, dir); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("got %v, want the books to be missing", err)
+	}
+	g = must(lib.Load(ctx, device, dir, runtime.ForQueries(lib.CountAuthorsQuery)))
+	same(t, must(g.CountAuthors(ctx)).Count, 1)
+}
+
+func TestEveryTypeComesBack(t *testing.T) {
+	g := must(lib.New(t.Context(), libraryDevice(t), tables()))
+	for _, p := range []lib.EchoParams{
+		{At: time.Unix(0, 0).UTC()},
+		{
+			Flag: true, Tiny: runtime.Some[int8](-8), Ratio: 0.1, Exact: 0.1, At: time.UnixMicro(1_000_001).UTC(),
+			Span: runtime.Some(runtime.Interval{Days: 3}), Grid: [][]runtime.Null[int32]{{}, {{}, runtime.Some[int32](5)}},
+			Anything: runtime.StringValue("s"), Mixed: []runtime.Value{{}, runtime.IntValue(1)},
+			Extras: runtime.Some(map[string]runtime.Value{"k": runtime.BoolValue(true)}),
+			Point:  lib.EchoPoint{Label: runtime.Some("here"), X: 4},
+		},
+	} {
+		same(t, fmt.Sprintf("%+v", must(g.Echo(t.Context(), p))), fmt.Sprintf("%+v", p))
+	}
+	got := must(g.Walk(t.Context(), lib.WalkParams{From: runtime.Node{ID: 1}}))
+	node := runtime.Node{ID: 1, Labels: []string{"Author"}, Properties: must(runtime.ValueOf(map[string]any{"id": 7, "name": "Ann"})).Map()}
+	same(t, got, lib.WalkRow{
+		A: runtime.Some(lib.Author{ID: 7, Name: "Ann"}), W: []lib.Wrote{{Year: 1999}},
+		N: node, P: runtime.Path{Start: node, Steps: []runtime.Step{}},
+	})
+}
+
+func TestThreeFormsAgree(t *testing.T) {
+	ctx, p := t.Context(), lib.TitlesParams{AuthorID: 7, Limit: 4}
+	g := must(lib.New(ctx, libraryDevice(t), tables()))
+	want := slices.Repeat([]lib.TitlesRow{
+		{BIsbn: "a", Year: runtime.Some[int16](7), Tags: runtime.Some([]string{"x", "y"})}, {BIsbn: "b"},
+	}, 2)
+	same(t, must(g.Titles(ctx, p)), want)
+
+	var rows []lib.TitlesRow
+	for row, err := range g.TitlesSeq(ctx, p) {
+		if rows = append(rows, must(row, err)); len(rows) == 3 {
+			break
+		}
+	}
+	same(t, rows, want[:3])
+
+	columns := must(g.TitlesColumns(ctx, p))
+	_ = append(columns.Tags[0].V, "must not reach the next list")
+	for i, row := range want {
+		same(t, lib.TitlesRow{BIsbn: columns.BIsbn[i], Year: columns.Year[i], Tags: columns.Tags[i]}, row)
+	}
+
+	same(t, g.Close(), nil)
+	var errs []error
+	for _, err := range g.TitlesSeq(ctx, p) {
+		errs = append(errs, err)
+	}
+	if len(errs) != 1 || !errors.Is(errs[0], runtime.ErrClosed) {
+		t.Errorf("a failed sequence gave %v", errs)
+	}
+}
+
+func TestColumnsAllocateNothingPerRow(t *testing.T) {
+	g := must(lib.New(t.Context(), libraryDevice(t), tables()))
+	allocations := func(rows int64) float64 {
+		return testing.AllocsPerRun(5, func() { must(g.TitlesColumns(t.Context(), lib.TitlesParams{Limit: rows})) })
+	}
+	if few, many := allocations(2), allocations(2000); many > few+2 {
+		t.Errorf("2 rows take %v allocations, and 2000 take %v", few, many)
+	}
+}
