@@ -31,11 +31,11 @@ type format struct {
 
 // read opens a file for the length of a call to use.
 func read(path string, f format, use func(*reader) error) error {
-	file, err := os.Open(path) //nolint:gosec // Reading the file that the caller names is the point.
+	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	defer file.Close() //nolint:errcheck // Nothing was written.
+	defer file.Close()
 	r, err := newReader(path, file, f)
 	if err != nil {
 		return err

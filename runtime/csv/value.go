@@ -17,7 +17,7 @@ func (r *reader) value(c cell, t *abi.Type) (runtime.Value, error) {
 		if len(c.text) == 0 && !c.quoted {
 			return runtime.Value{}, nil
 		}
-		return runtime.StringValue(unsafe.String(unsafe.SliceData(c.text), len(c.text))), nil //nolint:gosec // See above.
+		return runtime.StringValue(unsafe.String(unsafe.SliceData(c.text), len(c.text))), nil
 	}
 	text := trim(c.text)
 	switch {

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gfqlc/gfqlc"
+	"github.com/gfqlc/gfqlc/internal/outdir"
+)
+
+type generateCommand struct {
+	sourceFlags
+	Output  string `short:"o" placeholder:"DIR" default:"." help:"The folder to write to (default: the current one)."`
+	Package string `placeholder:"NAME" help:"The Go package's name (default: that of the folder's Go files, or of the folder)."`
+	Check   bool   `help:"Write nothing, and fail if the generated files are stale."`
+}
+
+func (c *generateCommand) Run() error {
+	program, err := c.compile()
+	if err != nil {
+		return err
+	}
+	if c.Package == "" {
+		if c.Package, err = outdir.PackageName(c.Output); err != nil {
+			return usageError{err}
+		}
+	}
+	files, err := program.GoPackage(c.Package)
+	if err != nil {
+		return err
+	}
+	changes, err := outdir.Compare(c.Output, files)
+	if err != nil {
+		return err
+	}
+	stale := slices.Concat(changes.Write, changes.Remove)
+	switch {
+	case len(stale) == 0:
+		return nil
+	case c.Check:
+		return fmt.Errorf("stale in %s: %s; run `gfqlc generate`", c.Output, strings.Join(stale, ", "))
+	default:
+		return changes.Apply()
+	}
+}
+
+// compile names the sources from the output folder. Their names are part of the output, which must not depend
+// on where the command ran.
+func (c *generateCommand) compile() (*gfqlc.Program, error) {
+	sources, err := c.read()
+	if err != nil {
+		return nil, err
+	}
+	renamed := slices.Clone(sources)
+	for i := range renamed {
+		if renamed[i].Name, err = relative(c.Output, renamed[i].Name); err != nil {
+			return nil, err
+		}
+	}
+	options := gfqlc.Options{Lenient: c.Lenient}
+	if program, err := gfqlc.Compile(renamed, options); err == nil {
+		return program, nil
+	}
+	return gfqlc.Compile(sources, options) // for reports with the names that the user gave
+}
+
+func relative(dir, path string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return "", err
+	}
+	if path, err := filepath.Rel(dir, path); err == nil {
+		return filepath.ToSlash(path), nil
+	}
+	return filepath.Base(path), nil // it is on another volume
+}

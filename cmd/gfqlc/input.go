@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/gfqlc/gfqlc"
+	"github.com/gfqlc/gfqlc/runtime"
+)
+
+type sourceFlags struct {
+	Sources []string `arg:"" optional:"" name:"source" help:"Files or folders of statements (default: the current folder, unless -e is given)."`
+	Lenient bool     `help:"Give unknown labels, types and properties their openCypher meaning, in place of an error."`
+}
+
+func (f *sourceFlags) read() ([]gfqlc.Source, error) {
+	if len(f.Sources) == 0 {
+		return gfqlc.ReadSources(".")
+	}
+	return gfqlc.ReadSources(f.Sources...)
+}
+
+// inputFlags say which queries to compile, for which graph.
+type inputFlags struct {
+	sourceFlags
+	Query  string   `xor:"query" placeholder:"NAME" help:"Take only the query with this name."`
+	Text   *string  `xor:"query" short:"e" name:"execute" placeholder:"TEXT" help:"Take this query in place of those in the sources."`
+	Params []string `name:"param" sep:"none" placeholder:"name=VALUE" help:"A parameter: a literal, or bare text. Repeats."`
+	dataFlags
+}
+
+// An input is what the flags stand for.
+type input struct {
+	program *gfqlc.Program
+	params  params
+	data    *data
+}
+
+func (f *inputFlags) compile(ctx context.Context, noRewrites bool) (in *input, err error) {
+	in = new(input)
+	if in.params, err = parseParams(f.Params); err != nil {
+		return nil, err
+	}
+	if in.data, err = f.openData(); err != nil {
+		return nil, err
+	}
+	sources, err := f.sources()
+	if err != nil {
+		return nil, err
+	}
+	in.program, err = gfqlc.Compile(sources, gfqlc.Options{
+		Query: f.Query, Lenient: f.Lenient, NoRewrites: noRewrites, Args: in.params.values(),
+		InferSchema: in.data.inferSchema(ctx),
+	})
+	if errors.Is(err, gfqlc.ErrUnknownQuery) {
+		return nil, usageError{err}
+	}
+	return in, err
+}
+
+func (f *inputFlags) sources() (sources []gfqlc.Source, err error) {
+	if f.Text == nil || len(f.Sources) > 0 {
+		if sources, err = f.read(); err != nil {
+			return nil, err
+		}
+	}
+	// A data script may lie among the sources of a folder.
+	if script, err := os.Stat(f.Data); err == nil {
+		sources = slices.DeleteFunc(sources, func(s gfqlc.Source) bool {
+			info, err := os.Stat(s.Name)
+			return err == nil && os.SameFile(info, script)
+		})
+	}
+	if f.Text == nil {
+		return sources, nil
+	}
+	for i := range sources {
+		sources[i].SchemaOnly = true
+	}
+	return append(sources, gfqlc.Source{Name: "-e", Text: *f.Text}), nil
+}
+
+// load builds the part of the graph that a query can touch.
+func (in *input) load(ctx context.Context, device *runtime.Device, query *gfqlc.Query) (*runtime.Graph, error) {
+	builder, err := in.data.fill(ctx, in.program, runtime.ForQueries(query.Runtime()))
+	if err != nil {
+		return nil, err
+	}
+	return builder.Build(ctx, device)
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/gfqlc/gfqlc"
+	"github.com/gfqlc/gfqlc/dsl"
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/runtime"
+)
+
+// params holds the --param flags by name.
+type params map[string]param
+
+type param struct {
+	text string
+	// value is the literal that text spells, or else text itself.
+	value runtime.Value
+}
+
+func parseParams(flags []string) (params, error) {
+	all := params{}
+	for _, flag := range flags {
+		name, text, found := strings.Cut(flag, "=")
+		name = strings.TrimPrefix(name, "$")
+		if !found || name == "" {
+			return nil, usagef("--param takes name=VALUE, not `%s`", flag)
+		}
+		if _, twice := all[name]; twice {
+			return nil, usagef("--param gives `%s` twice", name)
+		}
+		value, err := literal(text)
+		if list, ok := errors.AsType[diag.List](err); ok && !list.Unsupported() {
+			value, err = runtime.StringValue(text), nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		all[name] = param{text, value}
+	}
+	return all, nil
+}
+
+func literal(text string) (runtime.Value, error) {
+	value, err := dsl.ParseLiteral(text)
+	if err != nil {
+		return runtime.Value{}, err
+	}
+	return runtime.ValueOf(value)
+}
+
+func (p params) values() map[string]runtime.Value {
+	values := map[string]runtime.Value{}
+	for name, param := range p {
+		values[name] = param.value
+	}
+	return values
+}
+
+// constructors names the function that makes each temporal type from text.
+var constructors = map[string]string{"DATE": "date", "TIMESTAMP": "datetime", "INTERVAL": "duration"}
+
+// arguments fits the values to a query's parameters, where a shell's text leaves room for it. What still does
+// not fit is left for the call to refuse.
+func (p params) arguments(query *gfqlc.Query) (map[string]runtime.Value, error) {
+	args := p.values()
+	for _, wanted := range query.Params() {
+		given, ok := p[wanted.Name]
+		switch kind := given.value.Kind(); {
+		case !ok:
+			return nil, fmt.Errorf("parameter `$%s` has no value; give it with --param %[1]s=%s", wanted.Name, wanted.Type)
+		case kind == runtime.KindString && constructors[wanted.Type] != "":
+			value, err := literal(fmt.Sprintf("%s(%v)", constructors[wanted.Type], given.value))
+			if list, ok := errors.AsType[diag.List](err); ok && !list.Unsupported() {
+				return nil, fmt.Errorf("parameter `$%s`: %v is no %s in ISO 8601", wanted.Name, given.value, wanted.Type)
+			} else if err != nil {
+				return nil, err
+			}
+			args[wanted.Name] = value
+		case wanted.Type == "STRING" && (kind == runtime.KindInt || kind == runtime.KindFloat || kind == runtime.KindBool):
+			args[wanted.Name] = runtime.StringValue(given.text)
+		}
+	}
+	return args, nil
+}

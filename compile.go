@@ -1,0 +1,83 @@
+// Package gfqlc compiles graph queries into one GPU kernel each.
+//
+// Most programs never import it: they run `gfqlc generate` and call the package that it writes. [Compile] is for
+// tools, and for programs that get their queries at run time.
+package gfqlc
+
+import (
+	"errors"
+
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/internal/valuetype"
+	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/typecheck"
+)
+
+// Options adjusts [Compile]. The zero Options check strictly, and compile every query.
+type Options struct {
+	// Query, unless empty, names the only query to check and compile.
+	Query string
+	// Lenient gives unknown labels, types and properties, impossible patterns and comparisons of unrelated types
+	// their openCypher meaning, where they would be errors.
+	Lenient bool
+	// NoRewrites plans queries as they are written. It changes their cost, and never their results.
+	NoRewrites bool
+	// Args gives each parameter that its query leaves without a type that of its value. If Lenient is set, the
+	// value's type also overrides an inferred one.
+	Args map[string]runtime.Value
+	// InferSchema is called if the sources declare no table, and returns a schema in the form of
+	// [Program.Schema], such as that of package runtime/csv's Infer. If it is nil, the graph is empty.
+	InferSchema func() (string, error)
+}
+
+// Compile turns sources into kernels. Its error reports every mistake in them, each with its source line; it
+// matches [runtime.ErrUnsupported] if there is no mistake, but something that gfqlc lacks.
+func Compile(sources []Source, options Options) (*Program, error) {
+	files, diags := parse(sources)
+	schema, schemaDiags := typecheck.Schema(files)
+	diags = append(diags, schemaDiags...)
+	if options.InferSchema != nil && !declaresTables(files) {
+		var err error
+		if schema, err = infer(options.InferSchema); err != nil {
+			return nil, err
+		}
+	}
+	// A query that failed to parse may be the one that is asked for.
+	if err := keepQuery(files, options.Query); err != nil && len(diags) == 0 {
+		return nil, err
+	}
+	checked, found := typecheck.Queries(files, schema, typecheck.Options{
+		Lenient: options.Lenient, ParamTypes: valuetype.OfEach(options.Args),
+	})
+	diags = append(diags, found...)
+	if len(schemaDiags) > 0 { // the back end relies on a sound schema
+		checked = nil
+	}
+
+	program := &Program{schema: schema, dataDir: dataDir(files)}
+	for _, query := range checked {
+		kernel, err := compileKernel(query, plan.Options{NoRewrites: options.NoRewrites})
+		if refusal, ok := errors.AsType[*diag.Diagnostic](err); ok {
+			diags = append(diags, refusal)
+		} else if err != nil {
+			return nil, err
+		} else {
+			program.queries = append(program.queries, newQuery(query, kernel))
+		}
+	}
+	if len(diags) > 0 {
+		return nil, sourceError{diags.Sorted()}
+	}
+	return program, nil
+}
+
+// A sourceError is the diagnostics of a compilation.
+type sourceError struct{ list diag.List }
+
+func (e sourceError) Error() string { return e.list.Error() }
+func (e sourceError) Unwrap() error { return e.list }
+
+func (e sourceError) Is(target error) bool {
+	return target == runtime.ErrUnsupported && e.list.Unsupported()
+}

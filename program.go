@@ -1,0 +1,61 @@
+package gfqlc
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/gfqlc/gfqlc/codegen/gobind"
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// Program is a schema with its compiled queries.
+type Program struct {
+	schema  *abi.Schema
+	dataDir string
+	queries []*Query
+}
+
+// Schema returns the schema in the form that [runtime.NewBuilder] takes.
+func (p *Program) Schema() string { return encode(p.schema) }
+
+// DataDir returns the folder of the first source with a COPY statement, which is where its files are by default.
+func (p *Program) DataDir() string { return p.dataDir }
+
+// Queries returns the queries in the order of the sources.
+func (p *Program) Queries() []*Query { return slices.Clone(p.queries) }
+
+// GoPackage returns the files of a Go package with typed bindings, by their names. Every query needs a name.
+func (p *Program) GoPackage(name string) (map[string][]byte, error) {
+	input := gobind.Package{Name: name, Schema: p.schema}
+	var unnamed diag.List
+	for _, q := range p.queries {
+		if q.Name() == "" {
+			unnamed = append(unnamed, diag.New(diag.BadDirective, q.checked.Span, "the query has no name to give its Go method").
+				WithHelp("write a comment such as `// name: Friends :many` above it"))
+		}
+		input.Queries = append(input.Queries, gobind.Query{
+			Descriptor: q.kernel.descriptor, Doc: q.checked.Doc, One: q.checked.One, PTX: q.kernel.ptx,
+		})
+	}
+	if len(unnamed) > 0 {
+		return nil, sourceError{unnamed}
+	}
+	generated, err := gobind.Generate(input)
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{}
+	for _, file := range generated {
+		files[file.Name] = file.Content
+	}
+	return files, nil
+}
+
+func encode[T abi.Schema | abi.Descriptor](value *T) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // both types are plain data
+	}
+	return string(text)
+}

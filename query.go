@@ -1,0 +1,90 @@
+package gfqlc
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// Query is one compiled query. It is safe for concurrent use.
+type Query struct {
+	checked  *typed.Query
+	kernel   *compiled
+	callable *runtime.Query
+}
+
+func newQuery(checked *typed.Query, kernel *compiled) *Query {
+	// The runtime's errors name the query, so one without a name goes by its place.
+	descriptor := *kernel.descriptor
+	descriptor.Name = cmp.Or(checked.Name, checked.Span.String())
+	return &Query{checked, kernel, runtime.NewQuery(encode(&descriptor), kernel.ptx)}
+}
+
+// Name returns the name in the query's comment, or "" if it has none.
+func (q *Query) Name() string { return q.checked.Name }
+
+// PTX returns the query's kernel.
+func (q *Query) PTX() string { return q.kernel.ptx }
+
+// Runtime returns the query as package runtime takes it, such as for [runtime.ForQueries].
+func (q *Query) Runtime() *runtime.Query { return q.callable }
+
+// Param is a parameter of a query.
+type Param struct {
+	Name string
+	// Type is spelled as in source files, such as INT64 or STRING[].
+	Type     string
+	Nullable bool
+}
+
+// Params returns the parameters in order of first use.
+func (q *Query) Params() []Param {
+	params := make([]Param, len(q.kernel.descriptor.Params))
+	for i, field := range q.kernel.descriptor.Params {
+		params[i] = Param{Name: field.Name, Type: field.Type.NotNull().String(), Nullable: field.Type.Nullable}
+	}
+	return params
+}
+
+// Call is [runtime.Graph.Call] with the arguments by name. Each parameter needs one; others are ignored.
+func (q *Query) Call(ctx context.Context, graph *runtime.Graph, args map[string]runtime.Value) (*runtime.Result, error) {
+	var values []runtime.Value
+	for _, param := range q.kernel.descriptor.Params {
+		value, given := args[param.Name]
+		if !given {
+			return nil, fmt.Errorf("%w: parameter `$%s` has no value", runtime.ErrArgument, param.Name)
+		}
+		values = append(values, value)
+	}
+	return graph.Call(ctx, q.callable, values...)
+}
+
+// Stage is a form that a query takes on its way to PTX.
+type Stage string
+
+// The stages, in order.
+const (
+	StageTypes  Stage = "types"
+	StagePlan   Stage = "plan"
+	StageTasks  Stage = "tasks"
+	StageKernel Stage = "kernel"
+)
+
+// Explain returns a stage as text for people, whose form may change. It returns "" for an unknown stage.
+func (q *Query) Explain(stage Stage) string {
+	switch stage {
+	case StageTypes:
+		return q.checked.String()
+	case StagePlan:
+		return q.kernel.plan.String()
+	case StageTasks:
+		return q.kernel.tasks.String()
+	case StageKernel:
+		return q.kernel.kernel.String()
+	default:
+		return ""
+	}
+}
