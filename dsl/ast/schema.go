@@ -1,0 +1,61 @@
+package ast
+
+// Table is CREATE NODE TABLE or CREATE REL TABLE.
+type Table struct {
+	At
+	Rel      bool         `parser:"'CREATE' ('NODE' | @'REL') 'TABLE' ((?= 'GROUP' (Ident | Quoted)) 'GROUP')?"`
+	IfAbsent bool         `parser:"((?= 'IF' 'NOT') @'IF' 'NOT' 'EXISTS')?"`
+	Name     *Name        `parser:"@@"`
+	Parts    []*TablePart `parser:"'(' (@@ (',' @@)*)? ')'"`
+	Labels   []*Name      `parser:"('LABELS' '(' @@ (',' @@)* ')')?"`
+}
+
+// TablePart is one item between a table's parentheses. Exactly one of its fields is set.
+type TablePart struct {
+	At
+	Pair         *Pair   `parser:"  (?= 'FROM' (Ident | Quoted) 'TO') @@"`
+	Key          *Name   `parser:"| (?= 'PRIMARY' 'KEY') 'PRIMARY' 'KEY' '(' @@ ')'"`
+	Multiplicity string  `parser:"| @('ONE_ONE' | 'ONE_MANY' | 'MANY_ONE' | 'MANY_MANY')"`
+	Column       *Column `parser:"| @@"`
+}
+
+// Pair is FROM .. TO.
+type Pair struct {
+	At
+	From *Name `parser:"'FROM' @@"`
+	To   *Name `parser:"'TO' @@"`
+}
+
+// Column declares a property.
+type Column struct {
+	At
+	Name    *Name `parser:"@@"`
+	Type    *Type `parser:"@@"`
+	Key     bool  `parser:"( @'PRIMARY' 'KEY'"`
+	NotNull bool  `parser:"| @'NOT' 'NULL' )*"`
+}
+
+// Type is a type, as in INT64, STRING[], DECIMAL(9, 2) or STRUCT(x DOUBLE, y DOUBLE).
+type Type struct {
+	At
+	Name   *Name     `parser:"@@"`
+	Sizes  []string  `parser:"( '(' ( @Number (',' @Number)*"`
+	Fields []*Column `parser:"      | @@ (',' @@)* ) ')' )?"`
+	// Lists has an item for each pair of brackets.
+	Lists []string `parser:"(@'[' Number? ']')*"`
+}
+
+// Copy is a COPY statement.
+type Copy struct {
+	At
+	Table   *Name         `parser:"'COPY' @@"`
+	File    Expr          `parser:"'FROM' (?= String) @@"`
+	Options []*CopyOption `parser:"('(' @@ (',' @@)* ')')?"`
+}
+
+// CopyOption is an option of a COPY statement. Value is nil where only the name is written.
+type CopyOption struct {
+	At
+	Name  *Name `parser:"@@"`
+	Value Expr  `parser:"('=' @@ | (?! ',' | ')') @@)?"`
+}

@@ -1,0 +1,165 @@
+package dsl
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/dsl/source"
+)
+
+const (
+	aClause = "a clause"
+	aNode   = "a node pattern"
+)
+
+var keywords = []string{
+	"MATCH", "OPTIONAL", "WHERE", "WITH", "UNWIND", "RETURN", "UNION", "ORDER", "SKIP", "LIMIT", "DESC", "DISTINCT",
+	"CREATE", "COPY", "AND", "CONTAINS", "STARTS", "WHEN", "THEN", "ELSE", "PRIMARY", "TABLE", "LABELS",
+}
+
+// errUnexpected reports the next token. Expected may be empty.
+func errUnexpected(lex *lexer.PeekingLexer, expected string) error {
+	next := lex.Peek()
+	if next.Type == tokenBad {
+		return errReported
+	}
+	if feature := foreignSyntax(lex, expected); feature != "" {
+		return diag.Unsupported(spanOf(next), feature)
+	}
+	found := quote(next.Value)
+	if next.EOF() {
+		found = "the end of the statement"
+	}
+	d := diag.New(diag.UnexpectedToken, spanOf(next), "expected %s, found %s", expected, found)
+	if expected == "" {
+		d.Message = "did not expect " + found
+	}
+	switch {
+	case is(next, "!="):
+		return d.WithHelp("write `<>`")
+	case is(next, "NOT") && is(ahead(lex, 1), "IN"):
+		return d.WithHelp("write `NOT x IN list`")
+	case is(next, "GROUP") && is(ahead(lex, 1), "BY"):
+		return d.WithHelp("rows are grouped by the values that `RETURN` or `WITH` lists beside an aggregate")
+	case next.Type == tokenIdent && !is(next, keywords...):
+		return d.Suggest(next.Value, keywords)
+	default:
+		return d
+	}
+}
+
+var (
+	firstExpected   = regexp.MustCompile(`\(expected \(?(?:\?= )?(?:"([^"]+)"|<?(\w+))[^\n]*$`)
+	productionNames = map[string]string{
+		"Name": "a name", "Choice": "a name", "Column": "a column", "TablePart": "a column", "Type": "a type",
+		"Pattern": aNode, "Chain": aNode, "NodePattern": aNode, "CopyOption": "an option", "string": "a string",
+	}
+)
+
+// expectation words the first thing that participle expected, which it tells only in its message and as EBNF.
+func expectation(err *participle.UnexpectedTokenError) string {
+	match := firstExpected.FindStringSubmatch(strings.TrimPrefix(err.Message(), fmt.Sprintf("unexpected token %q", err.Unexpected)))
+	switch {
+	case match == nil:
+		return ""
+	case match[1] == "shortestPath":
+		return aNode
+	case match[1] != "":
+		return quote(match[1])
+	default:
+		return productionNames[match[2]]
+	}
+}
+
+// quote puts source text in backticks, shortened if it is long.
+func quote(text string) string {
+	const longest = 40
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "..."
+	}
+	return "`" + text + "`"
+}
+
+func errUnterminated(at source.Span, what string) *diag.Diagnostic {
+	return diag.New(diag.Unterminated, at, "this %s never ends", what)
+}
+
+func errCharacter(at source.Span, text string) *diag.Diagnostic {
+	if !utf8.ValidString(text) {
+		return diag.New(diag.BadCharacter, at, "the text is not valid UTF-8").WithHelp("save the file as UTF-8")
+	}
+	r, _ := utf8.DecodeRuneInString(text)
+	d := diag.New(diag.BadCharacter, at, "the character %s (%U) has no meaning here", quote(text), r)
+	if plain, ok := map[rune]string{'–': "-", '—': "-", '−': "-", '‘': "'", '’': "'", '“': `"`, '”': `"`}[r]; ok {
+		d.WithHelp("did you mean `%s`?", plain)
+	}
+	return d
+}
+
+func errNumber(at source.Span, text string) *diag.Diagnostic {
+	return diag.New(diag.BadNumber, at, "%s is not a number", quote(text))
+}
+
+func errNumberRange(at source.Span, text string) *diag.Diagnostic {
+	return diag.New(diag.BadNumber, at, "%s does not fit in 64 bits", quote(text))
+}
+
+func errLeadingZero(at source.Span, text string) *diag.Diagnostic {
+	return diag.New(diag.BadNumber, at, "%s starts with a zero", quote(text)).WithHelp("leave it out, or write `0o` for octal")
+}
+
+func errEscape(at source.Span, text string) *diag.Diagnostic {
+	return diag.New(diag.BadEscape, at, "%s stands for no character", quote(text)).WithHelp("write `\\\\` for a backslash")
+}
+
+func errDirective(at source.Span, example string) *diag.Diagnostic {
+	return diag.New(diag.BadDirective, at, "this directive is malformed").WithHelp("the form is `%s`", example)
+}
+
+func errSecondHeader(at source.Span) *diag.Diagnostic {
+	return diag.New(diag.BadDirective, at, "this query has a name already")
+}
+
+func errMode(mode *ast.Name) *diag.Diagnostic {
+	return diag.New(diag.BadDirective, mode.Span(nil), "a query is `:many`, `:one` or `:graph`, not `:%s`", mode)
+}
+
+func errNoLiteral(at source.Span) *diag.Diagnostic {
+	return diag.New(diag.BadLiteral, at, "%s is not a literal", quote(at.Text()))
+}
+
+func errTemporal(at source.Span) *diag.Diagnostic {
+	return diag.New(diag.BadLiteral, at, "a part of this value is out of its range")
+}
+
+func errCreate(at source.Span, rule string) *diag.Diagnostic {
+	return diag.New(diag.BadCreate, at, "%s", rule)
+}
+
+func errBeyondScript(at source.Span) *diag.Diagnostic {
+	return diag.Unsupported(at, "more in a data script than `CREATE` clauses with literal values")
+}
+
+func errForeignTemporal(at source.Span) *diag.Diagnostic {
+	return diag.Unsupported(at, "this temporal literal").
+		WithHelp("it must be in UTC, in whole microseconds, and given by calendar parts or as gfqlc prints it")
+}
+
+func errSourceSize() *diag.Diagnostic {
+	return diag.Limit(span(0, 0), fmt.Sprintf("the file is larger than %d MiB", maxSourceBytes>>20))
+}
+
+func errStatementSize(at source.Span) *diag.Diagnostic {
+	return diag.Limit(at, fmt.Sprintf("the statement has more than %d tokens", maxTokens))
+}
+
+func errNesting(at source.Span) *diag.Diagnostic {
+	return diag.Limit(at, fmt.Sprintf("nesting is deeper than %d levels", maxNesting))
+}

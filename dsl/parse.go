@@ -1,0 +1,181 @@
+// Package dsl parses source files, parameter values and data scripts. Statements and clauses are parsed by
+// participle from the tags in package ast, and expressions by precedence climbing. It is the compiler's own and no API.
+package dsl
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/dsl/source"
+)
+
+// The limits keep the time, the memory and the stack of the parser in proportion to real sources.
+const (
+	maxSourceBytes = 16 << 20
+	maxTokens      = 500_000 // of one statement
+	maxNesting     = 200
+	maxReports     = 100
+)
+
+// Parse parses a source file. The tree is never nil. It lacks the statements that have a mistake, or that gfqlc
+// does not support, and those are all reported.
+func Parse(file *source.File) (*ast.File, diag.List) {
+	p := &fileParser{file: &ast.File{Source: file}}
+	if len(file.Text) > maxSourceBytes {
+		p.report(errSourceSize())
+		return p.file, p.diags
+	}
+	s := &scanner{text: file.Text, report: p.report}
+	for s.at < len(s.text) && len(p.diags) < maxReports {
+		reported := len(p.diags)
+		if comments, tokens := p.cut(s); len(tokens) > 1 {
+			p.statement(comments, peeking(tokens), reported)
+		}
+	}
+	return p.file, p.diags.Sorted()
+}
+
+type fileParser struct {
+	file  *ast.File
+	diags diag.List
+}
+
+// errReported is the failure to parse a token that the scanner has reported.
+var errReported = errors.New("reported already")
+
+func (p *fileParser) report(d *diag.Diagnostic) {
+	if len(p.diags) < maxReports {
+		d.Span.File = p.file.Source
+		p.diags = append(p.diags, d)
+	}
+}
+
+func (p *fileParser) fail(err error) {
+	var d *diag.Diagnostic
+	switch {
+	case errors.As(err, &d):
+		p.report(d)
+	case err != nil && !errors.Is(err, errReported):
+		panic(err)
+	}
+}
+
+// cut scans one statement: the line comments above it, and its tokens, which end in an EOF. It gives no tokens for
+// a statement that is past a limit.
+func (p *fileParser) cut(s *scanner) (comments, tokens []lexer.Token) {
+	depth, refused := 0, false
+	end := s.at
+	for {
+		token := s.next()
+		depth = max(0, depth+nesting(&token))
+		switch {
+		case token.EOF() || token.Value == ";":
+			if refused {
+				return nil, nil
+			}
+			return comments, append(tokens, lexer.EOFToken(lexer.Position{Offset: end}))
+		case refused:
+		case token.Type == tokenComment:
+			// A comment on the line of the last semicolon belongs to the statement before.
+			if len(tokens) == 0 && (end == 0 || len(comments) > 0 || strings.Contains(s.text[end:token.Pos.Offset], "\n")) {
+				comments = append(comments, token)
+			}
+		case depth > maxNesting:
+			p.report(errNesting(spanOf(&token)))
+			refused = true
+		case len(tokens) == maxTokens:
+			p.report(errStatementSize(spanOf(&token)))
+			refused = true
+		default:
+			tokens, end = append(tokens, token), s.at
+		}
+	}
+}
+
+// statement adds a statement to the file, unless there are more diagnostics by then than reported.
+func (p *fileParser) statement(comments []lexer.Token, lex *lexer.PeekingLexer, reported int) {
+	switch {
+	case is(lex.Peek(), "CREATE") && is(ahead(lex, 1), "NODE", "REL"):
+		if table := whole[ast.Table](p, lex, "`;`"); table != nil {
+			p.file.Tables = append(p.file.Tables, table)
+		} else {
+			p.file.LostTable = true
+		}
+	case is(lex.Peek(), "COPY"):
+		if statement := whole[ast.Copy](p, lex, "`;`"); statement != nil {
+			p.file.Copies = append(p.file.Copies, statement)
+		}
+	default:
+		query := &ast.Query{}
+		p.directives(query, comments, lex.Peek().Pos.Offset)
+		query.Clauses = p.clauses(lex)
+		query.Tokens = lex.Range(0, lex.RawCursor())
+		if len(p.diags) == reported {
+			p.file.Queries = append(p.file.Queries, query)
+		}
+	}
+}
+
+// whole parses a T from all the tokens, or returns nil. End names what must follow a T.
+func whole[T any](p *fileParser, lex *lexer.PeekingLexer, end string) *T {
+	node, err := production[T](lex, "")
+	if err == nil && !lex.Peek().EOF() {
+		err = errUnexpected(lex, end)
+	}
+	if err != nil {
+		p.fail(err)
+		return nil
+	}
+	return node
+}
+
+// clauses parses the clauses of a statement. After a mistake it goes on at the next clause.
+func (p *fileParser) clauses(lex *lexer.PeekingLexer) []ast.Clause {
+	var clauses []ast.Clause
+	for !lex.Peek().EOF() && len(p.diags) < maxReports {
+		start := lex.MakeCheckpoint()
+		clause, err := parseClause(lex)
+		if err == nil {
+			clauses = append(clauses, clause)
+			continue
+		}
+		p.fail(err)
+		if d := (*diag.Diagnostic)(nil); errors.As(err, &d) && d.Class == diag.ClassUnsupported {
+			break // what follows may be valid in a way that this grammar does not know
+		}
+		skipToClause(lex, start)
+	}
+	return clauses
+}
+
+func parseClause(lex *lexer.PeekingLexer) (ast.Clause, error) {
+	if err := foreignClause(lex); err != nil {
+		return nil, err
+	}
+	parsed, err := production[anyClause](lex, aClause)
+	if err != nil {
+		return nil, err
+	}
+	return parsed.Clause, nil
+}
+
+// skipToClause moves from a mistake in the clause at start to the next clause outside of braces.
+func skipToClause(lex *lexer.PeekingLexer, start lexer.Checkpoint) {
+	mistake := max(lex.RawCursor(), start.RawCursor()+1)
+	lex.LoadCheckpoint(start)
+	for braces := 0; !lex.Peek().EOF(); lex.Next() {
+		switch next := lex.Peek(); {
+		case next.Value == "{":
+			braces++
+		case next.Value == "}":
+			braces--
+		case lex.RawCursor() >= mistake && braces <= 0 && is(next, "MATCH", "WITH", "UNWIND", "RETURN") &&
+			!is(behind(lex, 1), ".", ":", "|", "AS", "STARTS", "ENDS"):
+			return
+		}
+	}
+}

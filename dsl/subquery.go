@@ -1,0 +1,88 @@
+package dsl
+
+import (
+	"strings"
+
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/gfqlc/gfqlc/dsl/ast"
+)
+
+func (p *exprParser) subquery() ast.Expr {
+	start := p.here()
+	e := &ast.Subquery{Word: strings.ToLower(p.lex.Next().Value)}
+	p.expect("{")
+	if p.at("(", "shortestPath", "allShortestPaths") || is(ahead(p.lex, 1), "=") {
+		e.Clauses = []ast.Clause{p.bareMatch(false)}
+	} else {
+		for more := true; more; more = !p.at("}") && !p.peek().EOF() {
+			clause, err := parseClause(p.lex)
+			p.fail(err)
+			e.Clauses = append(e.Clauses, clause)
+		}
+	}
+	p.expect("}")
+	e.At = p.since(start)
+	return e
+}
+
+// bareMatch parses patterns and a WHERE, with no MATCH before them. In a comprehension there is one pattern.
+func (p *exprParser) bareMatch(comprehension bool) *ast.Match {
+	start := p.here()
+	match := &ast.Match{Patterns: []*ast.Pattern{p.pattern()}}
+	for !comprehension && p.take(",") {
+		match.Patterns = append(match.Patterns, p.pattern())
+	}
+	if p.take("WHERE") {
+		match.Where = p.exprUntil(comprehension)
+	}
+	match.At = p.since(start)
+	return match
+}
+
+func (p *exprParser) pattern() *ast.Pattern {
+	pattern, err := production[ast.Pattern](p.lex, "a pattern")
+	p.fail(err)
+	return pattern
+}
+
+func (p *exprParser) atPattern() bool { return p.err == nil && startsPattern(*p.lex) }
+
+func (p *exprParser) atNamedPattern() bool {
+	probe := *p.lex
+	return p.atPattern() || isName(probe.Next()) && is(probe.Next(), "=") && startsPattern(probe)
+}
+
+// startsPattern tells a pattern from an expression in parentheses by the shape of its first node and relationship.
+// It skips what is nested without parsing it, which keeps "(((" from taking exponential time.
+func startsPattern(probe lexer.PeekingLexer) bool {
+	take := func(text string) bool { return is(probe.Peek(), text) && probe.Next() != nil }
+	if take("shortestPath") || take("allShortestPaths") {
+		return take("(")
+	}
+	if !take("(") {
+		return false
+	}
+	if isName(probe.Peek()) {
+		probe.Next()
+	}
+	if !is(probe.Peek(), ":", "{", ")") {
+		return false
+	}
+	skipNested(&probe)
+	take("<")
+	if !take("-") {
+		return false
+	}
+	if take("[") {
+		skipNested(&probe)
+	}
+	return take("-") && (take(">") || take("("))
+}
+
+// skipNested moves past the bracket that closes the one that is open.
+func skipNested(lex *lexer.PeekingLexer) {
+	for depth := 1; depth > 0 && !lex.Peek().EOF(); {
+		depth += nesting(lex.Next())
+	}
+}
