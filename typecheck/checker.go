@@ -1,0 +1,143 @@
+package typecheck
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// The limits of one query.
+const (
+	maxDepth = 2000 // of an expression; a chain of operators is as deep as it is long
+	maxVars  = 5000
+	maxRels  = 256 // of one MATCH
+	// maxWork bounds the expressions that are visited. Some are visited again, which nesting could multiply.
+	maxWork = 1_000_000
+)
+
+// checker makes one pass over a query.
+type checker struct {
+	file    *source.File
+	schema  *abi.Schema
+	lenient bool
+	params  *params
+
+	diags diag.List
+	// limit is set once a limit is exceeded. The pass then hurries to its end, and nothing else that it finds counts.
+	limit       *diag.Diagnostic
+	depth, work int
+
+	vars  int
+	facts map[*typed.Var]fact
+	// unresolved holds the overloads that are left for each call that has an invalid argument.
+	unresolved map[*typed.Expr][]candidate
+
+	scope scope
+	// outer is the scope around the current subquery, and outerVars the number of variables that were made before it.
+	outer     scope
+	outerVars int
+	// grouping collects aggregates. It is nil wherever none may stand.
+	grouping *grouping
+}
+
+type scope map[string]*typed.Var
+
+func (s scope) names() []string { return slices.Sorted(maps.Keys(s)) }
+
+// fact is what is known of a variable beyond its type.
+type fact struct {
+	// source is the expression whose value the variable has or, if item is set, the list whose items it runs over.
+	source *typed.Expr
+	item   bool
+	// nodes and rels are the tables that a named path can hold.
+	nodes, rels []int
+}
+
+// origin follows variables back to the expression that gave them their value.
+func (c *checker) origin(e *typed.Expr) *typed.Expr {
+	for e.Op == typed.OpVar {
+		f := c.facts[e.Var]
+		if f.source == nil || f.item {
+			break
+		}
+		e = f.source
+	}
+	return e
+}
+
+func (c *checker) span(node ast.Node) source.Span { return node.Span(c.file) }
+
+func (c *checker) report(d *diag.Diagnostic) { c.diags = append(c.diags, d) }
+
+// fail reports a mistake, and gives the operand that stands for the expression with it.
+func (c *checker) fail(d *diag.Diagnostic) *typed.Expr {
+	c.report(d)
+	return invalidAt(d.Span)
+}
+
+func (c *checker) exceed(d *diag.Diagnostic) {
+	if c.limit == nil {
+		c.limit = d
+	}
+}
+
+// spend counts a unit of work, and reports whether to go on.
+func (c *checker) spend(at source.Span) bool {
+	if c.work++; c.work > maxWork {
+		c.exceed(errTooComplex(at))
+	}
+	return c.limit == nil
+}
+
+// retry calls attempt until it reports success, each time forgetting what the last call reported and defined.
+func (c *checker) retry(attempt func() bool) {
+	diags, vars := len(c.diags), c.vars
+	for !attempt() && c.limit == nil {
+		c.diags, c.vars = c.diags[:diags], vars
+	}
+}
+
+func (c *checker) newVar(at source.Span, name string, t abi.Type) *typed.Var {
+	if c.vars++; c.vars > maxVars {
+		c.exceed(errTooManyVars(at))
+	}
+	return &typed.Var{ID: c.vars - 1, Name: name, Type: t}
+}
+
+// bind makes a variable for the value of e.
+func (c *checker) bind(name string, e *typed.Expr) typed.Binding {
+	v := c.newVar(e.Span, name, e.Type)
+	c.facts[v] = fact{source: e}
+	return typed.Binding{Var: v, Expr: e}
+}
+
+// itemVar makes a variable for the items of list.
+func (c *checker) itemVar(at source.Span, name string, list *typed.Expr) *typed.Var {
+	t := list.Type // the items of null are null, and those of an invalid operand invalid
+	switch t.Kind {
+	case abi.List:
+		t = *t.Elem
+	case abi.Any:
+		t = typed.Anything
+	default:
+	}
+	v := c.newVar(at, name, t)
+	c.facts[v] = fact{source: list, item: true}
+	return v
+}
+
+// nested runs check in a scope of its own, which has the given variables too and allows no aggregates.
+func (c *checker) nested(check func(), vars ...*typed.Var) {
+	outer, grouping := c.scope, c.grouping
+	c.scope, c.grouping = maps.Clone(outer), nil
+	for _, v := range vars {
+		c.scope[v.Name] = v
+	}
+	check()
+	c.scope, c.grouping = outer, grouping
+}

@@ -1,0 +1,242 @@
+package typecheck
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// column is a value that WITH or RETURN lists.
+type column struct {
+	name string
+	expr *typed.Expr
+	// aggregating is set if the expression holds an aggregate.
+	aggregating bool
+}
+
+// query checks clauses that UNION may part into branches.
+func (c *checker) query(clauses []ast.Clause, needReturn bool) ([]typed.Clause, []column) {
+	var unions []*ast.Union
+	branches := [][]ast.Clause{nil}
+	for _, clause := range clauses {
+		switch clause := clause.(type) {
+		case *ast.Create:
+			c.report(errWrite(c.span(clause.First())))
+			return nil, nil
+		case *ast.Union:
+			unions, branches = append(unions, clause), append(branches, nil)
+		default:
+			branches[len(branches)-1] = append(branches[len(branches)-1], clause)
+		}
+	}
+	if len(unions) == 0 {
+		return c.sequence(clauses, needReturn)
+	}
+	for i, union := range unions {
+		if len(branches[i]) == 0 || len(branches[i+1]) == 0 {
+			c.report(errLoneUnion(c.span(union)))
+			return nil, nil
+		}
+		if union.All != unions[0].All {
+			c.report(errMixedUnion(c.span(union), c.span(unions[0])))
+		}
+	}
+	return c.union(unions, branches, needReturn)
+}
+
+// sequence checks clauses without a UNION. The columns are nil if there is no RETURN.
+func (c *checker) sequence(clauses []ast.Clause, needReturn bool) (steps []typed.Clause, columns []column) {
+	for i, clause := range clauses {
+		if !c.spend(c.span(clause)) {
+			return nil, nil
+		}
+		switch clause := clause.(type) {
+		case *ast.Match:
+			steps = append(steps, c.match(clause)...)
+		case *ast.Unwind:
+			steps = append(steps, c.unwind(clause)...)
+		case *ast.With:
+			steps = append(steps, c.with(clause)...)
+		case *ast.Return:
+			if clause.Projection.Star && len(c.scope) == 0 && len(clause.Projection.Items) == 0 {
+				c.report(errNothingToReturn(c.span(clause.Projection.First())))
+			}
+			last, columns := c.project(c.span(clause), clause.Projection, nil)
+			if i+1 < len(clauses) {
+				c.report(errAfterReturn(c.span(clauses[i+1].First()), c.span(clause.First())))
+			}
+			return append(steps, last...), columns
+		}
+	}
+	if needReturn {
+		c.report(errNoReturn(c.span(clauses[len(clauses)-1].First())))
+	}
+	return steps, nil
+}
+
+func (c *checker) with(with *ast.With) []typed.Clause {
+	for _, item := range with.Projection.Items {
+		if _, isVariable := item.Expr.(*ast.Variable); !isVariable && item.Alias == nil {
+			c.report(errNoAlias(c.span(item)))
+		}
+	}
+	steps, columns := c.project(c.span(with), with.Projection, with.Where)
+	c.scope = scope{}
+	maps.Copy(c.scope, c.outer)
+	for _, column := range columns {
+		c.scope[column.name] = column.expr.Var
+	}
+	return steps
+}
+
+func (c *checker) unwind(unwind *ast.Unwind) []typed.Clause {
+	var steps []typed.Clause
+	at := typed.At{Span: c.span(unwind)}
+	list := c.expr(unwind.List)
+	switch kind := list.Type.Kind; {
+	case kind == abi.List || kind == abi.Null || kind == abi.Any:
+	case kind == invalid || !c.lenient:
+		list = c.need(list, abi.List)
+	default: // a value that is no list is its own single item, as it is inside ANY
+		boxed := c.newVar(list.Span, "", typed.Anything)
+		steps = append(steps, &typed.Let{At: at, Binding: typed.Binding{Var: boxed, Expr: list}})
+		list = use(list.Span, boxed)
+	}
+	item := c.itemVar(c.span(unwind.Name), unwind.Name.String(), list)
+	if c.scope[item.Name] != nil {
+		c.report(errAlreadyBound(c.span(unwind.Name), item.Name))
+	}
+	c.scope[item.Name] = item
+	return append(steps, &typed.Unwind{At: at, List: list, Var: item})
+}
+
+func (c *checker) union(unions []*ast.Union, branches [][]ast.Clause, needReturn bool) ([]typed.Clause, []column) {
+	union := &typed.Union{At: typed.At{Span: c.span(unions[0])}}
+	var names []string
+	for i, clauses := range branches {
+		var branch typed.Branch
+		var columns []column
+		reported := len(c.diags)
+		c.nested(func() { branch.Clauses, columns = c.sequence(clauses, needReturn) })
+		if columns == nil && len(c.diags) > reported {
+			return nil, nil
+		}
+		if i == 0 {
+			names = columnNames(columns)
+		}
+		for _, name := range names {
+			if at := slices.IndexFunc(columns, func(c column) bool { return c.name == name }); at >= 0 {
+				branch.Values = append(branch.Values, columns[at].expr)
+			}
+		}
+		if len(branch.Values) != len(names) || len(columns) != len(names) {
+			c.report(errUnionColumns(c.span(unions[i-1]), names, columnNames(columns)))
+			return nil, nil
+		}
+		union.Branches = append(union.Branches, branch)
+	}
+	columns := make([]column, len(names))
+	for i, name := range names {
+		values := make([]*typed.Expr, len(union.Branches))
+		for j, branch := range union.Branches {
+			values[j] = branch.Values[i]
+		}
+		v := c.newVar(union.Span, name, c.unite(values...))
+		union.Vars, columns[i] = append(union.Vars, v), column{name: name, expr: use(values[0].Span, v)}
+	}
+	if unions[0].All || len(columns) == 0 {
+		return []typed.Clause{union}, columns
+	}
+	return []typed.Clause{union, c.groupBy(union.Span, columns)}, columns
+}
+
+func columnNames(columns []column) []string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.name
+	}
+	return names
+}
+
+// conjuncts splits a condition at its ANDs.
+func conjuncts(into []*typed.Expr, cond *typed.Expr) []*typed.Expr {
+	if cond.Op != typed.OpAnd {
+		return append(into, cond)
+	}
+	return conjuncts(conjuncts(into, cond.Args[0]), cond.Args[1])
+}
+
+// subquery runs check where the clauses of a subquery stand. The variables around it stay visible to its end.
+func (c *checker) subquery(op typed.Op, at source.Span, check func() ([]typed.Clause, *typed.Expr)) *typed.Expr {
+	outer, outerVars := c.outer, c.outerVars
+	c.outer, c.outerVars = c.scope, c.vars
+	var clauses []typed.Clause
+	var value *typed.Expr
+	c.nested(func() { clauses, value = check() })
+	c.outer, c.outerVars = outer, outerVars
+
+	e := operation(op, at, truth(false))
+	switch op {
+	case typed.OpCountRows:
+		e.Type = abi.Of(abi.Int64)
+	case typed.OpCollectRows:
+		e = operation(op, at, abi.ListOf(value.Type), value)
+	default:
+	}
+	e.Clauses = clauses
+	return e
+}
+
+func (c *checker) subqueryExpr(e *ast.Subquery) *typed.Expr {
+	op := map[string]typed.Op{"exists": typed.OpExists, "count": typed.OpCountRows, "collect": typed.OpCollectRows}[e.Word]
+	// Without columns there is nothing that UNION could tell rows apart by, which matters unless one row is enough.
+	distinct := slices.ContainsFunc(e.Clauses, func(clause ast.Clause) bool {
+		union, ok := clause.(*ast.Union)
+		return ok && !union.All
+	})
+	return c.subquery(op, c.span(e), func() ([]typed.Clause, *typed.Expr) {
+		clauses, columns := c.query(e.Clauses, op == typed.OpCollectRows || op == typed.OpCountRows && distinct)
+		switch {
+		case op != typed.OpCollectRows || len(columns) == 0:
+			return clauses, invalidAt(c.span(e))
+		case len(columns) > 1:
+			return clauses, c.fail(errCollectColumns(columns[1].expr.Span))
+		default:
+			return clauses, columns[0].expr
+		}
+	})
+}
+
+func (c *checker) patternComprehension(e *ast.PatternComprehension) *typed.Expr {
+	return c.subquery(typed.OpCollectRows, c.span(e), func() ([]typed.Clause, *typed.Expr) {
+		clauses := c.match(e.Match)
+		return clauses, c.expr(e.Value)
+	})
+}
+
+// patternTest checks a pattern that stands as a condition.
+func (c *checker) patternTest(pattern *ast.Pattern) *typed.Expr {
+	return c.subquery(typed.OpExists, c.span(pattern), func() ([]typed.Clause, *typed.Expr) {
+		return c.lonePattern(pattern).clauses(), nil
+	})
+}
+
+// patternValue checks a pattern that stands as a value, which only the shortest paths do.
+func (c *checker) patternValue(pattern *ast.Pattern) *typed.Expr {
+	at := c.span(pattern)
+	if pattern.Shortest == "" {
+		return c.fail(errPatternValue(at))
+	}
+	paths := c.subquery(typed.OpCollectRows, at, func() ([]typed.Clause, *typed.Expr) {
+		m := c.lonePattern(pattern)
+		return m.clauses(), m.paths[0].expr()
+	})
+	if shortestOf(pattern) == typed.AllShortest {
+		return paths
+	}
+	return c.call(at, "head", paths)
+}

@@ -1,0 +1,92 @@
+package typecheck
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+var comparisons = map[string]typed.Op{
+	"=": typed.OpEqual, "<>": typed.OpNotEqual, "<": typed.OpLess, "<=": typed.OpLessEqual,
+	">": typed.OpGreater, ">=": typed.OpGreaterEqual,
+}
+
+// chain checks a < b < c as a < b AND b < c. Left is the first of the operands, checked.
+func (c *checker) chain(left *typed.Expr, ops []ast.Operator, operands []ast.Expr) *typed.Expr {
+	op, at := comparisons[ops[0].Text], c.span(operands[0])
+	at.End = c.span(operands[1]).End
+	right := c.expr(operands[1])
+	if len(ops) == 1 || c.limit != nil {
+		return c.compare(op, at, left, right)
+	}
+	c.depth++
+	defer func() { c.depth-- }()
+	return c.once(right, func(middle func() *typed.Expr) *typed.Expr {
+		first, rest := c.compare(op, at, left, middle()), c.chain(middle(), ops[1:], operands[1:])
+		at.End = rest.Span.End
+		return logic(typed.OpAnd, at, first, rest)
+	})
+}
+
+func (c *checker) compare(op typed.Op, at source.Span, x, y *typed.Expr) *typed.Expr {
+	c.inferFromPeer(x, y)
+	c.inferFromPeer(y, x)
+	ordering := op != typed.OpEqual && op != typed.OpNotEqual
+	if !anyInvalid(x, y) && !c.lenient && !areRelated(x.Type, y.Type, ordering) {
+		return c.fail(errIncomparable(at, x.Type, y.Type, areRelated(x.Type, y.Type, false)))
+	}
+	return operation(op, at, truth(!isTotal(x.Type, y.Type, ordering)), x, y)
+}
+
+func (c *checker) inferFromPeer(e, peer *typed.Expr) {
+	c.infer(e, peer.Type, peer.Op != typed.OpInt)
+}
+
+func (c *checker) in(at source.Span, x, list *typed.Expr) *typed.Expr {
+	c.infer(list, abi.ListOf(x.Type.NotNull()), x.Op != typed.OpInt)
+	if list = c.need(list, abi.List); list.Type.Kind != abi.List || isEmptyList(list) {
+		return operation(typed.OpIn, at, truth(list.Type.Nullable), x, list)
+	}
+	item := *list.Type.Elem
+	c.infer(x, item, certain)
+	if !isInvalid(x) && !c.lenient && !areRelated(x.Type, item, false) {
+		return c.fail(errIncomparable(at, x.Type, item, false))
+	}
+	return operation(typed.OpIn, at, truth(list.Type.Nullable || !isTotal(x.Type, item, false)), x, list)
+}
+
+// areRelated reports whether values of two types can be equal or, for an ordering, can have an order.
+func areRelated(a, b abi.Type, ordering bool) bool {
+	switch {
+	case a.Kind == abi.Any || a.Kind == abi.Null || b.Kind == abi.Any || b.Kind == abi.Null:
+		return true
+	case a.Kind == abi.List && b.Kind == abi.List:
+		return areRelated(*a.Elem, *b.Elem, ordering)
+	default:
+		return a.Kind.IsNumber() && b.Kind.IsNumber() || a.Kind == b.Kind && (!ordering || isOrdered(a.Kind))
+	}
+}
+
+func isOrdered(kind abi.Kind) bool {
+	return kind.IsNumber() || kind == abi.Bool || kind == abi.String || kind == abi.Date || kind == abi.Timestamp
+}
+
+// isTotal reports whether a comparison of values of two types is never null.
+func isTotal(a, b abi.Type, ordering bool) bool {
+	holdsValues := func(t abi.Type) bool { return t.Kind == abi.Any || t.Kind == abi.List || t.Kind == abi.Map }
+	switch {
+	case a.Nullable || b.Nullable:
+		return false
+	case a.Kind == abi.List && b.Kind == abi.List:
+		return isTotal(*a.Elem, *b.Elem, ordering)
+	case ordering:
+		return isOrdered(a.Kind) && isOrdered(b.Kind) && areRelated(a, b, true)
+	case len(a.Fields) > 0 && len(b.Fields) > 0:
+		return slices.EqualFunc(a.Fields, b.Fields, func(f, g abi.Field) bool { return isTotal(f.Type, g.Type, false) })
+	default:
+		return !holdsValues(a) || !holdsValues(b)
+	}
+}

@@ -1,0 +1,236 @@
+package typecheck
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/builtin"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+func (c *checker) expr(syntax ast.Expr) *typed.Expr {
+	at := c.span(syntax)
+	if c.depth++; c.depth > maxDepth {
+		c.exceed(errTooDeep(at))
+	}
+	defer func() { c.depth-- }()
+	if !c.spend(at) {
+		return invalidAt(at)
+	}
+	switch e := syntax.(type) {
+	case *ast.Literal:
+		return constant(at, e.Value)
+	case *ast.Variable:
+		if v := c.scope[e.String()]; v != nil {
+			return use(at, v)
+		}
+		return c.fail(errUnknownVariable(at, e.String(), c.scope.names()))
+	case *ast.Param:
+		return c.param(e)
+	case *ast.Paren:
+		return c.expr(e.X)
+	case *ast.List:
+		items := c.exprs(e.Items)
+		return operation(typed.OpList, at, abi.ListOf(c.unite(items...)), items...)
+	case *ast.Map:
+		return c.entries(at, e.Entries, nil)
+	case *ast.MapProjection:
+		return c.mapProjection(e)
+	case *ast.Property:
+		return c.property(at, c.expr(e.X), e.Key.String(), c.span(e.Key))
+	case *ast.Index:
+		return c.index(at, c.expr(e.X), c.expr(e.Index))
+	case *ast.Slice:
+		return c.operate(at, builtin.Slice, c.expr(e.X), c.exprOr(e.From, at, int64(0)), c.exprOr(e.To, at, int64(builtin.ToEnd)))
+	case *ast.HasLabels:
+		return c.hasLabels(e)
+	case *ast.Unary:
+		return c.unary(e)
+	case *ast.Binary:
+		return c.binary(e)
+	case *ast.Comparison:
+		return c.chain(c.expr(e.Operands[0]), e.Ops, e.Operands)
+	case *ast.IsNull:
+		x := c.expr(e.X)
+		if c.expectNull(x); e.Not {
+			return logic(typed.OpNot, at, isNull(at, x))
+		}
+		return isNull(at, x)
+	case *ast.Call:
+		return c.callExpr(e)
+	case *ast.Case:
+		return c.caseExpr(e)
+	case *ast.Comprehension:
+		return c.comprehension(e)
+	case *ast.Quantifier:
+		return c.quantifier(e)
+	case *ast.Reduce:
+		return c.reduce(e)
+	case *ast.Pattern:
+		return c.patternValue(e)
+	case *ast.PatternComprehension:
+		return c.patternComprehension(e)
+	case *ast.Subquery:
+		return c.subqueryExpr(e)
+	default:
+		panic(fmt.Sprintf("typecheck: no case for %T", e))
+	}
+}
+
+func (c *checker) exprs(syntax []ast.Expr) []*typed.Expr {
+	exprs := make([]*typed.Expr, len(syntax))
+	for i, e := range syntax {
+		exprs[i] = c.expr(e)
+	}
+	return exprs
+}
+
+// exprOr gives a constant for an expression that is left out.
+func (c *checker) exprOr(syntax ast.Expr, at source.Span, absent any) *typed.Expr {
+	if syntax == nil {
+		return constant(at, absent)
+	}
+	return c.expr(syntax)
+}
+
+// condition checks an expression that must be true, false or null. Only here does a pattern test for a match.
+func (c *checker) condition(syntax ast.Expr) *typed.Expr {
+	if pattern, ok := ast.Unparen(syntax).(*ast.Pattern); ok && pattern.Shortest == "" {
+		return c.patternTest(pattern)
+	}
+	return c.need(c.expr(syntax), abi.Bool)
+}
+
+func (c *checker) unary(e *ast.Unary) *typed.Expr {
+	switch at := c.span(e); e.Op.Text {
+	case "NOT":
+		return logic(typed.OpNot, at, c.condition(e.X))
+	case "-":
+		return c.operate(at, builtin.Negate, c.expr(e.X))
+	default:
+		return c.operate(at, builtin.Affirm, c.expr(e.X))
+	}
+}
+
+var connectives = map[string]typed.Op{"AND": typed.OpAnd, "OR": typed.OpOr, "XOR": typed.OpXor}
+
+func (c *checker) binary(e *ast.Binary) *typed.Expr {
+	at := c.span(e)
+	if op, ok := connectives[e.Op.Text]; ok {
+		return logic(op, at, c.condition(e.X), c.condition(e.Y))
+	}
+	x, y := c.expr(e.X), c.expr(e.Y)
+	switch e.Op.Text {
+	case "IN":
+		return c.in(at, x, y)
+	case "+":
+		return c.operate(at, "+", c.addend(x, y), c.addend(y, x))
+	default:
+		return c.operate(at, e.Op.Text, x, y)
+	}
+}
+
+// addend fits an operand of + to the other: a number beside a string is spelled out, and an empty list takes the
+// type of what is added to it.
+func (c *checker) addend(e, other *typed.Expr) *typed.Expr {
+	switch {
+	case e.Type.Kind.IsNumber() && other.Type.Kind == abi.String:
+		return c.call(e.Span, "toString", e)
+	case !isEmptyList(e) || isInvalid(other) || other.Type.Kind == abi.Any:
+	case other.Type.Kind == abi.List:
+		e.Type = other.Type.NotNull()
+	default:
+		e.Type = abi.ListOf(other.Type.NotNull())
+	}
+	return e
+}
+
+// entries checks a map. The entries without a value are properties of the variable subject.
+func (c *checker) entries(at source.Span, entries []ast.Entry, subject *typed.Expr) *typed.Expr {
+	values := map[string]*typed.Expr{}
+	for _, entry := range entries {
+		if key := entry.Key.String(); entry.Value != nil {
+			values[key] = c.expr(entry.Value)
+		} else {
+			values[key] = c.property(c.span(entry.Key), cloneCheap(subject), key, c.span(entry.Key))
+		}
+	}
+	t := abi.Of(abi.Map)
+	keys := slices.Sorted(maps.Keys(values))
+	args := make([]*typed.Expr, len(keys))
+	for i, key := range keys {
+		args[i] = values[key]
+		t.Fields = append(t.Fields, abi.Field{Name: key, Type: args[i].Type})
+	}
+	// Maps of maps can double their type at every step, and a type is always free to forget the keys.
+	const maxFields = 1000
+	if countFields(t) > maxFields {
+		t.Fields = nil
+	}
+	e := operation(typed.OpMap, at, t, args...)
+	e.Names = keys
+	return e
+}
+
+func countFields(t abi.Type) int {
+	for t.Kind == abi.List {
+		t = *t.Elem
+	}
+	count := len(t.Fields)
+	for _, f := range t.Fields {
+		count += countFields(f.Type)
+	}
+	return count
+}
+
+func (c *checker) mapProjection(e *ast.MapProjection) *typed.Expr {
+	at, subject := c.span(e), c.expr(e.X)
+	if !slices.Contains([]abi.Kind{abi.Node, abi.Rel, abi.Map, abi.Any, abi.Null, invalid}, subject.Type.Kind) {
+		subject = c.fail(errWrongType(subject, "a node, a relationship or a map"))
+	}
+	result := c.entries(at, e.Entries, subject)
+	switch {
+	case isInvalid(subject):
+		return invalidAt(at)
+	case e.All && len(e.Entries) == 0:
+		return c.call(at, "properties", subject)
+	case e.All:
+		return c.internal(at, builtin.Merge, c.call(at, "properties", subject), result)
+	case subject.Type.Nullable:
+		return c.cases(at, isNull(at, subject), constant(at, nil), result)
+	default:
+		return result
+	}
+}
+
+// cases takes conditions and values in turn, and a last value.
+func (c *checker) cases(at source.Span, args ...*typed.Expr) *typed.Expr {
+	values := []*typed.Expr{args[len(args)-1]}
+	for i := 1; i < len(args); i += 2 {
+		values = append(values, args[i])
+	}
+	return operation(typed.OpCase, at, c.unite(values...), args...)
+}
+
+func (c *checker) caseExpr(e *ast.Case) *typed.Expr {
+	at := c.span(e)
+	build := func(test func(ast.Expr) *typed.Expr) *typed.Expr {
+		var args []*typed.Expr
+		for _, arm := range e.Arms {
+			args = append(args, test(arm.When), c.expr(arm.Then))
+		}
+		return c.cases(at, append(args, c.exprOr(e.Else, at, nil))...)
+	}
+	if e.Subject == nil {
+		return build(c.condition)
+	}
+	return c.once(c.expr(e.Subject), func(subject func() *typed.Expr) *typed.Expr {
+		return build(func(when ast.Expr) *typed.Expr {
+			return c.compare(typed.OpEqual, c.span(when), subject(), c.expr(when))
+		})
+	})
+}

@@ -1,0 +1,152 @@
+package typecheck
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// invalid is the kind of an operand that has a mistake, which has been reported, or that depends on a parameter
+// whose type is not known yet. Whatever uses such an operand is invalid in turn, and reports nothing.
+const invalid abi.Kind = 255
+
+func invalidAt(at source.Span) *typed.Expr { return &typed.Expr{Span: at, Type: abi.Of(invalid)} }
+
+func isInvalid(e *typed.Expr) bool { return e.Type.Kind == invalid }
+
+func anyInvalid(exprs ...*typed.Expr) bool { return slices.ContainsFunc(exprs, isInvalid) }
+
+func anyNullable(exprs ...*typed.Expr) bool {
+	return slices.ContainsFunc(exprs, func(e *typed.Expr) bool { return e.Type.Nullable })
+}
+
+// operation makes an expression of type t, or an invalid one if an argument is invalid.
+func operation(op typed.Op, at source.Span, t abi.Type, args ...*typed.Expr) *typed.Expr {
+	if anyInvalid(args...) {
+		t = abi.Of(invalid)
+	}
+	return &typed.Expr{Op: op, Span: at, Type: t, Args: args}
+}
+
+// logic makes a condition that is null only if an argument is.
+func logic(op typed.Op, at source.Span, args ...*typed.Expr) *typed.Expr {
+	return operation(op, at, truth(anyNullable(args...)), args...)
+}
+
+func truth(nullable bool) abi.Type { return abi.Type{Kind: abi.Bool, Nullable: nullable} }
+
+func isNull(at source.Span, e *typed.Expr) *typed.Expr {
+	return operation(typed.OpIsNull, at, truth(false), e)
+}
+
+func use(at source.Span, v *typed.Var) *typed.Expr {
+	return &typed.Expr{Op: typed.OpVar, Span: at, Type: v.Type, Var: v}
+}
+
+func constant(at source.Span, value any) *typed.Expr {
+	switch value := value.(type) {
+	case bool:
+		e := &typed.Expr{Op: typed.OpBool, Span: at, Type: truth(false)}
+		if value {
+			e.Int = 1
+		}
+		return e
+	case int64:
+		return integer(at, value)
+	case float64:
+		return &typed.Expr{Op: typed.OpFloat, Span: at, Type: abi.Of(abi.Double), Float: value}
+	case string:
+		return &typed.Expr{Op: typed.OpString, Span: at, Type: abi.Of(abi.String), Text: value}
+	default:
+		return &typed.Expr{Op: typed.OpNull, Span: at, Type: abi.Of(abi.Null)}
+	}
+}
+
+func integer(at source.Span, n int64) *typed.Expr {
+	return &typed.Expr{Op: typed.OpInt, Span: at, Type: abi.Of(abi.Int64), Int: n}
+}
+
+func isEmptyList(e *typed.Expr) bool { return e.Op == typed.OpList && len(e.Args) == 0 }
+
+// unite returns the type of a value that is one of the operands. Operands whose type is not known yet are expected
+// to be like the others.
+func (c *checker) unite(operands ...*typed.Expr) abi.Type {
+	t, found := abi.Of(abi.Null), false
+	add := func(other abi.Type) {
+		if found {
+			other = typed.Unite(t, other)
+		}
+		t, found = other, true
+	}
+	for _, e := range operands {
+		if !isInvalid(e) && !isEmptyList(e) {
+			add(e.Type)
+		}
+	}
+	for _, e := range operands {
+		if isEmptyList(e) {
+			if t.Kind == abi.List { // its items are of the type null, which would make those of the others nullable
+				e.Type = t.NotNull()
+			}
+			add(e.Type)
+		}
+	}
+	if !anyInvalid(operands...) {
+		return t
+	}
+	for _, e := range operands {
+		c.infer(e, t, guessed)
+	}
+	return abi.Of(invalid)
+}
+
+// need makes sure that e is of a kind, or null. What is inside ANY is tested at run time.
+func (c *checker) need(e *typed.Expr, kind abi.Kind) *typed.Expr {
+	switch e.Type.Kind {
+	case kind, abi.Null:
+		return e
+	case invalid:
+		c.inferKind(e, kind, certain)
+		return e
+	case abi.Any:
+		t := typed.Widest(c.schema, kind)
+		t.Nullable = e.Type.Nullable
+		return operation(typed.OpCast, e.Span, t, e)
+	default:
+		return c.fail(errWrongType(e, article(kind)))
+	}
+}
+
+// once lets build use the value of e several times, while e is evaluated only once.
+func (c *checker) once(e *typed.Expr, build func(value func() *typed.Expr) *typed.Expr) *typed.Expr {
+	if isCheap(e) {
+		return build(func() *typed.Expr { return cloneCheap(e) })
+	}
+	local := c.bind("", e).Var
+	body := build(func() *typed.Expr { return use(e.Span, local) })
+	let := operation(typed.OpLet, body.Span, body.Type, e, body)
+	let.Locals = []*typed.Var{local}
+	return let
+}
+
+func isCheap(e *typed.Expr) bool {
+	switch e.Op {
+	case typed.OpNull, typed.OpBool, typed.OpInt, typed.OpFloat, typed.OpString, typed.OpVar, typed.OpParam:
+		return true
+	case typed.OpProperty:
+		return e.Args[0].Op == typed.OpVar
+	default:
+		return false
+	}
+}
+
+// cloneCheap keeps expressions trees: grouping changes them in place.
+func cloneCheap(e *typed.Expr) *typed.Expr {
+	clone := *e
+	if e.Op == typed.OpProperty {
+		clone.Args = []*typed.Expr{cloneCheap(e.Args[0])}
+	}
+	return &clone
+}

@@ -1,0 +1,210 @@
+package typecheck
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// A parameter without a type is an invalid operand. The places that meet one say what they expected, and the query
+// is checked again with what was learned. So any use can settle a parameter, whichever comes first in the text.
+
+// evidence is how sure a use is of the type that it expects.
+type evidence bool
+
+const (
+	// guessed is for a use that would accept other types too, as "$x > 0" would a float.
+	guessed evidence = false
+	certain evidence = true
+)
+
+type param struct {
+	name  string
+	index int
+	first source.Span
+	// Each of these types is nil until it is known. Given is that of the value, from the options.
+	settled, given, guess *abi.Type
+	declared              bool
+	// nullable is set if the query tests for null, or the value is null. A declared type ignores it.
+	nullable bool
+}
+
+func (p *param) typ() abi.Type {
+	switch {
+	case p.settled == nil:
+		return abi.Of(invalid)
+	case p.nullable && !p.declared:
+		return p.settled.OrNull()
+	default:
+		return *p.settled
+	}
+}
+
+// params are the parameters of a query. They outlast a pass.
+type params struct {
+	// list is in the order of first use.
+	list   []*param
+	byName map[string]*param
+	// learned is set when a pass finds out something that its earlier part did not know.
+	learned bool
+}
+
+func declareParams(file *source.File, query *ast.Query, options Options) (*params, diag.List) {
+	ps := &params{byName: map[string]*param{}}
+	for i, token := range query.Tokens {
+		raw, isParam := strings.CutPrefix(token.Value, "$")
+		if name := ast.Unquote(raw); isParam && ps.byName[name] == nil {
+			p := &param{name: name, index: len(ps.list), first: ast.At{Tokens: query.Tokens[i : i+1]}.Span(file)}
+			if given, ok := options.ParamTypes[name]; ok {
+				p.given, p.nullable = &given, given.Nullable
+				if options.Lenient {
+					p.settled = p.given
+				}
+			}
+			ps.list, ps.byName[name] = append(ps.list, p), p
+		}
+	}
+	var diags diag.List
+	seen := map[string]source.Span{}
+	for _, decl := range query.Params {
+		p, at := ps.byName[decl.Name()], decl.Span(file)
+		t, problem := resolveType(file, decl.Type)
+		switch {
+		case problem != nil:
+			diags = append(diags, problem)
+		case p == nil:
+			diags = append(diags, errUnusedParam(at, decl.Name(), ps.fields()))
+		case p.declared:
+			diags = append(diags, errRedeclared(at, "parameter", "$"+p.name, seen[p.name]))
+		default:
+			t.Nullable = decl.Nullable
+			p.settled, p.declared, seen[p.name] = &t, true, at
+		}
+	}
+	return ps, diags
+}
+
+// advance reports whether another pass is needed. If the last one learned nothing, it turns to weaker evidence.
+func (ps *params) advance(lenient bool) bool {
+	fallbacks := []func(*param) *abi.Type{
+		func(p *param) *abi.Type { return p.given },
+		func(p *param) *abi.Type { return p.guess },
+	}
+	if lenient {
+		fallbacks = append(fallbacks, func(*param) *abi.Type { return new(typed.Anything) })
+	}
+	again := ps.learned
+	ps.learned = false
+	for i := 0; !again && i < len(fallbacks); i++ {
+		for _, p := range ps.list {
+			if p.settled == nil {
+				p.settled = fallbacks[i](p)
+				again = again || p.settled != nil
+			}
+		}
+	}
+	return again
+}
+
+func (ps *params) untyped() diag.List {
+	var diags diag.List
+	for _, p := range ps.list {
+		if p.settled == nil {
+			diags = append(diags, errUntypedParam(p.first, p.name))
+		}
+	}
+	return diags
+}
+
+func (ps *params) fields() []abi.Field {
+	var fields []abi.Field
+	for _, p := range ps.list {
+		fields = append(fields, abi.Field{Name: p.name, Type: p.typ()})
+	}
+	return fields
+}
+
+func (c *checker) param(e *ast.Param) *typed.Expr {
+	p := c.params.byName[e.Name]
+	return &typed.Expr{Op: typed.OpParam, Span: c.span(e), Type: typed.Wide(p.typ()), Int: int64(p.index), Text: p.name}
+}
+
+// expectNull notes that the query is prepared for e to be null, which a parameter then may be.
+func (c *checker) expectNull(e *typed.Expr) {
+	if e = c.origin(e); e.Op != typed.OpParam {
+		return
+	}
+	if p := c.params.list[e.Int]; !p.nullable && !p.declared {
+		p.nullable, c.params.learned = true, true
+	}
+}
+
+func (c *checker) inferKind(e *typed.Expr, kind abi.Kind, how evidence) {
+	if kind == abi.List || kind == abi.Map {
+		how = guessed // another use may tell what is inside
+	}
+	c.infer(e, typed.Widest(c.schema, kind), how)
+}
+
+// infer passes the type that is expected of e, if that is invalid, down to the parameters that it depends on.
+func (c *checker) infer(e *typed.Expr, want abi.Type, how evidence) {
+	if !isInvalid(e) || !canPass(want) || !c.spend(e.Span) {
+		return
+	}
+	switch want = want.NotNull(); e.Op {
+	case typed.OpParam:
+		c.params.learn(c.params.list[e.Int], want, how)
+	case typed.OpVar:
+		if f := c.facts[e.Var]; f.item {
+			c.infer(f.source, abi.ListOf(want), how)
+		} else if f.source != nil {
+			c.infer(f.source, want, how)
+		}
+	case typed.OpList:
+		if want.Kind == abi.List {
+			for _, item := range e.Args {
+				c.infer(item, *want.Elem, how)
+			}
+		}
+	case typed.OpCoalesce, typed.OpCase:
+		for i, arg := range e.Args {
+			if e.Op == typed.OpCoalesce || i%2 == 1 || i == len(e.Args)-1 {
+				c.infer(arg, want, how)
+			}
+		}
+	case typed.OpCall:
+		c.inferFromResult(e, want.Kind, how)
+	default:
+	}
+}
+
+func (ps *params) learn(p *param, want abi.Type, how evidence) {
+	switch {
+	case p.settled != nil:
+	case how == certain && want.Kind != abi.Any:
+		// An integer column may well be compared with 2.5.
+		if p.given != nil && p.given.Kind == abi.Double && want.Kind == abi.Int64 {
+			want = *p.given
+		}
+		p.settled, ps.learned = &want, true
+	case p.guess == nil:
+		p.guess = &want
+	}
+}
+
+// canPass reports whether a caller can supply a value of type t.
+func canPass(t abi.Type) bool {
+	switch t.Kind {
+	case invalid, abi.Null, abi.Node, abi.Rel, abi.Path:
+		return false
+	case abi.List:
+		return canPass(*t.Elem)
+	default:
+		return !slices.ContainsFunc(t.Fields, func(f abi.Field) bool { return !canPass(f.Type) })
+	}
+}

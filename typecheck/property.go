@@ -1,0 +1,179 @@
+package typecheck
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/builtin"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// property checks x.key.
+func (c *checker) property(at source.Span, x *typed.Expr, key string, keyAt source.Span) *typed.Expr {
+	e := operation(typed.OpProperty, at, typed.Anything, x)
+	e.Text = key
+	switch x.Type.Kind {
+	case invalid:
+		if builtin.Lookup(builtin.Field, key) == nil { // a temporal value would do as well as a map
+			c.inferKind(x, abi.Map, guessed)
+		}
+	case abi.Null:
+		e.Type = x.Type
+	case abi.Any:
+		if field := builtin.Lookup(builtin.Field, key); field != nil {
+			e.Overloads = c.resolved(c.candidates(field, e.Args))
+		}
+	case abi.Date, abi.Timestamp, abi.Interval:
+		return c.temporalField(at, x, key, keyAt)
+	case abi.Node, abi.Rel, abi.Map:
+		t, found := c.declaredProperty(x.Type, key)
+		if !found && !c.lenient {
+			return c.fail(errUnknownProperty(keyAt, key, c.owners(x.Type), c.keysOf(x.Type)))
+		}
+		e.Type = typed.Wide(t)
+	default:
+		return c.fail(errWrongType(x, "a node, a relationship, a map or a temporal value"))
+	}
+	return e
+}
+
+// layouts returns the columns of each table that a node or a relationship can be in, or the fields of a map.
+func (c *checker) layouts(t abi.Type) []abi.Columns {
+	if t.Kind == abi.Map {
+		return []abi.Columns{t.Fields}
+	}
+	layouts := make([]abi.Columns, len(t.Tables))
+	for i, table := range t.Tables {
+		if t.Kind == abi.Node {
+			layouts[i] = c.schema.Nodes[table].Columns
+		} else {
+			layouts[i] = c.schema.Rels[table].Columns
+		}
+	}
+	return layouts
+}
+
+// declaredProperty returns the type of a key of a node, a relationship or a map, with its numbers as narrow as they
+// were declared. It is the type of null if there is no such key.
+func (c *checker) declaredProperty(owner abi.Type, key string) (t abi.Type, found bool) {
+	if owner.Kind == abi.Map && len(owner.Fields) == 0 {
+		return typed.Anything, true
+	}
+	t, nullable := abi.Of(abi.Null), owner.Nullable
+	for _, columns := range c.layouts(owner) {
+		switch i := columns.Index(key); {
+		case i < 0:
+			nullable = true
+		case found:
+			t = typed.Unite(t, columns[i].Type)
+		default:
+			t, found = columns[i].Type, true
+		}
+	}
+	t.Nullable = t.Nullable || nullable
+	return t, found
+}
+
+// declaredType returns the type of e, but as narrow as the column if e is no more than a property.
+func (c *checker) declaredType(e *typed.Expr) abi.Type {
+	origin := c.origin(e)
+	if origin.Op != typed.OpProperty || origin.Args[0].Type.Kind != abi.Node && origin.Args[0].Type.Kind != abi.Rel {
+		return e.Type
+	}
+	t, _ := c.declaredProperty(origin.Args[0].Type, origin.Text)
+	t.Nullable = e.Type.Nullable
+	return t
+}
+
+func (c *checker) keysOf(t abi.Type) []string {
+	var keys []string
+	for _, columns := range c.layouts(t) {
+		for _, column := range columns {
+			keys = append(keys, column.Name)
+		}
+	}
+	return keys
+}
+
+// owners names what lacks a property.
+func (c *checker) owners(t abi.Type) []string {
+	if t.Kind == abi.Map {
+		return []string{t.NotNull().String()}
+	}
+	return c.tableNames(t.Kind, t.Tables)
+}
+
+func (c *checker) temporalField(at source.Span, x *typed.Expr, key string, keyAt source.Span) *typed.Expr {
+	fits := func(name string) bool {
+		field := builtin.Lookup(builtin.Field, name)
+		return field != nil && len(c.candidates(field, []*typed.Expr{x})) > 0
+	}
+	switch {
+	case fits(key):
+		return c.apply(at, builtin.Lookup(builtin.Field, key), x)
+	case x.Type.Kind == abi.Timestamp && slices.Contains([]string{"timezone", "offset", "offsetminutes", "offsetseconds"}, strings.ToLower(key)):
+		return c.fail(diag.Unsupported(keyAt, "the fields of a time zone").WithHelp("every timestamp is in UTC"))
+	default:
+		fields := slices.DeleteFunc(builtin.Names(builtin.Field), func(name string) bool { return !fits(name) })
+		return c.fail(errUnknownProperty(keyAt, key, []string{x.Type.Kind.String()}, fields))
+	}
+}
+
+// index checks x[index]. With a key that is written out it is a property, which has a more exact type.
+func (c *checker) index(at source.Span, x, index *typed.Expr) *typed.Expr {
+	if kind := x.Type.Kind; index.Op == typed.OpString && (kind == abi.Node || kind == abi.Rel || kind == abi.Map) {
+		return c.property(at, x, index.Text, index.Span)
+	}
+	return c.operate(at, builtin.Subscript, x, index)
+}
+
+func (c *checker) hasLabels(e *ast.HasLabels) *typed.Expr {
+	at, x := c.span(e), c.expr(e.X)
+	switch kind := x.Type.Kind; kind {
+	case abi.Node, abi.Rel:
+		for _, choice := range e.Labels {
+			c.tablesOf(choice, kind)
+		}
+	case abi.Any, abi.Null, invalid:
+	default:
+		return c.fail(errWrongType(x, "a node or a relationship"))
+	}
+	test := func(x *typed.Expr, names ...string) *typed.Expr {
+		has := logic(typed.OpHasLabels, at, x)
+		has.Names = names
+		return has
+	}
+	var names []string
+	for _, choice := range e.Labels {
+		for _, name := range choice.Names {
+			names = append(names, name.String())
+		}
+	}
+	if len(names) == len(e.Labels) {
+		return test(x, names...)
+	}
+	if len(names) > maxDepth {
+		c.exceed(errTooDeep(at))
+		return invalidAt(at)
+	}
+	join := func(op typed.Op, left, right *typed.Expr) *typed.Expr {
+		if left == nil {
+			return right
+		}
+		return logic(op, at, left, right)
+	}
+	return c.once(x, func(x func() *typed.Expr) (all *typed.Expr) {
+		for _, choice := range e.Labels {
+			var either *typed.Expr
+			for _, name := range choice.Names {
+				either = join(typed.OpOr, either, test(x(), name.String()))
+			}
+			all = join(typed.OpAnd, all, either)
+		}
+		return all
+	})
+}

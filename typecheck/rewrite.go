@@ -1,0 +1,142 @@
+package typecheck
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/builtin"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// rewrite spells a function with other operations, so that the device needs no code of its own for it.
+type rewrite struct {
+	// least and most bound the number of arguments.
+	least, most int
+	build       func(c *checker, at source.Span, args []*typed.Expr) *typed.Expr
+}
+
+var rewrites = sync.OnceValue(func() map[string]rewrite {
+	return map[string]rewrite{
+		"coalesce": {1, math.MaxInt, (*checker).coalesce},
+		"nullIf":   {2, 2, (*checker).nullIf},
+		"exists":   {1, 1, (*checker).exists},
+		"isEmpty":  {1, 1, (*checker).isEmpty},
+		"tail":     {1, 1, (*checker).tail},
+		"left":     {2, 2, (*checker).left},
+
+		"nodes":         {1, 1, pathItems("nodes")},
+		"relationships": {1, 1, pathItems("relationships")},
+
+		"toBooleanList": {1, 1, eachItem("toBooleanOrNull")},
+		"toIntegerList": {1, 1, eachItem("toIntegerOrNull")},
+		"toFloatList":   {1, 1, eachItem("toFloatOrNull")},
+		"toStringList":  {1, 1, eachItem("toStringOrNull")},
+
+		"pi":       {0, 0, named(math.Pi)},
+		"e":        {0, 0, named(math.E)},
+		"degrees":  {1, 1, scaled(180 / math.Pi)},
+		"radians":  {1, 1, scaled(math.Pi / 180)},
+		"cot":      {1, 1, (*checker).cot},
+		"haversin": {1, 1, (*checker).haversin},
+		"isNaN":    {1, 1, (*checker).isNaN},
+
+		"date":                     {0, 1, instant("date")},
+		"datetime":                 {0, 1, instant("datetime")},
+		"date.truncate":            {1, 3, truncation("date")},
+		"datetime.truncate":        {1, 3, truncation("datetime")},
+		"datetime.fromEpoch":       {2, 2, (*checker).fromEpoch},
+		"datetime.fromEpochMillis": {1, 1, (*checker).fromEpochMillis},
+		"duration":                 {1, 1, (*checker).duration},
+		"duration.between":         {2, 2, difference("duration.between")},
+		"duration.inMonths":        {2, 2, difference("duration.inMonths")},
+		"duration.inDays":          {2, 2, difference("duration.inDays")},
+		"duration.inSeconds":       {2, 2, difference("duration.inSeconds")},
+	}
+})
+
+func (c *checker) coalesce(at source.Span, args []*typed.Expr) *typed.Expr {
+	for _, arg := range args[:len(args)-1] {
+		c.expectNull(arg)
+	}
+	t := c.unite(args...)
+	if slices.ContainsFunc(args, func(arg *typed.Expr) bool { return !arg.Type.Nullable }) {
+		t = t.NotNull()
+	}
+	return operation(typed.OpCoalesce, at, t, args...)
+}
+
+func (c *checker) nullIf(at source.Span, args []*typed.Expr) *typed.Expr {
+	return c.once(args[0], func(value func() *typed.Expr) *typed.Expr {
+		return c.cases(at, c.compare(typed.OpEqual, at, value(), args[1]), constant(at, nil), value())
+	})
+}
+
+func (c *checker) exists(at source.Span, args []*typed.Expr) *typed.Expr {
+	if e := args[0]; !isInvalid(e) && e.Op != typed.OpProperty && (e.Op != typed.OpCall || e.Text != builtin.Subscript) {
+		return c.fail(errExistsArgument(e.Span))
+	}
+	return logic(typed.OpNot, at, isNull(at, args[0]))
+}
+
+func (c *checker) isEmpty(at source.Span, args []*typed.Expr) *typed.Expr {
+	x := args[0]
+	switch x.Type.Kind {
+	case abi.Map:
+		x = c.call(at, "keys", x)
+	case abi.List, abi.String, abi.Any, abi.Null, invalid:
+	default:
+		return c.fail(errWrongType(x, "a list, a string or a map"))
+	}
+	return logic(typed.OpEqual, at, c.call(at, "size", x), integer(at, 0))
+}
+
+func (c *checker) tail(at source.Span, args []*typed.Expr) *typed.Expr {
+	return c.operate(at, builtin.Slice, c.need(args[0], abi.List), integer(at, 1), integer(at, builtin.ToEnd))
+}
+
+func (c *checker) left(at source.Span, args []*typed.Expr) *typed.Expr {
+	return c.call(at, "substring", c.need(args[0], abi.String), integer(at, 0), c.need(args[1], abi.Int64))
+}
+
+func eachItem(conversion string) func(*checker, source.Span, []*typed.Expr) *typed.Expr {
+	return func(c *checker, at source.Span, args []*typed.Expr) *typed.Expr {
+		list := c.need(args[0], abi.List)
+		item := c.itemVar(at, "", list)
+		value := c.call(at, conversion, use(at, item))
+		return overList(typed.OpComprehension, at, abi.ListOf(value.Type), []*typed.Var{item}, list, constant(at, true), value)
+	}
+}
+
+func named(value float64) func(*checker, source.Span, []*typed.Expr) *typed.Expr {
+	return func(_ *checker, at source.Span, _ []*typed.Expr) *typed.Expr { return constant(at, value) }
+}
+
+func scaled(factor float64) func(*checker, source.Span, []*typed.Expr) *typed.Expr {
+	return func(c *checker, at source.Span, args []*typed.Expr) *typed.Expr {
+		return c.operate(at, "*", c.float(args[0]), constant(at, factor))
+	}
+}
+
+// float is number, for a place where a parameter should be a float.
+func (c *checker) float(e *typed.Expr) *typed.Expr {
+	c.inferKind(e, abi.Double, certain)
+	return c.number(e)
+}
+
+func (c *checker) cot(at source.Span, args []*typed.Expr) *typed.Expr {
+	return c.operate(at, "/", constant(at, 1.0), c.call(at, "tan", c.float(args[0])))
+}
+
+func (c *checker) haversin(at source.Span, args []*typed.Expr) *typed.Expr {
+	return c.operate(at, "/", c.operate(at, "-", constant(at, 1.0), c.call(at, "cos", c.float(args[0]))), constant(at, 2.0))
+}
+
+// isNaN tests for the one number that differs from itself.
+func (c *checker) isNaN(at source.Span, args []*typed.Expr) *typed.Expr {
+	return c.once(c.float(args[0]), func(value func() *typed.Expr) *typed.Expr {
+		return logic(typed.OpNotEqual, at, value(), value())
+	})
+}

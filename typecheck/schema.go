@@ -1,0 +1,184 @@
+package typecheck
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// Schema checks the table and COPY statements of the files, which may come in any order. The schema is never nil:
+// after a mistake it holds whatever could be made out, so that queries can still be checked against it.
+func Schema(files []*ast.File) (*abi.Schema, diag.List) {
+	b := &schemaBuilder{places: map[string]source.Span{}}
+	b.lostTable = slices.ContainsFunc(files, func(f *ast.File) bool { return f.LostTable })
+	for _, rels := range []bool{false, true} {
+		for _, file := range files {
+			b.file = file.Source
+			for _, table := range file.Tables {
+				if table.Rel == rels {
+					b.table(table)
+				}
+			}
+		}
+	}
+	for _, file := range files {
+		b.file = file.Source
+		for _, statement := range file.Copies {
+			b.copy(statement)
+		}
+	}
+	return &b.schema, b.diags.Sorted()
+}
+
+type schemaBuilder struct {
+	schema abi.Schema
+	diags  diag.List
+	file   *source.File
+	// places holds where each table is declared.
+	places    map[string]source.Span
+	lostTable bool
+}
+
+func (b *schemaBuilder) span(node ast.Node) source.Span { return node.Span(b.file) }
+
+func (b *schemaBuilder) report(d *diag.Diagnostic) { b.diags = append(b.diags, d) }
+
+func (b *schemaBuilder) table(syntax *ast.Table) {
+	name, at := syntax.Name.String(), b.span(syntax.Name)
+	if first, taken := b.places[name]; taken {
+		if !syntax.IfAbsent {
+			b.report(errRedeclared(at, "table", name, first))
+		}
+		return
+	}
+	if b.places[name] = at; syntax.Rel {
+		b.schema.Rels = append(b.schema.Rels, b.relTable(syntax))
+	} else {
+		b.schema.Nodes = append(b.schema.Nodes, b.nodeTable(syntax))
+	}
+}
+
+func (b *schemaBuilder) nodeTable(syntax *ast.Table) abi.NodeTable {
+	name := syntax.Name.String()
+	table := abi.NodeTable{Name: name, Labels: []string{name}, Columns: b.columns(syntax), Key: abi.NoKey}
+	for _, label := range syntax.Labels {
+		if !slices.Contains(table.Labels, label.String()) {
+			table.Labels = append(table.Labels, label.String())
+		}
+	}
+	for _, part := range syntax.Parts {
+		switch {
+		case part.Pair != nil || part.Multiplicity != "":
+			b.report(errMisplacedPart(b.span(part)))
+		case part.Key != nil:
+			b.key(&table, part.Key)
+		case part.Column.Key:
+			b.key(&table, part.Column.Name)
+		}
+	}
+	return table
+}
+
+func (b *schemaBuilder) key(table *abi.NodeTable, name *ast.Name) {
+	at, index := b.span(name), table.Columns.Index(name.String())
+	switch {
+	case index < 0:
+		b.report(errKeyColumn(at, name.String(), table))
+	case table.Key != abi.NoKey:
+		b.report(errSecondKey(at, table))
+	default:
+		t := &table.Columns[index].Type
+		if !isOrdered(t.Kind) && t.Kind != abi.Null {
+			b.report(errKeyType(at, t.NotNull()))
+		}
+		table.Key, *t = index, t.NotNull()
+	}
+}
+
+func (b *schemaBuilder) relTable(syntax *ast.Table) abi.RelTable {
+	table := abi.RelTable{Name: syntax.Name.String(), Columns: b.columns(syntax)}
+	if len(syntax.Labels) > 0 {
+		b.report(errRelLabels(b.span(syntax.Labels[0])))
+	}
+	pairs := map[abi.Pair]source.Span{}
+	var multiplicity source.Span
+	for _, part := range syntax.Parts {
+		switch at := b.span(part); {
+		case part.Pair != nil:
+			pair := abi.Pair{From: b.nodeIndex(part.Pair.From), To: b.nodeIndex(part.Pair.To)}
+			if first, taken := pairs[pair]; pair.From >= 0 && pair.To >= 0 && taken {
+				b.report(errRedeclared(at, "pair", at.Text(), first))
+			} else if pair.From >= 0 && pair.To >= 0 {
+				table.Pairs = append(table.Pairs, pair)
+			}
+			pairs[pair] = at
+		case part.Multiplicity != "" && multiplicity.File != nil:
+			b.report(errRedeclared(at, "multiplicity of", table.Name, multiplicity))
+		case part.Multiplicity != "":
+			sources, targets, _ := strings.Cut(strings.ToUpper(part.Multiplicity), "_")
+			table.OneSource, table.OneTarget, multiplicity = sources == "ONE", targets == "ONE", at
+		case part.Key != nil || part.Column.Key:
+			b.report(errRelKey(at))
+		}
+	}
+	if len(pairs) == 0 {
+		b.report(errNoPairs(b.span(syntax.Name), table.Name))
+	}
+	return table
+}
+
+// nodeIndex returns the index of a node table, or reports it and returns -1.
+func (b *schemaBuilder) nodeIndex(name *ast.Name) int {
+	names := b.nodeNames()
+	index := slices.Index(names, name.String())
+	if index < 0 && !b.lostTable {
+		b.report(errUnknownTable(b.span(name), "node table", name.String(), names))
+	}
+	return index
+}
+
+func (b *schemaBuilder) nodeNames() []string {
+	names := make([]string, len(b.schema.Nodes))
+	for i, table := range b.schema.Nodes {
+		names[i] = table.Name
+	}
+	return names
+}
+
+func (b *schemaBuilder) columns(syntax *ast.Table) abi.Columns {
+	var columns abi.Columns
+	places := map[string]source.Span{}
+	for _, part := range syntax.Parts {
+		column := part.Column
+		if column == nil {
+			continue
+		}
+		name, at := column.Name.String(), b.span(column.Name)
+		if first, taken := places[name]; taken {
+			b.report(errRedeclared(at, "column", name, first))
+			continue
+		}
+		t, problem := resolveType(b.file, column.Type)
+		if problem == nil && holdsMap(t) {
+			problem = diag.Unsupported(b.span(column.Type), "maps as properties")
+		}
+		if problem != nil {
+			b.report(problem)
+			t = abi.Of(abi.Null) // it fits every use
+		}
+		t.Nullable = t.Nullable || !column.NotNull
+		columns, places[name] = append(columns, abi.Field{Name: name, Type: t}), at
+	}
+	return columns
+}
+
+func holdsMap(t abi.Type) bool {
+	for t.Kind == abi.List {
+		t = *t.Elem
+	}
+	return t.Kind == abi.Map
+}

@@ -1,0 +1,87 @@
+// Package typecheck resolves the names in a syntax tree and gives every expression its type. It turns table
+// statements into a schema, and queries into the form of package typed. It is the compiler's own and no API.
+package typecheck
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// Options adjusts how queries are checked.
+type Options struct {
+	// Lenient gives unknown labels, types and properties, patterns that the schema rules out, and comparisons of
+	// unrelated types their meaning in openCypher, where they would be errors.
+	Lenient bool
+	// ParamTypes are the types of the values that the parameters will have. A directive comes before them, and so
+	// does inference, unless checking is lenient.
+	ParamTypes map[string]abi.Type
+}
+
+// Queries checks the queries of the files, and returns those that have no diagnostic. A query without a header has
+// an empty name.
+func Queries(files []*ast.File, schema *abi.Schema, options Options) ([]*typed.Query, diag.List) {
+	// Every use of a table that failed to parse would repeat that one mistake.
+	if slices.ContainsFunc(files, func(f *ast.File) bool { return f.LostTable }) {
+		options.Lenient = true
+	}
+	var queries []*typed.Query
+	var diags diag.List
+	names := map[string]source.Span{}
+	for _, file := range files {
+		for _, syntax := range file.Queries {
+			query, found := checkQuery(file.Source, syntax, schema, options)
+			if header := syntax.Header; header != nil {
+				at := header.Name.Span(file.Source)
+				if first, taken := names[query.Name]; taken {
+					found = append(found, errRedeclared(at, "query", query.Name, first))
+				} else {
+					names[query.Name] = at
+				}
+			}
+			if diags = append(diags, found...); len(found) == 0 {
+				queries = append(queries, query)
+			}
+		}
+	}
+	return queries, diags.Sorted()
+}
+
+// checkQuery checks a query again for as long as that teaches it more about the parameters.
+func checkQuery(file *source.File, syntax *ast.Query, schema *abi.Schema, options Options) (*typed.Query, diag.List) {
+	query := &typed.Query{Doc: syntax.Doc, Span: syntax.Span(file), Schema: schema}
+	params, diags := declareParams(file, syntax, options)
+	if header := syntax.Header; header != nil {
+		query.Name = header.Name.String()
+		query.One = header.Mode != nil && header.Mode.String() == "one"
+		if header.Mode != nil && header.Mode.String() == "graph" {
+			diags = append(diags, diag.Unsupported(header.Mode.Span(file), "`:graph` queries"))
+		}
+	}
+	for work := 0; ; {
+		c := &checker{
+			file: file, schema: schema, lenient: options.Lenient, params: params, work: work,
+			scope: scope{}, facts: map[*typed.Var]fact{}, unresolved: map[*typed.Expr][]candidate{},
+		}
+		clauses, columns := c.query(syntax.Clauses, true)
+		if work = c.work; c.limit != nil {
+			return query, append(diags, c.limit)
+		}
+		if params.advance(options.Lenient) {
+			continue
+		}
+		if diags = append(diags, c.diags...); len(diags) == 0 { // a mistake may be what hid a parameter's type
+			diags = params.untyped()
+		}
+		query.Params, query.Clauses, query.Vars = params.fields(), clauses, c.vars
+		for _, column := range columns {
+			column.expr.Type = c.declaredType(column.expr)
+			query.Columns = append(query.Columns, typed.Column{Name: column.name, Expr: column.expr})
+		}
+		return query, diags
+	}
+}
