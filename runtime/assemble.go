@@ -178,12 +178,7 @@ func (a *assembly) index(t int, parts []*Part, words []uint64) error {
 	kind := table.Columns[table.Key].Type.Kind.Wide()
 	keys, duplicate := layout.NewKeys(kind, words, a.graph.nodeFirst[t], a.dictionary)
 	if duplicate >= 0 {
-		var key Value
-		if kind == abi.String {
-			key = StringValue(a.dictionary.Text(uint32(words[duplicate])))
-		} else {
-			key = Cell{word: words[duplicate], tag: kind}.Value()
-		}
+		key := keyValue(kind, words[duplicate], a.dictionary.Text)
 		p, row := partAt(parts, duplicate)
 		return p.columns[table.Key].blame(row, classed(ErrDuplicateKey, "duplicate key %v", key))
 	}

@@ -79,7 +79,11 @@ func (a *assembly) resolve(p *Part, pair abi.Pair) (int, error) {
 	if nodes.Key == abi.NoKey {
 		what = "row"
 	}
-	return 0, c.blame(row, classed(ErrDangling, "`%s` has no node with the %s %v", nodes.Name, what, c.keyAt(row)))
+	var key Value
+	if !c.cells.IsNull(row) {
+		key = keyValue(c.field.Type.Kind.Wide(), c.cells.Words[row], c.strings.Text)
+	}
+	return 0, c.blame(row, classed(ErrDangling, "`%s` has no node with the %s %v", nodes.Name, what, key))
 }
 
 func (a *assembly) finder(c *Column, table int) *layout.Finder {
@@ -113,10 +117,8 @@ func (a *assembly) checkMultiplicity(p *Part, pair abi.Pair, left, entered layou
 func (a *assembly) errSecond(verb string, t int, node uint32) error {
 	table, row := &a.schema.Nodes[t], int(node)-a.graph.nodeFirst[t]
 	name := IntValue(row)
-	if keys := a.keys[t]; keys != nil && keys.Kind == abi.String {
-		name = StringValue(a.dictionary.Text(uint32(keys.Words[row])))
-	} else if keys != nil {
-		name = Cell{word: keys.Words[row], tag: keys.Kind}.Value()
+	if keys := a.keys[t]; keys != nil {
+		name = keyValue(keys.Kind, keys.Words[row], a.dictionary.Text)
 	}
 	return classed(ErrMultiplicity, "a second relationship %s `%s` %v, and the table allows one", verb, table.Name, name)
 }
@@ -165,15 +167,12 @@ func (a *assembly) relPair(at place, first, count int, columns []*layout.Column)
 // takeEdges empties the endpoint columns of some parts. A lone part's targets become scratch space.
 func takeEdges(parts []*Part) (edges, scratch []uint64) {
 	if len(parts) == 1 {
-		edges, scratch = parts[0].source.cells.Words, parts[0].target.cells.Words
-	} else {
-		edges = make([]uint64, 0, countRows(parts))
+		scratch = parts[0].target.cells.Words
 	}
-	for _, p := range parts {
-		if len(parts) > 1 {
-			edges = append(edges, p.source.cells.Words...)
-		}
+	runs := make([]layout.Cells, len(parts))
+	for i, p := range parts {
+		runs[i].Words = p.source.cells.Words
 		p.source.cells, p.target.cells = layout.Cells{}, layout.Cells{}
 	}
-	return edges, scratch
+	return layout.Concat(runs).Words, scratch
 }

@@ -3,7 +3,6 @@ package runtime
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/internal/layout"
@@ -65,7 +64,7 @@ func (p *Part) missing(what string) *Column {
 // Grow makes room for that many more rows, which saves copying where their number is known.
 func (p *Part) Grow(rows int) {
 	for _, c := range p.columns {
-		c.cells.Words = slices.Grow(c.cells.Words, rows)
+		c.cells.Grow(rows)
 	}
 }
 
@@ -193,17 +192,12 @@ func (c *Column) encode(v Value) (uint64, error) {
 	return word, nil
 }
 
-// keyAt returns a cell of a key or an endpoint, for a message.
-func (c *Column) keyAt(row int) Value {
-	word := c.cells.Words[row]
-	switch kind := c.field.Type.Kind.Wide(); {
-	case c.cells.IsNull(row):
-		return Value{}
-	case kind == abi.String:
-		return StringValue(c.strings.Text(uint32(word)))
-	default:
-		return Cell{word: word, tag: kind}.Value()
+// keyValue returns the word of a key or an endpoint as a value, for a message.
+func keyValue(kind abi.Kind, word uint64, text func(uint32) string) Value {
+	if kind == abi.String {
+		return StringValue(text(uint32(word)))
 	}
+	return Cell{word: word, tag: kind}.Value()
 }
 
 func (c *Column) blame(row int, err error) *DataError {

@@ -17,7 +17,7 @@ func Ends(edge uint64) (source, target uint32) { return uint32(edge >> 32), uint
 func join(upper, lower uint32) uint64 { return uint64(upper)<<32 | uint64(lower) }
 
 // maxBuckets keeps the write positions of the first pass within the cache and the TLB.
-const maxBuckets = 1 << 10
+const maxBuckets = 1 << 9
 
 // Adjacency sorts the edges between two node tables, first by one end and then by the other.
 type Adjacency struct {
@@ -32,11 +32,11 @@ type Adjacency struct {
 // NewAdjacency takes over the memory of some edges, and scratch space of that length or nil.
 func NewAdjacency(edges, scratch []uint64) *Adjacency {
 	if scratch == nil {
-		scratch = make([]uint64, len(edges))
+		scratch = large[uint64](len(edges), len(edges))
 	}
 	return &Adjacency{
 		edges: edges, scratch: scratch,
-		Neighbours: make([]uint32, len(edges)), Origins: make([]uint32, len(edges)),
+		Neighbours: large[uint32](len(edges), len(edges)), Origins: large[uint32](len(edges), len(edges)),
 	}
 }
 

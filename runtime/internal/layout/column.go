@@ -27,6 +27,13 @@ type Cells struct {
 	nulls Bits
 }
 
+// Grow makes room for that many more rows.
+func (c *Cells) Grow(rows int) {
+	if need := len(c.Words) + rows; need > cap(c.Words) {
+		c.Words = append(large[uint64](0, max(need, 2*len(c.Words))), c.Words...)
+	}
+}
+
 // SetNull marks a row as null.
 func (c *Cells) SetNull(row int) {
 	for len(c.nulls) <= row/32 {
@@ -60,7 +67,7 @@ func Concat(runs []Cells) Cells {
 	for _, run := range runs {
 		rows += len(run.Words)
 	}
-	all := Cells{Words: make([]uint64, 0, rows)}
+	all := Cells{Words: large[uint64](0, rows)}
 	for _, run := range runs {
 		for row := range 32 * len(run.nulls) {
 			if run.IsNull(row) {

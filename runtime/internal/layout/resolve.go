@@ -67,7 +67,7 @@ func (k *Keys) wordFinder() *Finder {
 }
 
 func (k *Keys) hashFinder() *Finder {
-	slots, last := make([]slot, len(k.Slots)), uint32(len(k.Words)-1)
+	slots, last := large[slot](len(k.Slots), len(k.Slots)), uint32(len(k.Words)-1)
 	eachRun(len(slots), shares(len(slots)), func(_, from, to int) {
 		for i := from; i < to; i++ {
 			// An empty slot gets some word too, which does no harm and saves a branch.
