@@ -1,0 +1,132 @@
+package reference
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gfqlc/gfqlc/dsl/ast"
+)
+
+// endsVariable names the ends of a shortest path between matchEnds and matchShortest. No query can spell it.
+func (in *interpreter) endsVariable(pattern *ast.Pattern) string {
+	return "\x00ends " + strconv.Itoa(pattern.Span(in.file).Start)
+}
+
+func (in *interpreter) matchEnds(pattern *ast.Pattern, r *row, yield func(*row)) {
+	if len(pattern.Chain.Steps) != 1 {
+		panic(unsupported("a shortest path with other than one relationship pattern"))
+	}
+	in.matchNodes(pattern.Chain.Start, r, func(from *Node, r *row) {
+		in.matchNodes(pattern.Chain.Steps[0].Node, r, func(to *Node, r *row) {
+			yield(r.with(in.endsVariable(pattern), [2]*Node{from, to}))
+		})
+	})
+}
+
+// matchShortest searches between the ends in each row. It returns the conditions that the search did not apply.
+func (in *interpreter) matchShortest(pattern *ast.Pattern, rows []*row, conditions []ast.Expr) ([]*row, []ast.Expr) {
+	rel := pattern.Chain.Steps[0].Rel
+	var restrictions, rest []ast.Expr
+	for _, e := range conditions {
+		switch {
+		case testsEachRel(e, pattern):
+			restrictions = append(restrictions, e)
+		case capsLength(e, pattern), !mentions(e, pattern.Name) && !mentions(e, rel.Name):
+			rest = append(rest, e)
+		default:
+			panic(unsupported("the condition `%s` on a shortest path", in.text(e)))
+		}
+	}
+	var out []*row
+	add := func(r *row, paths []Path) {
+		if r, ok := in.bindPaths(pattern, r, paths); ok {
+			out = append(out, r)
+		}
+	}
+	for _, r := range rows {
+		ends := r.get(in.endsVariable(pattern)).([2]*Node)
+		paths := in.shortestPaths(rel, ends[0], ends[1], r, func(hop Path) bool {
+			r, _ := in.bindPaths(pattern, r, []Path{hop})
+			return !slices.ContainsFunc(restrictions, func(e ast.Expr) bool { return !in.holds(e, r) })
+		})
+		if strings.EqualFold(pattern.Shortest, "allShortestPaths") {
+			for one := range slices.Chunk(paths, 1) {
+				add(r, one)
+			}
+		} else if len(paths) > 0 {
+			add(r, paths)
+		}
+	}
+	return out, rest
+}
+
+// bindPaths binds the variables of a pattern to any one of paths.
+func (in *interpreter) bindPaths(pattern *ast.Pattern, r *row, paths []Path) (*row, bool) {
+	rel := pattern.Chain.Steps[0].Rel
+	path := oneOf(listOf(paths))
+	r, ok := in.bind(r, pattern.Name, path)
+	if !ok || rel.Name == nil {
+		return r, ok
+	}
+	return in.bind(r, rel.Name, in.lift(path, func(p Value) Value { return relValue(rel, p.(Path)) }))
+}
+
+// shortestPaths grows all paths by a relationship at a time, but never to a node that a shorter path has reached.
+func (in *interpreter) shortestPaths(pattern *ast.RelPattern, from, to *Node, r *row, allowed func(Path) bool) []Path {
+	least, most := in.bounds(pattern)
+	if least > 1 {
+		panic(unsupported("a shortest path of at least %d relationships", least))
+	}
+	if from == to && least == 1 {
+		return nil
+	}
+	distance := map[*Node]int{from: 0}
+	paths := []Path{pathAt(from)}
+	for length := 1; length <= most && len(paths) > 0; length++ {
+		if _, reached := distance[to]; reached {
+			break
+		}
+		var longer []Path
+		for _, p := range paths {
+			in.hops(pattern, p.end(), r, func(rel *Rel, next *Node) {
+				if d, reached := distance[next]; (!reached || d == length) && allowed(pathAt(p.end()).step(rel, next)) {
+					distance[next] = length
+					longer = append(longer, p.step(rel, next))
+				}
+			})
+		}
+		paths = longer
+	}
+	return slices.DeleteFunc(paths, func(p Path) bool { return p.end() != to })
+}
+
+// testsEachRel recognizes all(r IN relationships(p) WHERE ..), where the test itself does not look at the path.
+func testsEachRel(e ast.Expr, pattern *ast.Pattern) bool {
+	rels := pattern.Chain.Steps[0].Rel.Name
+	q, ok := e.(*ast.Quantifier)
+	return ok && q.Word == "all" && (isVariable(q.List, rels) || isCallOn(q.List, "relationships", pattern.Name)) &&
+		!mentions(q.Where, pattern.Name) && !mentions(q.Where, rels)
+}
+
+// capsLength recognizes an upper bound on length(p), which means the same during the search as after it.
+func capsLength(e ast.Expr, pattern *ast.Pattern) bool {
+	c, ok := e.(*ast.Comparison)
+	if !ok || len(c.Ops) != 1 {
+		return false
+	}
+	length, bound := c.Operands[0], c.Operands[1]
+	switch c.Ops[0].Text {
+	case "<", "<=":
+	case ">", ">=":
+		length, bound = bound, length
+	default:
+		return false
+	}
+	return isCallOn(length, "length", pattern.Name) && !mentions(bound, pattern.Name)
+}
+
+func isCallOn(e ast.Expr, function string, variable *ast.Name) bool {
+	call, ok := ast.Unparen(e).(*ast.Call)
+	return ok && strings.EqualFold(call.Name, function) && len(call.Args) == 1 && isVariable(call.Args[0], variable)
+}
