@@ -25,11 +25,17 @@ var arithmetic = family{
 	"subtract_float": floatOperator(kernel.F64.Sub),
 	"multiply_float": floatOperator(kernel.F64.Mul),
 	"divide_float":   floatOperator(kernel.F64.Div),
-	"negate_float":   floatInstruction(kernel.F64.Neg),
-	"abs_float":      floatInstruction(kernel.F64.Abs),
-	"ceil_float":     floatInstruction(kernel.F64.Ceil),
-	"floor_float":    floatInstruction(kernel.F64.Floor),
-	"sqrt_float":     floatInstruction(kernel.F64.Sqrt),
+	"modulo_float":   ofFloats(floatModulo),
+	"round_float":    floatInstruction(roundHalfUp),
+	"round_float_int": func(c Call) value.Value {
+		return value.Float(roundToDecimals(c.Env, c.Args[0].Float(), c.Args[1].Int()))
+	},
+	"rand":         random,
+	"negate_float": floatInstruction(kernel.F64.Neg),
+	"abs_float":    floatInstruction(kernel.F64.Abs),
+	"ceil_float":   floatInstruction(kernel.F64.Ceil),
+	"floor_float":  floatInstruction(kernel.F64.Floor),
+	"sqrt_float":   floatInstruction(kernel.F64.Sqrt),
 	"sign_float": func(c Call) value.Value {
 		x, zero := c.Args[0].Float(), c.B.F64(0)
 		return value.Int(x.Gt(zero).U64().Sub(x.Lt(zero).U64()).I64())
@@ -38,6 +44,14 @@ var arithmetic = family{
 
 func ofInts(f func(e *value.Env, x, y kernel.I64) kernel.I64) implementation {
 	return func(c Call) value.Value { return value.Int(f(c.Env, c.Args[0].Int(), c.Args[1].Int())) }
+}
+
+func ofFloat(f func(e *value.Env, x kernel.F64) kernel.F64) implementation {
+	return func(c Call) value.Value { return value.Float(f(c.Env, c.Args[0].Float())) }
+}
+
+func ofFloats(f func(e *value.Env, x, y kernel.F64) kernel.F64) implementation {
+	return func(c Call) value.Value { return value.Float(f(c.Env, c.Args[0].Float(), c.Args[1].Float())) }
 }
 
 func floatOperator(f func(x, y kernel.F64) kernel.F64) implementation {
@@ -91,4 +105,47 @@ func modulo(e *value.Env, x, y kernel.I64) kernel.I64 {
 	e.FailIf(y.Is(0), abi.FaultDivisionByZero, "division by zero")
 	// The quotient by -1 can overflow, and the remainder is that by 1.
 	return x.Rem(kernel.Select(y.Within(-1, 0), y.Like(1), y))
+}
+
+// floatModulo is exact: it divides the mantissas, a few bits at a time.
+func floatModulo(e *value.Env, x, y kernel.F64) (result kernel.F64) {
+	const spareBits = 63 - fractionBits
+	b := e.B
+	e.Routine("modulo_float", kernel.Refs{&x, &y}, kernel.Refs{&result}, func(done *kernel.Label) {
+		result.Set(b.F64(math.NaN()))
+		done.BreakUnless(isFinite(x).And(y.Abs().Gt(b.F64(0))))
+		result.Set(x)
+		done.BreakIf(x.Abs().Lt(y.Abs()))
+		dividend, above := decompose(x)
+		divisor, exponent := decompose(y)
+		rest, gap := dividend.Var(), above.Sub(exponent).U32().Var()
+		b.Loop("reduce", func(loop *kernel.Label) {
+			step := gap.Min(b.U32(spareBits))
+			rest.Set(rest.ShiftLeft(step).Rem(divisor))
+			gap.Set(gap.Sub(step))
+			loop.BreakIf(gap.Is(0))
+		})
+		result.Set(signedLike(timesPowerOfTwo(rest.F64(), exponent), x))
+	})
+	return result
+}
+
+// roundHalfUp does not add a half first, since that sum may itself round up.
+func roundHalfUp(x kernel.F64) kernel.F64 {
+	floor := x.Floor()
+	return floor.Add(kernel.Select(x.Sub(floor).Ge(x.Like(0.5)), x.Like(1), x.Like(0)))
+}
+
+// random hashes what no two evaluations share: the thread and its cycle count. The time tells runs apart.
+func random(c Call) value.Value {
+	b := c.B
+	var x kernel.F64
+	c.Routine("random", nil, kernel.Refs{&x}, func(*kernel.Label) {
+		state := b.U64(0)
+		for _, word := range []kernel.U64{b.Nanoseconds(), b.Cycles(), b.BlockIndex().U64(), b.Thread().U64()} {
+			state = value.Mix(state, word)
+		}
+		x.Set(value.Mix(state, state.Shr(32)).Shr(63 - fractionBits).F64().Mul(b.F64(0x1p-53)))
+	})
+	return value.Float(x)
 }

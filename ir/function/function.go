@@ -24,7 +24,12 @@ type implementation func(Call) value.Value
 // family maps the IDs of overloads to their implementations.
 type family map[string]implementation
 
-var implementations = join(arithmetic, searches, texts, lists, maps, paths, elements)
+var implementations = join(
+	arithmetic, powers, trigonometry, conversions,
+	searches, texts, cases, patterns,
+	lists, maps, paths, elements,
+	instants, intervals, dateFields, timeFields, intervalFields, temporalFormats,
+)
 
 func join(families ...family) family {
 	all := family{}

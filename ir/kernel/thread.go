@@ -30,6 +30,9 @@ func (b *Builder) LanesBelow() U32 { return U32{b, b.special("lanemask_lt", Type
 // Nanoseconds reads the device's clock.
 func (b *Builder) Nanoseconds() U64 { return U64{b, b.special("globaltimer", TypeU64)} }
 
+// Cycles reads a counter that has risen whenever the thread reads it again, as the clock may not have.
+func (b *Builder) Cycles() U64 { return U64{b, b.special("clock64", TypeU64)} }
+
 // Sleep lets other warps run for about so many nanoseconds. Every loop that waits must call it.
 func (b *Builder) Sleep(nanoseconds uint32) {
 	b.append(&Instr{Op: OpSleep, Args: []Operand{b.U32(nanoseconds).o}})

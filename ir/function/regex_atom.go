@@ -1,0 +1,83 @@
+package function
+
+import (
+	"sync"
+
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// The flags that a pattern may open with.
+const (
+	flagAnyCase   = 1 << iota // (?i)
+	flagDotAll                // (?s)
+	flagMultiline             // (?m)
+)
+
+const flagLetters = "ism"
+
+// shorthands holds the code of each escape and special character, so that patterns which are compiled on the device
+// mean by them what literals do. An entry is the last character of its spelling, the flag that it needs, the length
+// of its code, and that code. The first entry that applies counts, and a zero ends them.
+var shorthands = sync.OnceValue(func() (table program) {
+	add := func(flag uint32, pattern string) {
+		code := compileLiteral(pattern, source.Span{})
+		code = code[:len(code)-1]
+		table = append(append(table, uint32(pattern[len(pattern)-1]), flag, uint32(len(code))), code...)
+	}
+	add(flagAnyCase, `(?i)\W`)
+	add(flagDotAll, `(?s).`)
+	add(flagMultiline, `(?m)^`)
+	add(flagMultiline, `(?m)$`)
+	for _, special := range `.^$` {
+		add(0, string(special))
+	}
+	for _, letter := range "dDsSwWbBAzafnrt" {
+		add(0, `\`+string(letter))
+	}
+	return append(table, 0)
+})
+
+// An atom is one instruction of a pattern. The words that follow it, if it is a class, are in shorthands.
+type atom struct {
+	word         kernel.U32
+	rest, length kernel.U32
+}
+
+const (
+	invalidPattern     = "a regular expression is not valid"
+	unsupportedPattern = "a regular expression uses syntax that only a literal may have, or that RE2 lacks"
+)
+
+// readAtom reads a character or an escape. Where plain holds, as in a class, no character but \ is special.
+func readAtom(e *value.Env, pattern value.Str, at, flags kernel.U32, plain kernel.Bool) (a atom, end kernel.U32) {
+	b := e.B
+	args, results := kernel.Refs{&pattern.Addr, &at, &flags, &plain}, kernel.Refs{&a.word, &a.rest, &a.length, &end}
+	e.Routine("read_atom", args, results, func(done *kernel.Label) {
+		e.FailIf(at.Ge(pattern.Len()), abi.FaultArgument, invalidPattern)
+		escaped := pattern.Byte(at).Is('\\')
+		start := at.Add(escaped.U32())
+		e.FailIf(start.Ge(pattern.Len()), abi.FaultArgument, invalidPattern)
+		r, next := decodeRune(e, pattern, start)
+		a.word.Set(r.Shl(opBits).Plus(opRune))
+		end.Set(next)
+		named := capital(r).Within('A', 'Z').Or(r.Within('0', '9')).Or(r.Above(0x7f))
+		special := r.Is('.').Or(r.Is('^')).Or(r.Is('$')).And(plain.Not())
+		done.BreakUnless(escaped.And(named).Or(escaped.Not().And(special)))
+
+		table := b.Data("shorthands", shorthands().bytes())
+		b.Loop("entry", func(loop *kernel.Label) {
+			entry := table.Index(a.rest, 4)
+			last := entry.U32()
+			e.FailIf(last.Is(0), abi.FaultUnsupported, unsupportedPattern)
+			a.word.Set(entry.Plus(12).U32())
+			a.length.Set(entry.Plus(8).U32().Minus(1))
+			a.rest.Set(a.rest.Plus(4))
+			loop.BreakIf(last.Eq(r).And(entry.Plus(4).U32().And(flags.Not()).Is(0)))
+			a.rest.Set(a.rest.Add(a.length))
+		})
+	})
+	return a, end
+}
