@@ -56,10 +56,10 @@ func errUnexpected(lex *lexer.PeekingLexer, expected string) error {
 }
 
 var (
-	firstExpected   = regexp.MustCompile(`\(expected \(?(?:\?= )?(?:"([^"]+)"|<?(\w+))[^\n]*$`)
+	firstExpected   = regexp.MustCompile(`^ \(expected \(*(?:"([^"]+)"|(\w+))`)
 	productionNames = map[string]string{
 		"Name": "a name", "Choice": "a name", "Column": "a column", "TablePart": "a column", "Type": "a type",
-		"Pattern": aNode, "Chain": aNode, "NodePattern": aNode, "CopyOption": "an option", "string": "a string",
+		"Pattern": aNode, "Chain": aNode, "NodePattern": aNode, "CopyOption": "an option",
 	}
 )
 
@@ -98,7 +98,7 @@ func errCharacter(at source.Span, text string) *diag.Diagnostic {
 	r, _ := utf8.DecodeRuneInString(text)
 	d := diag.New(diag.BadCharacter, at, "the character %s (%U) has no meaning here", quote(text), r)
 	if plain, ok := map[rune]string{'–': "-", '—': "-", '−': "-", '‘': "'", '’': "'", '“': `"`, '”': `"`}[r]; ok {
-		d.WithHelp("did you mean `%s`?", plain)
+		d = d.WithHelp("did you mean `%s`?", plain)
 	}
 	return d
 }

@@ -24,8 +24,11 @@ func (b *schemaBuilder) copy(syntax *ast.Copy) {
 		}
 		return
 	}
-	if statement.File = textOf(syntax.File); statement.File == "" {
-		b.report(errCopyValue(b.span(syntax.File), "FROM", "the name of a file"))
+	if _, quoted := syntax.File.(*ast.Literal); quoted {
+		statement.File = textOf(syntax.File)
+	}
+	if statement.File == "" {
+		b.report(errCopyValue(b.span(syntax.File), "FROM", "the name of a file, in quotes"))
 	}
 	rel := slices.IndexFunc(b.schema.Rels, func(t abi.RelTable) bool { return t.Name == statement.Table })
 	known, reported := nodeOptions, len(b.diags)

@@ -38,7 +38,8 @@ func errRedeclared(at source.Span, what, name string, first source.Span) *diag.D
 
 func errUnknownType(at source.Span, name string, known []string) *diag.Diagnostic {
 	d := diag.New(diag.UnknownType, at, "there is no type `%s`", name)
-	if meant, ok := map[string]string{"INTEGER": "INT64", "BIGINT": "INT64", "TEXT": "STRING", "VARCHAR": "STRING", "DATETIME": "TIMESTAMP"}[strings.ToUpper(name)]; ok {
+	fromSQL := map[string]string{"INTEGER": "INT64", "BIGINT": "INT64", "TEXT": "STRING", "VARCHAR": "STRING", "DATETIME": "TIMESTAMP"}
+	if meant, ok := fromSQL[strings.ToUpper(name)]; ok {
 		return d.WithHelp("did you mean `%s`?", meant)
 	}
 	return d.Suggest(name, known)
@@ -120,7 +121,7 @@ func errUnknownLabel(at source.Span, name string, kind abi.Kind, labels, types [
 		other, otherName = labels, "a label of nodes"
 	}
 	if slices.Contains(other, name) {
-		d.WithHelp("`%s` is %s", name, otherName)
+		d = d.WithHelp("`%s` is %s", name, otherName)
 	}
 	return d
 }
@@ -188,7 +189,11 @@ func errNoOverload(at source.Span, fn *builtin.Function, args []*typed.Expr) *di
 	var signatures []string
 	for _, o := range fn.Overloads {
 		if o.ID != builtin.NullID {
-			signatures = append(signatures, strings.Trim(strings.ReplaceAll(fmt.Sprint(o.Params), " ", ", "), "[]"))
+			kinds := make([]string, len(o.Params))
+			for i, kind := range o.Params {
+				kinds[i] = kind.String()
+			}
+			signatures = append(signatures, strings.Join(kinds, ", "))
 		}
 	}
 	return diag.New(diag.NoOverload, at, "`%s` does not take %s", fn.Name, listing(types, "and")).
@@ -214,9 +219,9 @@ func errIncomparable(at source.Span, a, b abi.Type, canBeEqual bool) *diag.Diagn
 	}
 	d := diag.New(diag.Incomparable, at, "`%s` cannot be compared with `%s`", spell(a), spell(b))
 	if kinds := []abi.Kind{a.Kind, b.Kind}; slices.Contains(kinds, abi.Timestamp) {
-		d.WithHelp("`datetime(..)` makes a timestamp of a string or a date")
+		d = d.WithHelp("`datetime(..)` makes a timestamp of a string or a date")
 	} else if slices.Contains(kinds, abi.Date) {
-		d.WithHelp("`date(..)` makes a date of a string")
+		d = d.WithHelp("`date(..)` makes a date of a string")
 	}
 	return d
 }
@@ -271,7 +276,7 @@ func errImpossibleRel(rel *typed.RelPattern, types, from, to []string, turning b
 	}
 	d := diag.New(diag.ImpossiblePattern, rel.Span, form, what, listing(from, "or"), listing(to, "or"))
 	if turning {
-		d.WithHelp("one does in the other direction")
+		d = d.WithHelp("one does in the other direction")
 	}
 	return d
 }

@@ -220,14 +220,12 @@ func (m *matcher) reuse(rel *typed.RelPattern, name *ast.Name, earlier *typed.Va
 		want = "a list of relationships"
 		if t.Kind == abi.List {
 			t = *t.Elem
-		} else if t.Kind == abi.Rel {
-			t.Kind = abi.Path // anything that does not fit
 		}
 	}
 	switch first := m.usedRels[name.String()]; {
 	case first != nil:
 		m.report(errRelReused(at, name.String(), m.span(first)))
-	case t.Kind == abi.Rel:
+	case t.Kind == abi.Rel && (rel.Range == nil || earlier.Type.Kind == abi.List):
 		rel.Tables = t.Tables
 	case t.Kind != abi.Any && t.Kind != abi.Null && t.Kind != invalid:
 		m.report(errKindConflict(at, earlier, want))

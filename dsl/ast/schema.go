@@ -49,7 +49,7 @@ type Type struct {
 type Copy struct {
 	At
 	Table   *Name         `parser:"'COPY' @@"`
-	File    Expr          `parser:"'FROM' (?= String) @@"`
+	File    Expr          `parser:"'FROM' @@"`
 	Options []*CopyOption `parser:"('(' @@ (',' @@)* ')')?"`
 }
 

@@ -1,0 +1,72 @@
+package dsl
+
+import (
+	"errors"
+	"math"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/dsl/diag/diagtest"
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime"
+)
+
+func TestParseLiteral(t *testing.T) {
+	for text, want := range map[string]any{
+		"null": nil, " TRUE ": true, "-9223372036854775808": int64(math.MinInt64), "0x1F": int64(31), "-0o17": int64(-15),
+		"1_000": int64(1000), ".5e-1": 0.05, "1E3": 1000.0,
+		`"a\t\"\u00e9\uD83D\uDE00\U0001F600"`: "a\t\"é😀😀",
+		"[1, [], {`a``b`: 'c'}]":              []any{int64(1), []any{}, map[string]any{"a`b": "c"}},
+		"date('1984-10-11')":                  runtime.DateOf(1984, 10, 11),
+		"date({year: 1984, month: 10})":       runtime.DateOf(1984, 10, 1),
+		"datetime('1984-10-11T12:30:01.25Z')": time.Date(1984, 10, 11, 12, 30, 1, 25e7, time.UTC),
+		"datetime({year: 1984, hour: 12})":    time.Date(1984, 1, 1, 12, 0, 0, 0, time.UTC),
+		"duration('P1Y2DT3S')":                runtime.Interval{Months: 12, Days: 2, Microseconds: 3e6},
+		"duration({weeks: 1, minutes: -1})":   runtime.Interval{Days: 7, Microseconds: -60e6},
+	} {
+		if got, err := ParseLiteral(text); err != nil || !cmp.Equal(got, want) {
+			t.Errorf("%s gave %#v, %v; want %#v", text, got, err, want)
+		}
+	}
+}
+
+func TestParseLiteralRefuses(t *testing.T) {
+	for text, unsupported := range map[string]bool{
+		"": false, "AUS": false, "007": false, "1984-10-11": false, "1; 2": false, "7 // seven": false, "O'Hare": false,
+		"[1, x]": false, "date('1984-02-30')": false, "date({year: 1984, month: 13})": false,
+		"datetime('1984-10-11T12:30+01:00')": true, "datetime({year: 1984, nanosecond: 1})": true, "duration({days: 0.5})": true,
+	} {
+		var diags diag.List
+		if value, err := ParseLiteral(text); !errors.As(err, &diags) || diags.Unsupported() != unsupported {
+			t.Errorf("%q gave %#v, %v", text, value, err)
+		}
+	}
+}
+
+func TestParseScript(t *testing.T) {
+	script, diags := ParseScript(&source.File{Text: `
+		CREATE (a:B:A:B {n: 1, gone: null}), (b) CREATE (a)<-[:R {w: [1.5]}]-(b)-[:S]->(b);
+		CREATE (a)`})
+	want := &Script{
+		Nodes: []ScriptNode{{Labels: []string{"A", "B"}, Properties: map[string]any{"n": int64(1)}}, {}, {}},
+		Rels:  []ScriptRel{{Type: "R", From: 1, To: 0, Properties: map[string]any{"w": []any{1.5}}}, {Type: "S", From: 1, To: 1}},
+	}
+	if diff := cmp.Diff(want, script); diff != "" {
+		t.Errorf("%s\n%v", diff, diags)
+	}
+}
+
+func TestParseScriptRefuses(t *testing.T) {
+	file := &source.File{Name: "script", Text: `
+		CREATE (a), (/* G0107 created already */ a:A);
+		CREATE ()/* G0107 one direction */ -[:R]-(), ()/* G0107 one type */ -->();
+		CREATE (:/* G0107 cannot choose */ A|B /* G0107 cannot hold a map */ {m: [{}]});
+		CREATE ({n: /* G0901 literal values */ 1 + 1});
+		/* G0901 literal values */ UNWIND [1] AS n CREATE ({n: n});
+		/* G0901 literal values */ CREATE NODE TABLE T(id INT64);`}
+	_, diags := ParseScript(file)
+	diagtest.Check(t, file, diags)
+}
