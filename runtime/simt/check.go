@@ -88,13 +88,16 @@ func (c *checker) run() error {
 			c.progressed, c.polledHost, p.signalled, quiet = false, false, false, 0
 			idle.reset()
 		}
-		// By now every warp has very likely had many turns, so only the host can change anything.
-		if round := 64 * len(c.processors) * len(p.warps); quiet > 16*round && quiet%round == 0 {
-			if err := c.wait(&idle); err != nil {
-				return err
-			}
-		} else if quiet%256 == 255 {
+		// In a round every warp very likely has a turn. Rounds are counted as well as time, so that a stall of the
+		// whole process is not taken for a deadlock.
+		switch round := 64 * len(c.processors) * len(p.warps); {
+		case quiet%round != round-1:
+		case quiet < 16*round:
 			runtime.Gosched()
+		default:
+			if idle.pause(&c.launch.alarm); quiet > 128*round && c.outOfPatience(time.Since(idle.since)) {
+				return c.deadlock()
+			}
 		}
 	}
 }
@@ -144,11 +147,11 @@ func (c *checker) giveTurn(p *processor, w *warp) {
 	}
 }
 
-func (c *checker) wait(idle *idler) error {
-	idle.pause(&c.launch.alarm)
-	if waited := time.Since(idle.since); waited < patience || c.polledHost && waited < patienceMapped {
-		return nil
-	}
+func (c *checker) outOfPatience(waited time.Duration) bool {
+	return waited > patienceMapped || waited > patience && !c.polledHost
+}
+
+func (c *checker) deadlock() error {
 	var blocks []*block
 	for _, p := range c.processors {
 		blocks = append(blocks, p.block)

@@ -103,6 +103,10 @@ func (s suite) check(t *testing.T, device driver.Device, expected []expectation)
 	addr := must(device.Alloc(len(data)))(t)
 	must(binary.Encode(data[operandsAt:], binary.LittleEndian, operands()))(t)
 	for _, passes := range s.passes {
+		if passes > 1 && strings.Contains(device.Info().Name, "checking") {
+			// Checking is slow, and handles partial warps with the same code as whole ones.
+			break
+		}
 		data[0] = byte(passes)
 		check(t, device.Zero(addr, len(data)))
 		check(t, device.Upload(addr, data[:scratchAt]))

@@ -214,9 +214,10 @@ func (l *lowerer) move(t syntax.Type, d, a reg) {
 }
 
 // resize sets d, a register of the type to, to the value of type from in the low bits of a.
-func (l *lowerer) resize(d reg, to syntax.Type, a reg, from syntax.Type) reg {
+func (l *lowerer) resize(d reg, to syntax.Type, a reg, from syntax.Type) {
 	if from.Class == syntax.Signed && from.Bits < to.Bits {
-		return l.emit(instr{op: opExtend, d: d, a: a, b: l.constant(to.Mask()), imm: from.Top()})
+		l.emit(instr{op: opExtend, d: d, a: a, b: l.constant(to.Mask()), imm: from.Top()})
+	} else {
+		l.emit(instr{op: opAnd, d: d, a: a, b: l.constant(to.Mask() & from.Mask())})
 	}
-	return l.emit(instr{op: opAnd, d: d, a: a, b: l.constant(to.Mask() & from.Mask())})
 }
