@@ -2,7 +2,7 @@
 package printer
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
 	"io"
 	"strconv"
@@ -12,8 +12,6 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
-// The writers leave errors to Flush, since a bufio.Writer keeps its first.
-
 // JSON writes {"columns": [...], "rows": [[...]]}, with a row on each line.
 func JSON(w io.Writer, result *runtime.Result) error {
 	columns := result.Columns()
@@ -21,7 +19,7 @@ func JSON(w io.Writer, result *runtime.Result) error {
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(w)
+	var out bytes.Buffer
 	out.WriteString(`{"columns": ` + string(names) + `, "rows": [`)
 	for row := range result.Len() {
 		if row > 0 {
@@ -44,13 +42,13 @@ func JSON(w io.Writer, result *runtime.Result) error {
 		out.WriteByte('\n')
 	}
 	out.WriteString("]}\n")
-	return out.Flush()
+	return flush(w, &out)
 }
 
 // CSV writes a header and the rows. Null is an empty cell and the empty string a quoted one, as the loader reads
 // them. Unless raw is set, text that a spreadsheet would run as a formula gets an apostrophe in front.
 func CSV(w io.Writer, result *runtime.Result, raw bool) error {
-	out := bufio.NewWriter(w)
+	var out bytes.Buffer
 	columns := result.Columns()
 	line := func(cell func(column int) runtime.Value) {
 		for column := range columns {
@@ -65,7 +63,7 @@ func CSV(w io.Writer, result *runtime.Result, raw bool) error {
 	for row := range result.Len() {
 		line(func(column int) runtime.Value { return result.Cell(row, column).Value() })
 	}
-	return out.Flush()
+	return flush(w, &out)
 }
 
 func csvCell(value runtime.Value, raw bool) string {
@@ -104,4 +102,10 @@ func escape(text string) string {
 		}
 	}
 	return out.String()
+}
+
+// flush writes the text at once, so that a failure while formatting prints no part of a result.
+func flush(w io.Writer, out *bytes.Buffer) error {
+	_, err := out.WriteTo(w)
+	return err
 }

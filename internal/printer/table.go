@@ -1,7 +1,7 @@
 package printer
 
 import (
-	"bufio"
+	"bytes"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -16,7 +16,7 @@ func Table(w io.Writer, result *runtime.Result) error {
 	for i, name := range names {
 		columns[i] = newTableColumn(name, result, i)
 	}
-	out := bufio.NewWriter(w)
+	var out bytes.Buffer
 	for line := range result.Len() + 2 {
 		// Padding is written only before a later cell, so that no line ends in it.
 		owed := 0
@@ -31,7 +31,7 @@ func Table(w io.Writer, result *runtime.Result) error {
 		}
 		out.WriteByte('\n')
 	}
-	return out.Flush()
+	return flush(w, &out)
 }
 
 type tableColumn struct {

@@ -77,7 +77,16 @@ func (r *reader) endpointColumns(c *abi.Copy, from, to string, fields abi.Column
 	if slices.Contains(ends[:], -1) || ends[0] == ends[1] && (c.Source == "" || c.Target == "") {
 		return ends, r.errorf(-1, "relationships need a source and a target column; %s", r.describeHeader())
 	}
-	return ends, nil
+	return ends, cmp.Or(r.checkHeading(ends[0]), r.checkHeading(ends[1]))
+}
+
+// checkHeading keeps a row from being lost as the header, where a column is taken by its position.
+func (r *reader) checkHeading(column int) error {
+	if _, number := parseInt([]byte(r.header[column].text)); number {
+		return r.errorf(column, "the first line must name the columns, but has the number %s; "+
+			"add a header, or use a COPY statement with header=false", r.header[column].text)
+	}
+	return nil
 }
 
 // spare lists the columns that could be endpoints by their position.

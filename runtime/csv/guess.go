@@ -16,6 +16,8 @@ const (
 	canBool
 	canDate
 	canTimestamp
+	// canIntKey adds to canInt the likes of 1.0, so that such an endpoint is the same node as 1.
+	canIntKey
 	canString
 
 	canAll = canString<<1 - 1
@@ -29,6 +31,9 @@ type guess struct {
 }
 
 func (g *guess) allow(k kinds) {
+	if k&canInt != 0 {
+		k |= canIntKey
+	}
 	g.ruledOut |= canAll &^ (k | canString)
 	g.seen = true
 }
@@ -77,9 +82,9 @@ func (g *guess) columnType() abi.Type {
 	return abi.Of(g.kind()).OrNull()
 }
 
-// keyKind keeps to the two kinds in which keys compare exactly as they are written.
+// keyKind keeps to the two kinds that compare exactly.
 func (g *guess) keyKind() abi.Kind {
-	if g.ruledOut&canInt == 0 {
+	if g.ruledOut&canIntKey == 0 {
 		return abi.Int64
 	}
 	return abi.String
@@ -104,6 +109,9 @@ func (d dialect) kindsOf(text []byte) kinds {
 		default:
 			return canInt
 		}
+	}
+	if _, ok := parseInt(text); ok && !padded && whole > 0 {
+		return canDouble | canIntKey
 	}
 	if at, ok := parseInstant(text); ok {
 		switch {

@@ -128,17 +128,13 @@ type survey struct {
 	properties, unnamed []int
 }
 
-// newSurvey takes every column as a property, except the endpoints and those with another role. The columns
-// that identify nodes show whether the first line is a header at all.
-func newSurvey(r *reader, ends []int, key int) (*survey, error) {
+// newSurvey takes every column as a property, except the endpoints and those with another role.
+func newSurvey(r *reader, ends []int) (*survey, error) {
 	s := &survey{reader: r, guesses: make([]guess, len(r.header))}
 	for i := range r.header {
 		h := &r.header[i]
 		s.guesses[i] = newGuess(h)
 		end := slices.Contains(ends, i)
-		if _, number := parseInt([]byte(h.text)); number && (end || i == key || i == 0) {
-			return nil, r.errorf(i, "the first line must name the columns, but has the number %s", h.text)
-		}
 		switch same := slices.IndexFunc(s.properties, func(j int) bool { return r.header[j].name == h.name }); {
 		case end || h.role != roleProperty && h.role != roleKey:
 		case h.name == "":

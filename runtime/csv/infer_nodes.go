@@ -23,14 +23,24 @@ func (d *nodeDraft) keyType() abi.Type {
 	return abi.Of(d.guesses[slices.Index(d.names, d.key)].keyKind())
 }
 
-// settleKeys respells the keys that looked like integers, if the others have made the column a string.
+// settleKeys converts the keys whose kind turned out not to be the column's.
 func (d *nodeDraft) settleKeys() {
-	if d.key != "" && d.keyType().Kind == abi.String {
+	if d.key == "" {
+		return
+	}
+	if d.keyType().Kind == abi.String {
 		for n := range d.keys.ints {
 			d.keys.add(runtime.StringValue(strconv.FormatInt(n, 10)))
 		}
-		d.keys.ints = nil
+		clear(d.keys.ints)
+		return
 	}
+	for text := range d.keys.others {
+		if n, ok := parseInt(trim([]byte(text))); ok {
+			d.keys.add(runtime.IntValue(n))
+		}
+	}
+	clear(d.keys.others)
 }
 
 // nodeTable returns the index of the table for some labels, of which the empty ones do not count.
@@ -58,7 +68,10 @@ func (in *inference) keyColumn(h header) int {
 
 func (in *inference) nodeFile(ctx context.Context, r *reader, file NodeFile) error {
 	key, label := in.keyColumn(r.header), r.header.withRole(roleLabel)
-	s, err := newSurvey(r, nil, key)
+	if err := r.checkHeading(max(key, 0)); err != nil {
+		return err
+	}
+	s, err := newSurvey(r, nil)
 	if err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ func (in *inference) edgeFile(ctx context.Context, r *reader, file EdgeFile) (er
 	if e.ends, err = r.endpointColumns(&abi.Copy{}, file.From, file.To, nil); err != nil {
 		return err
 	}
-	if e.survey, err = newSurvey(r, e.ends[:], -1); err != nil {
+	if e.survey, err = newSurvey(r, e.ends[:]); err != nil {
 		return err
 	}
 	for end, label := range []string{file.From, file.To} {

@@ -2,17 +2,20 @@ package csv
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"math"
 	"strconv"
 )
 
-// parseInt reads a whole number exactly. It allows a fraction of zeros, which pandas gives to a column with nulls.
+// parseInt reads a whole number exactly. It allows the ".0" that pandas gives to a column with nulls, but not
+// ".000", which in much of Europe means thousands.
 func parseInt(text []byte) (int64, bool) {
 	digits := unsigned(text)
 	var n uint64
 	for i, c := range digits {
 		if c-'0' > 9 {
-			if c != '.' || i == 0 || len(bytes.TrimLeft(digits[i+1:], "0")) > 0 {
+			if i == 0 || string(digits[i:]) != ".0" && string(digits[i:]) != ".00" {
 				return 0, false
 			}
 			break
@@ -45,6 +48,25 @@ func (d dialect) parseFloat(text []byte, bits int) (float64, bool) {
 	}
 	value, err := strconv.ParseFloat(string(text), bits)
 	return value, err == nil
+}
+
+// checkPoint refuses a file that has decimal commas and also a number such as 12.000, which may then be twelve
+// thousand. It takes each floating-point cell.
+func (r *reader) checkPoint(text []byte) error {
+	if r.delim != ';' {
+		return nil
+	}
+	digits := unsigned(text)
+	if point := bytes.IndexByte(digits, '.'); point > 0 && point <= 3 && len(digits) == point+4 && digits[0] != '0' {
+		r.groupedLine = cmp.Or(r.groupedLine, r.line)
+	} else if bytes.IndexByte(digits, ',') >= 0 {
+		r.commaLine = cmp.Or(r.commaLine, r.line)
+	}
+	if r.groupedLine > 0 && r.commaLine > 0 {
+		return &cellError{fmt.Sprintf("line %d has a decimal comma, so the point in a number on line %d may separate thousands; "+
+			"save the file without such separators", r.commaLine, r.groupedLine)}
+	}
+	return nil
 }
 
 var bools = map[string]bool{

@@ -21,6 +21,8 @@ type reader struct {
 	// header is nil for a file without one.
 	header    header
 	listDelim []byte
+	// commaLine and groupedLine are the first lines with each form of number that checkPoint looks for.
+	commaLine, groupedLine int
 }
 
 // A format is how a file is written. Its zero value leaves all to be learnt from the file.
@@ -50,7 +52,7 @@ func newReader(path string, file io.Reader, f format) (*reader, error) {
 	}
 	var delim byte
 	if f.delim != "" {
-		if delim = f.delim[0]; len(f.delim) > 1 || strings.Contains("\"\r\n", f.delim) {
+		if delim = f.delim[0]; len(f.delim) > 1 || strings.ContainsAny(f.delim, "\"\r\n") {
 			return nil, r.fileError(fmt.Errorf("delim is %q, but must be one ASCII character, not a quote or a line's end", f.delim))
 		}
 	}
@@ -105,8 +107,8 @@ func (r *reader) ragged(width int) error {
 	case len(r.row) > width:
 		advice = "; a cell that holds the delimiter needs quotes"
 	}
-	return r.errorf(min(len(r.row), width), "%s %d columns separated by %q, but the row has %d%s",
-		against, width, r.delim, len(r.row), advice)
+	return r.errorf(min(len(r.row), width), "counting cells separated by %q, the row has %d and %s %d%s",
+		r.delim, len(r.row), against, width, advice)
 }
 
 // errorf returns an error in the current row, at a column's index or at -1 for the whole row.

@@ -58,7 +58,7 @@ func (r *reader) scalar(text []byte, kind abi.Kind) (runtime.Value, error) {
 		wanted = "an integer of at most 64 bits, without separators"
 	case abi.Double:
 		if f, ok := r.parseFloat(text, 8*abi.CellBytes(kind)); ok {
-			return runtime.FloatValue(f), nil
+			return runtime.FloatValue(f), r.checkPoint(text)
 		}
 		wanted = "a number such as 1234.5"
 	case abi.Bool:

@@ -1,0 +1,99 @@
+package gfqlc_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"testing"
+
+	"github.com/gfqlc/gfqlc"
+	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/csv"
+)
+
+func ExampleCompile() {
+	ctx := context.Background()
+	sources, err := gfqlc.ReadSources("examples/social/schema.gfql")
+	if err != nil {
+		log.Fatal(err)
+	}
+	text := "MATCH (p:Person)-[:LIVES_IN]->(:City {name: $city}) RETURN p.name ORDER BY p.name"
+	program, err := gfqlc.Compile(append(sources, gfqlc.Source{Name: "residents", Text: text}), gfqlc.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	device, err := runtime.Open()
+	if err != nil {
+		log.Fatal(err)
+	}
+	builder, err := runtime.NewBuilder(program.Schema())
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := csv.Load(ctx, builder, "examples/social/data"); err != nil {
+		log.Fatal(err)
+	}
+	graph, err := builder.Build(ctx, device)
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	result, err := program.Queries()[0].Call(ctx, graph, map[string]runtime.Value{"city": runtime.StringValue("Lagos")})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer device.Close()
+	defer result.Close()
+	for row := range result.Len() {
+		fmt.Println(result.Cell(row, 0).Text())
+	}
+	// Output:
+	// Amara
+	// Emeka
+}
+
+func TestUnsupportedMeansNoMistake(t *testing.T) {
+	const write = "MATCH (n) DELETE n;"
+	for text, want := range map[string]bool{write: true, "RETURN x;": false, write + "RETURN x;": false} {
+		_, err := gfqlc.Compile([]gfqlc.Source{{Name: "q.gfql", Text: text}}, gfqlc.Options{})
+		if err == nil || errors.Is(err, runtime.ErrUnsupported) != want {
+			t.Errorf("%s: got %v, want unsupported to be %v", text, err, want)
+		}
+	}
+}
+
+func TestBenchmarkExamplesCompile(t *testing.T) {
+	for dir, want := range map[string]int{"examples/snb": 21, "examples/lsqb": 9} {
+		sources, err := gfqlc.ReadSources(dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if program, err := gfqlc.Compile(sources, gfqlc.Options{}); err != nil {
+			t.Error(err)
+		} else if got := len(program.Queries()); got != want {
+			t.Errorf("%s has %d queries, want %d", dir, got, want)
+		}
+	}
+}
+
+func BenchmarkCompileSNB(b *testing.B) {
+	sources, err := gfqlc.ReadSources("examples/snb")
+	if err != nil {
+		b.Fatal(err)
+	}
+	program, err := gfqlc.Compile(sources, gfqlc.Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, query := range program.Queries() {
+		b.Run(query.Name(), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := gfqlc.Compile(sources, gfqlc.Options{Query: query.Name()}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
