@@ -27,7 +27,7 @@ func (in *interpreter) aggregate(c *ast.Call, at *row) Value {
 	group = group.each(func(r *row) []*row { return []*row{r.with("", in.open(c.Args[0], r))} })
 	group = group.filter(func(r *row) bool { return in.fix(in.isNull(r.value)) == false })
 	if c.Distinct {
-		group = in.firstOccurrences(group)
+		group = in.distinct(group, []string{""})
 	}
 	var values []Value
 	for _, r := range group.rows() {
@@ -64,17 +64,6 @@ func (in *interpreter) aggregate(c *ast.Call, at *row) Value {
 		return anyLike(values, len(values)-1)
 	}
 	return percentile(values, toFloat(in.eval(c.Args[1], group[0][0])), name == "percentilecont")
-}
-
-// firstOccurrences keeps the first row with each value.
-func (in *interpreter) firstOccurrences(t ties) ties {
-	names := []string{""}
-	first := map[*row]*row{}
-	for _, alike := range in.groups(t.rows(), names) {
-		first[alike[0]] = anyOf(alike, names)
-	}
-	t = t.filter(func(r *row) bool { return first[r] != nil })
-	return t.each(func(r *row) []*row { return []*row{first[r]} })
 }
 
 // anyLike is values[i], or any other value of its group.

@@ -32,19 +32,23 @@ func (in *interpreter) query(clauses []ast.Clause, outer *row) table {
 }
 
 func (in *interpreter) union(left, right table, all bool) table {
-	rows := slices.Concat(left.ties.rows(), right.ties.rows())
+	rows := unordered(slices.Concat(left.ties.rows(), right.ties.rows()))
 	if !all {
 		rows = in.distinct(rows, left.names)
 	}
-	return table{left.names, unordered(rows)}
+	return table{left.names, rows}
 }
 
-func (in *interpreter) distinct(rows []*row, names []string) []*row {
-	var out []*row
-	for _, alike := range in.groups(rows, names) {
-		out = append(out, anyOf(alike, names))
+// distinct keeps one row for each combination of some variables, in the place of the first.
+func (in *interpreter) distinct(t ties, names []string) ties {
+	kept := map[*row][]*row{}
+	for _, alike := range in.groups(t.rows(), names) {
+		kept[alike[0]] = []*row{anyOf(alike, names)}
 	}
-	return out
+	return t.each(func(r *row) []*row {
+		defer delete(kept, r) // the same row may come again
+		return kept[r]
+	})
 }
 
 func (in *interpreter) groups(rows []*row, keys []string) [][]*row {

@@ -1,5 +1,7 @@
 package reference
 
+import "errors"
+
 // The language leaves some things open, and an engine that settles them otherwise is not wrong. An open value
 // carries such a freedom for as long as nothing depends on it.
 
@@ -59,7 +61,13 @@ func (in *interpreter) lift(v Value, f func(Value) Value) Value {
 	results := make([]Value, len(choices))
 	for i, choice := range choices {
 		in.step()
-		results[i] = in.lift(choice, f)
+		err := catch(func() { results[i] = in.lift(choice, f) })
+		if errors.Is(err, ErrFault) {
+			in.arbitrary = true // another choice might not fail
+			return in.lift(choices[0], f)
+		} else if err != nil {
+			panic(bailout{err})
+		}
 	}
 	return oneOf(results)
 }

@@ -43,7 +43,7 @@ func (in *interpreter) project(p *ast.Projection, where ast.Expr, t table, outer
 	case len(totals) > 0:
 		rows = in.aggregateRows(t.ties, keys, totals, outer)
 	case p.Distinct:
-		rows = unordered(in.distinct(in.extend(t.ties, keys).rows(), names))
+		rows = in.distinct(in.extend(t.ties, keys), names)
 	default:
 		rows, visible = in.extend(t.ties, keys), slices.Concat(t.names, names)
 	}
@@ -75,7 +75,7 @@ func (in *interpreter) define(r *row, columns []column, from *row) *row {
 	return r
 }
 
-// aggregateRows gives a row for each group. It builds on a row of the group, which has the variables of the keys.
+// aggregateRows gives a row for each group, in the place of the group's first row and with its variables.
 func (in *interpreter) aggregateRows(t ties, keys, totals []column, outer *row) ties {
 	if len(keys) == 0 {
 		r := outer.with(groupVariable, t)
@@ -85,32 +85,25 @@ func (in *interpreter) aggregateRows(t ties, keys, totals []column, outer *row) 
 	for _, key := range keys {
 		names = append(names, key.name)
 	}
-	var keyed []*row
-	for i, tie := range t {
-		for _, r := range tie {
-			keyed = append(keyed, in.define(r, keys, r).with(groupVariable, member{r, i}))
+	keyed, input, run := in.extend(t, keys), map[*row]*row{}, map[*row]int{}
+	for i, tie := range keyed {
+		for j, r := range tie {
+			input[r], run[r] = t[i][j], i
 		}
 	}
-	var rows []*row
-	for _, alike := range in.groups(keyed, names) {
+	results := map[*row][]*row{}
+	for _, alike := range in.groups(keyed.rows(), names) {
 		var group ties
 		for i, r := range alike {
-			m := r.value.(member)
-			if i == 0 || m.tie != alike[i-1].value.(member).tie {
+			if i == 0 || run[r] != run[alike[i-1]] {
 				group = append(group, nil)
 			}
-			group[len(group)-1] = append(group[len(group)-1], m.row)
+			group[len(group)-1] = append(group[len(group)-1], input[r])
 		}
 		r := in.define(anyOf(alike, names), totals, group[0][0].with(groupVariable, group))
-		rows = append(rows, r.with(groupVariable, group))
+		results[alike[0]] = []*row{r.with(groupVariable, group)}
 	}
-	return unordered(rows)
-}
-
-// A member is a row on its way into a group, with the number of its run.
-type member struct {
-	row *row
-	tie int
+	return keyed.each(func(r *row) []*row { return results[r] })
 }
 
 func (in *interpreter) sort(rows []*row, keys []*ast.SortKey) ties {

@@ -36,10 +36,10 @@ type Result struct {
 }
 
 // Run answers the one query in text. A step is about one candidate tried or one expression evaluated.
-func Run(graph *Graph, text string, params Map, steps int) (result *Result, err error) {
+func Run(graph *Graph, text string, params Map, steps int) (*Result, error) {
 	file, diags := dsl.Parse(&source.File{Text: text})
 	if len(diags) > 0 || len(file.Queries) != 1 {
-		return nil, fmt.Errorf("%w: not one query: %v", ErrUnsupported, diags)
+		return nil, fmt.Errorf("%w: not one query\n%s", ErrUnsupported, diags.Error())
 	}
 	in := &interpreter{graph: graph, file: file.Source, params: params, steps: steps, touching: map[*Node][]*Rel{}}
 	for _, r := range graph.Rels {
@@ -48,17 +48,11 @@ func Run(graph *Graph, text string, params Map, steps int) (result *Result, err 
 			in.touching[r.To] = append(in.touching[r.To], r)
 		}
 	}
-	defer func() {
-		switch stop := recover().(type) {
-		case nil:
-		case bailout:
-			result, err = nil, stop.err
-		default:
-			panic(stop)
-		}
-	}()
-	t := in.query(file.Queries[0].Clauses, nil)
-	result = &Result{Columns: t.names, Arbitrary: in.arbitrary}
+	var t table
+	if err := catch(func() { t = in.query(file.Queries[0].Clauses, nil) }); err != nil {
+		return nil, err
+	}
+	result := &Result{Columns: t.names, Arbitrary: in.arbitrary}
 	for _, tie := range t.ties {
 		rows := make([][]Value, len(tie))
 		for i, row := range tie {
@@ -92,6 +86,20 @@ func (in *interpreter) text(n ast.Node) string {
 
 // A bailout is the panic that ends a Run with an error.
 type bailout struct{ err error }
+
+func catch(f func()) (err error) {
+	defer func() {
+		switch stop := recover().(type) {
+		case nil:
+		case bailout:
+			err = stop.err
+		default:
+			panic(stop)
+		}
+	}()
+	f()
+	return nil
+}
 
 func fault(format string, args ...any) bailout {
 	return bailout{fmt.Errorf("%w: %s", ErrFault, fmt.Sprintf(format, args...))}

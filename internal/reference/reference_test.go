@@ -83,7 +83,7 @@ func TestAnswers(t *testing.T) {
 		"MATCH (a) WITH a LIMIT 2 RETURN sum(a.id)":                           "arbitrary",
 		"MATCH (a) RETURN collect(a.id), stDev(a.id), avg(a.id)":              "bag(1 2 3 4 5) ~1.58 3.0",
 		"MATCH (a) RETURN collect(a.id)[0]":                                   "arbitrary",
-		"MATCH (a) WITH a ORDER BY a.id DESC RETURN a.id % 2, collect(a.id)":  "0 [4 2], 1 [5 3 1]",
+		"MATCH (a) WITH a ORDER BY a.id DESC RETURN a.id % 2, collect(a.id)":  "1 [5 3 1] < 0 [4 2]",
 		"UNWIND [2, 1] AS x WITH x ORDER BY x UNWIND [x, 0] AS y RETURN y":    "1 < 0 < 2 < 0",
 		"RETURN [1, null] = [1, 2], [1, null] = [2, 2], [1, null] < [2]":      "<nil> false true",
 		"RETURN 9007199254740993 > 9007199254740992.0, 0.0 / 0 >= 1, 1 < 'a'": "true false <nil>",

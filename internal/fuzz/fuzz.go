@@ -1,0 +1,151 @@
+// Package fuzz draws random schemas, graphs and well-typed queries. Its test runs each on the device and compares the
+// answer with that of package reference; see TestRandomQueries for the flags.
+//
+// The generator need not keep a query's answer unique, because the reference says what is left open. It only has
+// to make the cases rare where the reference cannot.
+package fuzz
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pgregory.net/rapid"
+
+	"github.com/gfqlc/gfqlc/internal/reference"
+)
+
+// A trial is a query with all that it needs to run.
+type trial struct {
+	theme  string
+	schema schema
+	graph  *reference.Graph
+	query  string
+	// params may hold some that the query does not use.
+	params  []parameter
+	lenient bool
+	// fallible is set if the query has an expression that fails on some values.
+	fallible bool
+}
+
+// steps bounds the work of the reference, and with it the paths that a kernel without rewrites walks.
+const steps = 150_000
+
+// drawTrial gives the same trial for the same seed.
+func drawTrial(seed int) trial {
+	return rapid.Custom(func(t *rapid.T) trial { return dice{t}.trial() }).Example(seed)
+}
+
+func (d dice) trial() trial {
+	s, size := d.schema(), d.between(2, 9)
+	if d.chance(18) {
+		size = graphSizes.Draw(d.t, "nodes")
+	}
+	graph := d.graph(s, size)
+	theme := choose(d, convert(themes, func(t theme) option[theme] {
+		return option[theme]{t.weight, func() theme { return t }}
+	}))
+	// Most random queries match nothing, and some have an answer that cannot be checked. A few of the first kind
+	// are wanted.
+	samples, acceptBlank := columnSamples(graph), d.chance(8)
+	var t trial
+	for range 8 {
+		g := &generator{dice: d, schema: s, samples: samples, lenient: d.chance(10), risky: d.chance(6)}
+		query := g.query(theme)
+		t = trial{theme.name, s, graph, query, g.params, g.lenient, g.fallible}
+		want, err := t.answer()
+		for errors.Is(err, reference.ErrTooLong) && len(t.graph.Nodes) > 0 {
+			t.graph = thinned(t.graph)
+			want, err = t.answer()
+		}
+		if !errors.Is(err, reference.ErrTooLong) && (err != nil || !want.Arbitrary && (acceptBlank || !isBlank(want))) {
+			break
+		}
+	}
+	return t
+}
+
+func (t trial) answer() (*reference.Result, error) {
+	params := reference.Map{}
+	for _, p := range t.params {
+		params[p.name] = p.value
+	}
+	return reference.Run(t.graph, t.query, params, steps)
+}
+
+// isBlank reports whether a result holds nothing but what a query gives when it matches nothing.
+func isBlank(result *reference.Result) bool {
+	return !slices.ContainsFunc(slices.Concat(slices.Concat(result.Ties...)...), func(v reference.Value) bool {
+		return !slices.Contains([]string{"<nil>", "0", "[]", "[0 0]"}, fmt.Sprint(v))
+	})
+}
+
+// usedParams leaves out those of a part of the query that was dropped.
+func (t trial) usedParams() []parameter {
+	used := regexp.MustCompile(`\$\w+`).FindAllString(t.query, -1)
+	return filter(t.params, func(p parameter) bool { return slices.Contains(used, "$"+p.name) })
+}
+
+// source is the query with the declarations of its parameters.
+func (t trial) source() string {
+	var text strings.Builder
+	for _, p := range t.usedParams() {
+		if p.declared != "" {
+			fmt.Fprintf(&text, "// param: $%s %s\n", p.name, p.declared)
+		}
+	}
+	return text.String() + t.query + ";\n"
+}
+
+// script is the graph as CREATE clauses.
+func (t trial) script() string {
+	var text strings.Builder
+	for i, n := range t.graph.Nodes {
+		fmt.Fprintf(&text, "CREATE (n%d:%s %s)\n", i, strings.Join(n.Labels, ":"), literal(n.Properties))
+	}
+	for _, r := range t.graph.Rels {
+		from, to := slices.Index(t.graph.Nodes, r.From), slices.Index(t.graph.Nodes, r.To)
+		fmt.Fprintf(&text, "CREATE (n%d)-[:%s %s]->(n%d)\n", from, r.Type, literal(r.Properties), to)
+	}
+	return text.String()
+}
+
+// String spells the trial as the files and flags of `gfqlc run`.
+func (t trial) String() string {
+	command := "gfqlc run query.gfql --data data.cypher"
+	if t.lenient {
+		command += " --lenient"
+	}
+	for _, p := range t.usedParams() {
+		command += fmt.Sprintf(` --param "%s=%s"`, p.name, literal(p.value))
+	}
+	return fmt.Sprintf("-- query.gfql --\n%s%s-- data.cypher --\n%s-- command --\n%s\n", t.schema, t.source(), t.script(), command)
+}
+
+// literal spells a property's value, or a map of them. No string of the generator needs an escape.
+func literal(v reference.Value) string {
+	switch v := v.(type) {
+	case nil:
+		return "null"
+	case string:
+		return "'" + v + "'"
+	case float64:
+		if math.IsNaN(v) {
+			return "(0.0 / 0.0)"
+		} else if math.IsInf(v, 0) {
+			return fmt.Sprintf("(%.1f / 0.0)", math.Copysign(1, v))
+		}
+		return fmt.Sprintf("%.1f", v) // floats are whole tenths
+	case reference.Date:
+		return v.Time().Format("date('2006-01-02')")
+	case reference.List:
+		return "[" + commas(convert(v, literal)) + "]"
+	case reference.Map:
+		return "{" + commas(convert(slices.Sorted(maps.Keys(v)), func(key string) string { return key + ": " + literal(v[key]) })) + "}"
+	}
+	return fmt.Sprint(v)
+}

@@ -1,0 +1,113 @@
+package fuzz
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/runtime/simt"
+)
+
+var (
+	queries    = flag.Int("queries", 300, "how many random queries to run")
+	firstSeed  = flag.Int("seed", 1, "the seed of the first query; each of the others takes the next")
+	onlyTheme  = flag.String("theme", "", "run only those of the queries that have this theme, such as reach")
+	maxFaults  = flag.Int("faults", 1, "stop after this many different faults")
+	shrinkTime = flag.Duration("shrink", 20*time.Second, "how long to shrink each fault")
+	show       = flag.Bool("show", false, "print each trial before it runs, to find one that kills the process")
+)
+
+// TestRandomQueries compares the device with the reference. A seed fixes the schema, the graph, the query and the
+// configuration, so processes can share a long run by taking different ranges:
+//
+//	go test ./internal/fuzz -v -run RandomQueries -timeout 0 -seed 1 -queries 10000
+//	go test ./internal/fuzz -v -run RandomQueries -timeout 0 -seed 10001 -queries 10000
+func TestRandomQueries(t *testing.T) {
+	testdevice.Driver(t, simt.Options{}) // keeps a GPU's context alive between trials
+	counts := tally{outcomes: map[outcome]int{}, refusals: map[string]int{}}
+	defer func() { t.Log(counts) }()
+	var faults []verdict
+	for seed := *firstSeed; seed < *firstSeed+*queries && len(faults) < *maxFaults; seed++ {
+		trial, c := drawTrial(seed), configurationOf(seed)
+		if *onlyTheme != "" && trial.theme != *onlyTheme {
+			continue
+		}
+		if *show {
+			fmt.Printf("-seed %d: %+v\n%s\n", seed, c, trial)
+		}
+		v := judge(t, trial, c)
+		counts.add(v)
+		if v.isFault() && (v.outcome == wrong || !slices.ContainsFunc(faults, v.sameFault)) {
+			faults = append(faults, v)
+			t.Errorf("-seed %d -queries 1 (%s): %s", seed, trial.theme, reproduction(t, trial, c, v))
+		}
+	}
+	// A generator that drifts into queries that check nothing would pass for ever.
+	if !t.Failed() && counts.ran >= 200 && counts.telling < counts.ran*3/4 {
+		t.Errorf("only %d of %d queries agreed on a telling result", counts.telling, counts.ran)
+	}
+}
+
+// reproduction shrinks a fault, and describes it.
+func reproduction(t *testing.T, failing trial, c configuration, v verdict) string {
+	fails := func(failing trial, c configuration) bool {
+		again := judge(t, failing, c)
+		if again.sameFault(v) {
+			v = again
+		}
+		return again.sameFault(v)
+	}
+	deadline := time.Now().Add(*shrinkTime)
+	for _, simplify := range []func(*configuration){
+		func(c *configuration) { c.schedule = 0 },
+		func(c *configuration) { c.tiny = false },
+		func(c *configuration) { c.workers = false },
+	} {
+		plainer := c
+		if simplify(&plainer); plainer != c && time.Now().Before(deadline) && fails(failing, plainer) {
+			c = plainer
+		}
+	}
+	failing = shrink(failing, deadline, func(smaller trial) bool { return fails(smaller, c) })
+	return fmt.Sprintf("%s with %+v\n%s-- fault --\n%s", v.outcome, c, failing, v.detail)
+}
+
+type tally struct {
+	ran      int
+	outcomes map[outcome]int
+	// nonEmpty counts the agreed results that have rows, and telling those of them that are not blank.
+	nonEmpty, telling int
+	refusals          map[string]int
+}
+
+func (t *tally) add(v verdict) {
+	t.ran++
+	t.outcomes[v.outcome]++
+	t.nonEmpty += when(v.rows > 0, 1)
+	t.telling += when(v.rows > 0 && !v.blank, 1)
+	if v.outcome == unsupported {
+		t.refusals[v.headline()]++
+	}
+}
+
+func (t tally) String() string {
+	lines := []string{
+		fmt.Sprintf("%d queries ran", t.ran),
+		fmt.Sprintf("%6d agreed: %d with rows, %d with more than nulls, zeros and empty lists", t.outcomes[agreed], t.nonEmpty, t.telling),
+	}
+	for _, o := range slices.Sorted(maps.Keys(t.outcomes)) {
+		if o != agreed && o != unsupported {
+			lines = append(lines, fmt.Sprintf("%6d %s", t.outcomes[o], o))
+		}
+	}
+	lines = append(lines, fmt.Sprintf("%6d %s", t.outcomes[unsupported], unsupported))
+	for _, reason := range slices.Sorted(maps.Keys(t.refusals)) {
+		lines = append(lines, fmt.Sprintf("%12d %s", t.refusals[reason], reason))
+	}
+	return strings.Join(lines, "\n")
+}

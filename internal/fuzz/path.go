@@ -1,0 +1,184 @@
+package fuzz
+
+import "fmt"
+
+// source starts a search from one node, a few or many. It gives the node and how to write it in the search's pattern.
+func (g *generator) source() (term, string) {
+	bound := filter(g.variables(kindNode), func(v term) bool { return len(g.moves(v.node)) > 0 })
+	if len(bound) > 0 && g.chance(70) {
+		v := pick(g.dice, bound)
+		return v, "(" + v.text + ")"
+	}
+	v, text := g.newNode(g.connectedTable(), 50)
+	if g.chance(70) {
+		return v, text
+	}
+	g.emit("MATCH " + text + g.where(40))
+	return v, "(" + v.text + ")"
+}
+
+// target ends a search: anywhere, at a given key, at a node of an earlier clause, or back at its source.
+func (g *generator) target(from term, table string, anchored int) (term, string) {
+	if from.node == table && g.chance(5) {
+		return from, "(" + from.text + ")"
+	}
+	v, text := g.loneNode(table, anchored)
+	if g.chance(80) {
+		return v, text
+	}
+	g.emit("MATCH " + text)
+	return v, "(" + v.text + ")"
+}
+
+// loneNode is newNode for a pattern that uses no variable, and so may stand before those in scope.
+func (g *generator) loneNode(table string, anchored int) (term, string) {
+	outer := g.scope
+	g.scope = nil
+	v, text := g.newNode(table, anchored)
+	g.scope = append(outer, v)
+	return v, text
+}
+
+// apart sometimes keeps a search from ending where it started.
+func (g *generator) apart(a, b term) string {
+	if a.text == b.text {
+		return ""
+	}
+	return g.maybe(35, g.word(b.text+" <> "+a.text, a.text+" <> "+b.text, "NOT "+a.text+" = "+b.text))
+}
+
+// everyEdge tests each of a list of relationships.
+func (g *generator) everyEdge(word, list string, h hop) string {
+	return only(g, func() string {
+		g.scope = append(g.scope, term{text: g.fresh(kindRel), valueType: *h.item})
+		test := g.comparison(g.simple())
+		if g.chance(25) {
+			test = g.condition(1)
+		}
+		return fmt.Sprintf("%s(%s IN %s WHERE %s)", word, g.scope[0], list, test)
+	})
+}
+
+// reach asks only where a range ends, and not by how many paths.
+func (g *generator) reach() projection {
+	a, start := g.source()
+	h := only(g, func() hop { return g.hop(a.node, g.span(), nil) })
+	b, end := g.target(a, h.to, 15)
+	pattern, conditions := start+h.text("")+end, []string{g.apart(a, b)}
+	if g.chance(15) {
+		p := g.fresh(kindPath)
+		pattern, conditions = p+" = "+pattern, append(conditions, g.everyEdge("all", "relationships("+p+")", h))
+	}
+	if g.chance(15) {
+		pattern += g.word(", ", "\nMATCH ") + g.chain(shape{steps: 1, attached: 100}).text
+		conditions = conditions[:1]
+	}
+	g.emit(g.maybe(8, "OPTIONAL ") + "MATCH " + pattern + g.where(20, conditions...))
+
+	p := projection{keys: []term{a}[:g.below(2)], sorted: 20, limited: 50}
+	ofEnd := only(g, g.simple, b)
+	switch g.below(6) {
+	case 0, 1:
+		p.distinct, p.keys = true, append(p.keys, pick(g.dice, []term{b, b, ofEnd}))
+	case 2, 3:
+		p.totals = []term{termf(valueType{kind: kindInt}, "count(DISTINCT %s)", pick(g.dice, []term{b, b, ofEnd}))}
+	case 4:
+		p.totals = []term{termf(ofEnd.valueType, "%s(%s)", g.word("min", "max"), ofEnd)}
+	default:
+		p.totals = []term{termf(valueType{kind: kindList, item: &b.valueType, open: true}, "collect(DISTINCT %s)", b)}
+	}
+	if len(p.totals) > 0 && g.chance(10) {
+		p.totals = append(p.totals, g.aggregate())
+	}
+	return p
+}
+
+// reachable asks whether a range matches at all.
+func (g *generator) reachable() projection {
+	a, text := g.newNode(g.connectedTable(), 20)
+	h := g.hop(a.node, g.span(), nil)
+	var inner string
+	if g.chance(40) {
+		b, end := g.loneNode(h.to, 50)
+		text += ", " + end
+		inner = fmt.Sprintf("(%s)%s(%s)", a, h.text(""), b)
+	} else {
+		leave := g.nest()
+		b, end := g.newNode(h.to, 25)
+		inner = fmt.Sprintf("(%s)%s%s%s", a, h.text(""), end, g.where(40, g.apart(a, b)))
+		leave()
+	}
+	test := termf(valueType{kind: kindBool}, "EXISTS { %s }", inner)
+	if g.chance(40) {
+		g.emit("MATCH " + text)
+		return projection{keys: []term{a, test}}
+	}
+	g.emit("MATCH " + text + g.where(10, g.maybe(30, "NOT ")+test.text))
+	return g.projection()
+}
+
+func (g *generator) shortest() projection {
+	a, start := g.source()
+	length := span{g.word("*", "*", "*0..", "*1..", "*..2", "*..4", "*0..3", "*1..1"), 1}
+	h := only(g, func() hop { return g.hop(a.node, length, nil) })
+	b, end := g.target(a, h.to, 50)
+	function := g.word("shortestPath", "shortestPath", "allShortestPaths")
+	pattern := fmt.Sprintf("%s(%s%s%s)", function, start, h.text(""), end)
+	if g.chance(12) {
+		pattern += ", " + g.chain(shape{steps: 1, attached: 100}).text
+	}
+	// The path comes into scope after the WHERE, which may use it only in these two ways.
+	p := term{text: g.fresh(kindPath), valueType: valueType{kind: kindPath, node: a.node, rel: h.rel, open: function == "shortestPath"}}
+	conditions := []string{g.apart(a, b), g.maybe(12, fmt.Sprintf("length(%s) %s %d", p, g.word("<", "<="), g.between(1, 3)))}
+	if g.chance(30) {
+		conditions = append(conditions, g.everyEdge("all", "relationships("+p.text+")", h))
+	}
+	g.emit(g.maybe(15, "OPTIONAL ") + "MATCH " + p.text + " = " + pattern + g.where(12, conditions...))
+	g.scope = append(g.scope, p)
+	if g.chance(35) {
+		return g.projection()
+	}
+	shown := pick(g.dice, append(g.partsOf(p), p))
+	return projection{keys: []term{a, b, shown}[g.below(3):], sorted: 20, limited: 50}
+}
+
+// trail tests every edge of a path, or each against the one before it.
+func (g *generator) trail() projection {
+	a, start := g.source()
+	h := only(g, func() hop { return g.hop(a.node, g.span(), nil) })
+	_, end := g.target(a, h.to, 15)
+	var pattern, rels, nodes string
+	if g.chance(50) {
+		rels = g.declare(h.valueType).text
+		pattern = start + h.text(rels) + end
+	} else {
+		p := g.declare(valueType{kind: kindPath, node: a.node, rel: h.rel})
+		pattern, rels, nodes = p.text+" = "+start+h.text("")+end, "relationships("+p.text+")", "nodes("+p.text+")"
+	}
+	timed := len(tableNamed(g.schema.rels, h.rel).columns) > 0
+	conditions := repeat(pick(g.dice, []int{1, 1, 2}), func() string {
+		return choose(g.dice, []option[string]{
+			{6, func() string { return g.everyEdge(g.word("all", "all", "all", "none", "any"), rels, h) }},
+			{2, func() string { return g.quantify(g.word("all", "none"), term{text: rels, valueType: h.valueType}, 0) }},
+			{when(timed, 7), func() string { return g.rising(rels) }},
+			{when(nodes != "", 2), func() string {
+				return g.quantify(g.word("all", "none"), term{text: nodes, valueType: listType(valueType{kind: kindNode, node: a.node})}, 0)
+			}},
+		})
+	})
+	g.emit(g.maybe(8, "OPTIONAL ") + "MATCH " + pattern + g.where(15, conditions...))
+	return g.projection()
+}
+
+// rising compares the times of neighbouring relationships, in the ways that people spell that and in near misses.
+func (g *generator) rising(rels string) string {
+	format := g.word(
+		"all(%[1]s IN range(0, size(%[2]s) - 2) WHERE %[2]s[%[1]s].%[3]s %[4]s %[2]s[%[1]s + 1].%[3]s)",
+		"all(%[1]s IN range(0, size(%[2]s) - 2) WHERE %[2]s[%[1]s + 1].%[3]s %[4]s %[2]s[%[1]s].%[3]s)",
+		"all(%[1]s IN range(1, size(%[2]s) - 1) WHERE %[2]s[%[1]s - 1].%[3]s %[4]s %[2]s[%[1]s].%[3]s)",
+		"all(%[1]s IN range(1, size(%[2]s) - 1) WHERE %[2]s[%[1]s].%[3]s - %[2]s[%[1]s - 1].%[3]s %[4]s 1)",
+		"all(%[1]s IN range(1, size(%[2]s) - 2) WHERE %[2]s[%[1]s].%[3]s %[4]s %[2]s[%[1]s + 1].%[3]s)",
+		"all(%[1]s IN range(0, size(%[2]s) - 1) WHERE %[2]s[%[1]s - 1].%[3]s %[4]s %[2]s[%[1]s].%[3]s)",
+	)
+	return fmt.Sprintf(format, g.fresh(kindInt), rels, timeColumn, g.word("<", "<", "<=", ">", "<>"))
+}
