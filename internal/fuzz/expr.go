@@ -142,6 +142,7 @@ func (g *generator) intOperation(depth int) string {
 		g.apply(5, depth, "(%s - %s)", kindInt, kindInt),
 		g.apply(4, depth, "(%s * "+g.word("2", "-3")+")", kindInt),
 		g.apply(6, depth, "(%s "+g.word("/ 2", "/ -2", "%% 2", "%% 3")+")", kindInt),
+		g.apply(2, 0, "CASE WHEN %[2]s <> 0 THEN %[1]s / %[2]s END", kindInt, kindInt), // must not fail
 		g.apply(3, depth, g.word("abs(%s)", "sign(%s)", "(-(%s))"), kindInt),
 		g.apply(3, depth, g.word("size(%s)", "toInteger(%s)"), kindString),
 		g.apply(1, depth, g.word("%s.year", "%s.month", "%s.day"), kindDate),

@@ -43,6 +43,7 @@ func (g *generator) list(k kind, depth int, open bool) term {
 		{when(k == kindString, 2), func() term { return termf(t, "split(%s, %s)", g.scalar(k, 0), g.word("','", "'a'", "' '")) }},
 		{when(deep, 12), func() term { return g.comprehension(k, depth-1, open) }},
 		{when(deep && open && g.mayNest(), 14), func() term { return g.patternComprehension(k) }},
+		{when(deep && g.mayNest(), 3), func() term { return g.collectSubquery(k) }},
 		{when(deep, 3), func() term { return termf(t, "(%s + %s)", below(), below()) }},
 		{when(deep, 2), func() term { return termf(t, "(%s + %s)", below(), g.scalar(k, 0)) }},
 		{when(deep, 3), func() term { return termf(t, g.word("tail(%s)", "reverse(%s)", "%s[1..]", "%s[..-1]"), below()) }},
@@ -69,6 +70,14 @@ func (g *generator) patternComprehension(k kind) term {
 		return g.constant(t, g.datum(t, 6))
 	}
 	return termf(t, "[%s%s | %s]", pattern, g.guard(35, 0), g.scalar(k, 0))
+}
+
+func (g *generator) collectSubquery(k kind) term {
+	defer g.nest()()
+	g.subqueries++
+	match := g.chain(shape{steps: 1, attached: 100, ranges: 15}).text + g.where(25)
+	return termf(listType(valueType{kind: k}), "COLLECT { MATCH %s RETURN %s%s AS %s ORDER BY %[4]s%[5]s }",
+		match, g.maybe(25, "DISTINCT "), g.scalar(k, 0), g.fresh(k), g.maybe(40, " DESC"))
 }
 
 // guard gives the WHERE of a comprehension, in a percentage of cases.

@@ -47,16 +47,18 @@ func (g *generator) apart(a, b term) string {
 	return g.maybe(35, g.word(b.text+" <> "+a.text, a.text+" <> "+b.text, "NOT "+a.text+" = "+b.text))
 }
 
-// everyEdge tests each of a list of relationships.
-func (g *generator) everyEdge(word, list string, h hop) string {
-	return only(g, func() string {
-		g.scope = append(g.scope, term{text: g.fresh(kindRel), valueType: *h.item})
-		test := g.comparison(g.simple())
-		if g.chance(25) {
-			test = g.condition(1)
-		}
-		return fmt.Sprintf("%s(%s IN %s WHERE %s)", word, g.scope[0], list, test)
-	})
+// everyPart tests each item of a list of nodes or relationships. The test seldom uses other variables.
+func (g *generator) everyPart(word, list string, item valueType) string {
+	defer g.nest()()
+	if g.chance(75) {
+		g.scope = nil
+	}
+	v := g.declare(item)
+	test := g.comparison(only(g, g.simple, v))
+	if g.chance(25) {
+		test = g.condition(1)
+	}
+	return fmt.Sprintf("%s(%s IN %s WHERE %s)", word, v, list, test)
 }
 
 // reach asks only where a range ends, and not by how many paths.
@@ -67,7 +69,7 @@ func (g *generator) reach() projection {
 	pattern, conditions := start+h.text("")+end, []string{g.apart(a, b)}
 	if g.chance(15) {
 		p := g.fresh(kindPath)
-		pattern, conditions = p+" = "+pattern, append(conditions, g.everyEdge("all", "relationships("+p+")", h))
+		pattern, conditions = p+" = "+pattern, append(conditions, g.everyPart("all", "relationships("+p+")", *h.item))
 	}
 	if g.chance(15) {
 		pattern += g.word(", ", "\nMATCH ") + g.chain(shape{steps: 1, attached: 100}).text
@@ -127,11 +129,14 @@ func (g *generator) shortest() projection {
 	if g.chance(12) {
 		pattern += ", " + g.chain(shape{steps: 1, attached: 100}).text
 	}
-	// The path comes into scope after the WHERE, which may use it only in these two ways.
+	// The path comes into scope after the WHERE, which may use it only in these ways.
 	p := term{text: g.fresh(kindPath), valueType: valueType{kind: kindPath, node: a.node, rel: h.rel, open: function == "shortestPath"}}
 	conditions := []string{g.apart(a, b), g.maybe(12, fmt.Sprintf("length(%s) %s %d", p, g.word("<", "<="), g.between(1, 3)))}
 	if g.chance(30) {
-		conditions = append(conditions, g.everyEdge("all", "relationships("+p.text+")", h))
+		conditions = append(conditions, g.everyPart(g.word("all", "all", "none"), "relationships("+p.text+")", *h.item))
+	}
+	if g.chance(8) {
+		conditions = append(conditions, g.everyPart(g.word("all", "none"), "nodes("+p.text+")", valueType{kind: kindNode, node: a.node}))
 	}
 	g.emit(g.maybe(15, "OPTIONAL ") + "MATCH " + p.text + " = " + pattern + g.where(12, conditions...))
 	g.scope = append(g.scope, p)
@@ -146,7 +151,7 @@ func (g *generator) shortest() projection {
 func (g *generator) trail() projection {
 	a, start := g.source()
 	h := only(g, func() hop { return g.hop(a.node, g.span(), nil) })
-	_, end := g.target(a, h.to, 15)
+	b, end := g.target(a, h.to, 15)
 	var pattern, rels, nodes string
 	if g.chance(50) {
 		rels = g.declare(h.valueType).text
@@ -154,15 +159,17 @@ func (g *generator) trail() projection {
 	} else {
 		p := g.declare(valueType{kind: kindPath, node: a.node, rel: h.rel})
 		pattern, rels, nodes = p.text+" = "+start+h.text("")+end, "relationships("+p.text+")", "nodes("+p.text+")"
+		if len(g.moves(b.node)) > 0 && g.chance(20) {
+			pattern += only(g, func() hop { return g.hop(b.node, pick(g.dice, []span{{}, {"*0..2", 1}}), nil) }).text("") + "()"
+		}
 	}
 	timed := len(tableNamed(g.schema.rels, h.rel).columns) > 0
 	conditions := repeat(pick(g.dice, []int{1, 1, 2}), func() string {
 		return choose(g.dice, []option[string]{
-			{6, func() string { return g.everyEdge(g.word("all", "all", "all", "none", "any"), rels, h) }},
-			{2, func() string { return g.quantify(g.word("all", "none"), term{text: rels, valueType: h.valueType}, 0) }},
+			{6, func() string { return g.everyPart(g.word("all", "all", "all", "none", "any"), rels, *h.item) }},
 			{when(timed, 7), func() string { return g.rising(rels) }},
 			{when(nodes != "", 2), func() string {
-				return g.quantify(g.word("all", "none"), term{text: nodes, valueType: listType(valueType{kind: kindNode, node: a.node})}, 0)
+				return g.everyPart(g.word("all", "none"), nodes, valueType{kind: kindNode, node: a.node})
 			}},
 		})
 	})

@@ -162,5 +162,12 @@ func (g *generator) values() projection {
 	} else {
 		g.emit("MATCH " + g.chain(shape{steps: g.below(2)}).text)
 	}
-	return projection{keys: repeat(g.between(1, 3), func() term { return g.value(3) }), sorted: 15}
+	p := projection{keys: repeat(g.between(1, 3), func() term { return g.value(3) }), sorted: 15}
+	if g.chance(20) {
+		// This cannot fail unless a rewrite moves it before its filter.
+		divisor := g.scalar(kindInt, 0)
+		g.emit("WITH * WHERE " + divisor.text + " <> 0")
+		p.keys = append(p.keys, termf(divisor.valueType, "(12 / %s)", divisor))
+	}
+	return p
 }

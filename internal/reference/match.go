@@ -86,7 +86,8 @@ func (in *interpreter) hops(pattern *ast.RelPattern, at *Node, r *row, yield fun
 	either := pattern.Leftward == pattern.Rightward
 	for _, rel := range in.touching[at] {
 		in.step()
-		if pattern.Types != nil && !hasAny([]string{rel.Type}, pattern.Types) || !in.hasProperties(rel.Properties, pattern.Properties, r) {
+		fitsType := pattern.Types == nil || hasAny([]string{rel.Type}, pattern.Types)
+		if !fitsType || !in.hasProperties(rel.Properties, pattern.Properties, r) {
 			continue
 		}
 		switch {

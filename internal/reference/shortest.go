@@ -30,7 +30,7 @@ func (in *interpreter) matchShortest(pattern *ast.Pattern, rows []*row, conditio
 	var restrictions, rest []ast.Expr
 	for _, e := range conditions {
 		switch {
-		case testsEachRel(e, pattern):
+		case testsEachPart(e, pattern):
 			restrictions = append(restrictions, e)
 		case capsLength(e, pattern), !mentions(e, pattern.Name) && !mentions(e, rel.Name):
 			rest = append(rest, e)
@@ -46,8 +46,8 @@ func (in *interpreter) matchShortest(pattern *ast.Pattern, rows []*row, conditio
 	}
 	for _, r := range rows {
 		ends := r.get(in.endsVariable(pattern)).([2]*Node)
-		paths := in.shortestPaths(rel, ends[0], ends[1], r, func(hop Path) bool {
-			r, _ := in.bindPaths(pattern, r, []Path{hop})
+		paths := in.shortestPaths(rel, ends[0], ends[1], r, func(piece Path) bool {
+			r, _ := in.bindPaths(pattern, r, []Path{piece})
 			return !slices.ContainsFunc(restrictions, func(e ast.Expr) bool { return !in.holds(e, r) })
 		})
 		if strings.EqualFold(pattern.Shortest, "allShortestPaths") {
@@ -78,7 +78,7 @@ func (in *interpreter) shortestPaths(pattern *ast.RelPattern, from, to *Node, r 
 	if least > 1 {
 		panic(unsupported("a shortest path of at least %d relationships", least))
 	}
-	if from == to && least == 1 {
+	if from == to && least == 1 || !allowed(pathAt(from)) {
 		return nil
 	}
 	distance := map[*Node]int{from: 0}
@@ -101,12 +101,15 @@ func (in *interpreter) shortestPaths(pattern *ast.RelPattern, from, to *Node, r 
 	return slices.DeleteFunc(paths, func(p Path) bool { return p.end() != to })
 }
 
-// testsEachRel recognizes all(r IN relationships(p) WHERE ..), where the test itself does not look at the path.
-func testsEachRel(e ast.Expr, pattern *ast.Pattern) bool {
+// testsEachPart recognizes all() or none() over the relationships or the nodes of the path, with a test that does not
+// itself look at the path. A path passes such a condition exactly if each piece of it does.
+func testsEachPart(e ast.Expr, pattern *ast.Pattern) bool {
 	rels := pattern.Chain.Steps[0].Rel.Name
 	q, ok := e.(*ast.Quantifier)
-	return ok && q.Word == "all" && (isVariable(q.List, rels) || isCallOn(q.List, "relationships", pattern.Name)) &&
-		!mentions(q.Where, pattern.Name) && !mentions(q.Where, rels)
+	if !ok || q.Word != "all" && q.Word != "none" || mentions(q.Where, pattern.Name) || mentions(q.Where, rels) {
+		return false
+	}
+	return isVariable(q.List, rels) || isCallOn(q.List, "relationships", pattern.Name) || isCallOn(q.List, "nodes", pattern.Name)
 }
 
 // capsLength recognizes an upper bound on length(p), which means the same during the search as after it.
