@@ -37,6 +37,11 @@ func (a *Arena) Alloc(bytes kernel.U64) kernel.U64 {
 	return a.g.Request(abi.RequestArena).Add(at)
 }
 
+// CheckCount ends the call if there are too many records to number. It asks for more memory than any limit allows.
+func (a *Arena) CheckCount(records kernel.U64) {
+	a.b.If(records.Above(maxRecords), func() { a.g.Demand(abi.CodeNeedArena, a.b.U64(1<<50), a.b.U64(0)) })
+}
+
 // afford returns how many records to make room for, when there will be at most bound. A bound is often far above
 // the truth, so a structure that does not fit takes half of what is left and hopes: if it overflows, the host
 // grows the arena and calls again.

@@ -36,7 +36,7 @@ func (f *Buffer) Open(bound kernel.U64) {
 
 // OpenFull, in the coordinator, makes room for exactly count records, which a task then writes by their indexes.
 func (f *Buffer) OpenFull(count kernel.U64) {
-	f.g.Demand(abi.CodeNeedArena, kernel.Select(count.Above(maxRecords), f.b.U64(1<<62), f.b.U64(0)), f.b.U64(0))
+	f.CheckCount(count)
 	f.allocate(count)
 	f.Count.Set(count)
 }

@@ -41,6 +41,13 @@ func (f *Fan) Carry(bytes, align int) (offset int) {
 	return offset
 }
 
+// Twin returns another fan with the same kind of entries.
+func (f *Fan) Twin() *Fan {
+	twin := f.entries.NewFan(f.tooMany)
+	twin.entries.Stride = f.entries.Stride
+	return twin
+}
+
 // Open, in the coordinator, makes room for at most bound entries.
 func (f *Fan) Open(bound kernel.U64) {
 	f.entries.Open(bound)
@@ -120,8 +127,9 @@ type Slot struct {
 	Position kernel.U32
 }
 
-// Rounds runs body over a warp's range of slots. Only a live lane may call slot.
-func (f *Fan) Rounds(w *task.Warp, body func(slot func() Slot, live kernel.Bool, loop *kernel.Label)) {
+// Rounds runs body over a warp's range of slots. Only a live lane may call slot. The item is the lower
+// half of the slot's number.
+func (f *Fan) Rounds(w *task.Warp, body func(item kernel.U32, slot func() Slot, live kernel.Bool, loop *kernel.Label)) {
 	b := f.entries.b
 	lane, count, base := b.Lane(), f.entries.Count.U32(), global(f.entries.Base())
 	// current is the entry of the round's first slot. Entries are not empty, so the round's other slots are in it
@@ -143,7 +151,7 @@ func (f *Fan) Rounds(w *task.Warp, body func(slot func() Slot, live kernel.Bool,
 		})
 		mine, slot := current.Add(skip), first.Add(lane.U64())
 		current.Set(current.Add(passed.PopCount()))
-		body(func() Slot {
+		body(slot.U32(), func() Slot {
 			entry := base.Index(mine, f.entries.Stride)
 			return Slot{entry, entry.Plus(fanBias).U32().Add(slot.U32())}
 		}, slot.Lt(w.To), loop)

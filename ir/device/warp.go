@@ -40,3 +40,14 @@ func Butterfly(variables []kernel.U64, combine func(others []kernel.U64)) {
 		loop.BreakIf(distance.Is(0))
 	})
 }
+
+// TakeEach is Take for lanes with different counters, which keys tell apart. Only lanes that want a number call counter.
+func TakeEach[T kernel.Integer](key kernel.U32, counter func() kernel.Ptr, wanted kernel.Bool) kernel.Int[T] {
+	b := key.Builder()
+	peers := key.Peers().And(wanted.Ballot())
+	before := peers.And(b.LanesBelow()).PopCount()
+	var first kernel.Int[T]
+	b.Declare(&first)
+	b.If(wanted.And(before.Is(0)), func() { first.Set(kernel.AtomicAdd(counter(), kernel.Convert[T](peers.PopCount()))) })
+	return first.FromLane(peers.TrailingZeros().Mask(kernel.WarpSize - 1)).Add(kernel.Convert[T](before))
+}

@@ -50,8 +50,8 @@ func (x Int[T]) Within(low, high T) Bool {
 	return x.Minus(low).U64().Le(x.b.U64(uint64(high - low)))
 }
 
-// convert changes the type of an integer as Go does.
-func convert[To, From Integer](x Int[From]) Int[To] {
+// Convert changes the type of an integer as Go does.
+func Convert[To, From Integer](x Int[From]) Int[To] {
 	to := typeOf[To]()
 	switch {
 	case x.o.IsConst():
@@ -74,16 +74,16 @@ func retype(o Operand, to Type) Operand {
 }
 
 // U32 converts x as Go would. Between types of one width, the result is the same register.
-func (x Int[T]) U32() U32 { return convert[uint32](x) }
+func (x Int[T]) U32() U32 { return Convert[uint32](x) }
 
 // I32 converts x.
-func (x Int[T]) I32() I32 { return convert[int32](x) }
+func (x Int[T]) I32() I32 { return Convert[int32](x) }
 
 // U64 converts x.
-func (x Int[T]) U64() U64 { return convert[uint64](x) }
+func (x Int[T]) U64() U64 { return Convert[uint64](x) }
 
 // I64 converts x.
-func (x Int[T]) I64() I64 { return convert[int64](x) }
+func (x Int[T]) I64() I64 { return Convert[int64](x) }
 
 // F64 is the nearest float.
 func (x Int[T]) F64() F64 {

@@ -65,10 +65,10 @@ func (x Int[T]) shuffle(op Op, lane U32) Int[T] {
 	case x.o.IsConst():
 		return x
 	case x.o.Type.Bits() == 32:
-		return convert[T](move(x.U32()))
+		return Convert[T](move(x.U32()))
 	}
 	low, high := move(x.U32()), move(x.U64().Shr(32).U32())
-	return convert[T](high.U64().Shl(32).Or(low.U64()))
+	return Convert[T](high.U64().Shl(32).Or(low.U64()))
 }
 
 // FromLane is the x of another lane.

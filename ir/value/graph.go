@@ -112,12 +112,28 @@ func (e *Env) Cell(element Value, table, column int) Value {
 	return v.OrNullIf(null)
 }
 
-// Property reads a property of a node or a relationship that is not null, as a value of type t.
-func (e *Env) Property(element Value, name string, t abi.Type) Value {
+// PropertyType returns the type of a property over the tables that an element can come from.
+func (e *Env) PropertyType(element abi.Type, name string) abi.Type {
+	t := abi.Of(abi.Null)
+	for i, table := range e.TablesOf(element) {
+		own, columns := abi.Of(abi.Null), e.Columns(element.Kind, table)
+		if column := columns.Index(name); column >= 0 {
+			own = columns[column].Type
+		}
+		if t = typed.Unite(t, own); i == 0 {
+			t = own
+		}
+	}
+	return t
+}
+
+// Property reads a property of a node or a relationship that is not null.
+func (e *Env) Property(element Value, name string) Value {
 	column := func(table int) int { return e.Columns(element.Kind(), table).Index(name) }
 	if tables := e.TablesOf(element.Type); len(tables) == 1 && column(tables[0]) >= 0 {
-		return e.As(e.Cell(element, tables[0], column(tables[0])), t)
+		return e.Cell(element, tables[0], column(tables[0]))
 	}
+	t := e.PropertyType(element.Type, name)
 	result := e.Var(t)
 	e.ByTable(element, func(table int) bool { return column(table) >= 0 }, func(table int) {
 		e.Set(result, e.Cell(element, table, column(table)))

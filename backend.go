@@ -1,0 +1,31 @@
+package gfqlc
+
+import (
+	"fmt"
+
+	"github.com/gfqlc/gfqlc/codegen/ptx"
+	"github.com/gfqlc/gfqlc/ir/lower"
+	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// compiled is one query at every stage after checking.
+type compiled struct {
+	descriptor          *abi.Descriptor
+	ptx                 string
+	plan, tasks, kernel fmt.Stringer
+}
+
+// compileKernel takes a checked query to PTX.
+func compileKernel(q *typed.Query, options plan.Options) (*compiled, error) {
+	planned, err := plan.Build(q, options)
+	if err != nil {
+		return nil, err
+	}
+	lowered, err := lower.Lower(planned)
+	if err != nil {
+		return nil, err
+	}
+	return &compiled{lowered.Descriptor, ptx.Print(lowered.Module), planned, lowered.Schedule, lowered.Module}, nil
+}

@@ -1,0 +1,164 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+func (l *lowerer) offsets(arm plan.Arm) kernel.Ptr {
+	if arm.Backward {
+		return l.Array(abi.InOffsets, arm.Table, arm.Pair)
+	}
+	return l.Array(abi.OutOffsets, arm.Table, arm.Pair)
+}
+
+// neighbours points to the far ends of the edges, by position.
+func (l *lowerer) neighbours(backward kernel.Bool) kernel.Ptr {
+	switch {
+	case backward.IsTrue():
+		return l.Array(abi.Sources, 0, 0)
+	case backward.IsFalse():
+		return l.Array(abi.Targets, 0, 0)
+	}
+	return kernel.PtrTo(kernel.ReadOnly, kernel.Select(backward, l.Array(abi.Sources, 0, 0).Addr(), l.Array(abi.Targets, 0, 0).Addr()))
+}
+
+// edgesAt returns the positions of a node's edges in an arm, where cond holds.
+func (l *lowerer) edgesAt(node value.Value, arm plan.Arm, cond kernel.Bool) (first, count kernel.U32) {
+	first, count = l.B.U32(0).Var(), l.B.U32(0).Var()
+	l.B.If(cond.And(l.InTables(node, arm.From)), func() {
+		at := l.offsets(arm).Index(node.Number(), 4)
+		first.Set(at.U32())
+		count.Set(at.Plus(4).U32().Sub(first))
+	})
+	return first, count
+}
+
+// edgesTo narrows a run of edges to those that reach a node.
+func (l *lowerer) edgesTo(node kernel.U32, arm plan.Arm, first, count kernel.U32) (kernel.U32, kernel.U32) {
+	b, ends := l.B, l.neighbours(l.B.Bool(arm.Backward))
+	end := first.Add(count)
+	from := l.LowerBound(ends, first, end, node)
+	to := from.Var()
+	// Parallel edges are rare, so two looks usually settle it.
+	b.Block("run_found", func(found *kernel.Label) {
+		for range 2 {
+			found.BreakIf(to.Eq(end))
+			found.BreakIf(ends.Index(to, 4).U32().Ne(node))
+			to.Set(to.Plus(1))
+		}
+		to.Set(l.LowerBound(ends, to, end, node.Plus(1)))
+	})
+	return from, to.Sub(from)
+}
+
+// adjacency is the spread from one node to the relationships and the nodes next to it.
+func (l *lowerer) adjacency(arms plan.Arms, from, rel, to *typed.Var) spread {
+	sp := spread{
+		arms: len(arms), runNeeds: []*typed.Var{from},
+		run: func(r *row, arm int) (first, count kernel.U32) {
+			return l.edgesAt(r.get(from), arms[arm], l.B.Bool(true))
+		},
+		backward: func(arm int) bool { return arms[arm].Backward },
+		bind: func(r *row, position kernel.U32, backward kernel.Bool) {
+			number := position.Var()
+			l.B.If(backward, func() { number.Set(l.Array(abi.Incoming, 0, 0).Index(position, 4).U32()) })
+			r.set(rel, value.Element(abi.Type{Kind: abi.Rel, Tables: arms.Tables()}, number))
+			r.set(to, nodeIn(arms.Ends(), l.neighbours(backward).Index(position, 4).U32()))
+		},
+	}
+	return sp
+}
+
+// loopsOnce drops the second sighting of a self-loop, where a pair is followed both ways.
+func loopsOnce(sp spread, arms plan.Arms, from, to *typed.Var) spread {
+	if !slices.ContainsFunc(arms, func(a plan.Arm) bool { return a.SkipLoops }) {
+		return sp
+	}
+	bind := sp.bind
+	sp.drops, sp.bindNeeds = true, append(sp.bindNeeds, from)
+	sp.bind = func(r *row, position kernel.U32, backward kernel.Bool) {
+		bind(r, position, backward)
+		r.drop.BreakIf(backward.And(r.number(from).Eq(r.number(to))))
+	}
+	return sp
+}
+
+func (l *lowerer) expand(s *plan.Expand) spread {
+	var sp spread
+	if s.Into {
+		sp = l.adjacency(s.Arms, s.From, s.Rel, nil)
+		sp.runNeeds = append(sp.runNeeds, s.To)
+		sp.run = func(r *row, arm int) (first, count kernel.U32) { return l.edgesBetween(r, s, s.Arms[arm]) }
+	} else {
+		sp = loopsOnce(l.adjacency(s.Arms, s.From, s.Rel, s.To), s.Arms, s.From, s.To)
+	}
+	bind := sp.bind
+	sp.drops, sp.bindNeeds = sp.drops || len(s.Except) > 0, append(sp.bindNeeds, s.Except...)
+	sp.bind = func(r *row, position kernel.U32, backward kernel.Bool) {
+		bind(r, position, backward)
+		for _, other := range s.Except {
+			r.drop.BreakIf(r.number(s.Rel).Eq(r.number(other)))
+		}
+	}
+	return sp
+}
+
+func (l *lowerer) edgesBetween(r *row, s *plan.Expand, arm plan.Arm) (first, count kernel.U32) {
+	from, to := r.get(s.From), r.number(s.To)
+	first, count = l.edgesAt(from, arm, l.B.Bool(!arm.SkipLoops).Or(from.Number().Ne(to)))
+	return l.edgesTo(to, arm, first, count)
+}
+
+// degree counts the rows that an Expand would give, from the offsets alone.
+func (l *lowerer) degree(r *row, s *plan.Expand) {
+	b, node := l.B, r.get(s.From)
+	total := b.U64(0).Var()
+	// A relationship can be in two arms, as a self-loop, but is taken off once.
+	excluded := make([]kernel.Bool, len(s.Except))
+	for i := range excluded {
+		excluded[i] = b.Bool(false)
+	}
+	for _, arm := range s.Arms {
+		if s.Into {
+			_, count := l.edgesBetween(r, s, arm)
+			total.Set(total.Add(count.U64()))
+			continue
+		}
+		first, count := l.edgesAt(node, arm, b.Bool(true))
+		total.Set(total.Add(count.U64()))
+		if arm.SkipLoops {
+			_, loops := l.edgesTo(node.Number(), arm, first, count)
+			total.Set(total.Sub(loops.U64()))
+		}
+		for i, other := range s.Except {
+			excluded[i] = excluded[i].Or(l.isAmong(r.number(other), node, arm, first, count))
+		}
+	}
+	for _, among := range excluded {
+		total.Set(total.Sub(among.U64()))
+	}
+	r.drop.BreakIf(total.Is(0))
+	r.set(s.Count, value.Int(total.I64()))
+}
+
+// isAmong holds where a relationship is one of a node's run of edges in an arm.
+func (l *lowerer) isAmong(rel kernel.U32, node value.Value, arm plan.Arm, first, count kernel.U32) kernel.Bool {
+	if !arm.Backward {
+		return rel.Sub(first).Lt(count)
+	}
+	among := l.B.Bool(false).Var()
+	l.B.If(count.IsNot(0).And(l.Target(rel).Eq(node.Number())), func() {
+		// The pair's positions are its relationships' numbers.
+		firstNode := l.Fact(abi.NodeFirst, arm.From)
+		low := l.offsets(arm).Index(firstNode, 4).U32()
+		high := l.offsets(arm).Index(firstNode.Add(l.Fact(abi.NodeCount, arm.From)), 4).U32()
+		among.Set(rel.Ge(low).And(rel.Lt(high)))
+	})
+	return among
+}

@@ -1,0 +1,190 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/ir/device"
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/task"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// flood is one breadth-first search from all rows together, with a mark for each node of the graph. A mark is the
+// epoch at which the node was last reached, and each level takes a new epoch, so marks are never cleared.
+//
+// A level is one task: it visits the edges in one fan, and pushes those of each new node into the other.
+type flood struct {
+	*lowerer
+	*plan.Walk
+	input stream
+	// only holds the one row, if the search or later steps need its variables.
+	only *stored
+	// found lists the nodes that were reached, and the last level's start at levelStart.
+	found      *device.Buffer
+	levelStart task.Var
+	edges      *device.Fan
+	next       *fanned
+	at         *typed.Var
+	// A node is reached if its mark is above before.
+	before, depth, pulling task.Var
+}
+
+func (l *lowerer) flood(s stream, w *plan.Walk, live plan.Vars) stream {
+	g := l.G
+	l.marks = 1
+	f := &flood{
+		lowerer: l, Walk: w, input: s, found: l.arena.NewBuffer(4), at: l.hidden("at"),
+		levelStart: g.NewVar(), before: g.NewVar(), depth: g.NewVar(), pulling: g.NewVar(),
+	}
+	f.next = l.newFanned(l.adjacency(w.Arms, f.at, w.Rel, w.Node))
+	f.next.settle(stream{}, newRow(nil), nil)
+	f.edges = f.next.Twin()
+	kept := live.Without(w.To).With(plan.VarsOf(w.Where...).Without(w.Rel, w.Node).Sorted()...)
+	if len(kept)+len(s.origins) > 0 {
+		f.only = l.store(s, kept.With(w.From), storing{why: "that the search starts from"})
+		s = s.restart(f.only)
+	}
+	f.seed(s)
+	g.Loop("over levels", func() {
+		g.ExitIf("the search is over", func() kernel.Bool {
+			f.next.Close()
+			f.next.Exchange(f.edges)
+			return f.edges.Slots.Get().Is(0)
+		})
+		g.Add(task.Task{Name: "level", Comment: w.String(), Body: f.level, Prepare: f.prepareLevel})
+	})
+
+	tables := nodeTables(w)
+	if !f.marksStart() {
+		tables = w.Arms.Ends()
+	}
+	ends := s.from("read the nodes that the search found", f.found.Count.Get, func(r *row, item kernel.U32) {
+		if f.only != nil {
+			f.only.load(r, l.B.U32(0))
+		}
+		r.set(w.To, nodeIn(tables, f.found.At(item).U32()))
+	})
+	if slices.ContainsFunc(tables, func(table int) bool { return !slices.Contains(w.Tables, table) }) {
+		return ends.then("", false, func(r *row) { l.restrict(r, w.To, w.Tables) })
+	}
+	return ends
+}
+
+// marksStart reports whether the starts count as reached. If not, they are found like any node, by a cycle.
+func (f *flood) marksStart() bool { return f.Min == 0 || f.SkipStart }
+
+func (f *flood) mark(node kernel.U32) kernel.Ptr {
+	return value.At(f.G.Request(abi.RequestMarks)).Index(node, 4).Relaxed()
+}
+
+// claim marks a node, and drops the row unless this lane is the first to do so.
+func (f *flood) claim(r *row, node kernel.U32) {
+	r.drop.BreakIf(kernel.AtomicMax(f.mark(node), f.G.Epoch.U32()).Gt(f.before.U32()))
+}
+
+func (f *flood) nextEpoch() { f.G.Epoch.Set(f.G.Epoch.Get().Plus(1)) }
+
+func (f *flood) nodes() kernel.U64 { return f.nodeCount(nodeTables(f.Walk)) }
+
+// pushEdges queues the edges of new nodes, unless the search ends here. All lanes must call it.
+func (f *flood) pushEdges(p *pipe, node value.Value, live kernel.Bool) {
+	f.B.If(reached(f.Walk, f.depth.Get()).Not(), func() { f.next.push(p, rowOf([]*typed.Var{f.at}, []value.Value{node}), live) })
+}
+
+func (f *flood) discover(p *pipe, node []value.Value, live kernel.Bool) {
+	f.pushEdges(p, node[0], live)
+	f.found.Append(p.Warp, live, func(at kernel.Ptr) { at.Store(node[0].Number()) })
+}
+
+func (f *flood) seed(s stream) {
+	k := sink{
+		name: "seed", note: "start the search",
+		take: func(_ *pipe, r *row) []value.Value {
+			if f.marksStart() {
+				f.claim(r, r.number(f.From))
+			}
+			return []value.Value{nodeIn(f.FromTables, r.number(f.From))}
+		},
+		put: func(p *pipe, node []value.Value, live kernel.Bool) { f.pushEdges(p, node[0], live) },
+		open: func(rows kernel.U64) {
+			f.before.Set(f.G.Epoch.Get())
+			f.nextEpoch()
+			f.found.Open(f.nodes())
+			f.next.Open(entriesFor(f.nodes().Max(rows), len(f.Arms)))
+			f.edges.Open(entriesFor(f.nodes(), len(f.Arms)))
+		},
+	}
+	if f.marksStart() {
+		k.put = f.discover
+	}
+	f.run(s, k)
+}
+
+const (
+	// A level is pulled if the frontier has one node in pullShare, so that a node soon finds a parent in it, and
+	// if pushing would visit pullGain edges for each node that is left.
+	pullShare = 16
+	pullGain  = 2
+)
+
+func (f *flood) prepareLevel() kernel.U64 {
+	f.next.Reset()
+	f.nextEpoch()
+	f.depth.Set(f.depth.Get().Plus(1))
+	all, found, edges := f.Fact(abi.NodeTotal, 0).U64(), f.found.Count.Get(), f.edges.Slots.Get()
+	frontier := found.Sub(f.levelStart.Get())
+	f.levelStart.Set(found)
+	// Looking at every mark costs about as much as pushing one edge for every four.
+	pull := frontier.Times(pullShare).Gt(all).And(edges.Gt(all.Sub(found).Times(pullGain).Add(all.Shr(2))))
+	f.pulling.Set(pull.U64())
+	return kernel.Select(pull, all, edges)
+}
+
+// test drops a step that the walk's conditions refuse.
+func (f *flood) test(r *row) {
+	if f.only != nil {
+		f.only.load(r, f.B.U32(0))
+		f.inherit(r, f.input.origins)
+	}
+	for _, cond := range f.Where {
+		f.require(r, cond)
+	}
+}
+
+func (f *flood) level(w *task.Warp) {
+	p := f.newPipe(w)
+	f.B.IfElse(f.pulling.U32().Is(0), func() {
+		f.pump(p, f.next.stream(f.edges, stream{}, ""), sink{note: "push: queue the new ends of the frontier's edges", take: f.push, put: f.discover})
+	}, func() {
+		f.pump(p, stream{at: func(*row, kernel.U32) {}}, sink{note: "pull: queue the nodes that have a parent", take: f.pull, put: f.discover})
+	})
+}
+
+func (f *flood) push(_ *pipe, r *row) []value.Value {
+	f.test(r)
+	f.claim(r, r.number(f.Node))
+	return []value.Value{r.get(f.Node)}
+}
+
+// pull looks for an edge to a node from one that an earlier level reached. Such a parent is in the frontier, or the
+// node would have been reached before.
+func (f *flood) pull(p *pipe, r *row) []value.Value {
+	parent := f.hidden("parent")
+	r.set(f.Node, value.Element(f.Widest(abi.Node), p.item))
+	r.drop.BreakIf(f.mark(p.item).U32().Gt(f.before.U32()))
+	f.B.Block("has_parent", func(found *kernel.Label) {
+		f.loopOver(f.adjacency(f.Arms.Reversed(), f.Node, f.Rel, parent), r, func(edge *row) {
+			mark := f.mark(edge.number(parent)).U32()
+			edge.drop.BreakUnless(mark.Gt(f.before.U32()).And(mark.Lt(f.G.Epoch.U32())))
+			edge.set(f.Node, nodeIn(f.Arms.Ends(), p.item))
+			f.test(edge)
+			found.Break()
+		})
+		r.drop.Break()
+	})
+	f.mark(p.item).Store(f.G.Epoch.U32())
+	return []value.Value{nodeIn(f.Arms.Ends(), p.item)}
+}

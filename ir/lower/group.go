@@ -1,0 +1,237 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/ir/device"
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// grouping lowers a Group. A group is an entry: the cells of its aggregates, then its keys. Without keys there is
+// one entry and no table, and each lane adds up in registers until its warp is done.
+type grouping struct {
+	*lowerer
+	input stream
+	step  *plan.Group
+	// keyVars includes the origin, if there is one.
+	keyVars []*typed.Var
+	table   *keyed
+	entries *device.Buffer
+	// mostGroups bounds their number, in the coordinator.
+	mostGroups func() kernel.U64
+
+	cells      []cell
+	cellBytes  int
+	aggregates []*aggregate
+	// totals holds each cell's variables, where there are no keys.
+	totals map[cell][]kernel.U64
+}
+
+func (l *lowerer) group(s stream, step *plan.Group) stream {
+	if counted, ok := l.countItems(s, step); ok {
+		return counted
+	}
+	g := &grouping{lowerer: l, input: s, step: step, totals: map[cell][]kernel.U64{}}
+	for _, key := range step.Keys {
+		g.keyVars = append(g.keyVars, key.Var)
+	}
+	if len(s.origins) > 0 {
+		g.keyVars = append(g.keyVars, s.origins[len(s.origins)-1].variable)
+	}
+	if len(g.keyVars) > 0 {
+		g.table = l.newKeyed(0)
+		g.entries = g.table.Buffer
+	} else {
+		g.entries = l.arena.NewBuffer(0)
+	}
+	l.run(s, sink{name: "group", note: step.String(), take: g.take, put: g.put, flush: g.flush, setup: g.setup, open: g.open, close: g.close})
+	for _, a := range g.aggregates {
+		if a.items != nil {
+			g.gather(a)
+		}
+	}
+	return s.from("read the groups", g.entries.Count.Get, func(r *row, i kernel.U32) {
+		l.Span = step.Span
+		entry := g.entries.At(i)
+		if g.table != nil {
+			for k, key := range g.table.keysOf(entry) {
+				r.set(g.keyVars[k], key)
+			}
+		}
+		for _, a := range g.aggregates {
+			l.Span = a.Span
+			r.set(a.Var, a.result(entry))
+		}
+	})
+}
+
+// countItems needs no task for the count(*) of a stream whose size is known.
+func (l *lowerer) countItems(s stream, step *plan.Group) (stream, bool) {
+	other := func(a *plan.Aggregate) bool { return a.Arg != nil }
+	if s.sparse || len(s.origins)+len(step.Keys)+len(step.Weights) > 0 || slices.ContainsFunc(step.Aggregates, other) {
+		return stream{}, false
+	}
+	count := l.G.NewVar()
+	l.G.Do("count the rows", func() { count.Set(s.size()) })
+	return l.unit().then(step.String(), true, func(r *row) {
+		for _, a := range step.Aggregates {
+			r.set(a.Var, value.Int(count.Get().I64()))
+		}
+	}), true
+}
+
+func (g *grouping) newCell(op cellOp) cell {
+	c := cell{op, g.cellBytes}
+	g.cells, g.cellBytes = append(g.cells, c), g.cellBytes+8*len(op.identity())
+	return c
+}
+
+// take evaluates a row's keys and arguments. Their types decide the cells.
+func (g *grouping) take(_ *pipe, r *row) []value.Value {
+	var keyExprs []*typed.Expr
+	for _, key := range g.step.Keys {
+		keyExprs = append(keyExprs, key.Expr)
+	}
+	keys := g.evalAll(r, keyExprs)
+	if len(g.keyVars) > len(keys) {
+		keys = append(keys, r.get(g.keyVars[len(keys)]))
+	}
+	g.mostGroups = g.mostDistinct(r, keyExprs)
+
+	values := []value.Value{value.Int(g.weight(r, g.step.Weights))}
+	for _, planned := range g.step.Aggregates {
+		g.Span = planned.Span
+		a, inputs := g.newAggregate(r, planned, keyExprs)
+		g.aggregates, values = append(g.aggregates, a), append(values, inputs...)
+	}
+	if g.table == nil {
+		g.entries.Stride = g.cellBytes
+		return values
+	}
+	g.table.header = g.cellBytes
+	return append(g.table.settle(keys), values...)
+}
+
+// mostDistinct bounds the distinct values of some expressions, in the coordinator. Those of nodes alone cannot
+// outnumber the combinations of nodes, which keeps a table small where the rows are many.
+func (g *grouping) mostDistinct(r *row, exprs []*typed.Expr) func() kernel.U64 {
+	var nodes [][]int
+	for _, v := range plan.VarsOf(exprs...).Sorted() {
+		node := r.get(v)
+		if node.Kind() != abi.Node || slices.ContainsFunc(exprs, g.plan.IsRandom) {
+			return g.input.size
+		}
+		nodes = append(nodes, g.TablesOf(node.Type))
+	}
+	if len(nodes) > 2 || len(g.input.origins) > 0 || slices.ContainsFunc(exprs, g.plan.IsRandom) {
+		return g.input.size
+	}
+	return func() kernel.U64 {
+		combinations := g.B.U64(1)
+		for _, tables := range nodes {
+			combinations = combinations.Mul(g.nodeCount(tables).Plus(1)) // and null
+		}
+		return combinations.Min(g.input.size())
+	}
+}
+
+func (g *grouping) startEntry(entry kernel.Ptr) {
+	for _, c := range g.cells {
+		c.start(g.B, entry)
+	}
+}
+
+func (g *grouping) put(p *pipe, values []value.Value, live kernel.Bool) {
+	group := g.B.U32(0)
+	if g.table != nil {
+		var keys []value.Value
+		keys, values = g.table.split(values)
+		found := g.table.insert(p, keys, live, g.startEntry)
+		group, live = found.Entry, found.OK
+	}
+	weight, values := values[0].Int(), values[1:]
+	for _, a := range g.aggregates {
+		g.Span = a.Span
+		g.feed(p, a, member{group, live, weight, values[:a.inputs]})
+		values = values[a.inputs:]
+	}
+}
+
+// contribute adds to a cell of the member's group, where the member is live. All lanes must call it.
+func (g *grouping) contribute(p *pipe, m member, c cell, words ...kernel.U64) {
+	b := g.B
+	switch {
+	case g.table == nil:
+		if g.totals[c] == nil {
+			b.In(p.prologue, func() {
+				for _, word := range c.op.identity() {
+					g.totals[c] = append(g.totals[c], b.U64(word).Var())
+				}
+			})
+		}
+		b.If(m.live, func() { c.op.merge(g.totals[c], words) })
+	case c.op == addOnes:
+		device.TakeEach[uint64](m.group, func() kernel.Ptr { return c.word(g.entries.Change(m.group), 0) }, m.live.And(words[0].IsNot(0)))
+	default:
+		b.If(m.live, func() { c.apply(g.entries.Change(m.group), words) })
+	}
+}
+
+// flush adds a warp's totals to the only entry.
+func (g *grouping) flush(*pipe) {
+	cells := slices.DeleteFunc(slices.Clone(g.cells), func(c cell) bool { return g.totals[c] == nil })
+	if len(cells) == 0 {
+		return
+	}
+	var all []kernel.U64
+	for _, c := range cells {
+		all = append(all, g.totals[c]...)
+	}
+	device.Butterfly(all, func(others []kernel.U64) {
+		for _, c := range cells {
+			c.op.merge(g.totals[c], others)
+			others = others[len(g.totals[c]):]
+		}
+	})
+	g.B.If(g.B.Lane().Is(0), func() {
+		for _, c := range cells {
+			c.apply(g.entries.Change(g.B.U32(0)), g.totals[c])
+		}
+	})
+}
+
+func (g *grouping) setup() {
+	if g.table != nil {
+		g.table.Open(g.mostGroups)
+	}
+	for _, a := range g.aggregates {
+		if a.seen != nil {
+			a.seen.Open(a.mostSeen)
+		}
+	}
+}
+
+func (g *grouping) open(rows kernel.U64) {
+	if g.table == nil {
+		g.entries.OpenFull(g.B.U64(1))
+		g.startEntry(g.entries.At(g.B.U32(0)))
+	}
+	for _, a := range g.aggregates {
+		if a.items != nil && a.seen == nil {
+			a.items.Open(rows)
+		}
+	}
+}
+
+func (g *grouping) close() {
+	for _, a := range slices.Backward(g.aggregates) {
+		if a.items != nil {
+			a.items.Trim()
+		}
+	}
+	g.entries.Trim()
+}

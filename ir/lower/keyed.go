@@ -1,0 +1,74 @@
+package lower
+
+import (
+	"github.com/gfqlc/gfqlc/ir/device"
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/value"
+)
+
+// keyed is a hash table whose entries are a header and some values. Values that are alike share an entry.
+type keyed struct {
+	*device.Table
+	record
+	header, keys int
+}
+
+func (l *lowerer) newKeyed(header int) *keyed {
+	return &keyed{Table: l.arena.NewTable(0), record: record{l: l}, header: header}
+}
+
+// settle shapes the entries for keys like these, and returns the keys followed by their hash. It runs in one lane.
+func (t *keyed) settle(keys []value.Value) []value.Value {
+	t.layout, t.keys = value.LayoutOf(keys), len(keys)
+	t.Stride = t.after(t.header)
+	return append(keys[:len(keys):len(keys)], number(t.hash(keys)))
+}
+
+// split takes what settle returned off the front of a list.
+func (t *keyed) split(values []value.Value) (settled, rest []value.Value) {
+	return values[:t.keys+1], values[t.keys+1:]
+}
+
+func (t *keyed) hash(keys []value.Value) kernel.U32 {
+	state := t.l.B.U64(0)
+	for _, key := range keys {
+		state = t.l.Hash(state, key)
+	}
+	return state.Shr(32).U32()
+}
+
+func (t *keyed) keysOf(entry kernel.Ptr) []value.Value {
+	return t.layout.Load(t.l.Env, entry.Plus(t.offset))
+}
+
+// compare leaves through differs unless an entry has these keys.
+func (t *keyed) compare(entry kernel.Ptr, keys []value.Value, differs *kernel.Label) {
+	for i, held := range t.keysOf(entry) {
+		differs.BreakUnless(t.l.Alike(held, keys[i]))
+	}
+}
+
+// insert takes what settle returned. All lanes must call it. start fills the header of a new entry.
+func (t *keyed) insert(p *pipe, settled []value.Value, live kernel.Bool, start func(header kernel.Ptr)) device.Inserted {
+	keys := settled[:t.keys]
+	matches := func(entry kernel.Ptr) kernel.Bool {
+		return p.lanes.Try(t.l.B.Bool(true), func(differs *kernel.Label) { t.compare(entry, keys, differs) })
+	}
+	return t.Insert(p.Warp, live, device.Key{Hash: settled[t.keys].Number(), Matches: matches}, func(entry kernel.Ptr) {
+		start(entry)
+		t.write(entry, keys)
+	})
+}
+
+// find looks keys up in one lane.
+func (t *keyed) find(keys []value.Value) (entry kernel.U32, found kernel.Bool) {
+	b := t.l.B
+	return t.Find(device.Key{Hash: t.hash(keys), Matches: func(entry kernel.Ptr) kernel.Bool {
+		same := b.Bool(false).Var()
+		b.Block("compared", func(differs *kernel.Label) {
+			t.compare(entry, keys, differs)
+			same.Set(b.Bool(true))
+		})
+		return same
+	}})
+}

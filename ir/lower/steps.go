@@ -1,0 +1,186 @@
+package lower
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// inLane returns the code of a step that keeps or drops a row without repeating it, or nil for another step.
+func (l *lowerer) inLane(step plan.Step) func(*row) {
+	var stage func(*row)
+	only := func(r *row) { l.takeOnly(l.spreadOf(step), r) }
+	switch s := step.(type) {
+	case *plan.Let:
+		stage = func(r *row) { r.set(s.Var, l.eval(r, s.Expr)) }
+	case *plan.Filter:
+		stage = func(r *row) { l.require(r, s.Cond) }
+	case *plan.Restrict:
+		stage = func(r *row) { l.restrict(r, s.Node, s.Tables.Indexes) }
+	case *plan.Lookup:
+		if len(s.Tables.Indexes) <= 1 {
+			stage = only
+		}
+	case *plan.Expand:
+		if s.Count != nil {
+			stage = func(r *row) { l.degree(r, s) }
+		} else if s.Arms.ToOne() {
+			stage = only
+		}
+	}
+	if stage == nil {
+		return nil
+	}
+	return func(r *row) {
+		l.B.Comment("%s", step)
+		stage(r)
+	}
+}
+
+// spreadOf returns the spread of a step that repeats rows.
+func (l *lowerer) spreadOf(step plan.Step) spread {
+	switch s := step.(type) {
+	case *plan.Scan:
+		return l.scan(s)
+	case *plan.Lookup:
+		return l.lookup(s)
+	case *plan.Expand:
+		return l.expand(s)
+	case *plan.Unwind:
+		return l.unwind(s)
+	}
+	panic(fmt.Sprintf("lower: %T does not spread", step))
+}
+
+func nodeIn(tables []int, n kernel.U32) value.Value {
+	return value.Element(abi.Type{Kind: abi.Node, Tables: tables}, n)
+}
+
+func (l *lowerer) restrict(r *row, v *typed.Var, tables []int) {
+	node := r.get(v)
+	if node.Kind() == abi.Any {
+		l.FailIf(node.Null.Or(node.Is(abi.Node)).Not(), abi.FaultType, "expected a node")
+		node = l.As(node, l.Widest(abi.Node).OrNull())
+	}
+	r.drop.BreakIf(node.Null)
+	r.drop.BreakUnless(l.InTables(node, tables...))
+	both := slices.DeleteFunc(slices.Clone(tables), func(table int) bool { return !slices.Contains(node.Type.Tables, table) })
+	r.set(v, nodeIn(both, node.Number()))
+}
+
+func (l *lowerer) scan(s *plan.Scan) spread {
+	tables := s.Tables.Indexes
+	return spread{
+		arms: len(tables),
+		run: func(_ *row, arm int) (first, count kernel.U32) {
+			return l.Fact(abi.NodeFirst, tables[arm]), l.Fact(abi.NodeCount, tables[arm])
+		},
+		bind: func(r *row, position kernel.U32, _ kernel.Bool) { r.set(s.Node, nodeIn(tables, position)) },
+	}
+}
+
+// scanOnce is a scan from the one empty row, which needs no fan.
+func (l *lowerer) scanOnce(s *plan.Scan) stream {
+	tables := s.Tables.Indexes
+	return stream{}.from(s.String(), func() kernel.U64 { return l.nodeCount(tables) }, func(r *row, item kernel.U32) {
+		node := item
+		for i, table := range tables {
+			first := l.Fact(abi.NodeFirst, table)
+			if i == 0 {
+				node = item.Add(first)
+				continue
+			}
+			// Past the end of one table, skip the gap to the next.
+			end := l.Fact(abi.NodeFirst, tables[i-1]).Add(l.Fact(abi.NodeCount, tables[i-1]))
+			node = kernel.Select(node.Lt(end), node, node.Add(first.Sub(end)))
+		}
+		r.set(s.Node, nodeIn(tables, node))
+	})
+}
+
+func (l *lowerer) nodeCount(tables []int) kernel.U64 {
+	count := l.B.U32(0)
+	for _, table := range tables {
+		count = count.Add(l.Fact(abi.NodeCount, table))
+	}
+	return count.U64()
+}
+
+func (l *lowerer) lookup(s *plan.Lookup) spread {
+	b, tables, key := l.B, s.Tables.Indexes, l.hidden("key")
+	return spread{
+		prepare: func(r *row) { r.set(key, l.eval(r, s.Key)) },
+		arms:    len(tables), runNeeds: []*typed.Var{key},
+		run: func(r *row, arm int) (first, count kernel.U32) {
+			table := l.Schema.Nodes[tables[arm]]
+			wanted, possible := l.asKey(r.get(key), table.Columns[table.Key].Type.Kind.Wide())
+			first, count = b.U32(0).Var(), b.U32(0).Var()
+			b.If(possible, func() {
+				node, found := l.FindKey(tables[arm], wanted)
+				first.Set(node)
+				count.Set(found.U32())
+			})
+			return first, count
+		},
+		bind: func(r *row, position kernel.U32, _ kernel.Bool) { r.set(s.Node, nodeIn(tables, position)) },
+	}
+}
+
+// asKey returns the value of a kind that equals v, where there is one.
+func (l *lowerer) asKey(v value.Value, kind abi.Kind) (key value.Value, possible kernel.Bool) {
+	key, possible = value.Of(abi.Of(kind), v.Bits), v.Is(kind)
+	key.Interned = v.Interned
+	if isFloat := v.Is(abi.Double); kind == abi.Int64 && !isFloat.IsFalse() {
+		whole := value.Int(v.Float().I64())
+		key.Bits = kernel.Select(isFloat, whole.Bits, v.Bits)
+		possible = possible.Or(isFloat.And(l.Equal(whole, value.Float(v.Float())).IsTrue()))
+	}
+	return key, possible
+}
+
+func (l *lowerer) unwind(s *plan.Unwind) spread {
+	b, list := l.B, l.hidden("list")
+	return spread{
+		prepare: func(r *row) { r.set(list, l.eval(r, s.List)) },
+		arms:    1, runNeeds: []*typed.Var{list}, bindNeeds: []*typed.Var{list},
+		run: func(r *row, _ int) (first, count kernel.U32) {
+			items := r.get(list)
+			count = items.Null.Not().U32().Var()
+			b.If(items.Is(abi.List), func() { count.Set(items.Seq().Len()) })
+			return b.U32(0), count
+		},
+		bind: func(r *row, position kernel.U32, _ kernel.Bool) {
+			items := r.get(list)
+			r.set(s.Index, value.Int(position.I64()))
+			if items.Kind() == abi.List {
+				r.set(s.Item, items.Seq().Item(position, items.Elem()))
+				return
+			}
+			item := l.Var(typed.Anything)
+			b.IfElse(items.Is(abi.List),
+				func() { l.Set(item, items.Seq().Item(position, typed.Anything)) },
+				func() { l.Set(item, items) })
+			r.set(s.Item, item)
+		},
+	}
+}
+
+// serially runs steps in one lane, as nested loops, and body for each of their rows.
+func (l *lowerer) serially(r *row, steps []plan.Step, body func(*row)) {
+	for i, step := range steps {
+		l.Span = step.Source()
+		stage := l.inLane(step)
+		if stage == nil {
+			l.B.Comment("%s", step)
+			l.loopOver(l.spreadOf(step), r, func(inner *row) { l.serially(inner, steps[i+1:], body) })
+			return
+		}
+		stage(r)
+	}
+	body(r)
+}

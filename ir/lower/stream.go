@@ -1,0 +1,231 @@
+package lower
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/task"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// row is one lane's row, in registers.
+type row struct {
+	values map[*typed.Var]value.Value
+	// inherited marks the variables that an origin supplies, and which are therefore never stored.
+	inherited plan.Vars
+	// drop discards the row.
+	drop *kernel.Label
+}
+
+func newRow(drop *kernel.Label) *row {
+	return &row{values: map[*typed.Var]value.Value{}, inherited: plan.Vars{}, drop: drop}
+}
+
+func (r *row) get(v *typed.Var) value.Value {
+	x, ok := r.values[v]
+	if !ok {
+		panic("lower: " + v.String() + " has no value")
+	}
+	return x
+}
+
+// set ignores a nil variable.
+func (r *row) set(v *typed.Var, x value.Value) {
+	if v != nil {
+		r.values[v] = x
+	}
+}
+
+// number and setNumber are for hidden variables that hold 32 bits.
+func (r *row) number(v *typed.Var) kernel.U32       { return r.get(v).Number() }
+func (r *row) setNumber(v *typed.Var, n kernel.U32) { r.set(v, number(n)) }
+
+// number disguises 32 bits as a value that is stored in as many.
+func number(n kernel.U32) value.Value { return value.Element(abi.Of(abi.Node), n) }
+
+func (r *row) all(vars []*typed.Var) []value.Value {
+	values := make([]value.Value, len(vars))
+	for i, v := range vars {
+		values[i] = r.get(v)
+	}
+	return values
+}
+
+// fork returns a copy that is discarded elsewhere.
+func (r *row) fork(drop *kernel.Label) *row { return &row{maps.Clone(r.values), r.inherited, drop} }
+
+// stream is a pipeline that has no end yet: a source of items, and the stages that make each a row or drop it.
+type stream struct {
+	// size is the number of items, in the coordinator.
+	size func() kernel.U64
+	// A source has either at, which opens any item, or rounds, which runs through a warp's range.
+	at     func(r *row, item kernel.U32)
+	rounds func(p *pipe, body func(open func(*row), live kernel.Bool, loop *kernel.Label))
+
+	stages []func(*row)
+	// notes describe the source and the stages, for the task's comment.
+	notes []string
+	// sparse is set if items may be dropped. Otherwise the item numbers are those of the rows.
+	sparse bool
+	unit   bool
+	cost   int
+	// origins lists the rows that this stream extends, the innermost last.
+	origins []origin
+}
+
+// An origin is stored rows that nested steps start from. Those carry only a row's number, in variable.
+type origin struct {
+	variable *typed.Var
+	rows     *stored
+}
+
+// unit returns the stream of one empty row.
+func (l *lowerer) unit() stream {
+	return stream{size: func() kernel.U64 { return l.B.U64(1) }, at: func(*row, kernel.U32) {}, unit: true}
+}
+
+func (s stream) isUnit() bool { return s.unit && len(s.stages) == 0 }
+
+// from returns a stream with a new source and the same origins.
+func (s stream) from(note string, size func() kernel.U64, at func(r *row, item kernel.U32)) stream {
+	return stream{size: size, at: at, notes: []string{note}, origins: s.origins}
+}
+
+// then appends a stage. An empty note is left out.
+func (s stream) then(note string, keepsAll bool, stage func(*row)) stream {
+	s.stages, s.sparse = append(slices.Clip(s.stages), stage), s.sparse || !keepsAll
+	if note != "" {
+		s.notes = append(slices.Clip(s.notes), note)
+	}
+	return s
+}
+
+// loopCost is the work that a loop within one lane is taken to be, in ordinary rows.
+const loopCost = 8
+
+// weighing raises the cost of the stream's items if a step loops.
+func (s stream) weighing(step plan.Step) stream {
+	if plan.Loops(step) {
+		s.cost = loopCost
+	}
+	return s
+}
+
+// own returns the variables to store for the rest of the stream to have those in live.
+func (s stream) own(r *row, live plan.Vars) []*typed.Var {
+	if len(s.origins) > 0 {
+		live = live.With(s.origins[len(s.origins)-1].variable)
+	}
+	return slices.DeleteFunc(live.Sorted(), func(v *typed.Var) bool {
+		_, defined := r.values[v]
+		return !defined || r.inherited[v]
+	})
+}
+
+// inherit adds what the origins supply to a row that has the innermost one's number.
+func (l *lowerer) inherit(r *row, origins []origin) {
+	for _, o := range slices.Backward(origins) {
+		o.rows.load(r, r.number(o.variable))
+		r.inherited = r.inherited.With(o.rows.vars...)
+	}
+}
+
+// pipe is a task's body while it is generated.
+type pipe struct {
+	*task.Warp
+	lanes *value.Lanes
+	// prologue is the place for variables that last through all rounds.
+	prologue *kernel.Block
+	// item is the lane's number in the source, and loop ends the rounds.
+	item kernel.U32
+	loop *kernel.Label
+}
+
+// sink is the end of a pipeline.
+type sink struct {
+	name, note string
+	// take runs in each lane that still has a row. put, which may be nil, then runs in the whole warp, with the
+	// values that take returned.
+	take func(p *pipe, r *row) []value.Value
+	put  func(p *pipe, values []value.Value, live kernel.Bool)
+	// The rest may be nil. flush runs after the last round, and setup is as for a task.
+	flush func(p *pipe)
+	setup func()
+	// open and close run in the coordinator, before and after.
+	open  func(items kernel.U64)
+	close func()
+}
+
+// run ends a stream, and appends its task.
+func (l *lowerer) run(s stream, k sink) {
+	l.G.Add(task.Task{
+		Name: k.name, Comment: strings.Join(append(slices.Clip(s.notes), k.note), "\n"), Cost: s.cost,
+		Setup: k.setup, Finish: k.close,
+		Body: func(w *task.Warp) {
+			p := l.newPipe(w)
+			l.pump(p, s, k)
+			if k.flush != nil {
+				k.flush(p)
+			}
+		},
+		Prepare: func() kernel.U64 {
+			items := s.size()
+			if k.open != nil {
+				k.open(items)
+			}
+			return items
+		},
+	})
+}
+
+func (l *lowerer) newPipe(w *task.Warp) *pipe {
+	return &pipe{Warp: w, lanes: l.Lanes(w.Fail), prologue: l.B.Reserve()}
+}
+
+// pump generates the loop of a pipeline. Lanes diverge while they work on their rows, and meet again for the sink.
+func (l *lowerer) pump(p *pipe, s stream, k sink) {
+	span := l.Span
+	round := func(open func(*row), live kernel.Bool, loop *kernel.Label) {
+		p.loop = loop
+		carried := l.B.Reserve()
+		var values []value.Value
+		live = p.lanes.Try(live, func(drop *kernel.Label) {
+			r := newRow(drop)
+			open(r)
+			l.inherit(r, s.origins)
+			for _, stage := range s.stages {
+				stage(r)
+			}
+			l.Span = span
+			for _, v := range k.take(p, r) {
+				values = append(values, l.Carry(v, carried))
+			}
+		})
+		if k.put != nil {
+			l.B.Comment("%s", k.note)
+			k.put(p, values, live)
+		}
+	}
+	if s.at == nil {
+		s.rounds(p, round)
+		return
+	}
+	p.Items(func(item kernel.U32, live kernel.Bool, loop *kernel.Label) {
+		p.item = item
+		round(func(r *row) { s.at(r, item) }, live, loop)
+	})
+}
+
+// each appends a task in which lanes work alone on so many items.
+func (l *lowerer) each(name, note string, size func() kernel.U64, body func(p *pipe, item kernel.U32)) {
+	take := func(p *pipe, _ *row) []value.Value {
+		body(p, p.item)
+		return nil
+	}
+	l.run(stream{size: size, at: func(*row, kernel.U32) {}}, sink{name: name, note: note, take: take})
+}

@@ -1,0 +1,289 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// A plan is made ahead of the data, so these guesses stand in for statistics. Only their proportions matter.
+const (
+	guessTableRows = 10_000
+	guessDegree    = 10
+	guessEquality  = 0.01
+	guessFilter    = 0.3
+	// guessClosure is the chance that two given nodes are neighbours.
+	guessClosure = 0.05
+)
+
+// maxStarts bounds the orders that are tried for one pattern.
+const maxStarts = 12
+
+// joiner is a pattern that is partly planned.
+type joiner struct {
+	*pattern
+	steps []Step
+	// missing holds the variables that have no value yet, and waiting the conditions that are not applied yet.
+	missing Vars
+	waiting []*typed.Expr
+	// reached lists the nodes that have values, the latest last.
+	reached         []*node
+	single, mayJoin bool
+	rows, cost      float64
+}
+
+func (pt *pattern) newJoiner(single, mayJoin bool) *joiner {
+	return &joiner{pattern: pt, missing: pt.defined(), waiting: pt.conds, single: single, mayJoin: mayJoin, rows: 1}
+}
+
+func (j *joiner) clone() *joiner {
+	c := *j
+	c.steps, c.reached = slices.Clip(j.steps), slices.Clip(j.reached)
+	return &c
+}
+
+func (j *joiner) restrict(n *node) {
+	if n.Var.Type.Nullable || !slices.Equal(n.tables, n.Var.Type.Tables) || len(n.tables) == 0 {
+		j.steps = append(j.steps, &Restrict{typed.At{Span: n.Span}, n.Var, j.nodeTables(n.tables)})
+	}
+	j.reached = append(j.reached, n)
+}
+
+// best completes the plan. Where it must start from a scan it tries each node, and keeps the cheapest.
+func (j *joiner) best() *joiner {
+	j.filter(false)
+	j.extend()
+	var best *joiner
+	for _, n := range j.unreached()[:min(len(j.unreached()), maxStarts)] {
+		candidate := j.clone()
+		for start := n; start != nil; start = candidate.likeliestStart() {
+			candidate.start(start)
+			candidate.extend()
+		}
+		if best == nil || candidate.cost < best.cost {
+			best = candidate
+		}
+		if j.options.NoRewrites {
+			break
+		}
+	}
+	if best == nil {
+		best = j
+	}
+	best.filter(true)
+	return best
+}
+
+func (j *joiner) unreached() []*node {
+	return slices.DeleteFunc(slices.Clone(j.nodes), func(n *node) bool { return !j.missing[n.Var] })
+}
+
+func (j *joiner) likeliestStart() (likeliest *node) {
+	for _, n := range j.unreached() {
+		if likeliest == nil || j.selectivity(n.Var) < j.selectivity(likeliest.Var) {
+			likeliest = n
+		}
+	}
+	return likeliest
+}
+
+// extend takes the step that leaves the fewest rows, as long as one can do without a scan.
+func (j *joiner) extend() {
+	for {
+		var next func()
+		least := math.Inf(1)
+		offer := func(growth float64, take func()) {
+			if growth < least && (next == nil || !j.options.NoRewrites) {
+				least, next = growth, take
+			}
+		}
+		// On a tie, a branch of the pattern is finished before the next begins.
+		for _, from := range slices.Backward(j.reached) {
+			for _, e := range j.edges {
+				if j.missing[e.Var] && (e.left == from || e.right == from) {
+					start := j.orient(e, from)
+					offer(j.growth(e, start), func() { j.follow(e, start) })
+				}
+			}
+		}
+		for _, n := range j.unreached() {
+			if lookup, cond := j.findLookup(n); lookup != nil {
+				offer(1, func() { j.lookUp(n, lookup, cond) })
+			}
+		}
+		if next == nil {
+			return
+		}
+		next()
+	}
+}
+
+// orient picks the end to start from. Between two known nodes that is the earlier, whose list is shared by more rows.
+func (j *joiner) orient(e *edge, known *node) *node {
+	other, _ := e.from(known)
+	if at := slices.Index(j.reached, other); at >= 0 && at < slices.Index(j.reached, known) {
+		if _, arms := e.from(known); !arms.ToOne() {
+			return other
+		}
+	}
+	return known
+}
+
+// from returns the other end of an edge, and the arms that lead there.
+func (e *edge) from(start *node) (*node, Arms) {
+	if start == e.left {
+		return e.right, e.arms
+	}
+	return e.left, e.arms.Reversed()
+}
+
+func (j *joiner) growth(e *edge, start *node) float64 {
+	end, arms := e.from(start)
+	growth := 1.0
+	if !arms.ToOne() {
+		growth = guessDegree * float64(len(arms)) / float64(len(arms.Starts()))
+	}
+	if w := e.walk; w != nil {
+		hops := 4
+		if w.Max != typed.Unbounded {
+			hops = min(w.Max, hops)
+		}
+		growth = 2 * math.Pow(growth, float64(hops))
+	}
+	switch {
+	case j.missing[end.Var]:
+		return growth * j.selectivity(end.Var, e.Var)
+	case e.walk == nil:
+		return guessClosure
+	}
+	return growth * guessClosure
+}
+
+// selectivity guesses the share of rows that would pass the conditions which these variables complete.
+func (j *joiner) selectivity(vars ...*typed.Var) float64 {
+	missing, share := j.missing.Without(vars...), 1.0
+	for _, cond := range j.waiting {
+		if free := cond.FreeVars(); !missing.hasAny(free...) && j.missing.hasAny(free...) {
+			share *= guessShare(cond)
+		}
+	}
+	return share
+}
+
+func guessShare(cond *typed.Expr) float64 {
+	switch cond.Op {
+	case typed.OpEqual:
+		return guessEquality
+	case typed.OpNotEqual, typed.OpNot:
+		return 1
+	default:
+		return guessFilter
+	}
+}
+
+// take appends a step that multiplies the rows by growth and gives a node its value, unless it has one.
+func (j *joiner) take(step Step, growth float64, n *node) {
+	j.steps = append(j.steps, step)
+	j.rows *= growth
+	j.cost += j.rows
+	if j.missing[n.Var] {
+		j.reached = append(j.reached, n)
+	}
+	j.missing = j.missing.Without(step.parts().defines...)
+	j.filter(false)
+}
+
+func (j *joiner) follow(e *edge, start *node) {
+	end, arms := e.from(start)
+	into := !j.missing[end.Var]
+	growth := j.growth(e, start)
+	if !into {
+		growth /= j.selectivity(end.Var, e.Var)
+	}
+	if e.walk != nil {
+		w := *e.walk
+		w.From, w.To, w.Into, w.Tables, w.Arms = start.Var, end.Var, into, end.tables, arms
+		w.FromTables, w.Reversed, w.Single = start.tables, start != e.left, j.single
+		j.single = j.single && into && w.Method == OneShortest
+		j.take(&w, growth, end)
+		return
+	}
+	step := &Expand{At: typed.At{Span: e.Span}, From: start.Var, Rel: e.Var, To: end.Var, Arms: arms, Into: into}
+	j.waiting = slices.DeleteFunc(slices.Clone(j.waiting), func(cond *typed.Expr) bool {
+		other := j.distinctFrom[cond][e.Var]
+		if other != nil && !j.missing[other] {
+			step.Except = append(step.Except, other)
+		}
+		return other != nil && !j.missing[other]
+	})
+	j.single = j.single && arms.ToOne()
+	j.take(step, growth, end)
+}
+
+// filter applies the conditions whose variables have values. Those that may fail wait for the last call, and
+// then keep their order.
+func (j *joiner) filter(last bool) {
+	for _, path := range j.named {
+		if j.missing[path.Var] && !j.missing.hasAny(path.Expr.FreeVars()...) {
+			j.steps = append(j.steps, &Let{typed.At{Span: path.Expr.Span}, path})
+			j.missing = j.missing.Without(path.Var)
+		}
+	}
+	j.waiting = slices.DeleteFunc(slices.Clone(j.waiting), func(cond *typed.Expr) bool {
+		if !last && (j.options.NoRewrites || j.missing.hasAny(cond.FreeVars()...) || j.mayFail(cond) || j.IsRandom(cond)) {
+			return false
+		}
+		j.steps = append(j.steps, &Filter{typed.At{Span: cond.Span}, cond})
+		j.rows *= guessShare(cond)
+		return true
+	})
+}
+
+// findLookup looks for a condition that gives a node's key.
+func (j *joiner) findLookup(n *node) (*Lookup, *typed.Expr) {
+	if j.options.NoRewrites {
+		return nil, nil
+	}
+	for _, cond := range j.waiting {
+		for side := range 2 {
+			if cond.Op != typed.OpEqual {
+				break
+			}
+			property, key := cond.Args[side], cond.Args[1-side]
+			if property.Op != typed.OpProperty || !isVar(property.Args[0], n.Var) ||
+				j.missing.hasAny(key.FreeVars()...) || j.IsRandom(key) || j.mayFail(key) {
+				continue
+			}
+			if tables, ok := j.keyedBy(n.tables, property.Text, key.Type); ok {
+				return &Lookup{typed.At{Span: cond.Span}, n.Var, j.nodeTables(tables), key}, cond
+			}
+		}
+	}
+	return nil, nil
+}
+
+// keyedBy returns the tables that have a property, if it is the key of them all and such a value can be looked up.
+func (j *joiner) keyedBy(tables []int, name string, t abi.Type) (keyed []int, ok bool) {
+	for _, table := range tables {
+		nodes := j.Query.Schema.Nodes[table]
+		column := nodes.Columns.Index(name)
+		if column < 0 {
+			continue
+		}
+		kind := nodes.Columns[column].Type.Kind.Wide()
+		hashed := kind == abi.Int64 || kind == abi.String || kind == abi.Date || kind == abi.Timestamp
+		if column != nodes.Key || !hashed || t.Kind.Wide() != kind && t.Kind != abi.Any {
+			return nil, false
+		}
+		keyed = append(keyed, table)
+	}
+	return keyed, true
+}
+
+func (j *joiner) lookUp(n *node, lookup *Lookup, cond *typed.Expr) {
+	j.waiting = slices.DeleteFunc(slices.Clone(j.waiting), func(c *typed.Expr) bool { return c == cond })
+	j.single = j.single && len(lookup.Tables.Indexes) <= 1
+	j.take(lookup, 1, n)
+}

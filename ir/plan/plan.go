@@ -1,0 +1,68 @@
+// Package plan decides how a query runs: the order of its joins, where its filters go, and which of its parts
+// need only be counted or searched rather than listed. It is the compiler's own and no API.
+package plan
+
+import (
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// Options steer planning.
+type Options struct {
+	// NoRewrites keeps to the query as written. The answer is the same, which is what tests use it for.
+	NoRewrites bool
+}
+
+// Plan is a list of steps that starts from one empty row, and the columns to take from the rows at its end.
+type Plan struct {
+	Query   *typed.Query
+	Steps   []Step
+	Columns []*typed.Expr
+	// Subqueries holds the bodies of OpExists, OpCountRows and OpCollectRows. In a plan such an expression has
+	// no Clauses: its Int is an index here, and its Args are the variables that the body takes from outside.
+	Subqueries []*Subquery
+}
+
+// Subquery is a list of steps that one lane runs for its row, as nested loops.
+type Subquery struct {
+	Steps []Step
+	// Yield is the item of an OpCollectRows.
+	Yield *typed.Expr
+	// Weights are as for a Group, in an OpCountRows.
+	Weights []*typed.Var
+
+	random, mayFail bool
+}
+
+// planner holds what all parts of one plan share.
+type planner struct {
+	*Plan
+	options Options
+	vars    int
+	// inlined holds the expression that stands for a variable, where that is as cheap as the variable.
+	inlined map[*typed.Var]*typed.Expr
+	// paths holds the OpPath of each named path, and hops the length of each range's list.
+	paths map[*typed.Var]*typed.Expr
+	hops  map[*typed.Var]*typed.Var
+}
+
+// Build plans a query. Its error is a *diag.Diagnostic.
+func Build(query *typed.Query, options Options) (plan *Plan, err error) {
+	defer diag.Recover(&err)
+	p := &planner{
+		Plan: &Plan{Query: query}, options: options, vars: query.Vars,
+		inlined: map[*typed.Var]*typed.Expr{}, paths: map[*typed.Var]*typed.Expr{}, hops: map[*typed.Var]*typed.Var{},
+	}
+	s := &sequence{planner: p, single: true}
+	s.clauses(query.Clauses)
+	for _, column := range query.Columns {
+		p.Columns = append(p.Columns, column.Expr)
+	}
+	p.Columns = s.finish(p.Columns)
+	p.Steps = p.hoistSubqueries(s.steps, pointers(p.Columns))
+	p.Steps = p.simplify(p.Steps, VarsOf(p.Columns...), demand{}, true)
+	if !options.NoRewrites {
+		p.Steps = p.deferLets(p.Steps)
+	}
+	return p.Plan, nil
+}
