@@ -73,10 +73,9 @@ func (p params) arguments(query *gfqlc.Query) (map[string]runtime.Value, error) 
 			return nil, fmt.Errorf("parameter `$%s` has no value; give it with --param %[1]s=%s", wanted.Name, wanted.Type)
 		case kind == runtime.KindString && constructors[wanted.Type] != "":
 			value, err := literal(fmt.Sprintf("%s(%v)", constructors[wanted.Type], given.value))
-			if list, ok := errors.AsType[diag.List](err); ok && !list.Unsupported() {
-				return nil, fmt.Errorf("parameter `$%s`: %v is no %s in ISO 8601", wanted.Name, given.value, wanted.Type)
-			} else if err != nil {
-				return nil, err
+			if err != nil {
+				return nil, fmt.Errorf("parameter `$%s`: cannot read %v as %s; write ISO 8601, in UTC and whole microseconds",
+					wanted.Name, given.value, wanted.Type)
 			}
 			args[wanted.Name] = value
 		case wanted.Type == "STRING" && (kind == runtime.KindInt || kind == runtime.KindFloat || kind == runtime.KindBool):
