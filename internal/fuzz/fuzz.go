@@ -32,15 +32,15 @@ type trial struct {
 	fallible bool
 }
 
-// steps bounds the work of the reference, and with it the paths that a kernel without rewrites walks.
+// steps bounds the work of the reference, and with it the paths that a kernel has to walk.
 const steps = 150_000
 
-// drawTrial gives the same trial for the same seed.
-func drawTrial(seed int) trial {
-	return rapid.Custom(func(t *rapid.T) trial { return dice{t}.trial() }).Example(seed)
+// drawTrial gives the same trial for the same seed. AsWritten keeps it small enough for a plan without rewrites.
+func drawTrial(seed int, asWritten bool) trial {
+	return rapid.Custom(func(t *rapid.T) trial { return dice{t}.trial(asWritten) }).Example(seed)
 }
 
-func (d dice) trial() trial {
+func (d dice) trial(asWritten bool) trial {
 	s, size := d.schema(), d.between(2, 9)
 	if d.chance(18) {
 		size = graphSizes.Draw(d.t, "nodes")
@@ -57,16 +57,29 @@ func (d dice) trial() trial {
 		g := &generator{dice: d, schema: s, samples: samples, lenient: d.chance(10), risky: d.chance(6)}
 		query := g.query(theme)
 		t = trial{theme.name, s, graph, query, g.params, g.lenient, g.fallible}
-		want, err := t.answer()
-		for errors.Is(err, reference.ErrTooLong) && len(t.graph.Nodes) > 0 {
-			t.graph = thinned(t.graph)
-			want, err = t.answer()
+		if asWritten {
+			// Such a plan tests property maps last, where the reference tests them at once.
+			t.query = withoutPropertyMaps(query)
+			_, _ = t.fit() // only the thinning matters
+			t.query = query
 		}
+		want, err := t.fit()
 		if !errors.Is(err, reference.ErrTooLong) && (err != nil || !want.Arbitrary && (acceptBlank || !isBlank(want))) {
 			break
 		}
 	}
 	return t
+}
+
+// fit thins the graph until the reference can answer within its steps, or nothing is left.
+func (t *trial) fit() (*reference.Result, error) {
+	for {
+		want, err := t.answer()
+		if !errors.Is(err, reference.ErrTooLong) || len(t.graph.Nodes) == 0 {
+			return want, err
+		}
+		t.graph = thinned(t.graph)
+	}
 }
 
 func (t trial) answer() (*reference.Result, error) {

@@ -33,7 +33,8 @@ func TestRandomQueries(t *testing.T) {
 	defer func() { t.Log(counts) }()
 	var faults []verdict
 	for seed := *firstSeed; seed < *firstSeed+*queries && len(faults) < *maxFaults; seed++ {
-		trial, c := drawTrial(seed), configurationOf(seed)
+		c := configurationOf(seed)
+		trial := drawTrial(seed, c.noRewrites)
 		if *onlyTheme != "" && trial.theme != *onlyTheme {
 			continue
 		}

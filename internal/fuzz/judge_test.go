@@ -97,15 +97,15 @@ const callTimeout = 20 * time.Second
 
 // judge runs a trial on a new device, twice, so that the second call meets what the first left in memory.
 func judge(t testing.TB, trial trial, c configuration) (v verdict) {
-	want, wantErr := trial.answer()
-	if wantErr != nil && (!trial.fallible || !errors.Is(wantErr, reference.ErrFault)) {
-		return verdict{outcome: malformed, detail: wantErr.Error()}
-	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			v = verdict{outcome: crashed, detail: fmt.Sprintf("%v\n%s", cause, debug.Stack())}
 		}
 	}()
+	want, wantErr := trial.answer()
+	if wantErr != nil && (!trial.fallible || !errors.Is(wantErr, reference.ErrFault)) {
+		return verdict{outcome: malformed, detail: wantErr.Error()}
+	}
 	compiled, err := trial.testCase(c).Compile()
 	if errors.Is(err, runtime.ErrUnsupported) {
 		return verdict{outcome: unsupported, detail: err.Error()}

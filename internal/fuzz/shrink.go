@@ -2,12 +2,10 @@ package fuzz
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/gfqlc/gfqlc/dsl"
 	"github.com/gfqlc/gfqlc/dsl/ast"
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/internal/reference"
@@ -113,20 +111,14 @@ func (t *trial) dropProperty(name string) {
 
 // queryEdits drop a piece of syntax with the word or mark that ties it in, or replace an expression by a part of it.
 func queryEdits(t trial) (edits []edit) {
-	file, diags := dsl.Parse(&source.File{Text: t.query})
-	if len(diags) > 0 || len(file.Queries) != 1 {
-		return nil
-	}
 	seen := map[string]bool{}
 	add := func(query string) {
-		if query = strings.TrimSpace(query); len(query) < len(t.query) && !seen[query] {
+		if query = strings.ReplaceAll(strings.TrimSpace(query), "\n\n", "\n"); len(query) < len(t.query) && !seen[query] {
 			seen[query] = true
 			edits = append(edits, func(t *trial) { t.query = query })
 		}
 	}
-	var visit func(n ast.Node)
-	visit = func(n ast.Node) {
-		span := n.Span(file.Source)
+	walk(t.query, func(n ast.Node, span source.Span) {
 		before, after := t.query[:span.Start], t.query[span.End:]
 		if _, isUnion := n.(*ast.Union); isUnion {
 			add(before)
@@ -138,43 +130,17 @@ func queryEdits(t trial) (edits []edit) {
 		for _, lead := range []string{", ", ":", "|", " WHERE ", " ORDER BY ", " SKIP ", " LIMIT ", " ELSE "} {
 			add(strings.TrimSuffix(before, lead) + after)
 		}
-		inner := children(reflect.ValueOf(n).Elem())
 		if _, isExpr := n.(ast.Expr); isExpr {
-			for _, child := range inner {
-				add(before + child.Span(file.Source).Text() + after)
+			for _, child := range children(n) {
+				add(before + child.Span(span.File).Text() + after)
 			}
 			add(before + "1" + after)
 			add(before + "true" + after)
 		}
-		for _, child := range inner {
-			visit(child)
-		}
-	}
-	for _, clause := range file.Queries[0].Clauses {
-		visit(clause)
-	}
+	})
 	for _, word := range []string{"OPTIONAL ", "DISTINCT ", " DESC"} {
 		add(strings.Replace(t.query, word, "", 1))
 	}
 	return edits
 }
 
-// children lists the nearest pieces of syntax inside a value.
-func children(v reflect.Value) (nodes []ast.Node) {
-	switch v.Kind() {
-	case reflect.Interface, reflect.Pointer:
-		if n, ok := v.Interface().(ast.Node); ok && !v.IsNil() {
-			return []ast.Node{n}
-		}
-	case reflect.Slice:
-		for i := range v.Len() {
-			nodes = append(nodes, children(v.Index(i))...)
-		}
-	case reflect.Struct:
-		for i := range v.NumField() {
-			nodes = append(nodes, children(v.Field(i))...)
-		}
-	default:
-	}
-	return nodes
-}

@@ -48,10 +48,12 @@ func Run(graph *Graph, text string, params Map, steps int) (*Result, error) {
 			in.touching[r.To] = append(in.touching[r.To], r)
 		}
 	}
-	var t table
-	if err := catch(func() { t = in.query(file.Queries[0].Clauses, nil) }); err != nil {
-		return nil, err
-	}
+	var result *Result
+	err := catch(func() { result = in.result(in.query(file.Queries[0].Clauses, nil)) })
+	return result, err
+}
+
+func (in *interpreter) result(t table) *Result {
 	result := &Result{Columns: t.names, Arbitrary: in.arbitrary}
 	for _, tie := range t.ties {
 		rows := make([][]Value, len(tie))
@@ -60,7 +62,7 @@ func Run(graph *Graph, text string, params Map, steps int) (*Result, error) {
 		}
 		result.Ties = append(result.Ties, rows)
 	}
-	return result, nil
+	return result
 }
 
 type interpreter struct {
