@@ -15,6 +15,7 @@ import (
 	"github.com/gfqlc/gfqlc/internal/querytest"
 	"github.com/gfqlc/gfqlc/internal/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/simt"
 )
 
 // A domain is the values that a test gives to one argument: all the edges, and random ones.
@@ -60,7 +61,7 @@ func newProbe(t *testing.T, expr string, sample ...any) *probe {
 	if err != nil {
 		t.Fatal(err)
 	}
-	graph, err := query.Load(t.Context(), testdevice.Open(t, testdevice.Options{}).Device)
+	graph, err := query.Load(t.Context(), testdevice.Open(t, testdevice.Options{CPU: simt.Options{Check: true}}).Device)
 	if err != nil {
 		t.Fatal(err)
 	}

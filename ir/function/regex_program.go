@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"regexp"
 	"regexp/syntax"
 	"slices"
 	"unicode"
@@ -46,11 +47,21 @@ func (p program) bytes() (data []byte) {
 	return data
 }
 
+var (
+	escapes = regexp.MustCompile(`(?s)\\.`)
+	// classAlgebra finds the unions and intersections of Java's classes, which RE2 would take for characters.
+	classAlgebra = regexp.MustCompile(`\[[^\]]*(&&|\[[^:])`)
+)
+
 // compileLiteral panics with a diagnostic if it cannot.
 func compileLiteral(pattern string, span source.Span) program {
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		panic(diagnosePattern(err, span))
+	}
+	if classAlgebra.MatchString(escapes.ReplaceAllString(pattern, "x")) {
+		panic(diag.Unsupported(span, "nested classes or `&&` in a regular expression").
+			WithHelp("escape `[` and `&` where they stand for themselves"))
 	}
 	var p program
 	p.add(tree.Simplify())

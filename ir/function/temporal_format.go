@@ -28,9 +28,9 @@ func formatDate(c Call) value.Value {
 	})
 }
 
-func (w writer) padded(prefix string, n kernel.I64, width uint32) {
+func (w writer) twoDigits(prefix string, n kernel.I64) {
 	w.literal(prefix)
-	w.digits(n.U64(), w.e.B.U32(width))
+	w.digits(n.U64(), w.e.B.U32(2))
 }
 
 func (w writer) date(date kernel.I64) {
@@ -39,8 +39,8 @@ func (w writer) date(date kernel.I64) {
 	year, months := floorDivide(month, 12)
 	b.If(year.Within(0, 9999).Not(), func() { w.byte(kernel.Select(year.Below(0), b.U32('-'), b.U32('+'))) })
 	w.digits(magnitude(year), b.U32(4))
-	w.padded("-", months.Plus(1), 2)
-	w.padded("-", before.Plus(1), 2)
+	w.twoDigits("-", months.Plus(1))
+	w.twoDigits("-", before.Plus(1))
 }
 
 // clock splits microseconds towards zero, and leaves the seconds with their fraction.
@@ -78,8 +78,8 @@ func formatTimestamp(c Call) value.Value {
 		date, time := floorDivide(timestamp, microsPerDay)
 		hour, minute, micros := clock(time)
 		w.date(date)
-		w.padded("T", hour, 2)
-		w.padded(":", minute, 2)
+		w.twoDigits("T", hour)
+		w.twoDigits(":", minute)
 		c.B.If(micros.IsNot(0), func() {
 			w.literal(":")
 			w.seconds(micros.U32(), 2, 3)
