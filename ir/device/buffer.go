@@ -28,20 +28,20 @@ func (f *Buffer) allocate(capacity kernel.U64) {
 	f.base.Set(f.Alloc(f.bytes(capacity)))
 }
 
-// Open, in the coordinator, empties the buffer and makes new room for at most bound records.
+// Open empties the buffer and makes new room for at most bound records, in the coordinator.
 func (f *Buffer) Open(bound kernel.U64) {
 	f.allocate(f.afford(bound, f.Stride))
 	f.Count.Set(f.b.U64(0))
 }
 
-// OpenFull, in the coordinator, makes room for exactly count records, which a task then writes by their indexes.
+// OpenFull makes room, in the coordinator, for exactly count records, which a task then writes by their indexes.
 func (f *Buffer) OpenFull(count kernel.U64) {
 	f.CheckCount(count)
 	f.allocate(count)
 	f.Count.Set(count)
 }
 
-// Trim, in the coordinator, gives back the room that is left.
+// Trim gives back the room that is left, in the coordinator.
 func (f *Buffer) Trim() {
 	f.shrink(f.base.Get(), f.bytes(f.capacity.Get()), f.bytes(f.Count.Get()))
 	f.capacity.Set(f.Count.Get())

@@ -29,6 +29,10 @@ const (
 	fanPayload = 12
 )
 
+// countedBeyondRoom leaves 40 bits for slots under a loose bound. A count that wraps past it spoils only entries of a
+// launch that has already asked for more memory.
+const countedBeyondRoom = 1<<24 - 1
+
 // NewFan returns a fan. Call Carry before generating any code for it.
 func (a *Arena) NewFan(tooMany kernel.U32) *Fan {
 	return &Fan{entries: a.NewBuffer(0), packed: a.g.NewVar(), shift: a.g.NewVar(), Slots: a.g.NewVar(), tooMany: tooMany}
@@ -48,17 +52,19 @@ func (f *Fan) Twin() *Fan {
 	return twin
 }
 
-// Open, in the coordinator, makes room for at most bound entries.
+// Open makes room for at most bound entries, in the coordinator.
 func (f *Fan) Open(bound kernel.U64) {
 	f.entries.Open(bound)
-	f.shift.Set(f.entries.capacity.Get().Or(bound.Like(1)).LeadingZeros().U64())
+	// Entries that do not fit are counted too. If their count wrapped, two warps would write to one entry.
+	counted := f.entries.capacity.Get().Max(bound.Min(bound.Like(countedBeyondRoom)))
+	f.shift.Set(counted.Or(bound.Like(1)).LeadingZeros().U64())
 	f.Reset()
 }
 
-// Reset, in the coordinator, empties the fan.
+// Reset empties the fan, in the coordinator.
 func (f *Fan) Reset() { f.packed.Set(f.entries.b.U64(0)) }
 
-// Close, in the coordinator, makes the fan ready to be read.
+// Close makes the fan ready to be read, in the coordinator.
 func (f *Fan) Close() {
 	packed, shift := f.packed.Get(), f.shift.U32()
 	entries := packed.ShiftRight(shift)
@@ -66,10 +72,10 @@ func (f *Fan) Close() {
 	f.Slots.Set(packed.Sub(entries.ShiftLeft(shift)))
 }
 
-// Trim, in the coordinator, gives back the room that a closed fan has left.
+// Trim gives back the room that a closed fan has left, in the coordinator.
 func (f *Fan) Trim() { f.entries.Trim() }
 
-// Exchange, in the coordinator, swaps the contents of two fans.
+// Exchange swaps the contents of two fans, in the coordinator.
 func (f *Fan) Exchange(other *Fan) {
 	vars := func(f *Fan) []task.Var {
 		return []task.Var{f.entries.base, f.entries.capacity, f.entries.Count, f.shift, f.Slots}

@@ -11,11 +11,14 @@ type Int[T Integer] struct {
 	o Operand
 }
 
-// The integers.
 type (
+	// U32 is an unsigned integer of 32 bits.
 	U32 = Int[uint32]
+	// I32 is a signed integer of 32 bits.
 	I32 = Int[int32]
+	// U64 is an unsigned integer of 64 bits.
 	U64 = Int[uint64]
+	// I64 is a signed integer of 64 bits.
 	I64 = Int[int64]
 )
 

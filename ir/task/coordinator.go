@@ -29,7 +29,7 @@ func (c *coordinator) elect() {
 	b := c.B
 	b.Comment("the first block to arrive coordinates")
 	previous := c.call.Var()
-	b.If(b.Lane().Is(0), func() { previous.Set(kernel.AtomicSwap(c.launch.control.Plus(controlElection), c.call)) })
+	b.If(b.Lane().Is(0), func() { previous.Set(kernel.AtomicSwap(c.control.Plus(controlElection), c.call)) })
 	c.elected.Set(previous.Ne(c.call).InAnyLane())
 	b.If(c.elected, c.receive)
 }
@@ -51,7 +51,7 @@ func (c *coordinator) receive() {
 	b.SyncWarp()
 	b.If(b.Lane().Is(0), func() {
 		c.requestWord(wordMailbox).Store(c.mailbox.Addr())
-		c.requestWord(wordControl).Store(c.launch.control.Addr())
+		c.requestWord(wordControl).Store(c.control.Addr())
 		c.Epoch.Set(c.Request(abi.RequestEpoch))
 	})
 	b.SyncWarp()
@@ -73,7 +73,7 @@ func (c *coordinator) decide(o order) {
 		})
 		b.If(c.open.IsNot(0), func() {
 			slot := c.open.TrailingZeros()
-			chunk, ok := c.claim(c.launch.control, slot)
+			chunk, ok := c.claim(c.control, slot)
 			b.If(ok, func() {
 				o.set(orderChunk, slot, chunk)
 				decided.Break()
@@ -99,7 +99,7 @@ func (c *coordinator) awaitWave() {
 			slot := takeSlot(waiting)
 			chunks := c.slot(slot).Plus(slotChunks).U32()
 			b.Loop("await_chunks", func(done *kernel.Label) {
-				done.BreakIf(doneOf(c.launch.control, slot).U32().Eq(chunks))
+				done.BreakIf(doneOf(c.control, slot).U32().Eq(chunks))
 				b.Sleep(pollPause)
 			})
 			all.BreakIf(waiting.Is(0))
@@ -136,7 +136,7 @@ func (c *coordinator) startWave(decided *kernel.Label) {
 			c.solo.Set(c.solo.Or(bit))
 			c.soloTasks.Set(c.soloTasks.Plus(1))
 		}, func() {
-			c.post(c.launch.control, slot)
+			c.post(c.control, slot)
 			c.queued.Set(c.queued.Or(bit))
 			c.postedTasks.Set(c.postedTasks.Plus(1))
 		})
@@ -162,7 +162,7 @@ func (c *coordinator) runHere(slot kernel.U32, o order) {
 func (c *coordinator) reply() {
 	b := c.B
 	b.Comment("reply, and send the workers home")
-	c.launch.control.Plus(controlStop).Relaxed().Store(c.call)
+	c.control.Plus(controlStop).Relaxed().Store(c.call)
 	reply := c.mailbox.Plus(abi.MailboxReply)
 	words := [abi.ReplyWords]kernel.U64{
 		abi.ReplyCode: c.status.Get(), abi.ReplyRows: c.Rows.Get(), abi.ReplyDemand: c.demand.Get(),

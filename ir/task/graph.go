@@ -73,7 +73,7 @@ func New(b *kernel.Builder, params int) *Graph {
 	return g
 }
 
-func (g *Graph) record(name string, generate func(s *step)) *step {
+func (g *Graph) record(name string, generate func(s *step)) {
 	if g.current != nil {
 		panic("task: step " + name + " starts inside step " + g.current.name)
 	}
@@ -83,7 +83,6 @@ func (g *Graph) record(name string, generate func(s *step)) *step {
 	generate(s)
 	g.current = nil
 	g.steps = append(g.steps, s)
-	return s
 }
 
 // Add appends a task.
@@ -122,7 +121,8 @@ func (g *Graph) Loop(name string, body func()) {
 	outer := g.steps
 	g.steps = nil
 	body()
-	g.steps = append(outer, &step{name: name, body: g.steps})
+	outer = append(outer, &step{name: name, body: g.steps})
+	g.steps = outer
 }
 
 // ExitIf leaves the innermost Loop if cond holds, once all earlier steps are done.
@@ -135,13 +135,13 @@ func (g *Graph) ExitIf(reason string, cond func() kernel.Bool) {
 	})
 }
 
-// Abort, in the coordinator's code, ends the call with a reply code.
+// Abort ends the call with a reply code, in the coordinator's code.
 func (g *Graph) Abort(code kernel.U32) {
 	g.status.Set(code.U64())
 	g.abort.Break()
 }
 
-// Demand, in the coordinator's code, ends the call with a request for memory if a region is too small.
+// Demand ends the call with a request for memory if a region is too small, in the coordinator's code.
 func (g *Graph) Demand(code uint32, need, have kernel.U64) {
 	g.B.If(need.Gt(have), func() {
 		g.demand.Set(need)
