@@ -68,6 +68,7 @@ func reproduction(t *testing.T, failing trial, c configuration, v verdict) strin
 		func(c *configuration) { c.schedule = 0 },
 		func(c *configuration) { c.tiny = false },
 		func(c *configuration) { c.workers = false },
+		func(c *configuration) { c.blocks, c.threads = 0, 0 },
 	} {
 		plainer := c
 		if simplify(&plainer); plainer != c && time.Now().Before(deadline) && fails(failing, plainer) {

@@ -27,19 +27,29 @@ type configuration struct {
 	workers bool
 	// schedule, unless 0, turns on the CPU device's checking mode and is its seed.
 	schedule uint64
+	// blocks and threads, unless 0, give the shape of the launch.
+	blocks, threads int
 }
 
-// configurationOf goes through all combinations every 60 seeds.
+// configurationOf goes through all combinations every 420 seeds.
 func configurationOf(seed int) configuration {
 	c := configuration{noRewrites: seed%5 == 0, tiny: seed%3 == 0, workers: seed%2 == 0}
 	if seed%4 == 0 || seed%12 == 3 || seed%12 == 5 {
 		c.schedule = uint64(seed)
 	}
+	switch seed % 7 {
+	case 1:
+		c.blocks, c.threads = 1, 32
+	case 2:
+		c.blocks, c.threads = 5, 128
+	}
 	return c
 }
 
 func (c configuration) options() testdevice.Options {
-	options := testdevice.Options{CPU: simt.Options{Check: c.schedule != 0, Seed: c.schedule}, MemoryLimit: 2 << 30}
+	options := testdevice.Options{
+		CPU: simt.Options{Check: c.schedule != 0, Seed: c.schedule}, Blocks: c.blocks, Threads: c.threads, MemoryLimit: 2 << 30,
+	}
 	if c.tiny {
 		options.Arena, options.Heap, options.Output = 64, 64, 64
 	}

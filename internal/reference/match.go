@@ -51,7 +51,10 @@ func (in *interpreter) matchChain(pattern *ast.Pattern, start partial, yield fun
 			}
 			return
 		}
-		in.trails(steps[0].Rel, p, pathAt(path.end()), func(trail Path) {
+		in.trails(steps[0].Rel, p.row, pathAt(path.end()), func(trail Path) {
+			if slices.ContainsFunc(trail.Rels, func(rel *Rel) bool { return slices.Contains(p.used, rel) }) {
+				return
+			}
 			r, ok := in.bind(p.row, steps[0].Rel.Name, relValue(steps[0].Rel, trail))
 			if ok {
 				r, ok = in.matchNode(steps[0].Node, trail.end(), r)
@@ -67,15 +70,15 @@ func (in *interpreter) matchChain(pattern *ast.Pattern, start partial, yield fun
 }
 
 // trails yields each continuation of a trail that fits a relationship pattern and repeats no relationship.
-func (in *interpreter) trails(pattern *ast.RelPattern, p partial, trail Path, yield func(Path)) {
+func (in *interpreter) trails(pattern *ast.RelPattern, r *row, trail Path, yield func(Path)) {
 	least, most := in.bounds(pattern)
 	if least <= len(trail.Rels) && len(trail.Rels) <= most {
 		yield(trail)
 	}
 	if len(trail.Rels) < most {
-		in.hops(pattern, trail.end(), p.row, func(rel *Rel, next *Node) {
-			if !slices.Contains(p.used, rel) && !slices.Contains(trail.Rels, rel) {
-				in.trails(pattern, p, trail.step(rel, next), yield)
+		in.hops(pattern, trail.end(), r, func(rel *Rel, next *Node) {
+			if !slices.Contains(trail.Rels, rel) {
+				in.trails(pattern, r, trail.step(rel, next), yield)
 			}
 		})
 	}

@@ -1,0 +1,39 @@
+package fuzz
+
+import (
+	"testing"
+
+	"github.com/gfqlc/gfqlc/internal/reference"
+)
+
+// ring has the nodes A{id: 0} and on, each with an R to the next.
+func ring(size int) trial {
+	t := trial{graph: &reference.Graph{}, schema: schema{
+		nodes: []table{{name: "A", columns: []column{{name: keyColumn, declared: "INT64"}}}},
+		rels:  []table{{name: "R", pairs: []pair{{"A", "A"}}}},
+	}}
+	for id := range int64(size) {
+		t.graph.Nodes = append(t.graph.Nodes, &reference.Node{Labels: []string{"A"}, Properties: reference.Map{keyColumn: id}})
+	}
+	for i, n := range t.graph.Nodes {
+		t.graph.Rels = append(t.graph.Rels, &reference.Rel{Type: "R", From: n, To: t.graph.Nodes[(i+1)%size]})
+	}
+	return t
+}
+
+// TestPastFaults keeps what random queries have found, in a form that does not depend on the generator.
+func TestPastFaults(t *testing.T) {
+	for name, c := range map[string]struct {
+		nodes int
+		query string
+		configuration
+	}{
+		"a full fan's count wraps": {64, "MATCH ()-->() RETURN 1 AS x", configuration{tiny: true, schedule: 1}},
+	} {
+		trial := ring(c.nodes)
+		trial.query = c.query
+		if v := judge(t, trial, c.configuration); v.outcome != agreed {
+			t.Errorf("%s: %s\n%s", name, v.outcome, v.detail)
+		}
+	}
+}
