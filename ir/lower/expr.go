@@ -75,6 +75,10 @@ func (l *lowerer) eval(r *row, e *typed.Expr) value.Value {
 		return l.path(l.evalAll(r, e.Args))
 	case typed.OpExists, typed.OpCountRows, typed.OpCollectRows:
 		return l.subquery(r, e)
+	case typed.OpInSet, typed.OpSetValue:
+		return l.lookInto(r, e)
+	case typed.OpExtern:
+		return l.extern(e, l.evalAll(r, e.Args))
 	}
 	panic(fmt.Sprintf("lower: unknown operation %d", e.Op))
 }

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/value"
@@ -17,14 +19,16 @@ func (l *lowerer) newKeyed(header int) *keyed {
 	return &keyed{Table: l.arena.NewTable(0), record: record{l: l}, header: header}
 }
 
-// settle shapes the entries for keys like these, and returns the keys followed by their hash. It runs in one lane.
-func (t *keyed) settle(keys []value.Value) []value.Value {
-	t.layout, t.keys = value.LayoutOf(keys), len(keys)
+// settle shapes the entries for keys like these, and for values that go with them. It returns both, followed by
+// the hash. It runs in one lane.
+func (t *keyed) settle(keys []value.Value, rest ...value.Value) []value.Value {
+	all := slices.Concat(keys, rest)
+	t.layout, t.keys = value.LayoutOf(all), len(keys)
 	t.Stride = t.after(t.header)
-	return append(keys[:len(keys):len(keys)], number(t.hash(keys)))
+	return append(all, number(t.hash(keys)))
 }
 
-// split takes what settle returned off the front of a list.
+// split takes what settle returned for keys alone off the front of a list.
 func (t *keyed) split(values []value.Value) (settled, rest []value.Value) {
 	return values[:t.keys+1], values[t.keys+1:]
 }
@@ -43,20 +47,20 @@ func (t *keyed) keysOf(entry kernel.Ptr) []value.Value {
 
 // compare leaves through differs unless an entry has these keys.
 func (t *keyed) compare(entry kernel.Ptr, keys []value.Value, differs *kernel.Label) {
-	for i, held := range t.keysOf(entry) {
+	for i, held := range t.keysOf(entry)[:len(keys)] {
 		differs.BreakUnless(t.l.Alike(held, keys[i]))
 	}
 }
 
 // insert takes what settle returned. All lanes must call it. start fills the header of a new entry.
 func (t *keyed) insert(p *pipe, settled []value.Value, live kernel.Bool, start func(header kernel.Ptr)) device.Inserted {
-	keys := settled[:t.keys]
+	keys, hash := settled[:t.keys], settled[len(settled)-1].Number()
 	matches := func(entry kernel.Ptr) kernel.Bool {
 		return p.lanes.Try(t.l.B.Bool(true), func(differs *kernel.Label) { t.compare(entry, keys, differs) })
 	}
-	return t.Insert(p.Warp, live, device.Key{Hash: settled[t.keys].Number(), Matches: matches}, func(entry kernel.Ptr) {
+	return t.Insert(p.Warp, live, device.Key{Hash: hash, Matches: matches}, func(entry kernel.Ptr) {
 		start(entry)
-		t.write(entry, keys)
+		t.write(entry, settled[:len(settled)-1])
 	})
 }
 

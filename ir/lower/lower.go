@@ -36,6 +36,7 @@ type lowerer struct {
 	input task.Var
 	// windows holds the bounds of the slices that are evaluated.
 	windows map[*plan.Slice]window
+	sets    map[*typed.Set]*keyed
 	marks   int
 	// serial numbers hidden variables, from below zero, and routines.
 	serial int
@@ -46,9 +47,12 @@ func Lower(p *plan.Plan) (result *Result, err error) {
 	defer diag.Recover(&err)
 	query := p.Query
 	g := task.New(kernel.NewBuilder(), len(query.Params))
-	l := &lowerer{plan: p, arena: device.NewArena(g), input: g.NewVar(), windows: map[*plan.Slice]window{}}
+	l := &lowerer{plan: p, arena: device.NewArena(g), input: g.NewVar(), windows: map[*plan.Slice]window{}, sets: map[*typed.Set]*keyed{}}
 	l.Env = newEnv(g, p)
 	l.receiveInput()
+	for _, set := range p.Sets {
+		l.fill(set)
+	}
 	l.output(l.steps(l.unit(), p.Steps, plan.VarsOf(p.Columns...)))
 
 	entry := entryName(query.Name)
@@ -59,7 +63,8 @@ func Lower(p *plan.Plan) (result *Result, err error) {
 	built.Module.Comment = heading(query, built.Schedule)
 	descriptor := &abi.Descriptor{
 		Version: abi.Version, Name: query.Name, Entry: entry, Params: query.Params, Bindings: built.Bindings,
-		Faults: l.Faults(), ControlBytes: built.ControlBytes, Marks: l.marks,
+		Subgraph: query.Subgraph,
+		Faults:   l.Faults(), ControlBytes: built.ControlBytes, Marks: l.marks,
 	}
 	for _, column := range query.Columns {
 		descriptor.Columns = append(descriptor.Columns, abi.Field{Name: column.Name, Type: column.Expr.Type})
@@ -135,6 +140,14 @@ func (l *lowerer) step(s stream, step plan.Step, live plan.Vars) stream {
 		if s.isUnit() {
 			return l.scanOnce(step)
 		}
+	case *plan.Read:
+		if s.isUnit() {
+			return l.readOnce(step)
+		}
+	case *plan.Algorithm:
+		return l.algorithm(s, step, live)
+	case *plan.Transform:
+		return l.transform(s, step, live)
 	case *plan.Walk:
 		return l.walk(s, step, live)
 	case *plan.Group:

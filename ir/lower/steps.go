@@ -53,6 +53,8 @@ func (l *lowerer) spreadOf(step plan.Step) spread {
 		return l.expand(s)
 	case *plan.Unwind:
 		return l.unwind(s)
+	case *plan.Read:
+		return l.read(s)
 	}
 	panic(fmt.Sprintf("lower: %T does not spread", step))
 }

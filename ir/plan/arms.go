@@ -131,27 +131,3 @@ func sortedSet(tables []int) []int { return slices.Compact(slices.Sorted(slices.
 func intersect(a, b []int) []int {
 	return slices.DeleteFunc(slices.Clone(a), func(table int) bool { return !slices.Contains(b, table) })
 }
-
-// Tables returns the node and relationship tables whose elements the plan can meet, parameters aside.
-func (p *Plan) Tables() (nodes, rels []int) {
-	add := func(arms Arms) {
-		nodes, rels = slices.Concat(nodes, arms.Starts(), arms.Ends()), append(rels, arms.Tables()...)
-	}
-	note := func(step Step) {
-		switch s := step.(type) {
-		case *Scan:
-			nodes = append(nodes, s.Tables.Indexes...)
-		case *Lookup:
-			nodes = append(nodes, s.Tables.Indexes...)
-		case *Expand:
-			add(s.Arms)
-		case *Walk:
-			add(s.Arms)
-		}
-	}
-	p.visit(p.Steps, note)
-	for _, column := range p.Columns {
-		p.visitSubqueries(column, note)
-	}
-	return sortedSet(nodes), sortedSet(rels)
-}

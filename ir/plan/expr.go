@@ -142,10 +142,10 @@ func isCheap(e *typed.Expr) bool {
 	}
 }
 
-// IsRandom reports whether e may differ from one evaluation to the next. What a subquery holds counts.
+// IsRandom reports whether e may differ from one evaluation to the next, or with the other rows. What a subquery holds counts.
 func (p *Plan) IsRandom(e *typed.Expr) bool {
 	return contains(e, func(e *typed.Expr) bool {
-		return isSubquery(e) && p.Subqueries[e.Int].random || isCall(e, "rand")
+		return isSubquery(e) && p.Subqueries[e.Int].random || isCall(e, "rand") || isTransform(e)
 	})
 }
 
@@ -167,7 +167,7 @@ func (p *Plan) mayFail(e *typed.Expr) bool {
 		case e.Op == typed.OpCall:
 			return dynamic && e.Overloads[len(e.Overloads)-1].ID != "null" || !isTotal(e)
 		default:
-			return e.Op == typed.OpCast || dynamic && (e.Op == typed.OpProperty || e.Op == typed.OpHasLabels)
+			return e.Op == typed.OpCast || e.Op == typed.OpExtern || dynamic && (e.Op == typed.OpProperty || e.Op == typed.OpHasLabels)
 		}
 	})
 }

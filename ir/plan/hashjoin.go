@@ -13,6 +13,9 @@ func (j *joiner) start(n *node) {
 		return
 	}
 	j.single = false
+	if j.startFromSet(n) {
+		return
+	}
 	j.take(&Scan{typed.At{Span: n.Span}, n.Var, j.nodeTables(n.tables)}, guessTableRows*float64(len(n.tables)), n)
 }
 

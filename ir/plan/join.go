@@ -13,6 +13,7 @@ const (
 	guessTableRows = 10_000
 	guessDegree    = 10
 	guessEquality  = 0.01
+	guessSet       = 0.1
 	guessFilter    = 0.3
 	// guessClosure is the chance that two given nodes are neighbours.
 	guessClosure = 0.05
@@ -176,6 +177,8 @@ func guessShare(cond *typed.Expr) float64 {
 	switch cond.Op {
 	case typed.OpEqual:
 		return guessEquality
+	case typed.OpInSet:
+		return guessSet
 	case typed.OpNotEqual, typed.OpNot:
 		return 1
 	default:
@@ -273,6 +276,9 @@ func (j *joiner) keyedBy(tables []int, name string, t abi.Type) (keyed []int, ok
 			continue
 		}
 		kind := nodes.Columns[column].Type.Kind.Wide()
+		if kind == abi.String && t.Kind.IsNumber() || kind.IsNumber() && t.Kind == abi.String {
+			continue // a string never equals a number
+		}
 		hashed := kind == abi.Int64 || kind == abi.String || kind == abi.Date || kind == abi.Timestamp
 		if column != nodes.Key || !hashed || t.Kind.Wide() != kind && t.Kind != abi.Any {
 			return nil, false

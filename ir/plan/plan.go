@@ -15,7 +15,9 @@ type Options struct {
 
 // Plan is a list of steps that starts from one empty row, and the columns to take from the rows at its end.
 type Plan struct {
-	Query   *typed.Query
+	Query *typed.Query
+	// Sets lists those that are used, each after the ones that it uses.
+	Sets    []*Set
 	Steps   []Step
 	Columns []*typed.Expr
 	// Subqueries holds the bodies of OpExists, OpCountRows and OpCollectRows. In a plan such an expression has
@@ -59,10 +61,17 @@ func Build(query *typed.Query, options Options) (plan *Plan, err error) {
 		p.Columns = append(p.Columns, column.Expr)
 	}
 	p.Columns = s.finish(p.Columns)
-	p.Steps = p.hoistSubqueries(s.steps, pointers(p.Columns))
-	p.Steps = p.simplify(p.Steps, VarsOf(p.Columns...), demand{}, true)
-	if !options.NoRewrites {
-		p.Steps = p.deferLets(p.Steps)
-	}
+	p.Steps = p.improve(s.steps, p.Columns, demand{}, true)
+	p.planSets()
 	return p.Plan, nil
+}
+
+// improve takes the steps of a sequence to their final form. The expressions ends are evaluated after the last.
+func (p *planner) improve(steps []Step, ends []*typed.Expr, need demand, outermost bool) []Step {
+	steps = p.hoistSubqueries(steps, pointers(ends))
+	steps = p.simplify(steps, VarsOf(ends...), need, outermost)
+	if !p.options.NoRewrites {
+		steps = p.deferLets(steps)
+	}
+	return steps
 }

@@ -12,6 +12,16 @@ import (
 // String prints the plan, a step a line, with nested steps indented.
 func (p *Plan) String() string {
 	var out strings.Builder
+	for _, set := range p.Sets {
+		fmt.Fprintf(&out, "set %s\n", set)
+		for _, branch := range set.Branches {
+			p.print(&out, "  ", branch.Steps, "give", pointers(branch.Values))
+		}
+		if set.Again != nil {
+			fmt.Fprintf(&out, "  again%s\n", optional(" from ", set.Row))
+			p.print(&out, "    ", set.Again.Steps, "give", pointers(set.Again.Values))
+		}
+	}
 	p.print(&out, "", p.Steps, "return", pointers(p.Columns))
 	return out.String()
 }

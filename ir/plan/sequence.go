@@ -65,6 +65,10 @@ func (s *sequence) clause(clause typed.Clause) {
 		s.optional(c)
 	case *typed.Union:
 		s.union(c)
+	case *typed.Read:
+		s.read(c)
+	case *typed.Algorithm:
+		s.algorithm(c)
 	default:
 		panic(fmt.Sprintf("plan: unknown clause %T", clause))
 	}

@@ -67,7 +67,12 @@ func (s *simplifier) step(step Step) {
 		if !step.Relied && !s.live[step.Rank] {
 			return
 		}
-	case *Slice:
+	case *Slice, *Algorithm:
+		s.need = demand{}
+	case *Transform:
+		if !s.live[step.Var] {
+			return
+		}
 		s.need = demand{}
 	case *Group:
 		s.group(step)

@@ -28,11 +28,11 @@ func (p *planner) subquery(e *typed.Expr) *typed.Expr {
 
 func (p *planner) addSubquery(like *typed.Expr, sub *Subquery) *typed.Expr {
 	sub.random, sub.mayFail = p.IsRandom(sub.Yield), p.mayFail(sub.Yield)
-	p.visit(sub.Steps, func(step Step) {
+	visitor{Plan: p.Plan, onStep: func(step Step) {
 		for _, e := range slices.Concat(step.parts().exprs, step.parts().inner) {
 			sub.random, sub.mayFail = sub.random || p.IsRandom(*e), sub.mayFail || p.mayFail(*e)
 		}
-	})
+	}}.steps(sub.Steps)
 	e := &typed.Expr{Op: like.Op, Type: like.Type, Span: like.Span, Int: int64(len(p.Subqueries))}
 	for _, v := range Before(VarsOf(sub.Yield), sub.Steps...).Sorted() {
 		e.Args = append(e.Args, ref(v))
@@ -41,7 +41,7 @@ func (p *planner) addSubquery(like *typed.Expr, sub *Subquery) *typed.Expr {
 	return e
 }
 
-// needsSteps reports whether e holds a subquery that will be hoisted, which disturbs the order of the rows.
+// needsSteps reports whether e holds a subquery or a column function that will be hoisted, which disturbs the order of the rows.
 func (p *Plan) needsSteps(e *typed.Expr) bool { return !p.isSerial(nil, e) }
 
 // Loops reports whether a step's expressions loop over a subquery or a list.
@@ -56,12 +56,13 @@ func (p *Plan) isSerial(steps []Step, yield *typed.Expr) bool {
 	serial := true
 	check := func(step Step) {
 		switch step.(type) {
-		case *Walk, *Group, *Sort, *Slice, *Optional, *Join, *Union:
+		case *Walk, *Group, *Sort, *Slice, *Optional, *Join, *Union, *Algorithm:
 			serial = false
 		}
 	}
-	p.visit(steps, check)
-	p.visitSubqueries(yield, check)
+	v := visitor{p, check, func(e *typed.Expr) { serial = serial && !isTransform(e) }}
+	v.steps(steps)
+	v.expr(yield)
 	return serial
 }
 
@@ -94,6 +95,9 @@ func (p *planner) hoistSubqueries(steps []Step, ends []**typed.Expr) []Step {
 func (p *planner) hoistFrom(e *typed.Expr, own Vars, steps *[]Step) *typed.Expr {
 	return rewrite(e, func(e *typed.Expr) *typed.Expr {
 		own = own.With(e.Locals...)
+		if isTransform(e) {
+			return p.hoistTransform(e, own, steps)
+		}
 		if !isSubquery(e) || p.isSerial(p.Subqueries[e.Int].Steps, p.Subqueries[e.Int].Yield) {
 			return nil
 		}

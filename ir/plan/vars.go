@@ -175,29 +175,3 @@ func Before(live Vars, steps ...Step) Vars {
 	}
 	return live
 }
-
-// visit calls f for each of the steps, and for those nested in them or in their expressions.
-func (p *Plan) visit(steps []Step, f func(Step)) {
-	for _, step := range steps {
-		f(step)
-		parts := step.parts()
-		exprs := slices.Concat(parts.exprs, parts.inner)
-		for _, b := range parts.bodies {
-			p.visit(*b.steps, f)
-			exprs = append(exprs, b.ends...)
-		}
-		for _, e := range exprs {
-			p.visitSubqueries(*e, f)
-		}
-	}
-}
-
-func (p *Plan) visitSubqueries(e *typed.Expr, f func(Step)) {
-	e.Walk(func(e *typed.Expr) bool {
-		if isSubquery(e) {
-			p.visit(p.Subqueries[e.Int].Steps, f)
-			p.visitSubqueries(p.Subqueries[e.Int].Yield, f)
-		}
-		return true
-	})
-}

@@ -11,6 +11,8 @@ type Descriptor struct {
 	Entry   string  `json:"entry"`
 	Params  []Field `json:"params,omitempty"`
 	Columns []Field `json:"columns"`
+	// Subgraph is set if the rows stand for a subgraph.
+	Subgraph *Subgraph `json:"subgraph,omitempty"`
 	// Bindings lists the facts about the graph that the kernel reads. The tables that they name are the
 	// tables that the query can touch.
 	Bindings []Binding `json:"bindings,omitempty"`
@@ -21,6 +23,25 @@ type Descriptor struct {
 	// Marks is the number of 32-bit words a node that the kernel needs at RequestMarks.
 	Marks int `json:"marks,omitempty"`
 }
+
+// Subgraph says how to read a result's rows as the elements of a subgraph. A row is a node or a relationship: one
+// of its first two columns holds it, and the other is null. For a relationship, the next two hold the keys of the
+// nodes that it leaves and enters. Then come the columns that the query adds to nodes, and those that it adds to
+// relationships, which are null in rows of the other sort. An added column hides a property of its name.
+type Subgraph struct {
+	// NodeColumns and RelColumns are the added columns, with their types in the rows of their own sort.
+	NodeColumns []Field `json:"nodeColumns,omitempty"`
+	RelColumns  []Field `json:"relColumns,omitempty"`
+}
+
+// The columns of a subgraph's rows.
+const (
+	SubgraphNode = iota
+	SubgraphRel
+	SubgraphSource
+	SubgraphTarget
+	SubgraphAdded
+)
 
 // Fault is a place where a query can fail while it runs.
 type Fault struct {

@@ -24,6 +24,8 @@ type Expr struct {
 	Locals    []*Var
 	Overloads []Overload
 	Clauses   []Clause
+	Set       *Set
+	Function  *Function
 }
 
 // Op is the operation of an Expr.
@@ -94,6 +96,13 @@ const (
 	OpExists
 	OpCountRows
 	OpCollectRows // the list of Args[0], evaluated in each of those rows: a pattern comprehension
+
+	// OpInSet tests whether Set has a row with the keys Args. It is never null.
+	OpInSet
+	// OpSetValue is column Int of that row, or null if there is none.
+	OpSetValue
+	// OpExtern applies Function to Args, which have its kinds, wide, or an INT64 for a float. It is null if one is null.
+	OpExtern
 )
 
 // Overload is one meaning of a built-in.

@@ -66,6 +66,12 @@ func (e *Expr) String() string {
 			ids[i] = o.ID
 		}
 		return strings.Join(ids, "|") + "(" + commas(e.Args) + ")"
+	case OpInSet:
+		return fmt.Sprintf("((%s) IN %s)", commas(e.Args), e.Set)
+	case OpSetValue:
+		return fmt.Sprintf("%s[%s].%s", e.Set, commas(e.Args), e.Set.Columns[e.Int].Name)
+	case OpExtern:
+		return e.Function.Name + "(" + commas(e.Args) + ")"
 	case OpComprehension:
 		return fmt.Sprintf("[%s IN %s WHERE %s | %s]", e.Locals[0], e.Args[0], e.Args[1], e.Args[2])
 	case OpAll, OpAnyOf, OpNone, OpSingle:

@@ -13,12 +13,16 @@ type Query struct {
 	// Doc is the comment above the query, without its directives.
 	Doc string
 	// One is set by ":one".
-	One     bool
-	Span    source.Span
-	Schema  *abi.Schema
-	Params  []abi.Field
+	One    bool
+	Span   source.Span
+	Schema *abi.Schema
+	Params []abi.Field
+	// Sets are computed first, and only if something uses them.
+	Sets    []*Set
 	Clauses []Clause
 	Columns []Column
+	// Subgraph is set if the rows stand for a subgraph.
+	Subgraph *abi.Subgraph
 	// Vars is the number of variables: their IDs are below it.
 	Vars int
 }

@@ -105,6 +105,18 @@ func (p parts) of(clauses []Clause) {
 		case *Optional:
 			p.of(c.Body)
 			p.bindings(c.Outputs...)
+		case *Read:
+			p.exprs(c.On...)
+			for _, v := range c.Vars {
+				p.define(v)
+			}
+		case *Algorithm:
+			for _, e := range append(c.Arguments(), c.ElementExprs()...) {
+				p.expr(*e)
+			}
+			for _, v := range []*Var{c.EachNode, c.EachRel, c.Node, c.Value, c.Parent} {
+				p.define(v)
+			}
 		case *Union:
 			for _, branch := range c.Branches {
 				p.of(branch.Clauses)
