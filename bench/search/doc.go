@@ -1,0 +1,4 @@
+// Package search is what gfqlc generates from search.gfql: the queries that the benchmark times.
+package search
+
+//go:generate go run github.com/gfqlc/gfqlc/cmd/gfqlc generate
