@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/internal/querytest"
 	"github.com/gfqlc/gfqlc/internal/reference"
 	"github.com/gfqlc/gfqlc/internal/testdevice"
@@ -130,7 +131,7 @@ func judge(t testing.TB, trial trial, c configuration) (v verdict) {
 		got, err := compiled.Run(ctx, device.Device)
 		cancel()
 		if v = weigh(trial, want, got, err); v.isFault() {
-			v.detail += "\n-- plan --\n" + compiled.Explain("plan")
+			v.detail += "\n-- plan --\n" + compiled.Explain(gfqlc.StagePlan)
 			break
 		}
 	}

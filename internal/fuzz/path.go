@@ -1,6 +1,9 @@
 package fuzz
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // source starts a search from one node, a few or many. It gives the node and how to write it in the search's pattern.
 func (g *generator) source() (term, string) {
@@ -35,7 +38,7 @@ func (g *generator) loneNode(table string, anchored int) (term, string) {
 	outer := g.scope
 	g.scope = nil
 	v, text := g.newNode(table, anchored)
-	g.scope = append(outer, v)
+	g.scope = slices.Concat(outer, g.scope)
 	return v, text
 }
 

@@ -1,8 +1,11 @@
 package fuzz
 
 import (
+	"strings"
 	"testing"
 
+	"github.com/gfqlc/gfqlc"
+	"github.com/gfqlc/gfqlc/internal/querytest"
 	"github.com/gfqlc/gfqlc/internal/reference"
 )
 
@@ -35,5 +38,19 @@ func TestPastFaults(t *testing.T) {
 		if v := judge(t, trial, c.configuration); v.outcome != agreed {
 			t.Errorf("%s: %s\n%s", name, v.outcome, v.detail)
 		}
+	}
+}
+
+// Without the lookup, a search between two nodes lists the paths to every node.
+func TestKeysOfDifferentTypesAreLookedUp(t *testing.T) {
+	compiled, err := querytest.Case{
+		Schema: "CREATE NODE TABLE A(id INT64 PRIMARY KEY); CREATE NODE TABLE B(id STRING PRIMARY KEY);",
+		Query:  "MATCH (a {id: 1}), (b {id: 'x'}) RETURN a, b",
+	}.Compile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if plan := compiled.Explain(gfqlc.StagePlan); strings.Contains(plan, "scan") {
+		t.Errorf("the plan scans:\n%s", plan)
 	}
 }

@@ -143,4 +143,3 @@ func queryEdits(t trial) (edits []edit) {
 	}
 	return edits
 }
-

@@ -13,7 +13,7 @@ func (in *interpreter) query(clauses []ast.Clause, outer *row) table {
 			return in.union(in.query(clauses[:i], outer), in.query(clauses[i+1:], outer), union.All)
 		}
 	}
-	t := table{ties: ties{{outer}}}
+	t := table{ties: ties{{outer}}, ordered: true}
 	for _, clause := range clauses {
 		switch c := clause.(type) {
 		case *ast.Match:
@@ -36,7 +36,7 @@ func (in *interpreter) union(left, right table, all bool) table {
 	if !all {
 		rows = in.distinct(rows, left.names)
 	}
-	return table{left.names, rows}
+	return table{names: left.names, ties: rows}
 }
 
 // distinct keeps one row for each combination of some variables, in the place of the first.
@@ -86,15 +86,15 @@ func (in *interpreter) matchClause(m *ast.Match, t table) table {
 		}
 		rows = append(rows, found...)
 	}
-	return table{names, unordered(rows)}
+	return table{names: names, ties: unordered(rows)}
 }
 
 func (in *interpreter) unwind(u *ast.Unwind, t table) table {
 	name := u.Name.String()
-	out := table{names: append(slices.Clone(t.names), name)}
+	out := table{names: append(slices.Clone(t.names), name), ordered: t.ordered}
 	for _, tie := range t.ties {
 		var rows []*row
-		ordered := len(tie) == 1
+		ordered := t.ordered && len(tie) == 1
 		for _, r := range tie {
 			v := in.open(u.List, r)
 			if bag, ok := v.(Bag); ok {

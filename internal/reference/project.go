@@ -56,7 +56,8 @@ func (in *interpreter) project(p *ast.Projection, where ast.Expr, t table, outer
 	skip := in.count(p.Skip, 0, outer)
 	rows = rows.slice(skip, skip+min(in.count(p.Limit, math.MaxInt64, outer), math.MaxInt64-skip), visible)
 	rows = rows.filter(func(r *row) bool { return in.holds(where, r) })
-	return table{names, rows.each(func(r *row) []*row { return []*row{outer.withAll(names, r.values(names))} })}
+	rows = rows.each(func(r *row) []*row { return []*row{outer.withAll(names, r.values(names))} })
+	return table{names, rows, t.ordered || len(p.Order) > 0 || len(keys) == 0}
 }
 
 func (in *interpreter) extend(t ties, columns []column) ties {

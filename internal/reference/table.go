@@ -48,6 +48,9 @@ type table struct {
 	// names are the variables that * stands for.
 	names []string
 	ties  ties
+	// ordered is set while the query fixes an order, or that there is one row. Only then do the items of an UNWIND
+	// keep theirs: not after a pattern that happens to match once.
+	ordered bool
 }
 
 // ties are rows in runs, as in a Result. No run is empty.
