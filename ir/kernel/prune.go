@@ -95,7 +95,9 @@ func (b *Block) coalesce(uses []int) {
 	for _, in := range b.Instrs {
 		in.Body.coalesce(uses)
 		in.Else.coalesce(uses)
-		if (in.Op == OpSet || in.Op == OpMove) && len(kept) > 0 {
+		// An assignment to what is no variable stays, for the verifier to report.
+		assigns := in.Op == OpSet && in.Dst[0].Reg != nil && in.Dst[0].Reg.Mutable
+		if (assigns || in.Op == OpMove) && len(kept) > 0 {
 			last, value := kept[len(kept)-1], in.Args[0].Reg
 			if value != nil && !value.Mutable && uses[value.ID] == 1 && len(last.Dst) == 1 && last.Dst[0].Reg == value {
 				last.Dst[0].Reg = in.Dst[0].Reg
