@@ -23,7 +23,6 @@ type Env struct {
 	// reachable holds the tables whose elements the query can meet, and escaped those whose elements it has put,
 	// so far, where the static type loses sight of them.
 	reachable, escaped Tables
-	usesHeap           bool
 
 	faults   []abi.Fault
 	routines map[string]*routine
@@ -42,9 +41,6 @@ func NewEnv(g *task.Graph, schema *abi.Schema, reachable Tables) *Env {
 
 // Faults explains the reply codes from abi.FirstFault up.
 func (e *Env) Faults() []abi.Fault { return e.faults }
-
-// UsesHeap reports whether any code so far allocates.
-func (e *Env) UsesHeap() bool { return e.usesHeap }
 
 // A scope is a stretch of code that a failure leaves, with a reply code.
 type scope struct {
@@ -150,7 +146,6 @@ func (e *Env) Tick() {
 
 // Alloc returns the address of fresh heap memory. The size must be a multiple of abi.ObjectAlign.
 func (e *Env) Alloc(bytes kernel.U64) kernel.U64 {
-	e.usesHeap = true
 	at := kernel.AtomicAdd(e.G.HeapTop(), bytes)
 	e.B.If(at.Add(bytes).Gt(e.G.Request(abi.RequestHeapBytes)), func() { e.Raise(e.B.U32(abi.CodeNeedHeap)) })
 	return e.G.Request(abi.RequestHeap).Add(at)
