@@ -17,7 +17,7 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
-// Source is a file of statements.
+// Source is a file of statements or, if its name ends in .json, one query in GFQL JSON that is named after it.
 type Source struct {
 	// Name stands for the file in reports, and in the comments of its kernels.
 	Name string
@@ -75,12 +75,7 @@ func sourceFiles(path string) ([]string, error) {
 
 func parse(sources []Source) (files []*ast.File, diags diag.List) {
 	for _, s := range sources {
-		text := &source.File{Name: s.Name, Text: s.Text}
-		if strings.HasSuffix(s.Name, ".json") {
-			diags = append(diags, diag.Unsupported(source.Span{File: text}, "queries in GFQL JSON"))
-			continue
-		}
-		file, found := dsl.Parse(text)
+		file, found := dsl.Parse(&source.File{Name: s.Name, Text: s.Text})
 		if s.SchemaOnly {
 			file.Queries = nil
 		}

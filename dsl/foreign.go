@@ -18,7 +18,7 @@ func foreignClause(lex *lexer.PeekingLexer) error {
 	switch {
 	case is(first, "MERGE", "SET", "DELETE", "DETACH", "NODETACH", "REMOVE", "FOREACH", "INSERT", "DROP", "ALTER"):
 		return diag.Unsupported(spanOf(first), "`"+word+"`").WithHelp("queries only read, and a loaded graph never changes")
-	case is(first, "CALL", "LOAD", "USE", "USING", "CHAIN", "GRAPH", "EXPLAIN", "PROFILE", "SHOW", "FINISH", "FILTER", "LET"):
+	case is(first, "CALL", "LOAD", "USING", "EXPLAIN", "PROFILE", "SHOW", "FINISH", "FILTER", "LET"):
 		return diag.Unsupported(spanOf(first), "`"+word+"`")
 	case is(first, "OPTIONAL") && is(second, "CALL"),
 		is(first, "CREATE") && !is(ahead(lex, 2), "=") && is(second, "INDEX", "CONSTRAINT", "FUNCTION", "MACRO", "SEQUENCE", "TYPE", "GRAPH", "DATABASE"):

@@ -38,7 +38,9 @@ func production[T any](lex *lexer.PeekingLexer, what string) (*T, error) {
 			participle.CaseInsensitive("Ident"),
 			// Nothing is parsed twice: a choice is final once it has taken a token.
 			participle.UseLookahead(0),
-			participle.Union[ast.Clause](&ast.Match{}, &ast.With{}, &ast.Return{}, &ast.Unwind{}, &ast.Union{}, &ast.Create{}),
+			participle.Union[ast.Clause](
+				&ast.Match{}, &ast.With{}, &ast.Return{}, &ast.Unwind{}, &ast.Union{}, &ast.Create{}, &ast.Use{},
+			),
 			participle.ParseTypeWith(parseExpr),
 		)
 	})

@@ -22,12 +22,16 @@ const (
 )
 
 // Parse parses a source file. The tree is never nil. It lacks the statements that have a mistake, or that gfqlc
-// does not support, and those are all reported.
+// does not support, and those are all reported. A file named *.json is one chain. Chains are only located here.
 func Parse(file *source.File) (*ast.File, diag.List) {
 	p := &fileParser{file: &ast.File{Source: file}}
 	if len(file.Text) > maxSourceBytes {
 		p.report(errSourceSize())
 		return p.file, p.diags
+	}
+	if strings.HasSuffix(file.Name, ".json") {
+		p.file.Queries = []*ast.Query{p.jsonQuery()}
+		return p.file, nil
 	}
 	s := &scanner{text: file.Text, report: p.report}
 	for s.at < len(s.text) && len(p.diags) < maxReports {
@@ -155,6 +159,12 @@ func (p *fileParser) clauses(lex *lexer.PeekingLexer) []ast.Clause {
 func parseClause(lex *lexer.PeekingLexer) (ast.Clause, error) {
 	if err := foreignClause(lex); err != nil {
 		return nil, err
+	}
+	switch {
+	case is(lex.Peek(), "CHAIN"):
+		return chainText(lex)
+	case is(lex.Peek(), "GRAPH"):
+		return graph(lex, true)
 	}
 	parsed, err := production[anyClause](lex, aClause)
 	if err != nil {

@@ -37,6 +37,12 @@ type checker struct {
 	// unresolved holds the overloads that are left for each call that has an invalid argument.
 	unresolved map[*typed.Expr][]candidate
 
+	sets []*typed.Set
+	// graph is where patterns match and algorithms run. Its added columns read as properties.
+	graph subgraph
+	// returned is set if the query's rows stand for a subgraph.
+	returned *subgraph
+
 	scope scope
 	// outer is the scope around the current subquery, and outerVars the number of variables that were made before it.
 	outer     scope

@@ -19,6 +19,13 @@ func errUnusedParam(at source.Span, name string, used []abi.Field) *diag.Diagnos
 	return diag.New(diag.BadDirective, at, "the query does not use `$%s`", name).Suggest(name, fieldNames(used))
 }
 
+func errWrongMode(at source.Span, givesSubgraph bool) *diag.Diagnostic {
+	if givesSubgraph {
+		return diag.New(diag.BadDirective, at, "the query gives a subgraph, and not rows").WithHelp("write `:graph`")
+	}
+	return diag.New(diag.BadDirective, at, "the query gives rows, and not a subgraph").WithHelp("write `:many` or `:one`")
+}
+
 func errNoReturn(at source.Span) *diag.Diagnostic {
 	return diag.New(diag.BadClauseOrder, at, "the query ends with this clause, and not with `RETURN`")
 }

@@ -30,7 +30,7 @@ func (c *checker) expr(syntax ast.Expr) *typed.Expr {
 		}
 		return c.fail(errUnknownVariable(at, e.String(), c.scope.names()))
 	case *ast.Param:
-		return c.param(e)
+		return c.param(at, e.Name)
 	case *ast.Paren:
 		return c.expr(e.X)
 	case *ast.List:

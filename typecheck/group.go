@@ -187,7 +187,7 @@ func (c *checker) regroup(g *grouping, e *typed.Expr, aggregating bool) {
 }
 
 func isAccess(e *typed.Expr) bool {
-	for e.Op == typed.OpProperty {
+	for e.Op == typed.OpProperty || e.Op == typed.OpSetValue {
 		e = e.Args[0]
 	}
 	return e.Op == typed.OpVar
@@ -227,7 +227,7 @@ func same(a, b *typed.Expr, locals map[*typed.Var]*typed.Var) bool {
 		return a == b
 	}
 	if a.Op != b.Op || a.Int != b.Int || math.Float64bits(a.Float) != math.Float64bits(b.Float) || a.Text != b.Text ||
-		!slices.Equal(a.Names, b.Names) || a.Var != b.Var && locals[a.Var] != b.Var {
+		a.Set != b.Set || a.Function != b.Function || !slices.Equal(a.Names, b.Names) || a.Var != b.Var && locals[a.Var] != b.Var {
 		return false
 	}
 	if a.Op == typed.OpExists || a.Op == typed.OpCountRows || a.Op == typed.OpCollectRows {

@@ -52,21 +52,32 @@ type params struct {
 	byName map[string]*param
 	// learned is set when a pass finds out something that its earlier part did not know.
 	learned bool
+	options Options
+}
+
+// named returns a parameter, and adds it at its first use.
+func (ps *params) named(at source.Span, name string) *param {
+	p := ps.byName[name]
+	if p != nil {
+		return p
+	}
+	p = &param{name: name, index: len(ps.list), first: at}
+	if given, ok := ps.options.ParamTypes[name]; ok {
+		p.given, p.nullable = &given, given.Nullable
+		if ps.options.Lenient {
+			p.settled = p.given
+		}
+	}
+	ps.list, ps.byName[name] = append(ps.list, p), p
+	return p
 }
 
 func declareParams(file *source.File, query *ast.Query, options Options) (*params, diag.List) {
-	ps := &params{byName: map[string]*param{}}
+	ps := &params{byName: map[string]*param{}, options: options}
 	for i, token := range query.Tokens {
-		raw, isParam := strings.CutPrefix(token.Value, "$")
-		if name := ast.Unquote(raw); isParam && ps.byName[name] == nil {
-			p := &param{name: name, index: len(ps.list), first: ast.At{Tokens: query.Tokens[i : i+1]}.Span(file)}
-			if given, ok := options.ParamTypes[name]; ok {
-				p.given, p.nullable = &given, given.Nullable
-				if options.Lenient {
-					p.settled = p.given
-				}
-			}
-			ps.list, ps.byName[name] = append(ps.list, p), p
+		// A file of JSON is one token, without a type.
+		if raw, isParam := strings.CutPrefix(token.Value, "$"); isParam && token.Type != 0 {
+			ps.named(ast.At{Tokens: query.Tokens[i : i+1]}.Span(file), ast.Unquote(raw))
 		}
 	}
 	var diags diag.List
@@ -129,9 +140,9 @@ func (ps *params) fields() []abi.Field {
 	return fields
 }
 
-func (c *checker) param(e *ast.Param) *typed.Expr {
-	p := c.params.byName[e.Name]
-	return &typed.Expr{Op: typed.OpParam, Span: c.span(e), Type: typed.Wide(p.typ()), Int: int64(p.index), Text: p.name}
+func (c *checker) param(at source.Span, name string) *typed.Expr {
+	p := c.params.named(at, name)
+	return &typed.Expr{Op: typed.OpParam, Span: at, Type: typed.Wide(p.typ()), Int: int64(p.index), Text: p.name}
 }
 
 // expectNull notes that the query is prepared for e to be null, which a parameter then may be.

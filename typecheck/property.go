@@ -14,6 +14,27 @@ import (
 
 // property checks x.key.
 func (c *checker) property(at source.Span, x *typed.Expr, key string, keyAt source.Span) *typed.Expr {
+	switch kind := x.Type.Kind; {
+	case kind == abi.Node || kind == abi.Rel:
+		if e := c.graph.addedValue(at, kind, x, key); e != nil {
+			return e
+		}
+	case kind == abi.Any && (c.graph.added(abi.Node).Index(key) >= 0 || c.graph.added(abi.Rel).Index(key) >= 0):
+		return c.once(x, func(x func() *typed.Expr) *typed.Expr {
+			var args []*typed.Expr
+			for _, kind := range []abi.Kind{abi.Node, abi.Rel} {
+				if e := c.graph.addedValue(at, kind, x(), key); e != nil {
+					args = append(args, inSet(at, e.Set, x()), e)
+				}
+			}
+			return c.cases(at, append(args, c.storedProperty(at, x(), key, keyAt))...)
+		})
+	}
+	return c.storedProperty(at, x, key, keyAt)
+}
+
+// storedProperty is property without the columns that the query has added.
+func (c *checker) storedProperty(at source.Span, x *typed.Expr, key string, keyAt source.Span) *typed.Expr {
 	e := operation(typed.OpProperty, at, typed.Anything, x)
 	e.Text = key
 	switch x.Type.Kind {
@@ -91,6 +112,9 @@ func (c *checker) declaredType(e *typed.Expr) abi.Type {
 
 func (c *checker) keysOf(t abi.Type) []string {
 	var keys []string
+	if t.Kind != abi.Map {
+		keys = fieldNames(c.graph.added(t.Kind))
+	}
 	for _, columns := range c.layouts(t) {
 		for _, column := range columns {
 			keys = append(keys, column.Name)

@@ -58,9 +58,6 @@ func checkQuery(file *source.File, syntax *ast.Query, schema *abi.Schema, option
 	if header := syntax.Header; header != nil {
 		query.Name = header.Name.String()
 		query.One = header.Mode != nil && header.Mode.String() == "one"
-		if header.Mode != nil && header.Mode.String() == "graph" {
-			diags = append(diags, diag.Unsupported(header.Mode.Span(file), "`:graph` queries"))
-		}
 	}
 	for work := 0; ; {
 		c := &checker{
@@ -77,7 +74,13 @@ func checkQuery(file *source.File, syntax *ast.Query, schema *abi.Schema, option
 		if diags = append(diags, c.diags...); len(diags) == 0 { // a mistake may be what hid a parameter's type
 			diags = params.untyped()
 		}
-		query.Params, query.Clauses, query.Vars = params.fields(), clauses, c.vars
+		query.Params, query.Sets, query.Clauses, query.Vars = params.fields(), c.sets, clauses, c.vars
+		if g := c.returned; g != nil {
+			query.Subgraph = &abi.Subgraph{NodeColumns: g.added(abi.Node), RelColumns: g.added(abi.Rel)}
+		}
+		if h := syntax.Header; len(diags) == 0 && h != nil && h.Mode != nil && (h.Mode.String() == "graph") != (c.returned != nil) {
+			diags = append(diags, errWrongMode(h.Mode.Span(file), c.returned != nil))
+		}
 		for _, column := range columns {
 			column.expr.Type = c.declaredType(column.expr)
 			query.Columns = append(query.Columns, typed.Column{Name: column.name, Expr: column.expr})

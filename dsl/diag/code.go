@@ -38,6 +38,7 @@ const (
 	AlreadyBound    Code = "G0206"
 	BadColumn       Code = "G0207"
 	UntypedParam    Code = "G0208"
+	UnknownGraph    Code = "G0209"
 )
 
 // Types.
@@ -57,6 +58,13 @@ const (
 	Ungrouped          Code = "G0404"
 	BadRowCount        Code = "G0405"
 	BadUnion           Code = "G0406"
+)
+
+// Chains.
+const (
+	BadChain       Code = "G0501"
+	UnknownInChain Code = "G0502"
+	BadChainOption Code = "G0503"
 )
 
 // What is valid, but beyond gfqlc.

@@ -1,0 +1,52 @@
+package typecheck
+
+import (
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// addSet numbers a set and adds it to the query. The sets that it uses must have been added.
+func (c *checker) addSet(set *typed.Set) *typed.Set {
+	set.ID, c.sets = len(c.sets), append(c.sets, set)
+	return set
+}
+
+// newSet adds a set of the rows of one or more branches. Its columns have the given names, and types that fit every branch.
+func (c *checker) newSet(at source.Span, name string, columns []string, keys int, branches ...typed.Branch) *typed.Set {
+	set := &typed.Set{Name: name, Span: at, Keys: keys, Branches: branches}
+	for i, column := range columns {
+		set.Columns = append(set.Columns, abi.Field{Name: column, Type: c.uniteColumn(branches, i)})
+	}
+	return c.addSet(set)
+}
+
+func (c *checker) uniteColumn(branches []typed.Branch, column int) abi.Type {
+	values := make([]*typed.Expr, len(branches))
+	for i, branch := range branches {
+		values[i] = branch.Values[column]
+	}
+	return c.unite(values...)
+}
+
+// readSet gives each row of a set, or only those whose first columns are alike to on.
+func (c *checker) readSet(at source.Span, set *typed.Set, on ...*typed.Expr) *typed.Read {
+	read := &typed.Read{At: typed.At{Span: at}, Set: set, On: on}
+	for _, column := range set.Columns {
+		read.Vars = append(read.Vars, c.newVar(at, column.Name, column.Type))
+	}
+	return read
+}
+
+func inSet(at source.Span, set *typed.Set, keys ...*typed.Expr) *typed.Expr {
+	e := operation(typed.OpInSet, at, truth(false), keys...)
+	e.Set = set
+	return e
+}
+
+// setValue is a column of the row with the given keys, or null if there is none.
+func setValue(at source.Span, set *typed.Set, column int, keys ...*typed.Expr) *typed.Expr {
+	e := operation(typed.OpSetValue, at, set.Columns[column].Type.OrNull(), keys...)
+	e.Set, e.Int = set, int64(column)
+	return e
+}

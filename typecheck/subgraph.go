@@ -1,0 +1,156 @@
+package typecheck
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// subgraph is a part of the graph. The first column of each set is its only key, the element, and the others are
+// the columns that the query has added. A nil set is every element, so the zero subgraph is the whole graph.
+//
+// Here a kind is abi.Node or abi.Rel.
+type subgraph struct{ nodes, rels *typed.Set }
+
+func (g subgraph) set(kind abi.Kind) *typed.Set {
+	if kind == abi.Node {
+		return g.nodes
+	}
+	return g.rels
+}
+
+// added returns the columns that the elements of a kind have gained.
+func (g subgraph) added(kind abi.Kind) abi.Columns {
+	if set := g.set(kind); set != nil {
+		return slices.Clip(set.Columns[1:])
+	}
+	return nil
+}
+
+// holds returns the conditions, one or none, for a node or a relationship to be in g.
+func (g subgraph) holds(element *typed.Expr) []*typed.Expr {
+	if set := g.set(element.Type.Kind); set != nil && !isInvalid(element) {
+		return []*typed.Expr{inSet(element.Span, set, element)}
+	}
+	return nil
+}
+
+// addedValue gives an added column of an element, which must be null or in g. It is nil if there is no such column.
+func (g subgraph) addedValue(at source.Span, kind abi.Kind, element *typed.Expr, name string) *typed.Expr {
+	added := g.added(kind)
+	i := added.Index(name)
+	if i < 0 {
+		return nil
+	}
+	e := setValue(at, g.set(kind), 1+i, element)
+	e.Type.Nullable = added[i].Type.Nullable || element.Type.Nullable
+	return e
+}
+
+// elementType returns the type of g's elements of a kind.
+func (c *checker) elementType(g subgraph, kind abi.Kind) abi.Type {
+	if set := g.set(kind); set != nil && set.Columns[0].Type.Kind == kind {
+		return set.Columns[0].Type.NotNull()
+	}
+	return typed.Widest(c.schema, kind)
+}
+
+// within runs check with g as the graph whose added columns are properties, and in which patterns match.
+func (c *checker) within(g subgraph, check func()) {
+	outer := c.graph
+	c.graph = g
+	check()
+	c.graph = outer
+}
+
+// elements gives a row for each of g's elements of a kind. The variables are the element and its added columns.
+func (c *checker) elements(at source.Span, g subgraph, kind abi.Kind) (typed.Clause, []*typed.Var) {
+	if set := g.set(kind); set != nil {
+		read := c.readSet(at, set)
+		return read, read.Vars
+	}
+	match := &typed.Match{At: typed.At{Span: at}}
+	node := func() *typed.Var {
+		v := c.newVar(at, "", typed.Widest(c.schema, abi.Node))
+		match.Nodes = append(match.Nodes, &typed.NodePattern{Span: at, Var: v, Tables: v.Type.Tables})
+		return v
+	}
+	if kind == abi.Node {
+		return match, []*typed.Var{node()}
+	}
+	v := c.newVar(at, "", typed.Widest(c.schema, abi.Rel))
+	match.Rels = []*typed.RelPattern{{Span: at, Var: v, Left: node(), Right: node(), Tables: v.Type.Tables}}
+	return match, []*typed.Var{v}
+}
+
+// returnSubgraph ends a query with the rows that abi.Subgraph describes, and notes g in c.returned.
+func (c *checker) returnSubgraph(at source.Span, g subgraph) ([]typed.Clause, []column) {
+	c.returned = &g
+	names := slices.Concat([]string{"node", "rel", "src", "dst"}, fieldNames(g.added(abi.Node)), fieldNames(g.added(abi.Rel)))
+	union := &typed.Union{At: typed.At{Span: at}}
+	next := abi.SubgraphAdded
+	for _, kind := range []abi.Kind{abi.Node, abi.Rel} {
+		clause, vars := c.elements(at, g, kind)
+		values := make([]*typed.Expr, len(names))
+		for i := range values {
+			values[i] = constant(at, nil)
+		}
+		if kind == abi.Node {
+			values[abi.SubgraphNode] = use(at, vars[0])
+		} else {
+			values[abi.SubgraphRel] = use(at, vars[0])
+			values[abi.SubgraphSource] = c.nodeKey(c.call(at, "startNode", use(at, vars[0])))
+			values[abi.SubgraphTarget] = c.nodeKey(c.call(at, "endNode", use(at, vars[0])))
+		}
+		for _, v := range vars[1:] {
+			values[next], next = use(at, v), next+1
+		}
+		union.Branches = append(union.Branches, typed.Branch{Clauses: []typed.Clause{clause}, Values: values})
+	}
+	columns := make([]column, len(names))
+	for i, name := range names {
+		v := c.newVar(at, name, c.uniteColumn(union.Branches, i))
+		union.Vars, columns[i] = append(union.Vars, v), column{name: name, expr: use(at, v)}
+	}
+	return []typed.Clause{union}, columns
+}
+
+// nodeKey gives the key of a node. In a table without one, that is its property id, or else null.
+func (c *checker) nodeKey(node *typed.Expr) *typed.Expr {
+	at := node.Span
+	if node.Type.Kind != abi.Node || len(node.Type.Tables) == 0 {
+		return constant(at, nil)
+	}
+	keyName := func(table int) string {
+		if t := c.schema.Nodes[table]; t.Key != abi.NoKey {
+			return t.Columns[t.Key].Name
+		}
+		return "id"
+	}
+	key := func(node *typed.Expr, table int) *typed.Expr {
+		t, _ := c.declaredProperty(node.Type, keyName(table))
+		e := operation(typed.OpProperty, at, typed.Wide(t), node)
+		e.Text = keyName(table)
+		return e
+	}
+	// Labels tell the tables apart, if those with the most are tried first.
+	tables := slices.SortedStableFunc(slices.Values(node.Type.Tables), func(a, b int) int {
+		return cmp.Compare(len(c.schema.Nodes[b].Labels), len(c.schema.Nodes[a].Labels))
+	})
+	last := tables[len(tables)-1]
+	if !slices.ContainsFunc(tables, func(table int) bool { return keyName(table) != keyName(last) }) {
+		return key(node, last)
+	}
+	return c.once(node, func(node func() *typed.Expr) *typed.Expr {
+		var args []*typed.Expr
+		for _, table := range tables[:len(tables)-1] {
+			test := logic(typed.OpHasLabels, at, node())
+			test.Names = c.schema.Nodes[table].Labels
+			args = append(args, test, key(node(), table))
+		}
+		return c.cases(at, append(args, key(node(), last))...)
+	})
+}
