@@ -71,10 +71,19 @@ func (c Cell) Field(i int) Cell {
 	return c.out.item(c.as(abi.Map), 2*i+1)
 }
 
+// Table returns the position of a node's table among the schema's node tables, or of a relationship's among its
+// relationship tables.
+func (c Cell) Table() int {
+	if c.tag != abi.Rel {
+		c.as(abi.Node)
+	}
+	return int(c.out.item(c.word, abi.ElementTable).word)
+}
+
 // Node returns a copy of a node.
 func (c Cell) Node() Node {
 	addr := c.as(abi.Node)
-	table := &c.out.schema.Nodes[c.out.item(addr, abi.ElementTable).word]
+	table := &c.out.schema.Nodes[c.Table()]
 	return Node{
 		ID:         int64(c.out.item(addr, abi.ElementNumber).word),
 		Labels:     slices.Clone(table.Labels),
@@ -85,7 +94,7 @@ func (c Cell) Node() Node {
 // Relationship returns a copy of a relationship.
 func (c Cell) Relationship() Relationship {
 	addr := c.as(abi.Rel)
-	table := &c.out.schema.Rels[c.out.item(addr, abi.ElementTable).word]
+	table := &c.out.schema.Rels[c.Table()]
 	return Relationship{
 		ID:         int64(c.out.item(addr, abi.ElementNumber).word),
 		Type:       table.Name,

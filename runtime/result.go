@@ -11,6 +11,8 @@ import (
 
 // Result is the table that a call returned, read in place where the kernel wrote it. It is for one goroutine at
 // a time, and must not be copied.
+//
+// The rows of a `:graph` query are in a form that only generated code relies on; see [Result.Subgraph].
 type Result struct {
 	out *output // nil once closed
 }
@@ -28,14 +30,7 @@ func (r *Result) Columns() []string {
 }
 
 // Cell returns one cell. It panics if either index is out of range.
-func (r *Result) Cell(row, column int) Cell {
-	c := &r.out.columns[column]
-	cell := Cell{out: r.out, word: c.payloads[row], tag: c.tag}
-	if c.tags != nil {
-		cell.tag = abi.Kind(c.tags[row])
-	}
-	return cell
-}
+func (r *Result) Cell(row, column int) Cell { return r.out.cell(row, column) }
 
 // Close hands the result's memory to later calls. The result and its cells must not be read afterwards; the
 // strings and values that came from them stay valid. Closing twice does nothing.
@@ -56,6 +51,7 @@ type output struct {
 	schema     *abi.Schema
 	dictionary region
 	fields     []abi.Field
+	subgraph   *abi.Subgraph
 	columns    []resultColumn
 	rows       int
 	// slab is Go memory that strings are copied to, so that many share one allocation.
@@ -71,7 +67,7 @@ type resultColumn struct {
 
 // open finds the columns of a result.
 func (o *output) open(g *Graph, p *plan, rows uint64) error {
-	o.schema, o.dictionary, o.fields, o.rows = g.schema, g.dictionary, p.Columns, int(rows)
+	o.schema, o.dictionary, o.fields, o.subgraph, o.rows = g.schema, g.dictionary, p.Columns, p.Subgraph, int(rows)
 	o.columns = o.columns[:0]
 	at := 0
 	for i := range p.Columns {
@@ -87,6 +83,15 @@ func (o *output) open(g *Graph, p *plan, rows uint64) error {
 		at += abi.ColumnBytes(*t, o.rows)
 	}
 	return nil
+}
+
+func (o *output) cell(row, column int) Cell {
+	c := &o.columns[column]
+	cell := Cell{out: o, word: c.payloads[row], tag: c.tag}
+	if c.tags != nil {
+		cell.tag = abi.Kind(c.tags[row])
+	}
+	return cell
 }
 
 // object returns the memory from an address in the output to its end.

@@ -4,6 +4,7 @@ package printer
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"strconv"
 	"strings"
@@ -12,22 +13,40 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
-// JSON writes {"columns": [...], "rows": [[...]]}, with a row on each line.
+// JSON writes {"columns": [...], "rows": [[...]]}, with a row on each line, and for a subgraph one of those
+// under "nodes" and one under "edges".
 func JSON(w io.Writer, result *runtime.Result) error {
-	columns := result.Columns()
-	names, err := json.Marshal(columns)
+	var out bytes.Buffer
+	var err error
+	if nodes, edges, ok := result.Subgraph(); ok {
+		out.WriteString(`{"nodes": `)
+		err = writeJSON(&out, frameGrid(nodes))
+		out.WriteString(`, "edges": `)
+		err = errors.Join(err, writeJSON(&out, frameGrid(edges)))
+		out.WriteByte('}')
+	} else {
+		err = writeJSON(&out, resultGrid(result))
+	}
 	if err != nil {
 		return err
 	}
-	var out bytes.Buffer
+	out.WriteByte('\n')
+	return flush(w, &out)
+}
+
+func writeJSON(out *bytes.Buffer, g grid) error {
+	names, err := json.Marshal(g.columns)
+	if err != nil {
+		return err
+	}
 	out.WriteString(`{"columns": ` + string(names) + `, "rows": [`)
-	for row := range result.Len() {
+	for row := range g.rows {
 		if row > 0 {
 			out.WriteByte(',')
 		}
 		out.WriteString("\n  [")
-		for column := range columns {
-			text, err := result.Cell(row, column).Value().MarshalJSON()
+		for column := range g.columns {
+			text, err := g.value(row, column).MarshalJSON()
 			if err != nil {
 				return err
 			}
@@ -38,20 +57,25 @@ func JSON(w io.Writer, result *runtime.Result) error {
 		}
 		out.WriteByte(']')
 	}
-	if result.Len() > 0 {
+	if g.rows > 0 {
 		out.WriteByte('\n')
 	}
-	out.WriteString("]}\n")
-	return flush(w, &out)
+	out.WriteString("]}")
+	return nil
 }
 
 // CSV writes a header and the rows. Null is an empty cell and the empty string a quoted one, as the loader reads
 // them. Unless raw is set, text that a spreadsheet would run as a formula gets an apostrophe in front.
+//
+// A file has one header, so a subgraph's nodes and edges share a table.
 func CSV(w io.Writer, result *runtime.Result, raw bool) error {
+	g := resultGrid(result)
+	if nodes, edges, ok := result.Subgraph(); ok {
+		g = stack(frameGrid(nodes), frameGrid(edges))
+	}
 	var out bytes.Buffer
-	columns := result.Columns()
 	line := func(cell func(column int) runtime.Value) {
-		for column := range columns {
+		for column := range g.columns {
 			if column > 0 {
 				out.WriteByte(',')
 			}
@@ -59,9 +83,9 @@ func CSV(w io.Writer, result *runtime.Result, raw bool) error {
 		}
 		out.WriteByte('\n')
 	}
-	line(func(column int) runtime.Value { return runtime.StringValue(columns[column]) })
-	for row := range result.Len() {
-		line(func(column int) runtime.Value { return result.Cell(row, column).Value() })
+	line(func(column int) runtime.Value { return runtime.StringValue(g.columns[column]) })
+	for row := range g.rows {
+		line(func(column int) runtime.Value { return g.value(row, column) })
 	}
 	return flush(w, &out)
 }

@@ -2,6 +2,7 @@ package printer
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -10,14 +11,37 @@ import (
 )
 
 // Table writes aligned columns under a header. A column of numbers is set to the right.
+//
+// A subgraph is two such tables, each under its count. They leave out the columns that are null in every row,
+// which in a large schema are most.
 func Table(w io.Writer, result *runtime.Result) error {
-	names := result.Columns()
-	columns := make([]tableColumn, len(names))
-	for i, name := range names {
-		columns[i] = newTableColumn(name, result, i)
-	}
 	var out bytes.Buffer
-	for line := range result.Len() + 2 {
+	if nodes, edges, ok := result.Subgraph(); ok {
+		writeElements(&out, "node", frameGrid(nodes))
+		out.WriteByte('\n')
+		writeElements(&out, "edge", frameGrid(edges))
+	} else {
+		writeTable(&out, resultGrid(result))
+	}
+	return flush(w, &out)
+}
+
+func writeElements(out *bytes.Buffer, noun string, g grid) {
+	if g.rows != 1 {
+		noun += "s"
+	}
+	fmt.Fprintln(out, g.rows, noun)
+	if g = g.withoutNullColumns(); len(g.columns) > 0 {
+		writeTable(out, g)
+	}
+}
+
+func writeTable(out *bytes.Buffer, g grid) {
+	columns := make([]tableColumn, len(g.columns))
+	for i := range columns {
+		columns[i] = newTableColumn(g, i)
+	}
+	for line := range g.rows + 2 {
 		// Padding is written only before a later cell, so that no line ends in it.
 		owed := 0
 		for _, column := range columns {
@@ -31,7 +55,6 @@ func Table(w io.Writer, result *runtime.Result) error {
 		}
 		out.WriteByte('\n')
 	}
-	return flush(w, &out)
 }
 
 type tableColumn struct {
@@ -41,11 +64,11 @@ type tableColumn struct {
 	numeric bool
 }
 
-func newTableColumn(name string, result *runtime.Result, index int) tableColumn {
-	column := tableColumn{cells: []string{escape(name), ""}}
+func newTableColumn(g grid, index int) tableColumn {
+	column := tableColumn{cells: []string{escape(g.columns[index]), ""}}
 	var numbers, others bool
-	for row := range result.Len() {
-		value := result.Cell(row, index).Value()
+	for row := range g.rows {
+		value := g.value(row, index)
 		column.cells = append(column.cells, escape(plain(value)))
 		number := value.Kind() == runtime.KindInt || value.Kind() == runtime.KindFloat
 		numbers, others = numbers || number, others || !number && !value.IsNull()

@@ -35,6 +35,23 @@ type Case struct {
 type Table struct {
 	Columns []string
 	Rows    [][]runtime.Value
+	// Nodes and Edges are set for a subgraph, in place of the above; see runtime.Result.Subgraph.
+	Nodes, Edges *Table
+}
+
+// Select returns the named columns, in that order. It panics if one is missing.
+func (t *Table) Select(columns ...string) *Table {
+	selected := &Table{Columns: columns, Rows: make([][]runtime.Value, len(t.Rows))}
+	for _, name := range columns {
+		at := slices.Index(t.Columns, name)
+		if at < 0 {
+			panic(fmt.Sprintf("querytest: %q is not among the columns %q", name, t.Columns))
+		}
+		for i, row := range t.Rows {
+			selected.Rows[i] = append(selected.Rows[i], row[at])
+		}
+	}
+	return selected
 }
 
 // Lines spells each row as the TCK spells values, with " | " between them.
@@ -120,10 +137,20 @@ func (c *Compiled) Load(ctx context.Context, device *runtime.Device) (*runtime.G
 
 // Copy reads a whole result.
 func Copy(result *runtime.Result) *Table {
-	table := &Table{Columns: result.Columns(), Rows: make([][]runtime.Value, result.Len())}
+	if nodes, edges, ok := result.Subgraph(); ok {
+		return &Table{
+			Nodes: newTable(nodes.Columns(), nodes.Len(), nodes.Value),
+			Edges: newTable(edges.Columns(), edges.Len(), edges.Value),
+		}
+	}
+	return newTable(result.Columns(), result.Len(), func(row, column int) runtime.Value { return result.Cell(row, column).Value() })
+}
+
+func newTable(columns []string, rows int, value func(row, column int) runtime.Value) *Table {
+	table := &Table{Columns: columns, Rows: make([][]runtime.Value, rows)}
 	for i := range table.Rows {
-		for j := range table.Columns {
-			table.Rows[i] = append(table.Rows[i], result.Cell(i, j).Value())
+		for j := range columns {
+			table.Rows[i] = append(table.Rows[i], value(i, j))
 		}
 	}
 	return table
