@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	queries    = flag.Int("queries", 300, "how many random queries to run")
+	queries    = flag.Int("queries", 420, "how many random queries to run")
 	firstSeed  = flag.Int("seed", 1, "the seed of the first query; each of the others takes the next")
 	onlyTheme  = flag.String("theme", "", "run only those of the queries that have this theme, such as reach")
 	maxFaults  = flag.Int("faults", 1, "stop after this many different faults")
@@ -43,10 +43,17 @@ func TestRandomQueries(t *testing.T) {
 		}
 		v := judge(t, trial, c)
 		counts.add(v)
+		if v.outcome == exploded {
+			t.Logf("-seed %d -queries 1 -show (%s) %s:\n%s\n%s", seed, trial.theme, v.outcome, trial.query, v.detail)
+		}
 		if v.isFault() && (v.outcome == wrong || !slices.ContainsFunc(faults, v.sameFault)) {
 			faults = append(faults, v)
 			t.Errorf("-seed %d -queries 1 (%s): %s", seed, trial.theme, reproduction(t, trial, c, v))
 		}
+	}
+	// A hang looks the same, and would be more common.
+	if n := counts.outcomes[exploded]; n*1000 > counts.ran {
+		t.Errorf("%d of %d queries %s", n, counts.ran, exploded)
 	}
 	// A generator that drifts into queries that check nothing would pass for ever.
 	if !t.Failed() && counts.ran >= 200 && counts.telling < counts.ran*3/4 {

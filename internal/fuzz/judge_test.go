@@ -69,6 +69,8 @@ const (
 	oneFailed   outcome = "failed on one side, as the order of evaluation allows"
 	undecided   outcome = "had an answer that the reference cannot check"
 	unsupported outcome = "were refused as unsupported"
+	// The steps of the reference bound the paths in the written order only. Another order can meet exponentially more.
+	exploded outcome = "ran out of time or memory on a range"
 
 	// The rest are faults.
 
@@ -130,7 +132,7 @@ func judge(t testing.TB, trial trial, c configuration) (v verdict) {
 		ctx, cancel := context.WithTimeout(t.Context(), callTimeout)
 		got, err := compiled.Run(ctx, device.Device)
 		cancel()
-		if v = weigh(trial, want, got, err); v.isFault() {
+		if v = weigh(trial, want, got, err); v.isFault() || v.outcome == exploded {
 			v.detail += "\n-- plan --\n" + compiled.Explain(gfqlc.StagePlan)
 			break
 		}
@@ -144,6 +146,8 @@ func weigh(trial trial, want *reference.Result, got *querytest.Table, err error)
 		[]error{runtime.ErrOverflow, runtime.ErrDivisionByZero, runtime.ErrType, runtime.ErrArgument},
 		func(class error) bool { return errors.Is(err, class) })
 	switch _, isFault := errors.AsType[*runtime.Fault](err); {
+	case (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, runtime.ErrOutOfMemory)) && hasRange(trial.query):
+		return verdict{outcome: exploded, detail: err.Error()}
 	case err != nil && (!isFault || !excused):
 		return verdict{outcome: failed, detail: err.Error()}
 	case err != nil && want == nil:
