@@ -150,7 +150,7 @@ func access(in *kernel.Instr) string {
 func conversion(to, from kernel.Type) string {
 	rounding := ""
 	switch {
-	case to.IsFloat() && !from.IsFloat():
+	case to.IsFloat() && (!from.IsFloat() || to.Bits() < from.Bits()):
 		rounding = ".rn"
 	case from.IsFloat() && !to.IsFloat():
 		rounding = ".rzi"

@@ -1,5 +1,6 @@
-// Package ptx prints the kernel IR as PTX ISA 7.0 for sm_75. It decides nothing: each instruction has one
-// spelling, and control flow is laid out in the order of the IR. It is the compiler's own and no API.
+// Package ptx prints the kernel IR as PTX ISA 7.0 for sm_75, unless linked code needs more. It decides nothing: each
+// instruction has one spelling, and control flow is laid out in the order of the IR. It is the compiler's own and
+// no API.
 package ptx
 
 import (
@@ -15,12 +16,16 @@ import (
 func Print(m *kernel.Module) string {
 	var out strings.Builder
 	writeComment(&out, "", m.Comment)
-	out.WriteString("\n.version 7.0\n.target sm_75\n.address_size 64\n\n")
+	writeHeader(&out, m)
+	writeLinked(&out, m)
 	for _, symbol := range m.Symbols {
 		writeSymbol(&out, symbol)
 	}
 	names := make([]string, m.Regs)
 	for _, f := range m.Funcs {
+		if f.Linked != nil {
+			continue
+		}
 		p := printer{names: names, counts: map[int]int{}, labels: map[*kernel.Label]string{}}
 		p.function(&out, f)
 	}

@@ -24,6 +24,16 @@ func (x *F64) saver() func()             { return saver(x) }
 // Bits is the inverse of FromBits.
 func (x F64) Bits() U64 { return U64{x.b, retype(x.o, TypeU64)} }
 
+// Single returns the bits of the nearest single.
+func (x F64) Single() U32 {
+	return U32{x.b, retype(x.b.emit(OpConvert, TypeF32, TypeF32, x.o), TypeU32)}
+}
+
+// FromSingle widens the single with these bits, which must not be a constant.
+func FromSingle(bits U32) F64 {
+	return F64{bits.b, bits.b.emit(OpConvert, TypeF64, TypeF64, retype(bits.o, TypeF32))}
+}
+
 // Like returns a constant.
 func (x F64) Like(n float64) F64 { return x.b.F64(n) }
 

@@ -71,6 +71,8 @@ type Func struct {
 	Results []Operand
 	Locals  []*Symbol
 	Body    *Block
+	// Linked, if set, takes the place of Body, which is empty.
+	Linked *Linked
 }
 
 // Block is a list of instructions.

@@ -102,10 +102,7 @@ func (p Ptr) Signed(bytes int) I64 {
 func (p Ptr) F64() F64 { return FromBits(p.U64()) }
 
 // F32 loads a single, and widens it.
-func (p Ptr) F32() F64 {
-	b := p.base.b
-	return F64{b, b.emit(OpConvert, TypeF64, TypeF64, retype(p.U32().o, TypeF32))}
-}
+func (p Ptr) F32() F64 { return FromSingle(p.U32()) }
 
 func (p Ptr) store(memory Type, value Operand) {
 	p.base.b.append(&Instr{Op: OpStore, Type: memory, Args: []Operand{p.base.o, value}, Access: p.access})
@@ -119,6 +116,9 @@ func (p Ptr) Store(value Value) {
 
 // StoreU8 stores the lowest byte of x.
 func (p Ptr) StoreU8(x U32) { p.store(TypeU8, x.o) }
+
+// StoreU16 stores the lower half of x.
+func (p Ptr) StoreU16(x U32) { p.store(TypeU16, x.o) }
 
 func (p Ptr) atomic(op Op, args ...Operand) Operand {
 	b := p.base.b

@@ -92,6 +92,10 @@ func (m *Module) String() string {
 		fmt.Fprintf(&out, "%s %s[%d]\n", s.Space, s.Name, s.Bytes)
 	}
 	for _, f := range m.Funcs {
+		if f.Linked != nil {
+			fmt.Fprintf(&out, "\nlinked func %s(%s)\n", f.Name, joinOperands(f.Params))
+			continue
+		}
 		fmt.Fprintf(&out, "\nfunc %s(%s)\n", f.Name, joinOperands(f.Params))
 		for _, s := range f.Locals {
 			fmt.Fprintf(&out, "  %s %s[%d]\n", s.Space, s.Name, s.Bytes)
