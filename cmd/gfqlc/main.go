@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
@@ -33,15 +33,19 @@ type commands struct {
 	Run      runCommand      `cmd:"" help:"Compile a query, load its data and run it."`
 }
 
-func main() { os.Exit(execute(os.Args[1:])) }
+func main() { os.Exit(guard(execute)) }
 
-func execute(args []string) (status int) {
+// guard returns the exit status of a command, which may panic.
+func guard(command func() error) (status int) {
 	defer func() {
-		if fault := recover(); fault != nil {
-			fmt.Fprintf(os.Stderr, "gfqlc: internal fault: %v\n\nPlease report it, with the query and this trace.\n\n%s", fault, debug.Stack())
-			status = exitFault
+		if cause := recover(); cause != nil {
+			status = report(crash.Recovered(cause))
 		}
 	}()
+	return report(command())
+}
+
+func execute() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process, whatever it is doing
@@ -49,11 +53,11 @@ func execute(args []string) (status int) {
 	parser := kong.Must(new(commands), kong.Name("gfqlc"),
 		kong.Description("gfqlc compiles each graph query into one GPU kernel, with typed Go bindings."),
 		kong.BindTo(ctx, (*context.Context)(nil)))
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(os.Args[1:])
 	if err != nil {
-		return report(usagef("%w; see `gfqlc --help`", err))
+		return usagef("%w; see `gfqlc --help`", err)
 	}
-	return report(command.Run())
+	return command.Run()
 }
 
 // A usageError is a mistake on the command line.
@@ -65,6 +69,10 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func report(err error) int {
 	if err == nil {
 		return exitDone
+	}
+	if errors.As(err, new(*crash.Panic)) {
+		fmt.Fprintf(os.Stderr, "gfqlc: internal fault: %v\nPlease report it, with the query and this trace.\n", err)
+		return exitFault
 	}
 	if list, ok := errors.AsType[diag.List](err); ok {
 		fmt.Fprintln(os.Stderr, list)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/internal/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
 )
@@ -35,6 +36,18 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})
+}
+
+func TestPanicOfAnotherGoroutineIsAFault(t *testing.T) {
+	status := guard(func() error {
+		var group crash.Group
+		group.Go(func() { panic("a planted fault") })
+		group.Wait()
+		return nil
+	})
+	if status != exitFault {
+		t.Errorf("the exit status is %d, want %d", status, exitFault)
+	}
 }
 
 // exits runs a command that must fail in a given way: "exits 2 gfqlc run --nonsense".

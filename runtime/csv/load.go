@@ -14,8 +14,7 @@ import (
 	goruntime "runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
@@ -116,18 +115,20 @@ func (l *loader) run(ctx context.Context, statements []statement) error {
 		files[i] = append(files[i], s)
 	}
 	errs := make([]error, len(files))
-	var group errgroup.Group
-	group.SetLimit(goruntime.GOMAXPROCS(0))
+	var group crash.Group
+	turns := make(chan struct{}, goruntime.GOMAXPROCS(0))
 	for i, file := range files {
 		if slices.ContainsFunc(file, statement.wanted) {
-			group.Go(func() error {
+			turns <- struct{}{}
+			group.Go(func() {
+				defer func() { <-turns }()
 				errs[i] = l.runFile(ctx, file)
-				return errs[i]
 			})
 		}
 	}
-	if group.Wait() != nil {
-		return cmp.Or(errs...) // the first in the schema's order, not in time
+	group.Wait()
+	if err := cmp.Or(errs...); err != nil { // the first in the schema's order, not in time
+		return err
 	}
 	for _, s := range statements {
 		if s.wanted() {

@@ -4,9 +4,10 @@ package layout
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/gfqlc/gfqlc/internal/crash"
 )
 
 // grain is the number of items that repays starting a goroutine.
@@ -20,7 +21,7 @@ func each(n int, work func(i int)) {
 			work(i)
 		}
 	}
-	var others sync.WaitGroup
+	var others crash.Group
 	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
 		others.Go(claim)
 	}
