@@ -15,10 +15,10 @@ import (
 // A failure of the query itself is a [*Fault], and a lack of memory a [*MemoryError]. When ctx ends, the kernel
 // stops and Call returns the context's error.
 func (g *Graph) Call(ctx context.Context, q *Query, args ...Value) (*Result, error) {
-	return g.call(ctx, q, args, new(Result)) // inlined, which lets the Result live on the caller's stack
+	return g.call(ctx, q, args, onHost, new(Result)) // inlined, which lets the Result live on the caller's stack
 }
 
-func (g *Graph) call(ctx context.Context, q *Query, args []Value, result *Result) (*Result, error) {
+func (g *Graph) call(ctx context.Context, q *Query, args []Value, home home, result *Result) (*Result, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func (g *Graph) call(ctx context.Context, q *Query, args []Value, result *Result
 	if len(args) != len(p.Params) {
 		return nil, classed(ErrArgument, "query `%s` has %d parameters, and got %d arguments", p.Name, len(p.Params), len(args))
 	}
-	c := call{graph: g, query: q, plan: p}
+	c := call{graph: g, query: q, plan: p, home: home}
 	out, err := c.attempt(ctx, args, 1)
 	if c.cramped {
 		out, err = c.attempt(ctx, args, maxCalls)
@@ -55,6 +55,7 @@ type call struct {
 	graph *Graph
 	query *Query
 	plan  *plan
+	home  home
 	// cramped is set if memory ran out while some of it was held by, or sized for, other calls.
 	cramped                bool
 	launches, solo, posted int
@@ -73,7 +74,7 @@ func (c *call) attempt(ctx context.Context, args []Value, turns int64) (*output,
 	if turns == maxCalls {
 		d.trim()
 	}
-	w, out := d.borrow()
+	w, out := d.borrow(c.home)
 	used := w.launches > 0 || out.size > 0
 	err := c.run(ctx, args, w, out)
 	if exhausted := err != nil && errors.Is(err, ErrOutOfMemory); exhausted || w.failed {
@@ -107,13 +108,13 @@ func (c *call) run(ctx context.Context, args []Value, w *workspace, out *output)
 		c.solo, c.posted = int(reply[abi.ReplySolo]), int(reply[abi.ReplyPosted])
 		switch code, demand := reply[abi.ReplyCode], reply[abi.ReplyDemand]; code {
 		case abi.CodeDone:
-			return out.open(c.graph, c.plan, reply[abi.ReplyRows])
+			return c.finish(w, out, reply[abi.ReplyRows])
 		case abi.CodeNeedArena:
 			err = w.grow(&w.arena, demand, false)
 		case abi.CodeNeedHeap:
 			err = w.grow(&w.heap, demand, false)
 		case abi.CodeNeedOutput:
-			err = w.grow(&out.region, demand, true)
+			err = w.grow(&out.region, demand, out.home == onHost)
 		default:
 			err = c.failure(ctx, code)
 		}
@@ -124,6 +125,16 @@ func (c *call) run(ctx context.Context, args []Value, w *workspace, out *output)
 			return err
 		}
 	}
+}
+
+func (c *call) finish(w *workspace, out *output, rows uint64) error {
+	// The reply orders the result before the host's reads. Only the launch's end does so for other streams.
+	if out.home == onDevice {
+		if err := w.settle(); err != nil {
+			return fmt.Errorf("running query `%s`: %w", c.plan.Name, err)
+		}
+	}
+	return out.open(c.graph, c.plan, rows)
 }
 
 func (c *call) failure(ctx context.Context, code uint64) error {

@@ -40,7 +40,7 @@ type Device struct {
 	mu         sync.Mutex
 	workspaces map[*workspace]bool
 	idle       []*workspace
-	outputs    []*output
+	outputs    [homes][]*output
 	// holds counts the open results, and 1 until Close is done. The last to go releases the driver.
 	holds int
 }
@@ -94,7 +94,7 @@ func (d *Device) Info() driver.Info { return d.info }
 func (d *Device) Fallback() error { return d.fallback }
 
 // Close releases the device with its graphs. Calls and builds that are running, and later ones, fail with
-// [ErrClosed]. An open [Result] stays readable, and delays the release until it is closed.
+// [ErrClosed]. An open [Result] or [DeviceResult] stays readable, and delays the release until it is closed.
 func (d *Device) Close() error {
 	d.mu.Lock()
 	if d.closed.Swap(true) {
@@ -116,7 +116,7 @@ func (d *Device) Close() error {
 func (d *Device) unhold(out *output) error {
 	d.mu.Lock()
 	if out != nil {
-		d.outputs = append(d.outputs, out)
+		d.outputs[out.home] = append(d.outputs[out.home], out)
 	}
 	d.holds--
 	last := d.holds == 0

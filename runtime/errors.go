@@ -152,4 +152,5 @@ func (e *classedError) Unwrap() error { return e.class }
 var (
 	errDeviceClosed = classed(ErrClosed, "the device is closed")
 	errGraphClosed  = classed(ErrClosed, "the graph is closed")
+	errResultClosed = classed(ErrClosed, "the result is closed")
 )

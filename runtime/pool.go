@@ -1,17 +1,19 @@
 package runtime
 
+import "slices"
+
 // borrow returns the workspace and the output that were used last, since their memory is likeliest to be cached
 // and large enough, or new ones that have no memory yet.
-func (d *Device) borrow() (*workspace, *output) {
+func (d *Device) borrow(home home) (*workspace, *output) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	w, out := pop(&d.idle), pop(&d.outputs)
+	w, out := pop(&d.idle), pop(&d.outputs[home])
 	if w == nil {
 		w = &workspace{device: d}
 		d.workspaces[w] = true
 	}
 	if out == nil {
-		out = &output{device: d}
+		out = &output{device: d, home: home}
 	}
 	d.holds++
 	return w, out
@@ -61,8 +63,8 @@ func (d *Device) trim() {
 		d.discard(w)
 	}
 	d.mu.Lock()
-	outputs := d.outputs
-	d.outputs = nil
+	outputs := slices.Concat(d.outputs[:]...)
+	clear(d.outputs[:])
 	d.mu.Unlock()
 	for _, out := range outputs {
 		_ = d.memory.free(&out.region)
@@ -73,5 +75,5 @@ func (d *Device) trim() {
 func (d *Device) crowded() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return len(d.workspaces) > 1 || len(d.outputs) > 0
+	return len(d.workspaces) > 1 || len(d.outputs[onHost]) > 0 || len(d.outputs[onDevice]) > 0
 }

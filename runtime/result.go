@@ -37,16 +37,25 @@ func (r *Result) Cell(row, column int) Cell { return r.out.cell(row, column) }
 func (r *Result) Close() {
 	if out := r.out; out != nil {
 		r.out = nil
-		out.schema, out.dictionary, out.slab = nil, region{}, nil
-		_ = out.device.unhold(out) // an error here belongs to a Device.Close that has returned
+		out.release()
 	}
 }
 
-// output is the mapped memory of one result. It is pooled apart from workspaces, so that a slow reader holds
+// home says what memory a kernel writes its result to.
+type home int
+
+const (
+	onHost home = iota // mapped memory
+	onDevice
+	homes
+)
+
+// output is the memory of one result. It is pooled apart from workspaces, so that a slow reader holds
 // neither an arena nor a turn.
 type output struct {
 	region
 	device *Device
+	home   home
 
 	schema     *abi.Schema
 	dictionary region
@@ -65,7 +74,7 @@ type resultColumn struct {
 	tag  abi.Kind
 }
 
-// open finds the columns of a result.
+// open checks that the columns of a result fit, and finds those that the host can read.
 func (o *output) open(g *Graph, p *plan, rows uint64) error {
 	o.schema, o.dictionary, o.fields, o.subgraph, o.rows = g.schema, g.dictionary, p.Columns, p.Subgraph, int(rows)
 	o.columns = o.columns[:0]
@@ -75,14 +84,27 @@ func (o *output) open(g *Graph, p *plan, rows uint64) error {
 		if rows > uint64(o.size) || at+abi.ColumnBytes(*t, o.rows) > o.size {
 			return fmt.Errorf("running query `%s`: the kernel reported %d rows, which do not fit in its output", p.Name, rows)
 		}
-		column := resultColumn{payloads: o.words()[at/8:][:rows], tag: t.Kind.Wide()}
-		if abi.HasTags(*t) {
-			column.tags = o.host[at+8*o.rows:][:rows]
+		if o.home == onHost {
+			o.columns = append(o.columns, o.column(at, t, o.rows))
 		}
-		o.columns = append(o.columns, column)
 		at += abi.ColumnBytes(*t, o.rows)
 	}
 	return nil
+}
+
+// column returns the result column that starts at a byte offset.
+func (r region) column(at int, t *abi.Type, rows int) resultColumn {
+	column := resultColumn{payloads: r.words()[at/8:][:rows], tag: t.Kind.Wide()}
+	if abi.HasTags(*t) {
+		column.tags = r.host[at+8*rows:][:rows]
+	}
+	return column
+}
+
+// release returns the output of a closed result to the pool.
+func (o *output) release() {
+	o.schema, o.dictionary, o.slab = nil, region{}, nil
+	_ = o.device.unhold(o) // an error here belongs to a Device.Close that has returned
 }
 
 func (o *output) cell(row, column int) Cell {
@@ -100,11 +122,13 @@ func (o *output) object(addr uint64) []byte { return o.host[addr-uint64(o.addr):
 // item returns an item of the sequence at an address.
 func (o *output) item(addr uint64, i int) Cell {
 	object := o.object(addr)
-	length, capacity := binary.LittleEndian.Uint32(object), int(binary.LittleEndian.Uint32(object[4:]))
+	length, capacity := binary.LittleEndian.Uint32(object), capacityOf(object)
 	items := object[abi.ObjectHeader:]
 	tag := items[8*capacity:][:length][i]
 	return Cell{out: o, word: binary.LittleEndian.Uint64(items[8*i:]), tag: abi.Kind(tag)}
 }
+
+func capacityOf(sequence []byte) int { return int(binary.LittleEndian.Uint32(sequence[4:])) }
 
 func (o *output) length(addr uint64) int { return int(binary.LittleEndian.Uint32(o.object(addr))) }
 

@@ -88,7 +88,7 @@ func (w *workspace) allocateScratch(out *output) error {
 		mapped bool
 	}{
 		{&w.input, smallRegion, true},
-		{&out.region, d.firstSize(d.settings.Output, 4<<20, 256<<10, 64), true},
+		{&out.region, d.firstSize(d.settings.Output, 4<<20, 256<<10, 64), out.home == onHost},
 		{&w.heap, d.firstSize(d.settings.Heap, 32<<20, 1<<20, 32), false},
 		{&w.arena, d.firstSize(d.settings.Arena, 256<<20, 8<<20, 8), false},
 	} {

@@ -1,0 +1,132 @@
+package runtime
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/driver"
+)
+
+// DeviceResult is a table that stays in device memory, for libraries that only the host can start. It is for one
+// goroutine at a time.
+type DeviceResult struct {
+	out *output // nil once closed
+}
+
+// CallOnDevice is [Graph.Call] for a result that is not copied to the host. Every column must hold numbers,
+// booleans or temporal values; any other gives [ErrUnsupported]. The caller must close the result.
+//
+// The kernel has ended when it returns, so work on any stream of the device's context can read the columns.
+func (g *Graph) CallOnDevice(ctx context.Context, q *Query, args ...Value) (*DeviceResult, error) {
+	descriptor, err := q.descriptor()
+	if err != nil {
+		return nil, err
+	}
+	for _, column := range descriptor.Columns {
+		if !layoutIsPublic(column.Type.Kind) {
+			return nil, classed(ErrUnsupported, "the result of query `%s` cannot stay on the device: `%s` is of type %v",
+				descriptor.Name, column.Name, column.Type.NotNull())
+		}
+	}
+	result, err := g.call(ctx, q, args, onDevice, new(Result))
+	if err != nil {
+		return nil, err
+	}
+	return &DeviceResult{result.out}, nil
+}
+
+// layoutIsPublic reports whether [DeviceColumn] describes the words of a kind.
+func layoutIsPublic(kind abi.Kind) bool {
+	return kind.IsNumber() || kind == abi.Bool || kind == abi.Date || kind == abi.Timestamp || kind == abi.Interval
+}
+
+// Close hands the result's memory to later calls, which overwrite it. Work that reads the columns must have
+// ended by then. Closing twice does nothing.
+func (r *DeviceResult) Close() {
+	if out := r.out; out != nil {
+		r.out = nil
+		out.release()
+	}
+}
+
+// DeviceColumn is a column of a [DeviceResult], whose values are of type T once downloaded. Its addresses are
+// valid until that is closed.
+type DeviceColumn[T any] struct {
+	// Data is an array of Len 64-bit words, aligned to 8 bytes, whatever the column's declared width:
+	//
+	//   - a float64 for FLOAT and DOUBLE;
+	//   - an int64 for an integer, a BOOL (0 or 1), a DATE (days from 1970) or a TIMESTAMP (microseconds from 1970);
+	//   - for an INTERVAL, the address of four words, of which the last three are its months, days and microseconds.
+	//
+	// The word of a null is 0.
+	Data driver.Addr
+	// Tags is an array of Len bytes, each 0 for a null and the value's [Kind] otherwise. It is 0 if the column
+	// cannot be null.
+	Tags driver.Addr
+	Len  int
+
+	result *DeviceResult
+	typ    *abi.Type
+	read   func(Cell) T
+}
+
+// NewDeviceColumn returns a column of an open result. Downloading passes each cell through read, such as
+// [Cell.Value]. It panics if the index is out of range.
+func NewDeviceColumn[T any](r *DeviceResult, column int, read func(Cell) T) DeviceColumn[T] {
+	out := r.out
+	c := DeviceColumn[T]{Data: out.addr, Len: out.rows, result: r, typ: &out.fields[column].Type, read: read}
+	for _, before := range out.fields[:column] {
+		c.Data += driver.Addr(abi.ColumnBytes(before.Type, c.Len))
+	}
+	if abi.HasTags(*c.typ) {
+		c.Tags = c.Data + driver.Addr(8*c.Len)
+	}
+	return c
+}
+
+// Download copies the column to the host. It fails with [ErrClosed] once the result is closed.
+func (c DeviceColumn[T]) Download() ([]T, error) {
+	if c.result == nil || c.result.out == nil {
+		return nil, errResultClosed
+	}
+	values := make([]T, c.Len)
+	if c.Len == 0 {
+		return values, nil
+	}
+	copied, err := c.result.out.device.download(c.Data, c.typ, c.Len)
+	if err != nil {
+		return nil, fmt.Errorf("downloading a column: %w", err)
+	}
+	for row := range values {
+		values[row] = c.read(copied.cell(row, 0))
+	}
+	return values, nil
+}
+
+// download returns an output in Go's memory that has one column, and the objects that it refers to.
+func (d *Device) download(data driver.Addr, t *abi.Type, rows int) (*output, error) {
+	size := abi.ColumnBytes(*t, rows)
+	cells := region{size: size, host: make([]byte, size)}
+	if err := d.driver.Download(cells.host, data); err != nil {
+		return nil, err
+	}
+	column := cells.column(0, t, rows)
+	out := &output{columns: []resultColumn{column}}
+	if t.Kind != abi.Interval {
+		return out, nil
+	}
+	addrs := slices.DeleteFunc(slices.Clone(column.payloads), func(addr uint64) bool { return addr == 0 })
+	if len(addrs) == 0 {
+		return out, nil
+	}
+	// The last object's size depends on its capacity, which is in its header.
+	first, last := slices.Min(addrs), slices.Max(addrs)
+	var header [abi.ObjectHeader]byte
+	if err := d.driver.Download(header[:], driver.Addr(last)); err != nil {
+		return nil, err
+	}
+	out.addr, out.host = driver.Addr(first), make([]byte, int(last-first)+abi.SequenceBytes(capacityOf(header[:])))
+	return out, d.driver.Download(out.host, out.addr)
+}
