@@ -1,6 +1,8 @@
 package gobind_test
 
 import (
+	"slices"
+
 	"github.com/gfqlc/gfqlc/codegen/gobind"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
@@ -20,6 +22,20 @@ func query(name, doc string, one bool, params, columns []abi.Field, bindings ...
 	return gobind.Query{Doc: doc, One: one, PTX: "// The fake driver ignores this.\n", Descriptor: &abi.Descriptor{
 		Version: abi.Version, Name: name, Entry: name, Params: params, Columns: columns, Bindings: bindings,
 	}}
+}
+
+// subgraph returns a query whose elements come from the given tables.
+func subgraph(name string, nodes, rels []int, added abi.Subgraph) gobind.Query {
+	key := abi.Of(abi.Any).OrNull()
+	columns := []abi.Field{
+		field("node", element(abi.Node, nodes...).OrNull()), field("rel", element(abi.Rel, rels...).OrNull()), field("src", key), field("dst", key),
+	}
+	for _, column := range slices.Concat(added.NodeColumns, added.RelColumns) {
+		columns = append(columns, field(column.Name, column.Type.OrNull()))
+	}
+	q := query(name, "", false, nil, columns)
+	q.Descriptor.Subgraph = &added
+	return q
 }
 
 // library is an ordinary package that uses every type.
@@ -57,6 +73,12 @@ func library() gobind.Package {
 				field("a", element(abi.Node, 0).OrNull()), field("w", abi.ListOf(element(abi.Rel, 0))),
 				field("n", element(abi.Node, 0, 1)), field("p", abi.Of(abi.Path)),
 			}),
+			query("Grids", "", false, []abi.Field{field("rows", integer)},
+				[]abi.Field{field("grid", abi.ListOf(abi.ListOf(integer.OrNull()).OrNull()))}),
+			query("Prices", "", false, nil, []abi.Field{field("year", abi.Of(abi.Int16)), field("close", abi.Of(abi.Float).OrNull())}),
+			subgraph("Around", []int{0, 1, 2}, []int{0, 1}, abi.Subgraph{
+				NodeColumns: []abi.Field{field("name", abi.Of(abi.Bool))}, RelColumns: []abi.Field{field("hop", integer.OrNull())},
+			}),
 		},
 	}
 }
@@ -79,6 +101,8 @@ func awkward() gobind.Package {
 			query("range", hostile+"\n+build ignore\n//go:generate false", false, fields[:3],
 				[]abi.Field{field("row", mapOf(field(hostile, abi.Of(abi.Null)))), field("row", element(abi.Node, 1))}),
 			query("../名前", "", true, nil, nil),
+			subgraph("Graph", []int{1}, []int{0}, abi.Subgraph{RelColumns: []abi.Field{field("Source", mapOf(field("x", integer)))}}),
+			subgraph("nothing", nil, nil, abi.Subgraph{}),
 		},
 	}
 }

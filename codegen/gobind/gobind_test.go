@@ -112,6 +112,7 @@ func TestClashesAreRefused(t *testing.T) {
 		{"my-graph", nil, `"my-graph" cannot be the name`},
 		{"p", []string{"top_ten", "TopTen"}, "query `TopTen` needs the method TopTen, which query `top_ten` uses already"},
 		{"p", []string{"Top", "TopSeq"}, "the method TopSeq"},
+		{"p", []string{"TopOnDevice", "Top"}, "the method TopOnDevice"},
 		{"p", []string{"close"}, "the method Close"},
 	} {
 		p := gobind.Package{Name: c.pkg, Schema: &abi.Schema{}}

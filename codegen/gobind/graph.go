@@ -12,12 +12,12 @@ import (
 // nameTables makes a record for each table. Their names come before those of any map.
 func (g *generator) nameTables() {
 	for _, table := range g.Schema.Nodes {
-		r := &record{name: g.globals.pick(exported(table.Name), exported(table.Name)+"Node")}
+		r := &record{name: g.globals.pick(exported(table.Name), exported(table.Name)+"Node"), table: table.Name}
 		r.doc = fmt.Sprintf("%s is a node of the table %s.", r.name, printable(table.Name))
 		g.nodes = append(g.nodes, r)
 	}
 	for _, table := range g.Schema.Rels {
-		r := &record{name: g.globals.pick(exported(table.Name), exported(table.Name)+"Rel")}
+		r := &record{name: g.globals.pick(exported(table.Name), exported(table.Name)+"Rel"), table: table.Name}
 		r.doc = fmt.Sprintf("%s holds the properties of a relationship of the table %s.", r.name, printable(table.Name))
 		g.rels = append(g.rels, r)
 	}

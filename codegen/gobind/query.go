@@ -33,19 +33,16 @@ func (g *generator) nameQueries() ([]*query, error) {
 	var queries []*query
 	for _, source := range g.Queries {
 		q := &query{Query: source, name: methodName(source.Descriptor.Name)}
-		methods := []string{q.name, q.name + "Seq", q.name + "Columns"}
-		if q.One {
-			methods = methods[:1]
-		}
-		for _, method := range methods {
-			claim := "the method " + method
+		methods, globals := q.suffixes()
+		for _, suffix := range methods {
+			claim := "the method " + q.name + suffix
 			if owner, taken := owners[claim]; taken {
 				return nil, fmt.Errorf("query `%s` needs %s, which %s uses already: rename the query",
 					source.Descriptor.Name, claim, owner)
 			}
 			owners[claim] = fmt.Sprintf("query `%s`", source.Descriptor.Name)
 		}
-		for _, suffix := range []string{"Query", "Params", "Row", "Columns"} {
+		for _, suffix := range globals {
 			g.globals.pick(q.name + suffix) // free, since no suffix ends another and the names differ
 		}
 		q.file = files.pick(queryPrefix + fileStem(q.name))
@@ -54,9 +51,21 @@ func (g *generator) nameQueries() ([]*query, error) {
 	return queries, nil
 }
 
+// suffixes returns what the query's methods, and its types and variables, add to its name. A name is kept for a
+// form that the query's columns rule out, so that a change to them brings no clash.
+func (q *query) suffixes() (methods, globals []string) {
+	switch {
+	case q.Descriptor.Subgraph != nil:
+		return []string{""}, []string{"Query", "Params", "Graph"}
+	case q.One:
+		return []string{""}, []string{"Query", "Params", "Row"}
+	default:
+		return []string{"", "Seq", "Columns", "OnDevice"}, []string{"Query", "Params", "Row", "Columns", "OnDevice"}
+	}
+}
+
 func (g *generator) writeQuery(f *jen.File, q *query) {
 	q.params = g.fieldsOf(q.Descriptor.Params, q.name, input)
-	q.columns = g.fieldsOf(q.Descriptor.Columns, q.name, output)
 
 	descriptor, ptx := "descriptorOf"+q.name, "kernelOf"+q.name
 	f.Var().Defs(embedded(q.file+jsonSuffix, descriptor), embedded(q.file+ptxSuffix, ptx))
@@ -67,6 +76,15 @@ func (g *generator) writeQuery(f *jen.File, q *query) {
 	if len(q.params) > 0 {
 		declareStruct(f, q.name+"Params", fmt.Sprintf("%sParams are the parameters of %[1]s.", q.name), q.params)
 	}
+	if q.Descriptor.Subgraph != nil {
+		g.writeSubgraph(f, q)
+	} else {
+		g.writeRows(f, q)
+	}
+}
+
+func (g *generator) writeRows(f *jen.File, q *query) {
+	q.columns = g.fieldsOf(q.Descriptor.Columns, q.name, output)
 	declareStruct(f, q.name+"Row", fmt.Sprintf("%sRow is a row of %[1]s.", q.name), q.columns)
 	if q.One {
 		g.writeOne(f, q)
@@ -74,6 +92,9 @@ func (g *generator) writeQuery(f *jen.File, q *query) {
 		g.writeMany(f, q)
 		g.writeSeq(f, q)
 		g.writeColumns(f, q)
+		if q.canStayOnDevice() {
+			g.writeOnDevice(f, q)
+		}
 	}
 	g.writeRowReader(f, q)
 }
@@ -101,8 +122,13 @@ func (q *query) method(f *jen.File, suffix, doc string) *jen.Statement {
 	return f.Add(comment(doc)).Func().Params(receiver()).Id(q.name + suffix).Params(params...)
 }
 
-// call returns the statements that leave an open result in result, or else run failed.
+// call is start for a result that is closed when the function returns.
 func (g *generator) call(q *query, failed ...jen.Code) *jen.Statement {
+	return g.start(q, "Call", failed...).Line().Defer().Id("result").Dot("Close").Call()
+}
+
+// start returns the statements that have a method of runtime.Graph leave an open result in result, or else run failed.
+func (g *generator) start(q *query, method string, failed ...jen.Code) *jen.Statement {
 	args := []jen.Code{jen.Id("ctx"), jen.Id(q.name + "Query")}
 	for _, param := range q.params {
 		arg := g.write(param.typ, jen.Id("p").Dot(param.name))
@@ -111,9 +137,8 @@ func (g *generator) call(q *query, failed ...jen.Code) *jen.Statement {
 		}
 		args = append(args, arg)
 	}
-	return jen.List(jen.Id("result"), jen.Err()).Op(":=").Id("g").Dot("graph").Dot("Call").Call(args...).Line().
-		If(jen.Err().Op("!=").Nil()).Block(failed...).Line().
-		Defer().Id("result").Dot("Close").Call()
+	return jen.List(jen.Id("result"), jen.Err()).Op(":=").Id("g").Dot("graph").Dot(method).Call(args...).Line().
+		If(jen.Err().Op("!=").Nil()).Block(failed...)
 }
 
 func (q *query) row() *jen.Statement { return jen.Id(q.name + "Row") }
@@ -123,6 +148,10 @@ func (q *query) readRow(index jen.Code) *jen.Statement {
 }
 
 func rowCount() *jen.Statement { return jen.Id("result").Dot("Len").Call() }
+
+func rowCell(column int) *jen.Statement {
+	return jen.Id("result").Dot("Cell").Call(jen.Id("row"), jen.Lit(column))
+}
 
 func (g *generator) writeOne(f *jen.File, q *query) {
 	q.method(f, "", q.doc()).Params(q.row(), jen.Error()).Block(
@@ -158,36 +187,11 @@ func (g *generator) writeSeq(f *jen.File, q *query) {
 	f.Line()
 }
 
-func (g *generator) writeColumns(f *jen.File, q *query) {
-	name := q.name + "Columns"
-	fields := make([]field, len(q.columns))
-	for i, column := range q.columns {
-		fields[i] = field{source: column.source, name: column.name, typ: &goType{elem: column.typ}}
-	}
-	declareStruct(f, name, fmt.Sprintf("%s holds the rows of %s, a slice a column.", name, q.name), fields)
-	columns := literal(name, fields, func(i int) *jen.Statement {
-		t, decode := q.columns[i].typ, "decodeColumn"
-		if t.nullable {
-			t, decode = t.notNull(), "decodeNullColumn"
-		}
-		if t.elem != nil {
-			shared := g.helper("sharedLists").Call(jen.Id("result"), jen.Lit(i), g.reader(t.elem))
-			return g.helper(decode).Call(jen.Id("result"), jen.Lit(i), shared)
-		}
-		return g.helper(decode).Call(jen.Id("result"), jen.Lit(i), g.reader(t))
-	})
-	q.method(f, "Columns", fmt.Sprintf("%s is %s by columns.", name, q.name)).Params(jen.Id(name), jen.Error()).Block(
-		g.call(q, jen.Return(jen.Id(name).Values(), jen.Err())),
-		jen.Return(columns, jen.Nil()),
-	)
-	f.Line()
-}
-
 func (g *generator) writeRowReader(f *jen.File, q *query) {
 	params := []jen.Code{jen.Id("result").Op("*").Add(rt("Result")), jen.Id("row").Int()}
 	f.Func().Id("read" + q.name + "Row").Params(params...).Add(q.row()).Block(
 		jen.Return(literal(q.name+"Row", q.columns, func(i int) *jen.Statement {
-			return g.read(q.columns[i].typ, jen.Id("result").Dot("Cell").Call(jen.Id("row"), jen.Lit(i)))
+			return g.read(q.columns[i].typ, rowCell(i))
 		})),
 	)
 	f.Line()

@@ -9,7 +9,9 @@ import (
 // record is a struct for a node, a relationship or a map. Only the parts that some code uses are written.
 type record struct {
 	name, doc string
-	fields    []field
+	// table is the name of the table that the struct stands for, if any.
+	table  string
+	fields []field
 	// named, read and written say that code refers to the type, to its reader and to its writer.
 	named, read, written bool
 }

@@ -3,6 +3,7 @@ package gobind_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,6 +35,23 @@ func libraryDevice(t *testing.T) *runtime.Device {
 				{fake.String("a"), params[0], fake.Sequence(abi.List, fake.String("x"), fake.String("y"))},
 				{fake.String("b"), {}, {}},
 			}, int(params[1].Word/2))
+		},
+		"Grids": func(_ *fake.Call, params []fake.Datum) [][]fake.Datum {
+			list := func(items ...fake.Datum) fake.Datum { return fake.Sequence(abi.List, items...) }
+			return slices.Repeat([][]fake.Datum{{list(list(fake.Int(1), fake.Datum{}), fake.Datum{}, list(fake.Int(2)))}}, int(params[0].Word))
+		},
+		"Prices": func(*fake.Call, []fake.Datum) [][]fake.Datum {
+			return [][]fake.Datum{{fake.Int(1999), {Tag: abi.Double, Word: math.Float64bits(2.5)}}, {fake.Int(2000), {}}}
+		},
+		"Around": func(*fake.Call, []fake.Datum) [][]fake.Datum {
+			null, yes, no, isbn := fake.Datum{}, fake.Datum{Tag: abi.Bool, Word: 1}, fake.Datum{Tag: abi.Bool}, fake.String("a")
+			return [][]fake.Datum{
+				{fake.Element(abi.Node, 1, 2, 0, isbn, null), null, null, null, no, null},
+				{null, fake.Element(abi.Rel, 0, 0, 2, fake.Int(1999)), fake.Int(7), isbn, null, fake.Int(1)},
+				{fake.Element(abi.Node, 0, 0, 0, fake.Int(7), fake.String("Ann"), null), null, null, null, yes, null},
+				{null, fake.Element(abi.Rel, 1, 1, 2), isbn, isbn, null, null},
+				{null, fake.Element(abi.Rel, 1, 2, 4), isbn, null, null, fake.Int(2)},
+			}
 		},
 		"Walk": func(_ *fake.Call, params []fake.Datum) [][]fake.Datum {
 			author := fake.Element(abi.Node, 0, int64(params[0].Word), 0, fake.Int(7), fake.String("Ann"), fake.Datum{})
@@ -161,10 +179,42 @@ func TestThreeFormsAgree(t *testing.T) {
 
 func TestColumnsAllocateNothingPerRow(t *testing.T) {
 	g := must(lib.New(t.Context(), libraryDevice(t), tables()))
-	allocations := func(rows int64) float64 {
-		return testing.AllocsPerRun(5, func() { must(g.TitlesColumns(t.Context(), lib.TitlesParams{Limit: rows})) })
+	for name, call := range map[string]func(rows int64){
+		"lists":        func(rows int64) { must(g.TitlesColumns(t.Context(), lib.TitlesParams{Limit: rows})) },
+		"nested lists": func(rows int64) { must(g.GridsColumns(t.Context(), lib.GridsParams{Rows: rows})) },
+	} {
+		allocations := func(rows int64) float64 { return testing.AllocsPerRun(5, func() { call(rows) }) }
+		if few, many := allocations(2), allocations(2000); many > few+2 {
+			t.Errorf("%s: 2 rows take %v allocations, and 2000 take %v", name, few, many)
+		}
 	}
-	if few, many := allocations(2), allocations(2000); many > few+2 {
-		t.Errorf("2 rows take %v allocations, and 2000 take %v", few, many)
+}
+
+func TestNestedListsByColumns(t *testing.T) {
+	type items = []runtime.Null[int64]
+	g := must(lib.New(t.Context(), libraryDevice(t), tables()))
+	grid := []runtime.Null[items]{runtime.Some(items{runtime.Some[int64](1), {}}), {}, runtime.Some(items{runtime.Some[int64](2)})}
+	got := must(g.GridsColumns(t.Context(), lib.GridsParams{Rows: 2})).Grid
+	_ = append(got[0][0].V, runtime.Some[int64](99)) // must not reach the next list
+	same(t, got, [][]runtime.Null[items]{grid, grid})
+}
+
+func TestSubgraphHasASliceATable(t *testing.T) {
+	g := must(lib.New(t.Context(), libraryDevice(t), tables()))
+	same(t, must(g.Around(t.Context())), lib.AroundGraph{
+		Author: []lib.AroundAuthor{{ID: 7, Name: true}},
+		Book:   []lib.AroundBook{{Isbn: "a"}},
+		Wrote:  []lib.AroundWrote{{Source: 7, Target: "a", Year: 1999, Hop: runtime.Some[int64](1)}},
+		IsNear: []lib.AroundIsNear{{Source: "a", Target: runtime.Some("a")}, {Source: "a", Hop: runtime.Some[int64](2)}},
+	})
+}
+
+func TestColumnsOnDevice(t *testing.T) {
+	prices := must(must(lib.New(t.Context(), libraryDevice(t), tables())).PricesOnDevice(t.Context()))
+	same(t, must(prices.Year.Download()), []int64{1999, 2000})
+	same(t, must(prices.CloseColumn.Download()), []runtime.Null[float64]{runtime.Some(2.5), {}})
+	prices.Close()
+	if _, err := prices.Year.Download(); !errors.Is(err, runtime.ErrClosed) {
+		t.Errorf("got %v, want ErrClosed", err)
 	}
 }

@@ -169,6 +169,17 @@ func readRangeRowMap(c runtime.Cell) RangeRowMap {
 	}
 }
 
+// GraphSource is a map with known keys.
+type GraphSource struct {
+	X int64 `json:"x"`
+}
+
+func readGraphSource(c runtime.Cell) GraphSource {
+	return GraphSource{
+		X: c.Field(0).Int(),
+	}
+}
+
 // FuncRelEdge is a relationship of the table FUNC, to load.
 // SourceKey refers to XFuncInitPanic1.Type, and Target is an index into Tables.GraphNode.
 type FuncRelEdge struct {

@@ -135,3 +135,78 @@ func (g *Graph) X名前(ctx context.Context) (X名前Row, error) {
 func readX名前Row(result *runtime.Result, row int) X名前Row {
 	return X名前Row{}
 }
+
+var (
+	//go:embed query_graph.gen.json
+	descriptorOfGraph string
+	//go:embed query_graph.gen.ptx
+	kernelOfGraph string
+)
+
+// GraphQuery stands for Graph in runtime.ForQueries.
+var GraphQuery = runtime.NewQuery(descriptorOfGraph, kernelOfGraph)
+
+// GraphGraph is the subgraph of Graph, a slice a table, each in no set order.
+type GraphGraph struct {
+	GraphNode []GraphGraphNode `json:"Graph"`
+	FuncRel   []GraphFuncRel   `json:"FUNC"`
+}
+
+// GraphGraphNode is an element of Graph in the subgraph of Graph.
+type GraphGraphNode struct{}
+
+// GraphFuncRel is an element of FUNC in the subgraph of Graph.
+type GraphFuncRel struct {
+	SourceKey int64 `json:"sourceKey"`
+	AB        int64
+	Source    int64       `json:"source"`
+	Source2   GraphSource `json:"Source"`
+}
+
+// Graph runs the query of that name.
+func (g *Graph) Graph(ctx context.Context) (GraphGraph, error) {
+	result, err := g.graph.Call(ctx, GraphQuery)
+	if err != nil {
+		return GraphGraph{}, err
+	}
+	defer result.Close()
+	var sub GraphGraph
+	for row := range result.Len() {
+		if c := result.Cell(row, 0); !c.IsNull() {
+			sub.GraphNode = append(sub.GraphNode, GraphGraphNode{})
+		}
+		if c := result.Cell(row, 1); !c.IsNull() {
+			sub.FuncRel = append(sub.FuncRel, GraphFuncRel{
+				SourceKey: result.Cell(row, 2).Int(),
+				AB:        c.Field(0).Int(),
+				Source:    c.Field(1).Int(),
+				Source2:   readGraphSource(result.Cell(row, 4)),
+			})
+		}
+	}
+	return sub, nil
+}
+
+var (
+	//go:embed query_nothing.gen.json
+	descriptorOfNothing string
+	//go:embed query_nothing.gen.ptx
+	kernelOfNothing string
+)
+
+// NothingQuery stands for Nothing in runtime.ForQueries.
+var NothingQuery = runtime.NewQuery(descriptorOfNothing, kernelOfNothing)
+
+// NothingGraph is the subgraph of Nothing, a slice a table, each in no set order.
+type NothingGraph struct{}
+
+// Nothing runs the query of that name.
+func (g *Graph) Nothing(ctx context.Context) (NothingGraph, error) {
+	result, err := g.graph.Call(ctx, NothingQuery)
+	if err != nil {
+		return NothingGraph{}, err
+	}
+	defer result.Close()
+	var sub NothingGraph
+	return sub, nil
+}

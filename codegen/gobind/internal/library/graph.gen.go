@@ -272,13 +272,11 @@ func decodeNullColumn[T any](result *runtime.Result, column int, read func(runti
 	return values
 }
 
-// sharedLists returns a reader for the lists of one column, which cuts them all from one array.
-func sharedLists[T any](result *runtime.Result, column int, read func(runtime.Cell) T) func(runtime.Cell) []T {
+// sharedLists returns a reader for the lists that lie depth lists deep in a column, which cuts them all from one array.
+func sharedLists[T any](result *runtime.Result, column, depth int, read func(runtime.Cell) T) func(runtime.Cell) []T {
 	total := 0
 	for row := range result.Len() {
-		if c := result.Cell(row, column); !c.IsNull() {
-			total += c.Len()
-		}
+		total += countItems(result.Cell(row, column), depth)
 	}
 	items := make([]T, total)
 	return func(c runtime.Cell) []T {
@@ -288,5 +286,27 @@ func sharedLists[T any](result *runtime.Result, column int, read func(runtime.Ce
 			list[i] = read(c.Item(i))
 		}
 		return list
+	}
+}
+
+func countItems(c runtime.Cell, depth int) (count int) {
+	if c.IsNull() {
+		return 0
+	}
+	if depth == 0 {
+		return c.Len()
+	}
+	for i := range c.Len() {
+		count += countItems(c.Item(i), depth-1)
+	}
+	return count
+}
+
+func orNull[T any](read func(runtime.Cell) T) func(runtime.Cell) runtime.Null[T] {
+	return func(c runtime.Cell) runtime.Null[T] {
+		if c.IsNull() {
+			return runtime.Null[T]{}
+		}
+		return runtime.Some(read(c))
 	}
 }

@@ -84,7 +84,7 @@ func (g *Graph) TitlesColumns(ctx context.Context, p TitlesParams) (TitlesColumn
 	return TitlesColumns{
 		BIsbn: decodeColumn(result, 0, runtime.Cell.Text),
 		Year:  decodeNullColumn(result, 1, func(c runtime.Cell) int16 { return int16(c.Int()) }),
-		Tags:  decodeNullColumn(result, 2, sharedLists(result, 2, runtime.Cell.Text)),
+		Tags:  decodeNullColumn(result, 2, sharedLists(result, 2, 0, runtime.Cell.Text)),
 	}, nil
 }
 
@@ -267,4 +267,284 @@ func readWalkRow(result *runtime.Result, row int) WalkRow {
 		N: result.Cell(row, 2).Node(),
 		P: result.Cell(row, 3).Path(),
 	}
+}
+
+var (
+	//go:embed query_grids.gen.json
+	descriptorOfGrids string
+	//go:embed query_grids.gen.ptx
+	kernelOfGrids string
+)
+
+// GridsQuery stands for Grids in runtime.ForQueries.
+var GridsQuery = runtime.NewQuery(descriptorOfGrids, kernelOfGrids)
+
+// GridsParams are the parameters of Grids.
+type GridsParams struct {
+	Rows int64 `json:"rows"`
+}
+
+// GridsRow is a row of Grids.
+type GridsRow struct {
+	Grid []runtime.Null[[]runtime.Null[int64]] `json:"grid"`
+}
+
+// Grids runs the query of that name.
+func (g *Graph) Grids(ctx context.Context, p GridsParams) ([]GridsRow, error) {
+	result, err := g.graph.Call(ctx, GridsQuery, runtime.IntValue(p.Rows))
+	if err != nil {
+		return nil, err
+	}
+	defer result.Close()
+	rows := make([]GridsRow, result.Len())
+	for i := range rows {
+		rows[i] = readGridsRow(result, i)
+	}
+	return rows, nil
+}
+
+// GridsSeq is Grids a row at a time. Each loop over it runs the query, and an error is its only item.
+func (g *Graph) GridsSeq(ctx context.Context, p GridsParams) iter.Seq2[GridsRow, error] {
+	return func(yield func(GridsRow, error) bool) {
+		result, err := g.graph.Call(ctx, GridsQuery, runtime.IntValue(p.Rows))
+		if err != nil {
+			yield(GridsRow{}, err)
+			return
+		}
+		defer result.Close()
+		for i := range result.Len() {
+			if !yield(readGridsRow(result, i), nil) {
+				return
+			}
+		}
+	}
+}
+
+// GridsColumns holds the rows of Grids, a slice a column.
+type GridsColumns struct {
+	Grid [][]runtime.Null[[]runtime.Null[int64]] `json:"grid"`
+}
+
+// GridsColumns is Grids by columns.
+func (g *Graph) GridsColumns(ctx context.Context, p GridsParams) (GridsColumns, error) {
+	result, err := g.graph.Call(ctx, GridsQuery, runtime.IntValue(p.Rows))
+	if err != nil {
+		return GridsColumns{}, err
+	}
+	defer result.Close()
+	return GridsColumns{
+		Grid: decodeColumn(result, 0, sharedLists(result, 0, 0, orNull(sharedLists(result, 0, 1, func(c runtime.Cell) runtime.Null[int64] { return decodeNull(c, runtime.Cell.Int) })))),
+	}, nil
+}
+
+func readGridsRow(result *runtime.Result, row int) GridsRow {
+	return GridsRow{
+		Grid: decodeList(result.Cell(row, 0), func(c runtime.Cell) runtime.Null[[]runtime.Null[int64]] {
+			return decodeNull(c, func(c runtime.Cell) []runtime.Null[int64] {
+				return decodeList(c, func(c runtime.Cell) runtime.Null[int64] { return decodeNull(c, runtime.Cell.Int) })
+			})
+		}),
+	}
+}
+
+var (
+	//go:embed query_prices.gen.json
+	descriptorOfPrices string
+	//go:embed query_prices.gen.ptx
+	kernelOfPrices string
+)
+
+// PricesQuery stands for Prices in runtime.ForQueries.
+var PricesQuery = runtime.NewQuery(descriptorOfPrices, kernelOfPrices)
+
+// PricesRow is a row of Prices.
+type PricesRow struct {
+	Year  int16                 `json:"year"`
+	Close runtime.Null[float32] `json:"close"`
+}
+
+// Prices runs the query of that name.
+func (g *Graph) Prices(ctx context.Context) ([]PricesRow, error) {
+	result, err := g.graph.Call(ctx, PricesQuery)
+	if err != nil {
+		return nil, err
+	}
+	defer result.Close()
+	rows := make([]PricesRow, result.Len())
+	for i := range rows {
+		rows[i] = readPricesRow(result, i)
+	}
+	return rows, nil
+}
+
+// PricesSeq is Prices a row at a time. Each loop over it runs the query, and an error is its only item.
+func (g *Graph) PricesSeq(ctx context.Context) iter.Seq2[PricesRow, error] {
+	return func(yield func(PricesRow, error) bool) {
+		result, err := g.graph.Call(ctx, PricesQuery)
+		if err != nil {
+			yield(PricesRow{}, err)
+			return
+		}
+		defer result.Close()
+		for i := range result.Len() {
+			if !yield(readPricesRow(result, i), nil) {
+				return
+			}
+		}
+	}
+}
+
+// PricesColumns holds the rows of Prices, a slice a column.
+type PricesColumns struct {
+	Year  []int16                 `json:"year"`
+	Close []runtime.Null[float32] `json:"close"`
+}
+
+// PricesColumns is Prices by columns.
+func (g *Graph) PricesColumns(ctx context.Context) (PricesColumns, error) {
+	result, err := g.graph.Call(ctx, PricesQuery)
+	if err != nil {
+		return PricesColumns{}, err
+	}
+	defer result.Close()
+	return PricesColumns{
+		Year:  decodeColumn(result, 0, func(c runtime.Cell) int16 { return int16(c.Int()) }),
+		Close: decodeNullColumn(result, 1, func(c runtime.Cell) float32 { return float32(c.Float()) }),
+	}, nil
+}
+
+// PricesOnDevice holds the rows of Prices in device memory, by columns.
+type PricesOnDevice struct {
+	Year        runtime.DeviceColumn[int64]
+	CloseColumn runtime.DeviceColumn[runtime.Null[float64]]
+
+	result *runtime.DeviceResult
+}
+
+// Close hands the columns' memory to later calls. Work that reads it must have ended.
+func (r *PricesOnDevice) Close() {
+	r.result.Close()
+}
+
+// PricesOnDevice is Prices with no copy to the host. The caller must close its result.
+func (g *Graph) PricesOnDevice(ctx context.Context) (*PricesOnDevice, error) {
+	result, err := g.graph.CallOnDevice(ctx, PricesQuery)
+	if err != nil {
+		return nil, err
+	}
+	return &PricesOnDevice{
+		Year:        runtime.NewDeviceColumn(result, 0, runtime.Cell.Int),
+		CloseColumn: runtime.NewDeviceColumn(result, 1, func(c runtime.Cell) runtime.Null[float64] { return decodeNull(c, runtime.Cell.Float) }),
+		result:      result,
+	}, nil
+}
+
+func readPricesRow(result *runtime.Result, row int) PricesRow {
+	return PricesRow{
+		Year:  int16(result.Cell(row, 0).Int()),
+		Close: decodeNull(result.Cell(row, 1), func(c runtime.Cell) float32 { return float32(c.Float()) }),
+	}
+}
+
+var (
+	//go:embed query_around.gen.json
+	descriptorOfAround string
+	//go:embed query_around.gen.ptx
+	kernelOfAround string
+)
+
+// AroundQuery stands for Around in runtime.ForQueries.
+var AroundQuery = runtime.NewQuery(descriptorOfAround, kernelOfAround)
+
+// AroundGraph is the subgraph of Around, a slice a table, each in no set order.
+type AroundGraph struct {
+	Author []AroundAuthor `json:"Author"`
+	Book   []AroundBook   `json:"Book"`
+	Shelf  []AroundShelf  `json:"Shelf"`
+	Wrote  []AroundWrote  `json:"WROTE"`
+	IsNear []AroundIsNear `json:"IS_NEAR"`
+}
+
+// AroundAuthor is an element of Author in the subgraph of Around.
+type AroundAuthor struct {
+	ID   int64                      `json:"id"`
+	Born runtime.Null[runtime.Date] `json:"born"`
+	Name bool                       `json:"name"`
+}
+
+// AroundBook is an element of Book in the subgraph of Around.
+type AroundBook struct {
+	Isbn string                 `json:"isbn"`
+	Tags runtime.Null[[]string] `json:"tags"`
+	Name bool                   `json:"name"`
+}
+
+// AroundShelf is an element of Shelf in the subgraph of Around.
+type AroundShelf struct {
+	Name bool `json:"name"`
+}
+
+// AroundWrote is an element of WROTE in the subgraph of Around.
+type AroundWrote struct {
+	Source int64               `json:"source"`
+	Target string              `json:"target"`
+	Year   int16               `json:"year"`
+	Hop    runtime.Null[int64] `json:"hop"`
+}
+
+// AroundIsNear is an element of IS_NEAR in the subgraph of Around.
+type AroundIsNear struct {
+	Source string               `json:"source"`
+	Target runtime.Null[string] `json:"target"`
+	Hop    runtime.Null[int64]  `json:"hop"`
+}
+
+// Around runs the query of that name.
+func (g *Graph) Around(ctx context.Context) (AroundGraph, error) {
+	result, err := g.graph.Call(ctx, AroundQuery)
+	if err != nil {
+		return AroundGraph{}, err
+	}
+	defer result.Close()
+	var sub AroundGraph
+	for row := range result.Len() {
+		if c := result.Cell(row, 0); !c.IsNull() {
+			switch c.Table() {
+			case 0:
+				sub.Author = append(sub.Author, AroundAuthor{
+					ID:   c.Field(0).Int(),
+					Born: decodeNull(c.Field(2), runtime.Cell.Date),
+					Name: result.Cell(row, 4).Bool(),
+				})
+			case 1:
+				sub.Book = append(sub.Book, AroundBook{
+					Isbn: c.Field(0).Text(),
+					Tags: decodeNull(c.Field(1), func(c runtime.Cell) []string { return decodeList(c, runtime.Cell.Text) }),
+					Name: result.Cell(row, 4).Bool(),
+				})
+			case 2:
+				sub.Shelf = append(sub.Shelf, AroundShelf{
+					Name: result.Cell(row, 4).Bool(),
+				})
+			}
+		}
+		if c := result.Cell(row, 1); !c.IsNull() {
+			switch c.Table() {
+			case 0:
+				sub.Wrote = append(sub.Wrote, AroundWrote{
+					Source: result.Cell(row, 2).Int(),
+					Target: result.Cell(row, 3).Text(),
+					Year:   int16(c.Field(0).Int()),
+					Hop:    decodeNull(result.Cell(row, 5), runtime.Cell.Int),
+				})
+			case 1:
+				sub.IsNear = append(sub.IsNear, AroundIsNear{
+					Source: result.Cell(row, 2).Text(),
+					Target: decodeNull(result.Cell(row, 3), runtime.Cell.Text),
+					Hop:    decodeNull(result.Cell(row, 5), runtime.Cell.Int),
+				})
+			}
+		}
+	}
+	return sub, nil
 }

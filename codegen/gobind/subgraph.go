@@ -1,0 +1,143 @@
+package gobind
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// part is one slice of a subgraph's struct: the elements of one table.
+type part struct {
+	table int
+	// slice is the field of the subgraph's struct, and item the struct that it holds.
+	slice field
+	item  *record
+	// cells has the cell of each of item's fields, and names their names.
+	cells []*jen.Statement
+	names *scope
+}
+
+// add appends a field under the first free name.
+func (p *part) add(f field, cell *jen.Statement, otherNames ...string) {
+	f.name = p.names.pick(append([]string{f.name}, otherNames...)...)
+	p.item.fields, p.cells = append(p.item.fields, f), append(p.cells, cell)
+}
+
+// parts makes a part for each table that can appear in a column of elements. Its added columns start at first.
+func (g *generator) parts(q *query, elements int, tables []*record, added []abi.Field, first int) []*part {
+	extras := g.fieldsOf(added, q.name, output)
+	var all []*part
+	for _, table := range q.Descriptor.Columns[elements].Type.Tables {
+		r := tables[table]
+		item := &record{name: g.globals.pick(q.name+r.name, q.name+"Graph"+r.name)}
+		item.doc = fmt.Sprintf("%s is an element of %s in the subgraph of %s.", item.name, printable(r.table), q.name)
+		slice := field{source: r.table, name: r.name, typ: &goType{elem: &goType{record: item}}}
+		p := &part{table: table, slice: slice, item: item, names: newScope()}
+		for i, property := range r.fields {
+			if abi.Columns(added).Index(property.source) < 0 {
+				p.add(property, jen.Id("c").Dot("Field").Call(jen.Lit(i)))
+			}
+		}
+		for i, extra := range extras {
+			p.add(extra, rowCell(first+i))
+		}
+		if elements == abi.SubgraphRel {
+			g.addEndpoints(p)
+		}
+		all = append(all, p)
+	}
+	return all
+}
+
+// addEndpoints puts the endpoints' keys first. They are named last, as in edgeRecord, so that they give way.
+func (g *generator) addEndpoints(p *part) {
+	others, keys := len(p.item.fields), newScope()
+	for _, f := range p.item.fields {
+		keys.pick(f.source)
+	}
+	var from, to []int
+	for _, pair := range g.Schema.Rels[p.table].Pairs {
+		from, to = append(from, pair.From), append(to, pair.To)
+	}
+	end := func(key, name string, tables []int, column int) {
+		if t := g.keyType(tables); t.Kind != abi.Null {
+			p.add(field{source: keys.pick(key, key+"Key"), name: name, typ: g.typeOf(t, name, output)}, rowCell(column), name+"Key")
+		}
+	}
+	end("source", "Source", from, abi.SubgraphSource)
+	end("target", "Target", to, abi.SubgraphTarget)
+	p.item.fields = slices.Concat(p.item.fields[others:], p.item.fields[:others])
+	p.cells = slices.Concat(p.cells[others:], p.cells[:others])
+}
+
+// keyType returns the type of the key of a node that is in one of some tables. A table without a key gives null.
+func (g *generator) keyType(tables []int) abi.Type {
+	var t abi.Type
+	for _, i := range tables {
+		table := g.Schema.Nodes[i]
+		if table.Key == abi.NoKey {
+			t.Nullable = true
+			continue
+		}
+		switch kind := table.Columns[table.Key].Type.Kind; {
+		case t.Kind == abi.Null || t.Kind == kind:
+			t.Kind = kind
+		case t.Kind.Wide() == kind.Wide():
+			t.Kind = kind.Wide()
+		default:
+			t.Kind = abi.Any
+		}
+	}
+	return t
+}
+
+func (g *generator) writeSubgraph(f *jen.File, q *query) {
+	name, added := q.name+"Graph", q.Descriptor.Subgraph
+	nodes := g.parts(q, abi.SubgraphNode, g.nodes, added.NodeColumns, abi.SubgraphAdded)
+	edges := g.parts(q, abi.SubgraphRel, g.rels, added.RelColumns, abi.SubgraphAdded+len(added.NodeColumns))
+	all := slices.Concat(nodes, edges)
+
+	fields := make([]field, len(all))
+	for i, p := range all {
+		fields[i] = p.slice
+	}
+	declareStruct(f, name, fmt.Sprintf("%s is the subgraph of %s, a slice a table, each in no set order.", name, q.name), fields)
+	for _, p := range all {
+		declareStruct(f, p.item.name, p.item.doc, p.item.fields)
+	}
+
+	q.method(f, "", q.doc()).Params(jen.Id(name), jen.Error()).BlockFunc(func(body *jen.Group) {
+		body.Add(g.call(q, jen.Return(jen.Id(name).Values(), jen.Err())))
+		body.Var().Id("sub").Id(name)
+		if len(all) > 0 {
+			body.For(jen.Id("row").Op(":=").Range().Add(rowCount())).Block(g.collect(abi.SubgraphNode, nodes), g.collect(abi.SubgraphRel, edges))
+		}
+		body.Return(jen.Id("sub"), jen.Nil())
+	})
+	f.Line()
+}
+
+// collect returns the statement that appends a row's element, if it is in the given column, to its table's slice.
+func (g *generator) collect(elements int, parts []*part) *jen.Statement {
+	if len(parts) == 0 {
+		return jen.Null()
+	}
+	appendTo := func(p *part) *jen.Statement {
+		item := literal(p.item.name, p.item.fields, func(i int) *jen.Statement { return g.read(p.item.fields[i].typ, p.cells[i]) })
+		return jen.Id("sub").Dot(p.slice.name).Op("=").Append(jen.Id("sub").Dot(p.slice.name), item)
+	}
+	var body *jen.Statement
+	if len(parts) == 1 {
+		body = appendTo(parts[0])
+	} else {
+		body = jen.Switch(jen.Id("c").Dot("Table").Call()).BlockFunc(func(cases *jen.Group) {
+			for _, p := range parts {
+				cases.Case(jen.Lit(p.table)).Block(appendTo(p))
+			}
+		})
+	}
+	return jen.If(jen.Id("c").Op(":=").Add(rowCell(elements)), jen.Op("!").Id("c").Dot("IsNull").Call()).Block(body)
+}
