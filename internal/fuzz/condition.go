@@ -96,31 +96,3 @@ func (g *generator) identity(elements []term) string {
 	b := pick(g.dice, filter(elements, func(b term) bool { return b.text != a.text }))
 	return fmt.Sprintf("%s %s %s", a, g.word("<>", "<>", "="), b)
 }
-
-// mayNest reports whether a pattern may start here. The limit keeps kernels small.
-func (g *generator) mayNest() bool { return g.subqueries < 2 && len(g.variables(kindNode)) > 0 }
-
-// subquery gives the inside of EXISTS or COUNT.
-func (g *generator) subquery() string {
-	defer g.nest()()
-	g.subqueries++
-	pattern := g.chain(shape{steps: g.between(1, 2), attached: 90, closed: 20, ranges: 25})
-	text := pattern.text + g.where(45)
-	return choose(g.dice, []option[string]{
-		{10, func() string { return text }},
-		{6, func() string { return "MATCH " + text }},
-		{2, func() string {
-			return "MATCH " + text + g.word(" MATCH ", " OPTIONAL MATCH ") + g.chain(shape{steps: 1, attached: 100}).text + " RETURN 1 AS one"
-		}},
-		{1, func() string {
-			return fmt.Sprintf("MATCH %s UNWIND %s AS %s RETURN 1 AS one", text, g.anyList(0, true), g.fresh(kindInt))
-		}},
-		{2, func() string {
-			return fmt.Sprintf("MATCH %s RETURN DISTINCT %s AS %s", text, g.simple(), g.fresh(kindInt))
-		}},
-		{1, func() string { return fmt.Sprintf("MATCH %s RETURN 1 AS one %s", text, g.word("LIMIT 2", "SKIP 1")) }},
-		{1, func() string {
-			return fmt.Sprintf("MATCH %s WITH count(*) AS %s WHERE %[2]s > 1 RETURN 1 AS one", text, g.fresh(kindInt))
-		}},
-	})
-}

@@ -72,14 +72,6 @@ func (g *generator) patternComprehension(k kind) term {
 	return termf(t, "[%s%s | %s]", pattern, g.guard(35, 0), g.scalar(k, 0))
 }
 
-func (g *generator) collectSubquery(k kind) term {
-	defer g.nest()()
-	g.subqueries++
-	match := g.chain(shape{steps: 1, attached: 100, ranges: 15}).text + g.where(25)
-	return termf(listType(valueType{kind: k}), "COLLECT { MATCH %s RETURN %s%s AS %s ORDER BY %[4]s%[5]s }",
-		match, g.maybe(25, "DISTINCT "), g.scalar(k, 0), g.fresh(k), g.maybe(40, " DESC"))
-}
-
 // guard gives the WHERE of a comprehension, in a percentage of cases.
 func (g *generator) guard(percent, depth int) string {
 	if !g.chance(percent) {

@@ -32,6 +32,7 @@ func TestPastFaults(t *testing.T) {
 		configuration
 	}{
 		"a full fan's count wraps": {64, "MATCH ()-->() RETURN 1 AS x", configuration{tiny: true, schedule: 1}},
+		"COLLECT ignores ORDER BY": {5, "MATCH (a) RETURN COLLECT { MATCH (a)--(b) RETURN b.id ORDER BY b.id DESC } AS x", configuration{}},
 	} {
 		trial := ring(c.nodes)
 		trial.query = c.query

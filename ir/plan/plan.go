@@ -30,6 +30,8 @@ type Subquery struct {
 	Steps []Step
 	// Yield is the item of an OpCollectRows.
 	Yield *typed.Expr
+	// rank, if set, orders the items. It keeps a Sort among the steps, so such a subquery is hoisted.
+	rank *typed.Expr
 	// Weights are as for a Group, in an OpCountRows.
 	Weights []*typed.Var
 

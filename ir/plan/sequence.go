@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -19,9 +18,10 @@ type sequence struct {
 	pending *pattern
 
 	// Rows run in parallel, so their order is data: the variables in order, ascending. If it comes from UNWIND
-	// alone it is incidental, and a pattern may lose it.
-	order      []*typed.Var
-	incidental bool
+	// alone it is incidental, and a pattern may lose it. If the rows before that had no order it is also loose: it
+	// serves collect, but is not worth a sort otherwise.
+	order             []*typed.Var
+	incidental, loose bool
 	// arranged is set while the rows also lie in that order, thanks to sorter if that is set.
 	arranged bool
 	sorter   *Sort
@@ -58,7 +58,7 @@ func (s *sequence) clause(clause typed.Clause) {
 			keys[i].Expr = s.expr(keys[i].Expr)
 		}
 		s.sort(c.At, keys)
-		s.incidental = false
+		s.incidental, s.loose = false, false
 	case *typed.Slice:
 		s.slice(c)
 	case *typed.Optional:
@@ -140,13 +140,12 @@ func (s *sequence) finish(exprs []*typed.Expr) []*typed.Expr {
 func (s *sequence) unwind(c *typed.Unwind) {
 	step := &Unwind{c.At, s.expr(c.List), c.Var, s.newVar("index", anInt)}
 	s.add(step)
-	switch {
-	case s.single && !s.nested:
-		s.order, s.incidental = []*typed.Var{step.Index}, true
-	case s.order != nil:
-		s.order = append(slices.Clip(s.order), step.Index)
+	first := s.single || s.order == nil
+	if first {
+		s.order, s.incidental, s.loose = nil, true, !s.single && !s.nested
 	}
-	s.arranged, s.sorter, s.single = s.single, nil, false
+	s.order = append(slices.Clip(s.order), step.Index)
+	s.arranged, s.sorter, s.single = first && !s.nested, nil, false
 }
 
 func (s *sequence) sort(at typed.At, keys []typed.SortKey) {
@@ -166,9 +165,20 @@ func (s *sequence) restoreOrder(at typed.At) {
 	s.sort(at, keys)
 }
 
+// rank returns one INT64 that orders the rows, or nil if they have no order.
+func (s *sequence) rank(at typed.At) *typed.Expr {
+	if len(s.order) > 1 {
+		s.restoreOrder(at)
+	}
+	if s.order == nil || s.single {
+		return nil
+	}
+	return ref(s.order[0])
+}
+
 // arrange makes the rows lie in their order, if they have one.
 func (s *sequence) arrange() {
-	if s.order == nil || s.single {
+	if s.order == nil || s.single || s.loose && !s.arranged {
 		return
 	}
 	if !s.arranged {
@@ -180,11 +190,16 @@ func (s *sequence) arrange() {
 }
 
 func (s *sequence) slice(c *typed.Slice) {
-	if s.nested {
-		panic(diag.Unsupported(c.Span, "SKIP or LIMIT inside a subquery"))
-	}
 	s.arrange()
-	step := &Slice{c.At, s.expr(c.Skip), s.expr(c.Limit)}
+	step := &Slice{At: c.At, Skip: s.expr(c.Skip), Limit: s.expr(c.Limit)}
+	if s.nested {
+		if s.order != nil && !s.single {
+			step.Rank = s.sorter.Rank
+		}
+		s.add(step)
+		s.arranged = false
+		return
+	}
 	if s.sorter != nil && s.arranged && s.sorter.Top == nil && step.Limit != nil && !s.options.NoRewrites && s.onlyLetsSince(s.sorter) {
 		s.sorter.Top = step
 	}
@@ -200,16 +215,7 @@ func (s *sequence) onlyLetsSince(step Step) bool {
 }
 
 func (s *sequence) group(c *typed.Group) {
-	if s.nested && len(c.Keys) == 0 {
-		panic(diag.Unsupported(c.Span, "aggregation without a grouping key inside a subquery"))
-	}
-	if len(s.order) > 1 {
-		s.restoreOrder(c.At)
-	}
-	var rank *typed.Expr
-	if s.order != nil && !s.single {
-		rank = ref(s.order[0])
-	}
+	rank := s.rank(c.At)
 	step := &Group{At: c.At, Keys: s.bindings(c.Keys)}
 	for _, a := range c.Aggregates {
 		planned := &Aggregate{Aggregate: *a}
@@ -222,8 +228,8 @@ func (s *sequence) group(c *typed.Group) {
 		}
 		step.Aggregates = append(step.Aggregates, planned)
 	}
-	s.order, s.arranged, s.single = nil, false, s.single || len(c.Keys) == 0
-	if rank != nil && !s.single {
+	s.order, s.arranged, s.single = nil, false, s.single || len(c.Keys) == 0 && !s.nested
+	if rank != nil && len(c.Keys) > 0 && !s.loose {
 		// Groups keep the order of their first rows.
 		first := typed.Aggregate{Span: c.Span, Var: s.newVar("rank", anInt), Func: typed.Min, Arg: rank}
 		step.Aggregates, s.order = append(step.Aggregates, &Aggregate{Aggregate: first}), []*typed.Var{first.Var}
@@ -247,12 +253,9 @@ func (s *sequence) optional(c *typed.Optional) {
 }
 
 func (s *sequence) union(c *typed.Union) {
-	if s.nested {
-		panic(diag.Unsupported(c.Span, "UNION inside a subquery"))
-	}
 	step := &Union{At: c.At, Vars: c.Vars}
 	for _, branch := range c.Branches {
-		body := &sequence{planner: s.planner, single: true}
+		body := &sequence{planner: s.planner, single: s.single, nested: s.nested}
 		body.clauses(branch.Clauses)
 		values := body.finish(branch.Values)
 		step.Branches = append(step.Branches, &Branch{body.steps, values})

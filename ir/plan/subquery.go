@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/dsl/diag"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -20,9 +19,9 @@ func (p *planner) subquery(e *typed.Expr) *typed.Expr {
 	case typed.OpCountRows:
 		need.weights = &sub.Weights
 	default:
-		sub.Yield = p.expr(e.Args[0])
+		sub.Yield, sub.rank = p.expr(e.Args[0]), body.rank(typed.At{Span: e.Span})
 	}
-	sub.Steps = p.simplify(body.steps, VarsOf(sub.Yield), need, false)
+	sub.Steps = p.simplify(body.steps, VarsOf(sub.Yield, sub.rank), need, false)
 	return p.addSubquery(e, sub)
 }
 
@@ -110,22 +109,23 @@ func (p *planner) hoistFrom(e *typed.Expr, own Vars, steps *[]Step) *typed.Expr 
 	})
 }
 
-// asOptional returns a step that gives each row at most one value, and the expression that reads it.
+// asOptional returns a step that gives each row exactly one value, and the expression that reads it.
 func (p *planner) asOptional(e *typed.Expr) (*Optional, *typed.Expr) {
 	sub, at := p.Subqueries[e.Int], typed.At{Span: e.Span}
 	total := &Aggregate{Aggregate: typed.Aggregate{Span: e.Span, Var: p.newVar("rows", e.Type), Func: typed.Count}}
-	group := &Group{At: at, Weights: sub.Weights, Aggregates: []*Aggregate{total}}
-	found, none := ref(total.Var), integer(0)
+	none := integer(0)
 	switch e.Op {
 	case typed.OpExists:
-		group.Aggregates = nil
-		found, none = &typed.Expr{Op: typed.OpBool, Type: abi.Of(abi.Bool), Int: 1}, &typed.Expr{Op: typed.OpBool, Type: abi.Of(abi.Bool)}
+		none = &typed.Expr{Op: typed.OpBool, Type: e.Type}
+		total.Var.Type = e.Type.OrNull()
+		total.Func, total.Arg = typed.Max, &typed.Expr{Op: typed.OpBool, Type: e.Type, Int: 1}
 	case typed.OpCollectRows:
-		total.Func, total.Arg, total.KeepNulls = typed.Collect, sub.Yield, true
 		none = &typed.Expr{Op: typed.OpList, Type: e.Type}
+		total.Func, total.Arg, total.Rank, total.KeepNulls = typed.Collect, sub.Yield, sub.rank, true
 	default:
 	}
+	group := &Group{At: at, Weights: sub.Weights, Aggregates: []*Aggregate{total}}
 	output := p.newVar("subquery", e.Type.OrNull())
-	step := &Optional{at, append(slices.Clip(sub.Steps), group), []typed.Binding{{Var: output, Expr: found}}}
+	step := &Optional{at, append(slices.Clip(sub.Steps), group), []typed.Binding{{Var: output, Expr: ref(total.Var)}}}
 	return step, &typed.Expr{Op: typed.OpCoalesce, Type: e.Type, Span: e.Span, Args: []*typed.Expr{ref(output), none}}
 }
