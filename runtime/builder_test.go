@@ -99,7 +99,7 @@ func TestMisuseOfABuilder(t *testing.T) {
 		"but EndRows completed 0 rows": func(b *runtime.Builder) { fill(b.Nodes("Person").Column("id"), 1) },
 		"one graph only":               func(b *runtime.Builder) { build(t, b, device) },
 	} {
-		b := newBuilder(t, social)
+		b := newBuilder(t, socialSchema)
 		misuse(b)
 		_, err := b.Build(t.Context(), device.Device)
 		wantError(t, err, nil, text)

@@ -18,8 +18,8 @@ var (
 	anyType    = abi.Of(abi.Any).OrNull()
 )
 
-// social has people with a key, tags without, and relationships of two pairs.
-var social = abi.Schema{
+// socialSchema has people with a key, tags without, and relationships of two pairs.
+var socialSchema = abi.Schema{
 	Nodes: []abi.NodeTable{
 		{Name: "Person", Labels: []string{"Person", "Being"}, Key: 0, Columns: abi.Columns{
 			{Name: "id", Type: intType}, {Name: "name", Type: stringType.OrNull()},
@@ -68,7 +68,7 @@ func valueOf(v any) runtime.Value {
 // socialRows gives Ann, who likes Bob, and one tag.
 func socialRows(t testing.TB, options ...runtime.BuildOption) *runtime.Builder {
 	t.Helper()
-	b := newBuilder(t, social, options...)
+	b := newBuilder(t, socialSchema, options...)
 	people := b.Nodes("Person")
 	fill(people.Column("id"), 10, 20)
 	fill(people.Column("name"), "Ann", "Bob")

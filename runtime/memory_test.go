@@ -122,7 +122,7 @@ func TestBuildTakesMemoryFromIdleCalls(t *testing.T) {
 	underEachBound(t, func(t *testing.T, r *rig) {
 		r.mustCall(t, needs(limit*7/10, 0, 0)...)
 		tags := func(count int) *runtime.Builder {
-			b := newBuilder(t, social)
+			b := newBuilder(t, socialSchema)
 			b.Nodes("Tag").EndRows(count) // each costs four bytes of offsets
 			return b
 		}
