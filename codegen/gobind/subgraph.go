@@ -73,16 +73,24 @@ func (g *generator) addEndpoints(p *part) {
 	p.cells = slices.Concat(p.cells[others:], p.cells[:others])
 }
 
-// keyType returns the type of the key of a node that is in one of some tables. A table without a key gives null.
+// keyType returns the type of the key of a node that is in one of some tables. In a table without a key, the
+// property id stands in for it, or else null.
 func (g *generator) keyType(tables []int) abi.Type {
 	var t abi.Type
 	for _, i := range tables {
 		table := g.Schema.Nodes[i]
-		if table.Key == abi.NoKey {
-			t.Nullable = true
+		column := table.Key
+		if column == abi.NoKey {
+			column = table.Columns.Index("id")
+			t.Nullable = t.Nullable || column < 0 || table.Columns[column].Type.Nullable
+		}
+		if column < 0 {
 			continue
 		}
-		switch kind := table.Columns[table.Key].Type.Kind; {
+		switch kind := table.Columns[column].Type.Kind; {
+		case kind == abi.Null:
+		case kind == abi.List || kind == abi.Map:
+			t.Kind = abi.Any
 		case t.Kind == abi.Null || t.Kind == kind:
 			t.Kind = kind
 		case t.Kind.Wide() == kind.Wide():
