@@ -90,7 +90,6 @@ func (g *grouping) keepDistinctItem(a *aggregate, m member, found device.Inserte
 
 // gather appends the tasks that turn an aggregate's items into lists.
 func (g *grouping) gather(a *aggregate) {
-	b := g.B
 	g.Span = a.Span
 	load := func(i kernel.U32) (group kernel.U32, v value.Value, header kernel.U64) {
 		keys := a.item.layout.Load(g.Env, a.items.At(i).Plus(a.item.offset))
@@ -121,15 +120,13 @@ func (g *grouping) gather(a *aggregate) {
 		group, v, header := load(item)
 		entry, place := g.entries.Change(group), header.U32()
 		if a.ordered() {
-			// The group's first item is at most its length before this one.
-			first, high := i.Sub(i.Min(a.length.read(entry).U32())).Var(), i.Var()
-			b.Loop("group_start", func(loop *kernel.Label) {
-				loop.BreakIf(first.Ge(high).Or(b.Bool(g.table == nil)))
-				middle := first.Add(high).Shr(1)
-				other, _, _ := load(order.At(middle))
-				b.IfElse(other.Eq(group), func() { high.Set(middle) }, func() { first.Set(middle.Plus(1)) })
-			})
-			place = i.Sub(first)
+			place = i
+			if !g.alone() {
+				place = g.placeInRun(i, func(rank kernel.U32) kernel.U32 {
+					group, _, _ := load(order.At(rank))
+					return group
+				})
+			}
 		}
 		g.Put(value.Seq{Addr: a.list.read(entry)}, place, v)
 	})

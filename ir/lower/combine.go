@@ -50,10 +50,10 @@ func (l *lowerer) optional(s stream, step *plan.Optional, live plan.Vars) stream
 }
 
 // union stores each branch apart, so that they can run at once, and reads them one after another.
-func (l *lowerer) union(step *plan.Union, live plan.Vars) stream {
+func (l *lowerer) union(start stream, step *plan.Union, live plan.Vars) stream {
 	var parts []*stored
 	for _, branch := range step.Branches {
-		s := l.steps(l.unit(), branch.Steps, plan.VarsOf(branch.Values...)).then("", true, func(r *row) {
+		s := l.steps(start, branch.Steps, plan.VarsOf(branch.Values...)).then("", true, func(r *row) {
 			for i, v := range l.evalAll(r, branch.Values) {
 				v = l.As(v, step.Vars[i].Type)
 				v.Interned = false // all branches must store alike
@@ -70,7 +70,7 @@ func (l *lowerer) union(step *plan.Union, live plan.Vars) stream {
 		l.arena.CheckCount(total)
 		return total
 	}
-	return stream{}.from(step.String(), size, func(r *row, item kernel.U32) {
+	return start.from(step.String(), size, func(r *row, item kernel.U32) {
 		address, left := l.B.U64(0).Var(), item.Var()
 		l.B.Block("branch_found", func(found *kernel.Label) {
 			for _, part := range parts {

@@ -12,7 +12,8 @@ import (
 )
 
 // grouping lowers a Group. A group is an entry: the cells of its aggregates, then its keys. Without keys there is
-// one entry and no table, and each lane adds up in registers until its warp is done.
+// no table, but an entry for each origin. With no origins either, each lane adds up in registers until its warp
+// is done.
 type grouping struct {
 	*lowerer
 	input stream
@@ -39,10 +40,10 @@ func (l *lowerer) group(s stream, step *plan.Group) stream {
 	for _, key := range step.Keys {
 		g.keyVars = append(g.keyVars, key.Var)
 	}
-	if len(s.origins) > 0 {
-		g.keyVars = append(g.keyVars, s.origins[len(s.origins)-1].variable)
-	}
 	if len(g.keyVars) > 0 {
+		if o := s.origin(); o != nil {
+			g.keyVars = append(g.keyVars, o.variable)
+		}
 		g.table = l.newKeyed(0)
 		g.entries = g.table.Buffer
 	} else {
@@ -61,6 +62,8 @@ func (l *lowerer) group(s stream, step *plan.Group) stream {
 			for k, key := range g.table.keysOf(entry) {
 				r.set(g.keyVars[k], key)
 			}
+		} else if o := s.origin(); o != nil {
+			r.setNumber(o.variable, i)
 		}
 		for _, a := range g.aggregates {
 			l.Span = a.Span
@@ -83,6 +86,9 @@ func (l *lowerer) countItems(s stream, step *plan.Group) (stream, bool) {
 		}
 	}), true
 }
+
+// alone reports whether there is exactly one group.
+func (g *grouping) alone() bool { return g.table == nil && g.input.origin() == nil }
 
 func (g *grouping) newCell(op cellOp) cell {
 	c := cell{op, g.cellBytes}
@@ -110,6 +116,9 @@ func (g *grouping) take(_ *pipe, r *row) []value.Value {
 	}
 	if g.table == nil {
 		g.entries.Stride = g.cellBytes
+		if !g.alone() {
+			values = append(values, r.get(g.input.origin().variable))
+		}
 		return values
 	}
 	g.table.header = g.cellBytes
@@ -152,6 +161,8 @@ func (g *grouping) put(p *pipe, values []value.Value, live kernel.Bool) {
 		keys, values = g.table.split(values)
 		found := g.table.insert(p, keys, live, g.startEntry)
 		group, live = found.Entry, found.OK
+	} else if !g.alone() {
+		group = values[len(values)-1].Number()
 	}
 	weight, values := values[0].Int(), values[1:]
 	for _, a := range g.aggregates {
@@ -165,7 +176,7 @@ func (g *grouping) put(p *pipe, values []value.Value, live kernel.Bool) {
 func (g *grouping) contribute(p *pipe, m member, c cell, words ...kernel.U64) {
 	b := g.B
 	switch {
-	case g.table == nil:
+	case g.alone():
 		if g.totals[c] == nil {
 			b.In(p.prologue, func() {
 				for _, word := range c.op.identity() {
@@ -207,6 +218,9 @@ func (g *grouping) flush(*pipe) {
 func (g *grouping) setup() {
 	if g.table != nil {
 		g.table.Open(g.mostGroups)
+	} else if !g.alone() {
+		g.G.Do("make room for a group for each origin", func() { g.entries.OpenFull(g.input.origin().rows.Count.Get()) })
+		g.each("start", "start each origin's group", g.entries.Count.Get, func(_ *pipe, i kernel.U32) { g.startEntry(g.entries.Change(i)) })
 	}
 	for _, a := range g.aggregates {
 		if a.seen != nil {
@@ -216,7 +230,7 @@ func (g *grouping) setup() {
 }
 
 func (g *grouping) open(rows kernel.U64) {
-	if g.table == nil {
+	if g.alone() {
 		g.entries.OpenFull(g.B.U64(1))
 		g.startEntry(g.entries.At(g.B.U32(0)))
 	}

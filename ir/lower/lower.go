@@ -161,7 +161,7 @@ func (l *lowerer) step(s stream, step plan.Step, live plan.Vars) stream {
 	case *plan.Join:
 		return l.join(s, step, live)
 	case *plan.Union:
-		return l.union(step, live)
+		return l.union(s, step, live)
 	}
 	return l.fanOut(s, step.String(), l.spreadOf(step), live)
 }

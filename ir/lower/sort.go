@@ -2,14 +2,13 @@ package lower
 
 import (
 	"fmt"
-	"math"
+	"slices"
 
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/plan"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -64,14 +63,20 @@ func (l *lowerer) sort(s stream, step *plan.Sort, live plan.Vars) stream {
 		}
 	}), live.With(keys...), storing{why: "with their sort keys"})
 
+	// The rows of an origin stay together.
+	var first []*typed.Var
+	if o := s.origin(); o != nil {
+		first = append(first, o.variable)
+	}
+	keysOf := func(record kernel.U32) []value.Value {
+		r := newRow(nil)
+		rows.load(r, record)
+		return r.all(slices.Concat(first, keys))
+	}
 	how := ranking{
 		note: step.String(), count: rows.Count.Get,
-		keys: func(record kernel.U32) []value.Value {
-			r := newRow(nil)
-			rows.load(r, record)
-			return r.all(keys)
-		},
-		descending: func(key int) bool { return step.Keys[key].Descending },
+		keys:       keysOf,
+		descending: func(key int) bool { return key >= len(first) && step.Keys[key-len(first)].Descending },
 	}
 	if step.Top != nil {
 		how.limit = l.window(step.Top).end.Get
@@ -79,52 +84,20 @@ func (l *lowerer) sort(s stream, step *plan.Sort, live plan.Vars) stream {
 	order := l.rank(how)
 	return s.from("read the rows in order", order.Count.Get, func(r *row, rank kernel.U32) {
 		rows.load(r, order.At(rank))
+		if len(first) > 0 && live[step.Rank] {
+			rank = l.placeInRun(rank, func(rank kernel.U32) kernel.U32 { return keysOf(order.At(rank))[0].Number() })
+		}
 		r.set(step.Rank, value.Int(rank.I64()))
 	})
 }
 
-// window is the positions that a Slice keeps.
-type window struct{ start, end task.Var }
-
-// window has the coordinator evaluate a slice's bounds, once.
-func (l *lowerer) window(step *plan.Slice) window {
-	w, known := l.windows[step]
-	if known {
-		return w
-	}
-	b := l.B
-	w = window{l.G.NewVar(), l.G.NewVar()}
-	l.windows[step] = w
-	bound := func(r *row, e *typed.Expr, absent uint64, name string) kernel.U64 {
-		if e == nil {
-			return b.U64(absent)
-		}
-		v := l.eval(r, e)
-		l.Span = e.Span
-		l.FailIf(v.Null.Or(v.Int().Below(0)), abi.FaultArgument, name+" must be an integer that is not negative")
-		return v.Bits
-	}
-	l.G.Do("evaluate "+step.String(), func() {
-		l.Lanes(l.G.Abort).Try(b.Bool(true), func(drop *kernel.Label) {
-			r := newRow(drop)
-			skip := bound(r, step.Skip, 0, "SKIP")
-			w.start.Set(skip)
-			w.end.Set(skip.Add(bound(r, step.Limit, math.MaxInt64, "LIMIT")))
-		})
+// placeInRun returns how many of the ranks before this one have the same owner, given that owners never fall.
+func (l *lowerer) placeInRun(rank kernel.U32, ownerAt func(rank kernel.U32) kernel.U32) kernel.U32 {
+	owner, first, high := ownerAt(rank), rank.Like(0).Var(), rank.Var()
+	l.B.Loop("run_start", func(loop *kernel.Label) {
+		loop.BreakIf(first.Ge(high))
+		middle := first.Add(high).Shr(1)
+		l.B.IfElse(ownerAt(middle).Eq(owner), func() { high.Set(middle) }, func() { first.Set(middle.Plus(1)) })
 	})
-	return w
-}
-
-func (l *lowerer) slice(s stream, step *plan.Slice, live plan.Vars) stream {
-	w := l.window(step)
-	if s.sparse || s.at == nil {
-		s = s.restart(l.store(s, live, storing{why: "up to the limit", enough: w.end.Get}))
-	}
-	size, at := s.size, s.at
-	s.size = func() kernel.U64 {
-		end := size().Min(w.end.Get())
-		return end.Sub(w.start.Get().Min(end))
-	}
-	s.at = func(r *row, item kernel.U32) { at(r, item.Add(w.start.U32())) }
-	return s.then(step.String(), true, func(*row) {})
+	return rank.Sub(first)
 }

@@ -26,6 +26,8 @@ type spread struct {
 	bindNeeds []*typed.Var
 	// drops is set if bind ever does.
 	drops bool
+	// slot, which may be nil, receives a number that rises along each run, and that a fan gives only once.
+	slot *typed.Var
 }
 
 func (sp spread) isBackward(arm int) bool {
@@ -87,6 +89,7 @@ func (l *lowerer) loopOver(sp spread, r *row, body func(*row)) {
 			l.Tick()
 			l.B.Block("next_position", func(next *kernel.Label) {
 				inner := r.fork(next)
+				inner.set(sp.slot, value.Int(position.I64()))
 				sp.bind(inner, position, backward)
 				body(inner)
 			})
@@ -160,6 +163,7 @@ func (f *fanned) stream(fan *device.Fan, s stream, note string) stream {
 				mine := slot()
 				f.read(r, mine.Entry)
 				r.setNumber(position, mine.Position)
+				r.set(f.slot, value.Int(item.I64()))
 			}, live, loop)
 		})
 	}

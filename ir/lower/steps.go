@@ -149,7 +149,7 @@ func (l *lowerer) unwind(s *plan.Unwind) spread {
 	b, list := l.B, l.hidden("list")
 	return spread{
 		prepare: func(r *row) { r.set(list, l.eval(r, s.List)) },
-		arms:    1, runNeeds: []*typed.Var{list}, bindNeeds: []*typed.Var{list},
+		arms:    1, runNeeds: []*typed.Var{list}, bindNeeds: []*typed.Var{list}, slot: s.Index,
 		run: func(r *row, _ int) (first, count kernel.U32) {
 			items := r.get(list)
 			count = items.Null.Not().U32().Var()
@@ -158,7 +158,6 @@ func (l *lowerer) unwind(s *plan.Unwind) spread {
 		},
 		bind: func(r *row, position kernel.U32, _ kernel.Bool) {
 			items := r.get(list)
-			r.set(s.Index, value.Int(position.I64()))
 			if items.Kind() == abi.List {
 				r.set(s.Item, items.Seq().Item(position, items.Elem()))
 				return

@@ -84,6 +84,14 @@ type origin struct {
 	rows     *stored
 }
 
+// origin returns the innermost one, or nil.
+func (s stream) origin() *origin {
+	if len(s.origins) == 0 {
+		return nil
+	}
+	return &s.origins[len(s.origins)-1]
+}
+
 // unit returns the stream of one empty row.
 func (l *lowerer) unit() stream {
 	return stream{size: func() kernel.U64 { return l.B.U64(1) }, at: func(*row, kernel.U32) {}, unit: true}
@@ -118,8 +126,8 @@ func (s stream) weighing(step plan.Step) stream {
 
 // own returns the variables to store for the rest of the stream to have those in live.
 func (s stream) own(r *row, live plan.Vars) []*typed.Var {
-	if len(s.origins) > 0 {
-		live = live.With(s.origins[len(s.origins)-1].variable)
+	if o := s.origin(); o != nil {
+		live = live.With(o.variable)
 	}
 	return slices.DeleteFunc(live.Sorted(), func(v *typed.Var) bool {
 		_, defined := r.values[v]

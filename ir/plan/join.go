@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -113,6 +112,9 @@ func (j *joiner) extend() {
 			if lookup, cond := j.findLookup(n); lookup != nil {
 				offer(1, func() { j.lookUp(n, lookup, cond) })
 			}
+			if value, cond := j.findEqual(func(side *typed.Expr) bool { return isVar(side, n.Var) }, isNode); value != nil {
+				offer(0, func() { j.assign(n, value, cond) })
+			}
 		}
 		if next == nil {
 			return
@@ -209,20 +211,30 @@ func (j *joiner) follow(e *edge, start *node) {
 		w := *e.walk
 		w.From, w.To, w.Into, w.Tables, w.Arms = start.Var, end.Var, into, end.tables, arms
 		w.FromTables, w.Reversed, w.Single = start.tables, start != e.left, j.single
+		for _, other := range j.takeDistinct(e) {
+			w.Where = append(slices.Clip(w.Where), condition(typed.OpNotEqual, e.Span, ref(w.Rel), ref(other)))
+		}
 		j.single = j.single && into && w.Method == OneShortest
 		j.take(&w, growth, end)
 		return
 	}
 	step := &Expand{At: typed.At{Span: e.Span}, From: start.Var, Rel: e.Var, To: end.Var, Arms: arms, Into: into}
-	j.waiting = slices.DeleteFunc(slices.Clone(j.waiting), func(cond *typed.Expr) bool {
-		other := j.distinctFrom[cond][e.Var]
-		if other != nil && !j.missing[other] {
-			step.Except = append(step.Except, other)
-		}
-		return other != nil && !j.missing[other]
-	})
+	step.Except = j.takeDistinct(e)
 	j.single = j.single && arms.ToOne()
 	j.take(step, growth, end)
+}
+
+// takeDistinct returns the known relationships that an edge must not use, which its step then sees to.
+func (j *joiner) takeDistinct(e *edge) (others []*typed.Var) {
+	j.waiting = slices.DeleteFunc(slices.Clone(j.waiting), func(cond *typed.Expr) bool {
+		other := j.distinctFrom[cond][e.Var]
+		if other == nil || j.missing[other] {
+			return false
+		}
+		others = append(others, other)
+		return true
+	})
+	return others
 }
 
 // filter applies the conditions whose variables have values. Those that may fail wait for the last call, and
@@ -242,54 +254,4 @@ func (j *joiner) filter(last bool) {
 		j.rows *= guessShare(cond)
 		return true
 	})
-}
-
-// findLookup looks for a condition that gives a node's key.
-func (j *joiner) findLookup(n *node) (*Lookup, *typed.Expr) {
-	if j.options.NoRewrites {
-		return nil, nil
-	}
-	for _, cond := range j.waiting {
-		for side := range 2 {
-			if cond.Op != typed.OpEqual {
-				break
-			}
-			property, key := cond.Args[side], cond.Args[1-side]
-			if property.Op != typed.OpProperty || !isVar(property.Args[0], n.Var) ||
-				j.missing.hasAny(key.FreeVars()...) || j.IsRandom(key) || j.mayFail(key) {
-				continue
-			}
-			if tables, ok := j.keyedBy(n.tables, property.Text, key.Type); ok {
-				return &Lookup{typed.At{Span: cond.Span}, n.Var, j.nodeTables(tables), key}, cond
-			}
-		}
-	}
-	return nil, nil
-}
-
-// keyedBy returns the tables that have a property, if it is the key of them all and such a value can be looked up.
-func (j *joiner) keyedBy(tables []int, name string, t abi.Type) (keyed []int, ok bool) {
-	for _, table := range tables {
-		nodes := j.Query.Schema.Nodes[table]
-		column := nodes.Columns.Index(name)
-		if column < 0 {
-			continue
-		}
-		kind := nodes.Columns[column].Type.Kind.Wide()
-		if kind == abi.String && t.Kind.IsNumber() || kind.IsNumber() && t.Kind == abi.String {
-			continue // a string never equals a number
-		}
-		hashed := kind == abi.Int64 || kind == abi.String || kind == abi.Date || kind == abi.Timestamp
-		if column != nodes.Key || !hashed || t.Kind.Wide() != kind && t.Kind != abi.Any {
-			return nil, false
-		}
-		keyed = append(keyed, table)
-	}
-	return keyed, true
-}
-
-func (j *joiner) lookUp(n *node, lookup *Lookup, cond *typed.Expr) {
-	j.waiting = slices.DeleteFunc(slices.Clone(j.waiting), func(c *typed.Expr) bool { return c == cond })
-	j.single = j.single && len(lookup.Tables.Indexes) <= 1
-	j.take(lookup, 1, n)
 }

@@ -18,7 +18,8 @@ type pattern struct {
 	given   []Step
 	named   []typed.Binding
 	clauses int
-	// distinctFrom holds, for a condition that two edges differ, each one's variable under the other's.
+	// distinctFrom holds, for a condition that two edges differ, under each one's variable the other's,
+	// unless that is a range.
 	distinctFrom map[*typed.Expr]map[*typed.Var]*typed.Var
 }
 
@@ -176,7 +177,9 @@ func (pt *pattern) disjoint(a, b *edge) *typed.Expr {
 		pt.distinctFrom[cond] = map[*typed.Var]*typed.Var{a.Var: b.Var, b.Var: a.Var}
 		return cond
 	case a.walk == nil:
-		return absent(a.Var)
+		cond := absent(a.Var)
+		pt.distinctFrom[cond] = map[*typed.Var]*typed.Var{b.Var: a.Var}
+		return cond
 	}
 	each := pt.newVar("each", *a.Var.Type.Elem)
 	return forAll(each, ref(a.Var), absent(each))

@@ -47,12 +47,9 @@ func (j *joiner) startFromSet(n *node) bool {
 	if i < 0 || j.options.NoRewrites {
 		return false
 	}
-	at := typed.At{Span: n.Span}
-	j.steps = append(j.steps, &Read{at, j.waiting[i].Set, list(n.Var)})
-	j.waiting = slices.Delete(slices.Clone(j.waiting), i, i+1)
-	j.missing = j.missing.Without(n.Var)
-	j.reached = append(j.reached, n)
-	j.take(&Restrict{at, n.Var, j.nodeTables(n.tables)}, guessSet*guessTableRows, n)
+	cond := j.waiting[i]
+	j.settle(cond)
+	j.takeFrom(&Read{typed.At{Span: n.Span}, cond.Set, list(n.Var)}, guessSet*guessTableRows, n)
 	return true
 }
 

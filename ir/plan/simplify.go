@@ -89,7 +89,7 @@ func (s *simplifier) step(step Step) {
 		step.Build = s.simplify(step.Build, live, s.need.distinctOnly(), false)
 	case *Union:
 		for _, branch := range step.Branches {
-			branch.Steps = s.simplify(branch.Steps, VarsOf(branch.Values...), s.need.distinctOnly(), true)
+			branch.Steps = s.simplify(branch.Steps, VarsOf(branch.Values...), s.need.distinctOnly(), s.outermost)
 		}
 	}
 	s.keep(step)

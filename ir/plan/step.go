@@ -130,15 +130,14 @@ type Filter struct {
 	Cond *typed.Expr
 }
 
-// Unwind is typed.Unwind, and also gives each item's position. From a single row, the rows are in order.
+// Unwind is typed.Unwind. The items of one list lie together and in order, and Index rises along them.
 type Unwind struct {
 	typed.At
 	List        *typed.Expr
 	Item, Index *typed.Var
 }
 
-// Group is typed.Group. Inside an Optional, rows of different origins never share a group, and there is no group
-// without rows.
+// Group is typed.Group. Inside an Optional it applies to the rows of each origin apart.
 type Group struct {
 	typed.At
 	Keys       []typed.Binding
@@ -161,7 +160,7 @@ type Aggregate struct {
 type Sort struct {
 	typed.At
 	Keys []typed.SortKey
-	// Rank is the row's position, which lets later steps restore the order.
+	// Rank is the row's position among those of its origin, which lets later steps restore the order.
 	Rank *typed.Var
 	// Relied is set if a later step takes the rows to be in order.
 	Relied bool
@@ -169,10 +168,12 @@ type Sort struct {
 	Top *Slice
 }
 
-// Slice is typed.Slice.
+// Slice is typed.Slice. Inside an Optional it applies to the rows of each origin apart.
 type Slice struct {
 	typed.At
 	Skip, Limit *typed.Expr
+	// Rank is set there if the rows have an order.
+	Rank *typed.Var
 }
 
 // Optional extends each row by the Outputs of the rows that Body makes of it, or by nulls if there are none.

@@ -103,7 +103,7 @@ func (s *Restrict) parts() parts { return parts{uses: list(s.Node)} }
 func (s *Let) parts() parts      { return parts{exprs: list(&s.Expr), defines: list(s.Var)} }
 func (s *Filter) parts() parts   { return parts{exprs: list(&s.Cond)} }
 func (s *Unwind) parts() parts   { return parts{exprs: list(&s.List), defines: list(s.Item, s.Index)} }
-func (s *Slice) parts() parts    { return parts{inner: list(&s.Skip, &s.Limit)} }
+func (s *Slice) parts() parts    { return parts{inner: list(&s.Skip, &s.Limit), uses: list(s.Rank)} }
 
 func (p parts) ending(to *typed.Var, into bool) parts {
 	if into {
