@@ -147,11 +147,11 @@ func TestSeedDecidesTheSchedule(t *testing.T) {
 func TestPoison(t *testing.T) {
 	device := open(t, simt.Options{Check: true})
 	ptx := module(`.shared .align 4 .b8 box[4];
-	.func (.reg .b32 r) forgetful(.reg .pred p) { @p mov.u32 r, 1; }`, `
+	.func (.reg .b32 r) forgetful(.reg .b32 x) { .reg .pred p; setp.ne.u32 p, x, 0; @p mov.u32 r, 1; }`, `
 		.local .align 4 .b8 stack[4];
 		ld.shared.u32 %r0, [box]; ld.local.u32 %r1, [stack]; st.global.v2.u32 [%base], {%r0, %r1};
 		mov.u32 %r2, 5; setp.eq.u32 %p0, %r2, 6; @%p0 mov.u32 %r3, 1; st.global.u32 [%base+8], %r3;
-		call (%r4), forgetful, (1); call (%r4), forgetful, (%p0); st.global.u32 [%base+12], %r4;
+		call (%r4), forgetful, (1); call (%r4), forgetful, (0); st.global.u32 [%base+12], %r4;
 		shfl.sync.idx.b32 %r5, %r2, 9, 31, 1; st.global.u32 [%base+16], %r5;`)
 	for i, got := range must(run(t, device, ptx, 1, 1))(t)[:5] {
 		if uint64(got) != simt.Poison>>32 {

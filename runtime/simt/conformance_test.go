@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gfqlc/gfqlc/internal/kerneltest"
 	"github.com/gfqlc/gfqlc/runtime/driver"
 	"github.com/gfqlc/gfqlc/runtime/simt"
 )
@@ -22,6 +23,21 @@ type probe struct {
 	want func(thread int) (uint64, bool)
 	// float is the width of a float result, or zero. Any NaN passes for any other.
 	float int
+	slack slack
+}
+
+// slack is the error that an approximation may have.
+type slack struct{ relative, absolute float64 }
+
+func (p probe) accepts(got, want uint64) bool {
+	if got == want || p.float == 0 {
+		return got == want
+	}
+	x, y := floatOf(got, p.float), floatOf(want, p.float)
+	if p.slack != (slack{}) && finite(y) {
+		return math.Abs(x-y) <= p.slack.absolute+p.slack.relative*math.Abs(y)
+	}
+	return math.IsNaN(x) && math.IsNaN(y)
 }
 
 // suite is the probes of one module.
@@ -77,10 +93,6 @@ again:
 	return module(fmt.Sprintf(".shared .align 16 .b8 slots[%d];", 16*probeBlock), body.String())
 }
 
-func isNaN(bits uint64, width int) bool {
-	return width != 0 && math.IsNaN(floatOf(bits, width))
-}
-
 type expectation struct {
 	value   uint64
 	defined bool
@@ -97,6 +109,7 @@ func (s suite) expectations() (all []expectation) {
 }
 
 func (s suite) check(t *testing.T, device driver.Device, expected []expectation) {
+	announce(t)
 	kernel := must(device.Load(s.module(), "main"))(t)
 	stream := must(device.NewStream())(t)
 	data := make([]byte, resultsAt+8*len(expected))
@@ -117,7 +130,7 @@ func (s suite) check(t *testing.T, device driver.Device, expected []expectation)
 			for thread := range probeThreads {
 				at := i*probeThreads + thread
 				got, want := binary.LittleEndian.Uint64(data[resultsAt+8*at:]), expected[at]
-				if want.defined && got != want.value && (!isNaN(got, p.float) || !isNaN(want.value, p.float)) {
+				if want.defined && !p.accepts(got, want.value) {
 					t.Errorf("%s\nthread %d in %d passes: got %#x, want %#x, with %s",
 						p.code, thread, passes, got, want.value, describeOperands(p.code, thread))
 					break
@@ -170,9 +183,9 @@ func TestConformanceCoversEveryInstruction(t *testing.T) {
 
 func TestConformanceModulesAssemble(t *testing.T) {
 	for _, s := range suites() {
-		t.Run(s.name, func(t *testing.T) { assemble(t, s.module()) })
+		t.Run(s.name, func(t *testing.T) { kerneltest.Assemble(t, s.module()) })
 	}
 	for _, c := range flowCases {
-		t.Run(c.name, func(t *testing.T) { assemble(t, c.module()) })
+		t.Run(c.name, func(t *testing.T) { kerneltest.Assemble(t, c.module()) })
 	}
 }

@@ -50,21 +50,21 @@ var flowCases = []flowCase{
 
 	{"calls from both arms of an if", `
 	.func (.reg .b32 twice) double(.reg .b32 x) { add.u32 twice, x, x; ret; }
-	.func (.reg .b64 wide, .reg .pred big) widen(.reg .b32 x, .reg .pred again)
+	.func (.reg .b64 wide) widen(.reg .b32 x, .reg .b32 odd)
 	{
-		.reg .b32 y;
+		.reg .b32 y; .reg .pred again, big;
 		call (y), double, (x);
-		@again call (y), double, (y);
+		setp.ne.u32 again, odd, 0; @again call (y), double, (y);
 		setp.gt.u32 big, x, 40; cvt.u64.u32 wide, y;
 		@big ret;
 		add.u64 wide, wide, 1;
 	}`, `
 		and.b32 %r1, %id, 1; setp.eq.u32 %p0, %r1, 1; @%p0 bra odd;
-		call (%d0, %p1), widen, (%id, %p0); add.u64 %d0, %d0, 1000; bra done;
-	odd: call (%d0, %p1), widen, (%id, %p0);
-	done: cvt.u32.u64 %r0, %d0; @%p1 add.u32 %r0, %r0, 10000; call.uni (%r2), double, (21); add.u32 %r0, %r0, %r2;`,
+		call (%d0), widen, (%id, %r1); add.u64 %d0, %d0, 1000; bra done;
+	odd: call (%d0), widen, (%id, %r1);
+	done: cvt.u32.u64 %r0, %d0; call.uni (%r2), double, (21); add.u32 %r0, %r0, %r2;`,
 		func(id uint32) uint32 {
-			return choose(id%2 == 1, 4*id, 2*id+1000) + choose[uint32](id > 40, 10000, 1) + 42
+			return choose(id%2 == 1, 4*id, 2*id+1000) + choose[uint32](id > 40, 0, 1) + 42
 		}},
 
 	{"calls through parameters in memory", `
@@ -85,6 +85,16 @@ var flowCases = []flowCase{
 		ld.param.b32 %r0, [retval0+0];
 	}`,
 		func(id uint32) uint32 { return id + id%32*1000 }},
+
+	{"registers passed as parameters in memory", `
+	.func (.param .b32 result) shifted(.param .b64 x, .param .b32 by)
+	{
+		.reg .b64 wide; .reg .b32 n;
+		ld.param.u64 wide, [x]; ld.param.s8 n, [by]; shr.u64 wide, wide, n; cvt.u32.u64 n, wide;
+		st.param.b32 [result], n;
+	}`, `
+		mul.wide.u32 %d0, %id, 0x80000000; mov.u32 %r1, 30; call (%r0), shifted, (%d0, %r1);`,
+		func(id uint32) uint32 { return 2 * id }},
 
 	{"one barrier reached from different functions", `
 	.shared .align 8 .b8 slots[256];
@@ -186,6 +196,7 @@ func TestConformanceOfControlFlow(t *testing.T) {
 	onEachDevice(t, func(t *testing.T, device driver.Device) {
 		for _, c := range flowCases {
 			t.Run(c.name, func(t *testing.T) {
+				announce(t)
 				for id, got := range must(run(t, device, c.module(), 2, 64))(t)[:128] {
 					if want := c.want(uint32(id)); got != want {
 						t.Fatalf("thread %d has %d, want %d", id, got, want)

@@ -87,7 +87,7 @@ func pass(to *lowerer, d syntax.Operand, from *lowerer, a syntax.Operand, t synt
 	piece := func(op opcode, o syntax.Operand, offset int) instr {
 		return instr{op: op, a: to.variableAddress(o, b64), imm: uint64(offset), space: syntax.Local, size: uint8(t.Bytes())}
 	}
-	for offset := 0; offset < max(size, 1); offset += max(t.Bytes(), 1) {
+	for offset := 0; offset < size; offset += t.Bytes() {
 		var value reg
 		if from.isParam(a) {
 			in := piece(opLoad, a, offset)

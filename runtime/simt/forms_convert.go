@@ -35,6 +35,12 @@ func (t formTable) addConversions() {
 			add(rounding, from, from, func(a, _, _ uint64) uint64 { return fromFloat(round(toFloat(a, from)), from) })
 		}
 	}
+	add(".sat", f32, f32, func(a, _, _ uint64) uint64 {
+		if x := toFloat(a, f32); x > 0 {
+			return fromFloat(min(x, 1), f32)
+		}
+		return 0
+	})
 	add("", f64, f32, func(a, _, _ uint64) uint64 { return fromFloat(toFloat(a, f32), f64) })
 	add(".rn", f32, f64, func(a, _, _ uint64) uint64 { return fromFloat(toFloat(a, f64), f32) })
 }

@@ -67,16 +67,20 @@ func fusedMultiplyAdd(t syntax.Type) laneFunc {
 		}
 	}
 	return func(a, b, c uint64) uint64 {
-		// The product is exact. An inexact sum is rounded to odd, so that rounding it again is harmless.
-		x, y := float64(toFloat(a, t)*toFloat(b, t)), toFloat(c, t)
-		sum := x + y
-		fromY := sum - x
-		lost := (x - (sum - fromY)) + (y - fromY)
-		if (lost < 0 || lost > 0) && math.Float64bits(sum)&1 == 0 {
-			sum = math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
-		}
-		return fromFloat(sum, t)
+		// The product is exact.
+		return fromFloat(oddSum(float64(toFloat(a, t)*toFloat(b, t)), toFloat(c, t)), t)
 	}
+}
+
+// oddSum rounds an inexact sum to odd, so that rounding it again to a float32 is harmless.
+func oddSum(x, y float64) float64 {
+	sum := x + y
+	fromY := sum - x
+	lost := (x - (sum - fromY)) + (y - fromY)
+	if (lost < 0 || lost > 0) && math.Float64bits(sum)&1 == 0 {
+		return math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
+	}
+	return sum
 }
 
 // extremum prefers a number to a NaN.

@@ -19,6 +19,11 @@ func (t formTable) addIntegers() {
 			t.addCarries(typ)
 		}
 	}
+	for _, first := range types("u32 s32") {
+		for _, second := range types("u32 s32") {
+			t.add("dp4a."+first.String(), second, applied(byteDotProduct(first, second), b32, b32, b32, b32))
+		}
+	}
 	for _, typ := range types("s16 s32 s64") {
 		t.add("neg", typ, func(l *lowerer) { l.emit(instr{op: opSub, d: l.dst(typ), b: l.src(typ), imm: typ.Mask()}) })
 		t.add("abs", typ, applied(func(a, _, _ uint64) uint64 {
@@ -72,6 +77,21 @@ func highProduct(t syntax.Type) laneFunc {
 	}
 }
 
+func byteDotProduct(first, second syntax.Type) laneFunc {
+	item := func(word uint64, t syntax.Type) uint64 {
+		if t.Class == syntax.Signed {
+			return uint64(int8(word))
+		}
+		return word & 0xff
+	}
+	return func(a, b, sum uint64) uint64 {
+		for shift := 0; shift < 32; shift += 8 {
+			sum += item(a>>shift, first) * item(b>>shift, second)
+		}
+		return sum & b32.Mask()
+	}
+}
+
 // Division by zero does not trap. PTX leaves its result open, and here it has every bit set.
 
 func quotient(t syntax.Type) laneFunc {
@@ -104,20 +124,32 @@ func (t formTable) addCarries(typ syntax.Type) {
 		return bit(sum < a || sum == a && c != 0)
 	}
 	borrow := func(a, b, c uint64) uint64 { return bit(a < b || a == b && c != 0) }
-	add := func(name string, op opcode, flagOut laneFunc) {
-		t.add(name+".cc", typ, carrying(typ, op, false, flagOut))
-		t.add(name+"c", typ, carrying(typ, op, true, nil))
-		t.add(name+"c.cc", typ, carrying(typ, op, true, flagOut))
+	add := func(name, part string, op opcode, first func(*lowerer) reg, flagOut laneFunc) {
+		t.add(name+part+".cc", typ, carrying(typ, op, first, false, flagOut))
+		t.add(name+"c"+part, typ, carrying(typ, op, first, true, nil))
+		t.add(name+"c"+part+".cc", typ, carrying(typ, op, first, true, flagOut))
 	}
-	add("add", opAdd, carry)
-	add("sub", opSub, borrow)
+	source := func(l *lowerer) reg { return l.src(typ) }
+	add("add", "", opAdd, source, carry)
+	add("sub", "", opSub, source, borrow)
+	if typ.Class == syntax.Signed {
+		return
+	}
+	for part, product := range map[string]instr{".lo": {op: opMad, imm: typ.Mask()}, ".hi": {op: opApply, fn: highProduct(typ)}} {
+		add("mad", part, opAdd, func(l *lowerer) reg {
+			in := product
+			in.d, in.a, in.b = l.temporary(), l.src(typ), l.src(typ)
+			return l.emit(in)
+		}, carry)
+	}
 }
 
-// carrying is the form of an addition or subtraction that reads the carry flag, writes it, or both.
-func carrying(t syntax.Type, op opcode, reads bool, flagOut laneFunc) form {
+// carrying is the form of an addition or subtraction that reads the carry flag, writes it, or both. Its first term
+// is a source, or the product of two.
+func carrying(t syntax.Type, op opcode, first func(*lowerer) reg, reads bool, flagOut laneFunc) form {
 	return func(l *lowerer) {
 		flag := l.namedPreset("carry", preset{})
-		d, a, b, c := l.dst(t), l.src(t), l.src(t), zero
+		d, a, b, c := l.dst(t), first(l), l.src(t), zero
 		if reads {
 			c = l.emit(instr{op: opMove, d: l.temporary(), a: flag})
 		}

@@ -88,7 +88,7 @@ func plainFence(o order, s scope) form {
 
 func (t formTable) addAtomics() {
 	add := func(name string, typ syntax.Type, fn laneFunc) {
-		sums := name == "add" && typ != f64
+		sums := name == "add" && typ.Class != syntax.Float
 		t.add("atom."+name, typ, func(l *lowerer) {
 			d := l.dst(typ)
 			in := l.access(opAtomic, l.next(), typ, 1)
@@ -127,6 +127,7 @@ func (t formTable) addAtomics() {
 	for _, typ := range types("u32 u64 s32") {
 		add("add", typ, func(old, b, _ uint64) uint64 { return (old + b) & typ.Mask() })
 	}
+	add("add", f32, floatSum(f32))
 	add("add", f64, floatSum(f64))
 }
 

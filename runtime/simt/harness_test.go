@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -85,6 +83,14 @@ func onEachDevice(t *testing.T, test func(*testing.T, driver.Device)) {
 	inEachMode(t, test)
 }
 
+// announce names the module that a GPU is about to load and run. It bypasses the test's log, which is lost if the
+// driver crashes the process.
+func announce(t *testing.T) {
+	if testdevice.OnGPU() {
+		fmt.Fprintln(os.Stderr, "loading and running", t.Name())
+	}
+}
+
 func inEachMode(t *testing.T, test func(*testing.T, driver.Device)) {
 	t.Run("fast", func(t *testing.T) { test(t, open(t, simt.Options{Processors: 4})) })
 	t.Run("checking", func(t *testing.T) { test(t, open(t, simt.Options{Processors: 4, Check: true, Seed: 1})) })
@@ -113,19 +119,4 @@ func run(t testing.TB, device driver.Device, ptx string, blocks, threads int) ([
 	err := runOn(t, device, ptx, blocks, threads, data)
 	must(binary.Decode(data, binary.LittleEndian, words))(t)
 	return words, err
-}
-
-// assemble checks that the real assembler accepts a module. Only continuous integration must have one.
-func assemble(t *testing.T, ptx string) {
-	t.Helper()
-	ptxas, err := exec.LookPath("ptxas")
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip("ptxas is not on the PATH")
-	}
-	check(t, err)
-	source := filepath.Join(t.TempDir(), "module.ptx")
-	check(t, os.WriteFile(source, []byte(ptx), 0o600))
-	if output, err := exec.CommandContext(t.Context(), ptxas, "-arch=sm_75", "-o", source+".cubin", source).CombinedOutput(); err != nil {
-		t.Fatalf("ptxas: %v\n%.4000s", err, output)
-	}
 }

@@ -9,7 +9,7 @@ import (
 
 // refusals maps a declaration or a statement, on a line of its own, to part of its error.
 var refusals = []struct{ declaration, statement, want string }{
-	{statement: "sin.approx.f32 %r0, %r1;", want: "unknown instruction `sin.approx.f32`"},
+	{statement: "add.f16x2 %r0, %r1, %r2;", want: "unknown instruction `add.f16x2`"},
 	{statement: "ld.release.gpu.u32 %r0, [%base];", want: "unknown instruction `ld.release.gpu.u32`"},
 	{statement: "atom.local.add.u32 %r0, [%base], 1;", want: "unknown instruction"},
 	{declaration: ".func unused() { brkpt; }", want: "unknown instruction `brkpt`"},
@@ -35,6 +35,8 @@ var refusals = []struct{ declaration, statement, want string }{
 	{statement: "/* open", want: "comment does not end"},
 	{declaration: ".func f() { call f; }", statement: "call f;", want: "recursive"},
 	{declaration: ".func f(.reg .b32 a) { ret; } .func g() { call f; }", statement: "call g;", want: "needs 1 arguments"},
+	{declaration: ".func (.reg .b32 a, .reg .b32 b) f() { ret; }", want: "only one result"},
+	{declaration: ".func f(.reg .pred p) { ret; }", want: "passes no predicates"},
 	{declaration: ".global .b8 table[1] = {1, 2};", want: "2 bytes of initial values"},
 	{declaration: ".extern .shared .b8 dynamic[];", want: "only functions may be `.extern`"},
 	{declaration: ".address_size 32", want: "expected `64`"},

@@ -16,6 +16,8 @@ type lowerer struct {
 	// qualifiers are those of the current instruction, and operands are what is left of its operands.
 	qualifiers qualifiers
 	operands   []syntax.Operand
+	// flushes is set while the sources of an instruction with .ftz are read.
+	flushes bool
 }
 
 func (b *builder) lower(f *syntax.Function, r *routine) {
@@ -135,7 +137,13 @@ func (l *lowerer) widened(o syntax.Operand, t syntax.Type) syntax.Type {
 
 func (l *lowerer) dst(t syntax.Type) reg { return l.destination(l.next(), t) }
 
-func (l *lowerer) src(t syntax.Type) reg { return l.source(l.next(), t) }
+func (l *lowerer) src(t syntax.Type) reg {
+	a := l.source(l.next(), t)
+	if l.flushes && t == f32 {
+		return l.emit(instr{op: opApply, fn: flush, d: l.temporary(), a: a})
+	}
+	return a
+}
 
 func (l *lowerer) destination(o syntax.Operand, t syntax.Type) reg {
 	if o.Kind == syntax.Name && l.module.Names[o.Index] == "_" {

@@ -29,6 +29,9 @@ func floatMeaning(m mnemonic) meaning {
 			for i := range arity {
 				v[i] = floatOf(x[i], t.width())
 			}
+			if m.has("rz") || m.has("rm") || m.has("rp") {
+				return directed(m, v, host, exact), true
+			}
 			if h := host(v[0], v[1], v[2]); exact == nil || h == 0 || !finite(h) {
 				return bitsOf(h, t.width()), true
 			}
@@ -115,6 +118,9 @@ func conversionMeaning(m mnemonic) meaning {
 			return to.round(new(big.Float).SetInt(from.number(x[0]))), true
 		case !from.float():
 			return integer(from.number(x[0]), m.has("sat")), true
+		case to.float() && m.has("sat"):
+			// The sign of a zero is left open.
+			return bitsOf(choose(a > 1, 1, choose(a > 0, a, 0)), to.width()), a != 0 || !math.Signbit(a)
 		case to.float() && !finite(a):
 			return bitsOf(a, to.width()), true
 		case to.float() && to != from:

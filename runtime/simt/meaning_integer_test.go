@@ -42,8 +42,11 @@ func integerMeaning(m mnemonic) meaning {
 			return f(z, a, b)
 		}, t, t)
 	}
-	if m[0] == "addc" || m[0] == "subc" || m.has("cc") {
+	if m.carries() {
 		return carryMeaning(m)
+	}
+	if m[0] == "dp4a" {
+		return dotMeaning(ptxType(m[1][:1]+"8"), ptxType(m[2][:1]+"8"))
 	}
 	binary := map[string]func(z, a, b *big.Int) *big.Int{
 		"add": (*big.Int).Add, "sub": (*big.Int).Sub, "mul": (*big.Int).Mul,
@@ -65,12 +68,16 @@ func integerMeaning(m mnemonic) meaning {
 	}[m[0]]
 }
 
-// carryMeaning is the result plus three times the flag, as withCarry reports them. The flag before is x[2].
+// carryMeaning is the result plus three times the flag, as withCarry reports them. The flag before comes last in x.
 func carryMeaning(m mnemonic) meaning {
 	t := m.typ()
 	unsigned := "u" + t[1:]
-	step := choose(m[0][:3] == "add", (*big.Int).Add, (*big.Int).Sub)
-	return meaning{t, []ptxType{t, t}, func(x []uint64) (uint64, bool) {
+	step, multiplies := choose(m[0][:3] == "sub", (*big.Int).Sub, (*big.Int).Add), m[0][:3] == "mad"
+	return meaning{t, []ptxType{t, t, t}[:choose(multiplies, 3, 2)], func(x []uint64) (uint64, bool) {
+		if multiplies {
+			product := new(big.Int).Mul(t.number(x[0]), t.number(x[1]))
+			x = []uint64{t.wrap(product.Rsh(product, uint(choose(m.has("hi"), t.width(), 0)))), x[2], x[3]}
+		}
 		z, flag := step(new(big.Int), unsigned.number(x[0]), unsigned.number(x[1])), x[2]
 		if len(m[0]) == 4 {
 			step(z, z, unsigned.number(flag))
@@ -79,6 +86,16 @@ func carryMeaning(m mnemonic) meaning {
 			flag = uint64(z.Bit(t.width()))
 		}
 		return t.wrap(z) + 3*flag, true
+	}}
+}
+
+func dotMeaning(first, second ptxType) meaning {
+	return meaning{"u32", []ptxType{"u32", "u32", "u32"}, func(x []uint64) (uint64, bool) {
+		sum := int64(x[2])
+		for i := range 4 {
+			sum += first.number(x[0]>>(8*i)).Int64() * second.number(x[1]>>(8*i)).Int64()
+		}
+		return uint64(uint32(sum)), true
 	}}
 }
 

@@ -74,6 +74,10 @@ func (m mnemonic) has(modifier string) bool { return slices.Contains(m[1:], modi
 
 func (m mnemonic) typ() ptxType { return ptxType(m[len(m)-1]) }
 
+func (m mnemonic) carries() bool {
+	return m.has("cc") || slices.Contains([]string{"addc", "subc", "madc"}, m[0])
+}
+
 // meaning is an independent statement of what an instruction does to the bits of its sources.
 type meaning struct {
 	result  ptxType
@@ -92,6 +96,10 @@ func arithmeticProbes() (probes []probe) {
 
 func meaningOf(m mnemonic) meaning {
 	switch t := m.typ(); {
+	case m.has("ftz"):
+		return flushedMeaning(m)
+	case m.has("approx") || m.has("full"):
+		return approximateMeaning(m)
 	case m[0] == "mov":
 		return meaning{t, []ptxType{t}, func(x []uint64) (uint64, bool) { return x[0], true }}
 	case m[0] == "selp":
@@ -119,16 +127,18 @@ func (m meaning) probe(form string) probe {
 		numbers[t.kind()]++
 	}
 	code := fmt.Sprintf("%s %s; %s", form, strings.Join(list, ", "), widen)
-	if strings.Contains(form, "c.") && (strings.HasPrefix(form, "add") || strings.HasPrefix(form, "sub")) {
+	parts := mnemonic(strings.Split(form, "."))
+	if parts.carries() {
 		code, columns = withCarry(form, code), append(columns, 3*slices.Index(kinds, "bit"))
 	}
 	x := make([]uint64, len(columns))
-	return probe{form: form, code: code, float: choose(m.result.float(), m.result.width(), 0), want: func(thread int) (uint64, bool) {
+	want := func(thread int) (uint64, bool) {
 		for i, column := range columns {
 			x[i] = operands()[thread][column]
 		}
 		return m.eval(x)
-	}}
+	}
+	return probe{form: form, code: code, want: want, float: choose(m.result.float(), m.result.width(), 0), slack: slackOf(parts)}
 }
 
 // withCarry sets the flag to %bit_0 before an instruction, and adds three times the flag to its result.

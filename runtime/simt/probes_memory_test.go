@@ -118,6 +118,10 @@ func atomicProbes(m mnemonic, qualifiers, space string) []probe {
 	switch m[1] {
 	case "exch":
 		update = func(x []uint64) (uint64, bool) { return x[1], true }
+	case "add":
+		if t == "f32" {
+			update = unlessSubnormal(update)
+		}
 	case "cas":
 		update = func(x []uint64) (uint64, bool) { return choose(x[0] == x[1], x[2], x[0]), true }
 	}

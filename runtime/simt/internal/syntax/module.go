@@ -74,7 +74,9 @@ func (p *parser) functionDeclaration() {
 	p.function = f
 	p.openScope()
 	if !f.Entry {
-		f.Results = p.parameters()
+		if f.Results = p.parameters(); len(f.Results) > 1 {
+			p.fail("CUDA's calling convention allows a function only one result")
+		}
 	}
 	f.Name = p.identifier()
 	f.Params = p.parameters()
@@ -113,6 +115,9 @@ func (p *parser) parameters() (list []Operand) {
 			list = append(list, p.variable(p.attributes()))
 		case !p.function.Entry && p.accept(".reg"):
 			t := p.typeName()
+			if t.Class == Predicate {
+				p.fail("CUDA's calling convention passes no predicates")
+			}
 			list = append(list, p.declareRegister(p.innermost(), p.identifier(), t))
 		default:
 			p.unexpected("a parameter")
