@@ -29,6 +29,9 @@ type Options struct {
 	// InferSchema is called if the sources declare no table, and returns a schema in the form of
 	// [Program.Schema], such as that of package runtime/csv's Infer. If it is nil, the graph is empty.
 	InferSchema func() (string, error)
+	// ReadFile reads the PTX that a CREATE FUNCTION names, by its path joined to the folder of the [Source.Name].
+	// If it is nil, any regular file may be read and its code run, so set it for sources that you do not trust.
+	ReadFile func(name string) ([]byte, error)
 }
 
 // Compile turns sources into kernels. Its error reports every mistake in them, each with its source line; it
@@ -43,15 +46,17 @@ func Compile(sources []Source, options Options) (*Program, error) {
 			return nil, err
 		}
 	}
+	functions, functionDiags := declareFunctions(files, options.ReadFile)
+	diags = append(diags, functionDiags...)
 	// A query that failed to parse may be the one that is asked for.
 	if err := keepQuery(files, options.Query); err != nil && len(diags) == 0 {
 		return nil, err
 	}
 	checked, found := typecheck.Queries(files, schema, typecheck.Options{
-		Lenient: options.Lenient, ParamTypes: valuetype.OfEach(options.Args),
+		Lenient: options.Lenient, ParamTypes: valuetype.OfEach(options.Args), Functions: functions,
 	})
 	diags = append(diags, found...)
-	if len(schemaDiags) > 0 { // the back end relies on a sound schema
+	if len(schemaDiags)+len(functionDiags) > 0 { // the back end relies on sound declarations
 		checked = nil
 	}
 

@@ -22,6 +22,7 @@ const (
 var keywords = []string{
 	"MATCH", "OPTIONAL", "WHERE", "WITH", "UNWIND", "RETURN", "UNION", "ORDER", "SKIP", "LIMIT", "DESC", "DISTINCT",
 	"CREATE", "COPY", "AND", "CONTAINS", "STARTS", "WHEN", "THEN", "ELSE", "PRIMARY", "TABLE", "LABELS",
+	"CALL", "YIELD", "GRAPH", "CHAIN", "RETURNS", "COLUMN",
 }
 
 // errUnexpected reports the next token. Expected may be empty.
@@ -60,6 +61,7 @@ var (
 	productionNames = map[string]string{
 		"Name": "a name", "Choice": "a name", "Column": "a column", "TablePart": "a column", "Type": "a type",
 		"Pattern": aNode, "Chain": aNode, "NodePattern": aNode, "CopyOption": "an option",
+		"FunctionType": "a type", "Yield": "a name",
 	}
 )
 

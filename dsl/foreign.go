@@ -18,10 +18,12 @@ func foreignClause(lex *lexer.PeekingLexer) error {
 	switch {
 	case is(first, "MERGE", "SET", "DELETE", "DETACH", "NODETACH", "REMOVE", "FOREACH", "INSERT", "DROP", "ALTER"):
 		return diag.Unsupported(spanOf(first), "`"+word+"`").WithHelp("queries only read, and a loaded graph never changes")
-	case is(first, "CALL", "LOAD", "USING", "EXPLAIN", "PROFILE", "SHOW", "FINISH", "FILTER", "LET"):
+	case is(first, "CALL") && !is(second, "algo"):
+		return diag.Unsupported(spanOf(first), "`CALL` of a subquery, or of a procedure other than `algo.*`")
+	case is(first, "LOAD", "USING", "EXPLAIN", "PROFILE", "SHOW", "FINISH", "FILTER", "LET"):
 		return diag.Unsupported(spanOf(first), "`"+word+"`")
 	case is(first, "OPTIONAL") && is(second, "CALL"),
-		is(first, "CREATE") && !is(ahead(lex, 2), "=") && is(second, "INDEX", "CONSTRAINT", "FUNCTION", "MACRO", "SEQUENCE", "TYPE", "GRAPH", "DATABASE"):
+		is(first, "CREATE") && !is(ahead(lex, 2), "=") && is(second, "INDEX", "CONSTRAINT", "MACRO", "SEQUENCE", "TYPE", "GRAPH", "DATABASE"):
 		return diag.Unsupported(span(first.Pos.Offset, spanOf(second).End), "`"+word+" "+strings.ToUpper(second.Value)+"`")
 	default:
 		return nil

@@ -13,11 +13,12 @@ import (
 
 // productions leads participle to every part of the grammar that is parsed on its own.
 type productions struct {
-	Table  *ast.Table     `parser:"  @@"`
-	Copy   *ast.Copy      `parser:"| @@"`
-	Header *ast.Header    `parser:"| @@"`
-	Param  *ast.ParamDecl `parser:"| @@"`
-	Clause *anyClause     `parser:"| @@"`
+	Table    *ast.Table     `parser:"  @@"`
+	Copy     *ast.Copy      `parser:"| @@"`
+	Function *ast.Function  `parser:"| @@"`
+	Header   *ast.Header    `parser:"| @@"`
+	Param    *ast.ParamDecl `parser:"| @@"`
+	Clause   *anyClause     `parser:"| @@"`
 }
 
 // anyClause is a struct, because participle cannot start from an interface.
@@ -39,7 +40,7 @@ func production[T any](lex *lexer.PeekingLexer, what string) (*T, error) {
 			// Nothing is parsed twice: a choice is final once it has taken a token.
 			participle.UseLookahead(0),
 			participle.Union[ast.Clause](
-				&ast.Match{}, &ast.With{}, &ast.Return{}, &ast.Unwind{}, &ast.Union{}, &ast.Create{}, &ast.Use{},
+				&ast.Match{}, &ast.With{}, &ast.Return{}, &ast.Unwind{}, &ast.Union{}, &ast.Create{}, &ast.Use{}, &ast.Procedure{},
 			),
 			participle.ParseTypeWith(parseExpr),
 		)

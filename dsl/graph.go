@@ -16,7 +16,7 @@ func (p *fileParser) jsonQuery() *ast.Query {
 	start, all := ast.At{Tokens: []lexer.Token{{}}}, ast.At{Tokens: []lexer.Token{{Value: file.Text}}}
 	return &ast.Query{
 		At:      all,
-		Header:  &ast.Header{At: start, Name: &ast.Name{At: start, Raw: "`" + strings.ReplaceAll(name, "`", "``") + "`"}},
+		Header:  &ast.Header{At: start, Name: ast.NameAt(start, name)},
 		Clauses: []ast.Clause{&ast.ChainText{At: all, JSON: true}},
 	}
 }

@@ -109,6 +109,10 @@ func (p *fileParser) statement(comments []lexer.Token, lex *lexer.PeekingLexer, 
 		} else {
 			p.file.LostTable = true
 		}
+	case is(lex.Peek(), "CREATE") && is(ahead(lex, 1), "FUNCTION") && !is(ahead(lex, 2), "="):
+		if function := whole[ast.Function](p, lex, "`;`"); function != nil {
+			p.file.Functions = append(p.file.Functions, function)
+		}
 	case is(lex.Peek(), "COPY"):
 		if statement := whole[ast.Copy](p, lex, "`;`"); statement != nil {
 			p.file.Copies = append(p.file.Copies, statement)

@@ -17,9 +17,11 @@ func (c *checker) callExpr(call *ast.Call) *typed.Expr {
 	if fn == nil {
 		fn = builtin.Lookup(builtin.Call, call.Name)
 	}
-	switch {
+	switch declared := findFunction(c.functions, call.Name); {
+	case fn == nil && declared != nil:
+		return c.externCall(call, declared)
 	case fn == nil:
-		return c.fail(errUnknownFunction(c.span(call.NameAt), call.Name))
+		return c.fail(errUnknownFunction(c.span(call.NameAt), call.Name, c.functions...))
 	case call.Star && fn.Name != string(typed.Count):
 		return c.fail(errStarArgument(at, fn.Name))
 	case fn.Form == builtin.Aggregate:

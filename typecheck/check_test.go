@@ -2,6 +2,7 @@ package typecheck
 
 import (
 	"flag"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,8 +30,15 @@ func compile(options Options, sources ...*source.File) ([]*typed.Query, diag.Lis
 		files, diags = append(files, file), append(diags, found...)
 	}
 	schema, inSchema := Schema(files)
+	functions, inFunctions := Functions(files, func(name string) ([]byte, error) {
+		if filepath.Base(name) != "present.ptx" {
+			return nil, fs.ErrNotExist
+		}
+		return nil, nil
+	})
+	options.Functions = functions
 	queries, inQueries := Queries(files, schema, options)
-	return queries, slices.Concat(diags, inSchema, inQueries)
+	return queries, slices.Concat(diags, inSchema, inFunctions, inQueries)
 }
 
 // check compiles a text with the schema of the tests.

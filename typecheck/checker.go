@@ -22,10 +22,11 @@ const (
 
 // checker makes one pass over a query.
 type checker struct {
-	file    *source.File
-	schema  *abi.Schema
-	lenient bool
-	params  *params
+	file      *source.File
+	schema    *abi.Schema
+	lenient   bool
+	params    *params
+	functions []*typed.Function
 
 	diags diag.List
 	// limit is set once a limit is exceeded. The pass then hurries to its end, and nothing else that it finds counts.
@@ -42,6 +43,10 @@ type checker struct {
 	graph subgraph
 	// returned is set if the query's rows stand for a subgraph.
 	returned *subgraph
+	// graphs holds what GRAPH has bound, and nil for a binding with a mistake.
+	graphs map[string]*subgraph
+	// closedGraphs holds the subgraphs that are known to have both ends of each of their relationships.
+	closedGraphs map[subgraph]bool
 
 	scope scope
 	// outer is the scope around the current subquery, and outerVars the number of variables that were made before it.

@@ -61,6 +61,18 @@ func (c *checker) sequence(clauses []ast.Clause, needReturn bool) (steps []typed
 			steps = append(steps, c.unwind(clause)...)
 		case *ast.With:
 			steps = append(steps, c.with(clause)...)
+		case *ast.Procedure:
+			if !clause.Star && len(clause.Yields) == 0 {
+				c.report(errNoYield(c.span(clause.Name)))
+			}
+			steps = append(steps, c.procedure(clause).steps...)
+		case *ast.Use:
+			if c.useGraph(clause); i > 0 || c.outer != nil {
+				c.report(errMisplacedUse(c.span(clause)))
+			}
+		case *ast.Graph, *ast.GraphBinding, *ast.ChainText:
+			c.report(errMisplacedGraph(c.span(clause.First()), clause))
+			return nil, nil
 		case *ast.Return:
 			if clause.Projection.Star && len(c.scope) == 0 && len(clause.Projection.Items) == 0 {
 				c.report(errNothingToReturn(c.span(clause.Projection.First())))
@@ -121,7 +133,9 @@ func (c *checker) union(unions []*ast.Union, branches [][]ast.Clause, needReturn
 		var branch typed.Branch
 		var columns []column
 		reported := len(c.diags)
-		c.nested(func() { branch.Clauses, columns = c.sequence(clauses, needReturn) })
+		c.within(c.graph, func() { // a USE ends with its branch
+			c.nested(func() { branch.Clauses, columns = c.sequence(clauses, needReturn) })
+		})
 		if columns == nil && len(c.diags) > reported {
 			return nil, nil
 		}

@@ -1,7 +1,9 @@
 package typecheck
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"slices"
 	"strings"
@@ -13,7 +15,7 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// Every mistake that the checker reports is worded here, in the order of the codes.
+// Every mistake that the checker reports is worded here, in the order of the codes, but for those of CALL and GRAPH.
 
 func errUnusedParam(at source.Span, name string, used []abi.Field) *diag.Diagnostic {
 	return diag.New(diag.BadDirective, at, "the query does not use `$%s`", name).Suggest(name, fieldNames(used))
@@ -111,6 +113,17 @@ func errCopyPair(at source.Span, statement abi.Copy) *diag.Diagnostic {
 	return diag.New(diag.BadCopyOption, at, "`%s` does not lead%s", statement.Table, ends)
 }
 
+func errFunction(at source.Span, rule string) *diag.Diagnostic {
+	return diag.New(diag.BadFunction, at, "%s", rule)
+}
+
+func errFunctionFile(at source.Span, name string, err error) *diag.Diagnostic {
+	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inPath.Err
+	}
+	return diag.New(diag.BadFunction, at, "cannot read `%s`: %v", name, err).WithHelp("the path is relative to this source file")
+}
+
 func errUnknownVariable(at source.Span, name string, known []string) *diag.Diagnostic {
 	return diag.New(diag.UnknownVariable, at, "there is no variable `%s` here", name).Suggest(name, known)
 }
@@ -144,11 +157,15 @@ func errUnknownProperty(at source.Span, name string, owners, known []string) *di
 	return d.Suggest(name, known)
 }
 
-func errUnknownFunction(at source.Span, name string) *diag.Diagnostic {
+func errUnknownFunction(at source.Span, name string, declared ...*typed.Function) *diag.Diagnostic {
 	if d := missingFunction(at, name); d != nil {
 		return d
 	}
-	return diag.New(diag.UnknownFunction, at, "there is no function `%s`", name).Suggest(name, builtin.Names(builtin.Call, builtin.Aggregate))
+	known := builtin.Names(builtin.Call, builtin.Aggregate)
+	for _, f := range declared {
+		known = append(known, f.Name)
+	}
+	return diag.New(diag.UnknownFunction, at, "there is no function `%s`", name).Suggest(name, known)
 }
 
 func errAlreadyBound(at source.Span, name string) *diag.Diagnostic {

@@ -82,6 +82,7 @@ func (c *checker) patterns(match *ast.Match, closed bool) *matcher {
 	if match.Where != nil {
 		m.result.Where = conjuncts(m.result.Where, c.condition(match.Where))
 	}
+	c.confine(m.result, c.graph)
 	return m
 }
 
@@ -119,7 +120,11 @@ func shortestOf(pattern *ast.Pattern) typed.Shortest {
 
 // declare makes the variable of a pattern's element, whose name may be nil.
 func (m *matcher) declare(element ast.Node, name *ast.Name, kind abi.Kind) *typed.Var {
-	v := m.newVar(m.span(element), "", typed.Widest(m.schema, kind))
+	t := typed.Widest(m.schema, kind)
+	if kind == abi.Node {
+		t = m.elementType(m.graph, kind)
+	}
+	v := m.newVar(m.span(element), "", t)
 	if name == nil {
 		return v
 	}
@@ -178,7 +183,7 @@ func (m *matcher) node(syntax *ast.NodePattern) *typed.NodePattern {
 }
 
 func (m *matcher) rel(syntax *ast.RelPattern) *typed.RelPattern {
-	rel := &typed.RelPattern{Span: m.span(syntax), Direction: typed.Either, Tables: typed.Widest(m.schema, abi.Rel).Tables}
+	rel := &typed.RelPattern{Span: m.span(syntax), Direction: typed.Either, Tables: m.elementType(m.graph, abi.Rel).Tables}
 	m.result.Rels = append(m.result.Rels, rel)
 	if syntax.Leftward && !syntax.Rightward {
 		rel.Direction = typed.Leftward

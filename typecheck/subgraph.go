@@ -46,7 +46,9 @@ func (g subgraph) addedValue(at source.Span, kind abi.Kind, element *typed.Expr,
 		return nil
 	}
 	e := setValue(at, g.set(kind), 1+i, element)
-	e.Type.Nullable = added[i].Type.Nullable || element.Type.Nullable
+	// A column of nodes is the one way to get from g to a node outside it.
+	leadsOut := slices.ContainsFunc(added, func(f abi.Field) bool { return f.Type.Kind == abi.Node })
+	e.Type.Nullable = added[i].Type.Nullable || element.Type.Nullable || leadsOut
 	return e
 }
 
@@ -64,6 +66,31 @@ func (c *checker) within(g subgraph, check func()) {
 	c.graph = g
 	check()
 	c.graph = outer
+}
+
+// confine keeps a match inside g.
+func (c *checker) confine(match *typed.Match, g subgraph) {
+	for _, node := range match.Nodes {
+		match.Where = append(match.Where, g.holds(use(node.Span, node.Var))...)
+	}
+	for _, rel := range match.Rels {
+		r := rel.Range
+		if r == nil {
+			match.Where = append(match.Where, g.holds(use(rel.Span, rel.Var))...)
+			continue
+		}
+		r.Where = append(r.Where, g.holds(use(rel.Span, r.Each))...)
+		if g.nodes != nil && !c.closedGraphs[g] {
+			for _, end := range c.ends(rel.Span, r.Each) {
+				r.Where = append(r.Where, inSet(rel.Span, g.nodes, end))
+			}
+		}
+	}
+}
+
+// ends gives the nodes that a relationship leaves and enters.
+func (c *checker) ends(at source.Span, rel *typed.Var) [2]*typed.Expr {
+	return [2]*typed.Expr{c.call(at, "startNode", use(at, rel)), c.call(at, "endNode", use(at, rel))}
 }
 
 // elements gives a row for each of g's elements of a kind. The variables are the element and its added columns.
@@ -101,9 +128,9 @@ func (c *checker) returnSubgraph(at source.Span, g subgraph) ([]typed.Clause, []
 		if kind == abi.Node {
 			values[abi.SubgraphNode] = use(at, vars[0])
 		} else {
+			ends := c.ends(at, vars[0])
 			values[abi.SubgraphRel] = use(at, vars[0])
-			values[abi.SubgraphSource] = c.nodeKey(c.call(at, "startNode", use(at, vars[0])))
-			values[abi.SubgraphTarget] = c.nodeKey(c.call(at, "endNode", use(at, vars[0])))
+			values[abi.SubgraphSource], values[abi.SubgraphTarget] = c.nodeKey(ends[0]), c.nodeKey(ends[1])
 		}
 		for _, v := range vars[1:] {
 			values[next], next = use(at, v), next+1

@@ -20,6 +20,8 @@ type Options struct {
 	// ParamTypes are the types of the values that the parameters will have. A directive comes before them, and so
 	// does inference, unless checking is lenient.
 	ParamTypes map[string]abi.Type
+	// Functions are the users' functions that queries may call.
+	Functions []*typed.Function
 }
 
 // Queries checks the queries of the files, and returns those that have no diagnostic. A query without a header has
@@ -61,10 +63,11 @@ func checkQuery(file *source.File, syntax *ast.Query, schema *abi.Schema, option
 	}
 	for work := 0; ; {
 		c := &checker{
-			file: file, schema: schema, lenient: options.Lenient, params: params, work: work,
+			file: file, schema: schema, lenient: options.Lenient, params: params, functions: options.Functions, work: work,
+			graphs: map[string]*subgraph{}, closedGraphs: map[subgraph]bool{},
 			scope: scope{}, facts: map[*typed.Var]fact{}, unresolved: map[*typed.Expr][]candidate{},
 		}
-		clauses, columns := c.query(syntax.Clauses, true)
+		clauses, columns := c.statement(syntax.Clauses)
 		if work = c.work; c.limit != nil {
 			return query, append(diags, c.limit)
 		}

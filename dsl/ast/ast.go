@@ -30,10 +30,11 @@ func (a At) First() At { return At{Tokens: a.Tokens[:1]} }
 
 // File holds the statements of a source file that have no syntax error.
 type File struct {
-	Source  *source.File
-	Tables  []*Table
-	Copies  []*Copy
-	Queries []*Query
+	Source    *source.File
+	Tables    []*Table
+	Copies    []*Copy
+	Functions []*Function
+	Queries   []*Query
 	// LostTable is set if a table's statement had a syntax error, so that its names will seem unknown.
 	LostTable bool
 }
@@ -42,6 +43,11 @@ type File struct {
 type Name struct {
 	At
 	Raw string `parser:"@(Ident | Quoted)"`
+}
+
+// NameAt returns a name that the source spells in some other way.
+func NameAt(at At, name string) *Name {
+	return &Name{At: at, Raw: "`" + strings.ReplaceAll(name, "`", "``") + "`"}
 }
 
 // String returns the name without its backticks.

@@ -7,12 +7,13 @@ type Clause interface {
 	clause()
 }
 
-func (*Match) clause()  {}
-func (*Unwind) clause() {}
-func (*With) clause()   {}
-func (*Return) clause() {}
-func (*Union) clause()  {}
-func (*Create) clause() {}
+func (*Match) clause()     {}
+func (*Unwind) clause()    {}
+func (*With) clause()      {}
+func (*Return) clause()    {}
+func (*Union) clause()     {}
+func (*Create) clause()    {}
+func (*Procedure) clause() {}
 
 // Match is MATCH or OPTIONAL MATCH.
 type Match struct {
@@ -52,6 +53,30 @@ type Union struct {
 type Create struct {
 	At
 	Patterns []*Pattern `parser:"'CREATE' @@ (',' @@)*"`
+}
+
+// Procedure is CALL. Without YIELD, it has neither Star nor Yields.
+type Procedure struct {
+	At
+	Name   *ProcedureName `parser:"'CALL' @@"`
+	Args   []Expr         `parser:"'(' ((?! ')') @@ (',' @@)*)? ')'"`
+	Star   bool           `parser:"( 'YIELD' ( @'*'"`
+	Yields []*Yield       `parser:"          | @@ (',' @@)* )"`
+	Where  Expr           `parser:"  ('WHERE' @@)? )?"`
+}
+
+// ProcedureName is a name such as algo.bfs.
+type ProcedureName struct {
+	At
+	Family *Name `parser:"@@ '.'"`
+	Member *Name `parser:"@@"`
+}
+
+// Yield is one output of a Procedure.
+type Yield struct {
+	At
+	Name  *Name `parser:"@@"`
+	Alias *Name `parser:"('AS' @@)?"`
 }
 
 // Projection is what WITH and RETURN have in common.

@@ -59,3 +59,19 @@ type CopyOption struct {
 	Name  *Name `parser:"@@"`
 	Value Expr  `parser:"('=' @@ | (?! ',' | ')') @@)?"`
 }
+
+// Function is CREATE FUNCTION.
+type Function struct {
+	At
+	Name   *Name           `parser:"'CREATE' 'FUNCTION' @@"`
+	Params []*FunctionType `parser:"'(' (@@ (',' @@)*)? ')'"`
+	Result *FunctionType   `parser:"'RETURNS' @@"`
+	File   Expr            `parser:"'FROM' @@"`
+}
+
+// FunctionType is the type of a function's parameter or result.
+type FunctionType struct {
+	At
+	Type   *Type `parser:"@@"`
+	Column bool  `parser:"@'COLUMN'?"`
+}

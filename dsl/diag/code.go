@@ -26,6 +26,7 @@ const (
 	BadTable      Code = "G0105"
 	BadCopyOption Code = "G0106"
 	BadCreate     Code = "G0107"
+	BadFunction   Code = "G0108"
 )
 
 // Names.

@@ -14,10 +14,15 @@ func (q *Query) String() string {
 	mode := ":many"
 	if q.One {
 		mode = ":one"
+	} else if q.Subgraph != nil {
+		mode = ":graph"
 	}
 	d.line("", "query %s", strings.TrimSpace(q.Name+" "+mode))
 	for _, p := range q.Params {
 		d.line(indent, "param $%s %s", p.Name, p.Type)
+	}
+	for _, set := range q.Sets {
+		d.set(set, indent)
 	}
 	d.clauses(q.Clauses, indent)
 	for _, c := range q.Columns {
@@ -78,10 +83,59 @@ func (d *dump) clauses(clauses []Clause, margin string) {
 				d.line(inner, "var %s", d.definition(v))
 			}
 			for _, branch := range c.Branches {
-				d.line(inner, "branch")
-				d.clauses(branch.Clauses, inner+indent)
-				d.line(inner+indent, "yield %s", commas(branch.Values))
+				d.branch(inner, "branch", branch)
 			}
+		case *Read:
+			on := ""
+			if len(c.On) > 0 {
+				on = " on " + commas(c.On)
+			}
+			d.line(margin, "read %s as %s%s", c.Set, commas(c.Vars), on)
+		case *Algorithm:
+			d.algorithm(c, margin)
+		}
+	}
+}
+
+func (d *dump) branch(margin, heading string, branch Branch) {
+	d.line(margin, "%s", heading)
+	d.clauses(branch.Clauses, margin+indent)
+	d.line(margin+indent, "yield %s", commas(branch.Values))
+}
+
+func (d *dump) set(set *Set, margin string) {
+	inner := margin + indent
+	d.line(margin, "set %s", set)
+	for i, column := range set.Columns {
+		word := "column"
+		if i < set.Keys {
+			word = "key"
+		}
+		d.line(inner, "%s %s %s", word, column.Name, d.typ(column.Type))
+	}
+	for _, branch := range set.Branches {
+		d.branch(inner, "branch", branch)
+	}
+	if set.Again != nil {
+		d.branch(inner, "again from "+commas(set.Again.Row), set.Again.Branch)
+	}
+}
+
+func (d *dump) algorithm(a *Algorithm, margin string) {
+	inner, direction := margin+indent, "directed"
+	if a.Undirected {
+		direction = "undirected"
+	}
+	d.line(margin, "algorithm %s %s, each %s and %s", a.Name, direction, d.definition(a.EachNode), d.definition(a.EachRel))
+	words := []string{"node where", "rel where", "weight", "start", "sources", "iterations", "damping", "tolerance"}
+	for i, e := range append(a.ElementExprs(), a.Arguments()...) {
+		if *e != nil {
+			d.line(inner, "%s %s", words[i], *e)
+		}
+	}
+	for _, v := range []*Var{a.Node, a.Value, a.Parent} {
+		if v != nil {
+			d.line(inner, "output %s", d.definition(v))
 		}
 	}
 }

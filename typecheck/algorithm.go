@@ -1,0 +1,106 @@
+package typecheck
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// breadthFirst is checked like the other algorithms, and then turned into a match.
+const breadthFirst typed.AlgorithmName = "bfs"
+
+// newAlgorithm makes an algorithm over all of g, with its variables and without arguments.
+func (c *checker) newAlgorithm(at source.Span, name typed.AlgorithmName, g subgraph) *typed.Algorithm {
+	return c.algorithmOver(at, name, g, c.elementType(g, abi.Node).Tables, c.elementType(g, abi.Rel).Tables)
+}
+
+// algorithmOver is newAlgorithm for some of g's tables.
+func (c *checker) algorithmOver(at source.Span, name typed.AlgorithmName, g subgraph, nodes, rels []int) *typed.Algorithm {
+	rels = slices.DeleteFunc(slices.Clone(rels), func(table int) bool {
+		return !slices.ContainsFunc(c.schema.Rels[table].Pairs, func(p abi.Pair) bool { return has(nodes, p.From) && has(nodes, p.To) })
+	})
+	node, outputs := abi.Type{Kind: abi.Node, Tables: nodes}, procedures[name].outputs
+	a := &typed.Algorithm{
+		At: typed.At{Span: at}, Name: name, NodeTables: nodes, RelTables: rels,
+		EachNode: c.newVar(at, "", node), EachRel: c.newVar(at, "", abi.Type{Kind: abi.Rel, Tables: rels}),
+		Node: c.newVar(at, outputs[0], node), Value: c.newVar(at, outputs[1], abi.Of(procedures[name].value)),
+	}
+	if g.nodes != nil {
+		a.NodeCond = inSet(at, g.nodes, use(at, a.EachNode))
+	}
+	if g.rels != nil {
+		a.RelCond = inSet(at, g.rels, use(at, a.EachRel))
+	}
+	if name == typed.ShortestDistance {
+		a.Parent = c.newVar(at, outputs[2], node.OrNull())
+	}
+	if name == typed.LabelPropagation && len(nodes) > 0 {
+		a.Value.Type = c.keyType(at, nodes)
+	}
+	return a
+}
+
+func (c *checker) keyType(at source.Span, tables []int) abi.Type {
+	t := abi.Of(abi.Null)
+	for _, index := range tables {
+		table := c.schema.Nodes[index]
+		if table.Key == abi.NoKey {
+			c.report(errKeyless(at, table.Name))
+			return abi.Of(invalid)
+		}
+		t = typed.Unite(t, typed.Wide(table.Columns[table.Key].Type))
+	}
+	return t.NotNull()
+}
+
+// weigh gives the weights that a property of the relationships holds.
+func (c *checker) weigh(a *typed.Algorithm, at source.Span, property string) *typed.Expr {
+	weight := c.property(at, use(at, a.EachRel), property, at)
+	if weight.Type.Kind == abi.Any {
+		return weight
+	}
+	return c.number(weight)
+}
+
+// search spells breadth-first search as a shortest path from the start, a variable, to every node. Where only some
+// labels were asked for, a table of relationships may still lead to others.
+func (c *checker) search(a *typed.Algorithm, labels []string) []typed.Clause {
+	at, start := a.Span, a.Start.Var
+	rel := &typed.RelPattern{
+		Span: at, Left: start, Right: a.Node, Tables: a.RelTables,
+		Range: &typed.Range{Max: typed.Unbounded, Each: a.EachRel, Shortest: typed.OneShortest},
+	}
+	if a.Undirected {
+		rel.Direction = typed.Either
+	}
+	starts, rels, ends := fit(c.schema, rel, intersect(start.Type.Tables, a.NodeTables), a.NodeTables)
+	rel.Tables, a.EachRel.Type.Tables, a.Node.Type.Tables = rels, rels, ends
+	rel.Var = c.newVar(at, "", abi.ListOf(a.EachRel.Type))
+	if slices.ContainsFunc(hopsOf(c.schema, rel), func(h hop) bool { return has(a.NodeTables, h.from) && !has(a.NodeTables, h.to) }) && labels != nil {
+		for _, end := range c.ends(at, a.EachRel) {
+			rel.Range.Where = append(rel.Range.Where, c.hasAnyLabel(end, labels))
+		}
+	}
+	match := &typed.Match{At: a.At, Rels: []*typed.RelPattern{rel}, Nodes: []*typed.NodePattern{
+		{Span: at, Var: start, Bound: true, Tables: starts}, {Span: at, Var: a.Node, Tables: ends},
+	}}
+	c.confine(match, c.graph)
+	depth := typed.Binding{Var: a.Value, Expr: c.call(at, "size", use(at, rel.Var))}
+	return []typed.Clause{match, &typed.Let{At: a.At, Binding: depth}}
+}
+
+func (c *checker) hasAnyLabel(node *typed.Expr, labels []string) *typed.Expr {
+	return c.once(node, func(node func() *typed.Expr) (either *typed.Expr) {
+		for _, label := range labels {
+			x := node()
+			test := logic(typed.OpHasLabels, x.Span, x)
+			if test.Names = []string{label}; either != nil {
+				test = logic(typed.OpOr, x.Span, either, test)
+			}
+			either = test
+		}
+		return either
+	})
+}
