@@ -1,0 +1,200 @@
+package lower
+
+import (
+	"math"
+
+	"github.com/gfqlc/gfqlc/ir/device"
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/task"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+const (
+	defaultDamping   = 0.85
+	defaultTolerance = 1e-6
+	// mostIterations ends a PageRank without `iterations` that does not converge.
+	mostIterations = 1000
+)
+
+// scoring is PageRank. An iteration is two tasks: each node sums the shares that its incoming relationships bring,
+// and then turns the sum into a score and its own share.
+type scoring struct {
+	*view
+	degrees, scores, shares, sums array
+	// chosen marks the sources. It is nil if every node is one.
+	chosen *array
+	// sourceCount is an integer, and the others are floats. stranded is the score of the nodes that no relationship
+	// leaves, and change is how far the last iteration moved all scores together.
+	sourceCount, stranded, change task.Var
+	// A node's next score is keep times its sum, plus restart if it is a source.
+	keep, restart task.Var
+}
+
+func (v *view) pageRank() stream {
+	b, g := v.B, v.G
+	k := &scoring{
+		view: v, degrees: v.perNode("degrees", 4), scores: v.perNode("scores", 8), shares: v.perNode("shares", 8), sums: v.perNode("sums", 8),
+		sourceCount: g.NewVar(), stranded: g.NewVar(), change: g.NewVar(), keep: g.NewVar(), restart: g.NewVar(),
+	}
+	k.start()
+	incoming := k.incoming()
+	left := v.setting(v.iterations, mostIterations)
+	damping, tolerance := v.setting(v.damping, math.Float64bits(defaultDamping)), v.setting(v.tolerance, math.Float64bits(defaultTolerance))
+
+	k.update("start from the sources", func() kernel.F64 { return b.F64(0) })
+	g.Do("start the iterations", func() { k.change.Set(b.F64(math.NaN()).Bits()) })
+	g.Loop("over iterations", func() {
+		g.ExitIf("the scores are final", func() kernel.Bool {
+			converged := b.Bool(k.converges()).And(floatIn(k.change).Le(floatIn(tolerance)))
+			over := left.Get().Is(0).Or(k.sourceCount.Get().Is(0)).Or(converged)
+			left.Set(left.Get().Minus(1))
+			return over
+		})
+		incoming.Sum("sum the shares that come to each node", func(node kernel.U32) kernel.F64 { return k.shares.at(node).F64() }, k.sums.change)
+		k.update("find the next scores", func() kernel.F64 { return floatIn(damping) })
+	})
+	return v.yield(k.ranked(), func(node kernel.U32) value.Value { return value.Float(k.scores.at(node).F64()) })
+}
+
+func floatIn(word task.Var) kernel.F64 { return kernel.FromBits(word.Get()) }
+
+func (k *scoring) converges() bool { return k.iterations == nil || k.tolerance != nil }
+
+// ranked returns the nodes, or none if there is no source.
+func (k *scoring) ranked() stream {
+	s := k.nodes()
+	all := s.size
+	s.size = func() kernel.U64 { return kernel.Select(k.sourceCount.Get().Is(0), k.B.U64(0), all()) }
+	return s
+}
+
+// start appends the tasks that clear the state, and count the sources and each node's outgoing relationships.
+func (k *scoring) start() {
+	b := k.B
+	if k.sources != nil {
+		k.chosen = new(k.perNode("marks of sources", 4))
+	}
+	k.run(k.nodes(), sink{
+		name: "clear", note: "clear the scores",
+		take: func(_ *pipe, r *row) []value.Value {
+			node := r.number(k.node)
+			k.scores.change(node).Store(b.F64(0))
+			k.sums.change(node).Store(b.F64(0))
+			k.degrees.change(node).Store(k.knownDegree(r.get(k.node)))
+			if k.chosen != nil {
+				k.chosen.change(node).Store(b.U32(0))
+			}
+			return nil
+		},
+		put: func(p *pipe, _ []value.Value, live kernel.Bool) {
+			if k.chosen == nil && k.shown != nil {
+				device.Take(p.Counter(k.sourceCount), live)
+			}
+		},
+		open: func(nodes kernel.U64) {
+			k.sourceCount.Set(kernel.Select(b.Bool(k.chosen == nil && k.shown == nil), nodes, b.U64(0)))
+			b.If(nodes.IsNot(0), func() { k.shares.change(k.spare()).Store(b.F64(0)) })
+		},
+	})
+	if k.filtered() {
+		k.tally(k.follow(k.nodes(), k.algo.Arms), "count the outgoing relationships", k.degrees)
+	}
+	if k.chosen != nil {
+		k.chooseSources()
+	}
+}
+
+// knownDegree counts a node's outgoing relationships from the offsets. It is zero if they must be tested one by one.
+func (k *scoring) knownDegree(node value.Value) kernel.U32 {
+	degree := k.B.U32(0)
+	if k.filtered() {
+		return degree
+	}
+	for _, arm := range k.algo.Arms {
+		first, count := k.edgesAt(node, arm, k.B.Bool(true))
+		degree = degree.Add(count)
+		if arm.SkipLoops {
+			_, loops := k.edgesTo(node.Number(), arm, first, count)
+			degree = degree.Sub(loops)
+		}
+	}
+	return degree
+}
+
+func (k *scoring) chooseSources() {
+	unwind := &plan.Unwind{List: &typed.Expr{Op: typed.OpVar, Var: k.sources}, Item: k.node}
+	k.run(k.fanOut(stream{}.restart(k.only), "read the sources", k.unwind(unwind), nil), sink{
+		name: "choose_sources", note: "mark and count the sources",
+		take: func(_ *pipe, r *row) []value.Value {
+			k.restrict(r, k.node, k.algo.NodeTables)
+			node := r.number(k.node)
+			r.drop.BreakUnless(k.isShown(node))
+			r.drop.BreakUnless(kernel.AtomicSwap(k.chosen.change(node), k.B.U32(1)).Is(0))
+			return nil
+		},
+		put: func(p *pipe, _ []value.Value, live kernel.Bool) { device.Take(p.Counter(k.sourceCount), live) },
+	})
+}
+
+// incoming appends the tasks that list where each node's shares come from. The spare node's share is zero.
+func (k *scoring) incoming() *device.Segments {
+	n, segments := k.listsOf(k.algo.Arms.Reversed()), k.arena.NewSegments()
+	k.run(n.slots, sink{
+		name: "list", note: "copy the incoming neighbours", open: segments.Open,
+		take: func(_ *pipe, r *row) []value.Value {
+			return []value.Value{number(n.neighbour(r, nil)), r.get(k.node), value.Bool(r.number(n.index).Plus(1).Eq(r.number(n.length)))}
+		},
+		put: func(p *pipe, cell []value.Value, live kernel.Bool) {
+			segments.Put(p.item, cell[0].Number(), cell[1].Number(), cell[2].Bool(), live)
+		},
+	})
+	return segments
+}
+
+// update appends the task that turns sums into scores. Without damping, it spreads all over the sources.
+func (k *scoring) update(note string, damping func() kernel.F64) {
+	b := k.B
+	var stranded, change kernel.F64
+	k.run(k.ranked(), sink{
+		name: "score", note: note,
+		open: func(kernel.U64) {
+			keep := damping()
+			k.keep.Set(keep.Bits())
+			k.restart.Set(keep.MulAdd(floatIn(k.stranded), b.F64(1).Sub(keep)).Div(k.sourceCount.Get().F64()).Bits())
+			k.stranded.Set(b.U64(0))
+			k.change.Set(b.U64(0))
+		},
+		take: func(p *pipe, r *row) []value.Value {
+			b.In(p.prologue, func() { stranded, change = b.F64(0).Var(), b.F64(0).Var() })
+			node, restart := r.number(k.node), floatIn(k.restart)
+			if k.chosen != nil {
+				restart = kernel.Select(k.chosen.at(node).U32().Is(0), b.F64(0), restart)
+			}
+			degree, score := k.degrees.at(node).U32(), floatIn(k.keep).MulAdd(k.sums.at(node).F64(), restart)
+			if k.converges() {
+				change.Set(change.Add(score.Sub(k.scores.at(node).F64()).Abs()))
+			}
+			stranded.Set(kernel.Select(degree.Is(0), stranded.Add(score), stranded))
+			k.scores.change(node).Store(score)
+			k.shares.change(node).Store(score.Div(degree.Max(b.U32(1)).F64()))
+			k.sums.change(node).Store(b.F64(0))
+			return nil
+		},
+		flush: func(p *pipe) {
+			addLanes(p.Counter(k.stranded), stranded)
+			if k.converges() {
+				addLanes(p.Counter(k.change), change)
+			}
+		},
+	})
+}
+
+// addLanes adds the x of all lanes to a float.
+func addLanes(total kernel.Ptr, x kernel.F64) {
+	sum := x.Bits().Var()
+	b := sum.Builder()
+	device.Butterfly([]kernel.U64{sum}, func(others []kernel.U64) { addFloat.merge([]kernel.U64{sum}, others) })
+	b.If(b.Lane().Is(0).And(sum.IsNot(0)), func() { kernel.AtomicAdd(total, kernel.FromBits(sum)) })
+}

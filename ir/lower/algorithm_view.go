@@ -1,0 +1,174 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/ir/device"
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/task"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// view is the part of the graph that a whole-graph algorithm sees. It is empty if no row arrives.
+type view struct {
+	*lowerer
+	algo *plan.Algorithm
+	options
+	input stream
+	only  *stored
+	// shown has a byte for each node, and passing one for each relationship between shown nodes. They hold the
+	// outcome of the conditions, and are nil where there is none.
+	shown, passing *array
+	// The rows of the view's streams have a node, and some also a relationship and the node at its other end.
+	node, rel, other *typed.Var
+}
+
+// newView appends the tasks that evaluate the arguments and the conditions.
+func (l *lowerer) newView(s stream, step *plan.Algorithm, live plan.Vars) *view {
+	v := &view{lowerer: l, algo: step, node: l.hidden("node"), rel: l.hidden("rel"), other: l.hidden("other")}
+	v.input, v.options = l.checkOptions(s, step)
+	v.only = l.store(v.input, live.With(v.sources, v.iterations, v.damping, v.tolerance), storing{why: "that call " + string(step.Name)})
+	outcome := func(r *row, each *typed.Var, element value.Value, cond *typed.Expr, to *array) {
+		r.set(each, element)
+		to.change(element.Number()).StoreU8(l.eval(r, cond).IsTrue().U32())
+	}
+	if step.NodeCond != nil {
+		shown := new(v.perNode("marks of nodes", 1))
+		l.visit(v.tableNodes(), "choose_nodes", "mark the nodes that pass", func(_ *pipe, r *row) {
+			outcome(r, step.EachNode, r.get(v.node), step.NodeCond, shown)
+		})
+		v.shown = shown
+	}
+	if step.RelCond != nil {
+		passing := new(l.arrayOf("marks of relationships", 1, v.extentOf(abi.Rel, step.Arms.Tables())))
+		l.visit(v.follow(v.nodes(), v.forwardArms()), "choose_relationships", "mark the relationships that pass", func(_ *pipe, r *row) {
+			outcome(r, step.EachRel, r.get(v.rel), step.RelCond, passing)
+		})
+		v.passing = passing
+	}
+	return v
+}
+
+// extentOf has an index for each element of some tables, and a spare one after the last.
+func (v *view) extentOf(kind abi.Kind, tables []int) extent {
+	return func() (first, count kernel.U64) {
+		from, n := v.numbersOf(kind, tables)
+		return from.U64(), n.U64().Mul(v.only.Count.Get()).Plus(1)
+	}
+}
+
+func (v *view) perNode(what string, size int) array {
+	return v.arrayOf(what, size, v.extentOf(abi.Node, v.algo.NodeTables))
+}
+
+// spare is the number of no node in the view, yet an index of every array for nodes, unless the view is empty.
+func (v *view) spare() kernel.U32 {
+	first, count := v.numbersOf(abi.Node, v.algo.NodeTables)
+	return first.Add(count)
+}
+
+// setting returns a word that holds an option, or fallback if the option is absent.
+func (v *view) setting(option *typed.Var, fallback uint64) task.Var {
+	word := v.G.NewVar()
+	v.G.Do("read an option", func() {
+		word.Set(v.B.U64(fallback))
+		v.B.If(v.B.Bool(option != nil).And(v.only.Count.Get().IsNot(0)), func() {
+			r := newRow(nil)
+			v.only.load(r, v.B.U32(0))
+			word.Set(r.get(option).Bits)
+		})
+	})
+	return word
+}
+
+// tableNodes returns the nodes of the view's tables, shown or not.
+func (v *view) tableNodes() stream {
+	scan := &plan.Scan{Node: v.node}
+	scan.Tables.Indexes = v.algo.NodeTables
+	all := v.scanOnce(scan)
+	return stream{}.from("read the nodes", func() kernel.U64 { return all.size().Mul(v.only.Count.Get()) }, all.at)
+}
+
+// nodeAt returns an item of tableNodes.
+func (v *view) nodeAt(item kernel.U32) value.Value {
+	r := newRow(nil)
+	v.tableNodes().at(r, item)
+	return r.get(v.node)
+}
+
+func (v *view) isShown(node kernel.U32) kernel.Bool {
+	if v.shown == nil {
+		return v.B.Bool(true)
+	}
+	return v.shown.at(node).U8().IsNot(0)
+}
+
+func (v *view) passes(rel kernel.U32) kernel.Bool {
+	if v.passing == nil {
+		return v.B.Bool(true)
+	}
+	return v.passing.at(rel).U8().IsNot(0)
+}
+
+func (v *view) filtered() bool { return v.shown != nil || v.passing != nil }
+
+func (v *view) nodes() stream {
+	return v.tableNodes().then("", v.shown == nil, func(r *row) { r.drop.BreakUnless(v.isShown(r.number(v.node))) })
+}
+
+// admit drops a row unless the view has its relationship, which leaves a shown node.
+func (v *view) admit(r *row) {
+	r.drop.BreakUnless(v.isShown(r.number(v.other)))
+	r.drop.BreakUnless(v.passes(r.number(v.rel)))
+}
+
+// forwardArms has each relationship once.
+func (v *view) forwardArms() plan.Arms {
+	return slices.DeleteFunc(slices.Clone(v.algo.Arms), func(a plan.Arm) bool { return a.Backward })
+}
+
+// bothArms has each relationship from both its ends.
+func (v *view) bothArms() plan.Arms {
+	if v.algo.Undirected {
+		return v.algo.Arms
+	}
+	return slices.Concat(v.algo.Arms, v.algo.Arms.Reversed())
+}
+
+// follow returns the view's relationships in some arms, from a stream of shown nodes.
+func (v *view) follow(nodes stream, arms plan.Arms) stream {
+	sp := loopsOnce(v.adjacency(arms, v.node, v.rel, v.other), arms, v.node, v.other)
+	return v.fanOut(nodes, "follow the relationships", sp, plan.Vars{v.node: true}).then("", !v.filtered(), v.admit)
+}
+
+// tally ends a stream in a task that counts each node's rows.
+func (v *view) tally(s stream, note string, counts array) {
+	v.run(s, sink{
+		name: "tally", note: note,
+		take: func(_ *pipe, r *row) []value.Value { return []value.Value{r.get(v.node)} },
+		put:  func(_ *pipe, node []value.Value, live kernel.Bool) { countIn(counts, node[0].Number(), live) },
+	})
+}
+
+// countIn adds one to a node's count in each live lane, and returns the count before. All lanes must call it.
+func countIn(counts array, node kernel.U32, live kernel.Bool) kernel.U32 {
+	return device.TakeEach[uint32](node, func() kernel.Ptr { return counts.change(node) }, live)
+}
+
+// yield returns the algorithm's result: the row that arrived, for each of some nodes.
+func (v *view) yield(nodes stream, result func(node kernel.U32) value.Value) stream {
+	s := v.input.from("read the result of "+string(v.algo.Name), nodes.size, func(r *row, item kernel.U32) {
+		nodes.at(r, item)
+		for _, stage := range nodes.stages {
+			stage(r)
+		}
+		v.only.load(r, v.B.U32(0))
+		r.set(v.algo.Node, r.get(v.node))
+		r.set(v.algo.Value, result(r.number(v.node)))
+	})
+	s.sparse = nodes.sparse
+	return s
+}
