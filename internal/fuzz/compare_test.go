@@ -51,14 +51,14 @@ func answerOf(t *testing.T, query string) *reference.Result {
 
 func TestSeedFixesTrial(t *testing.T) {
 	for seed := range 20 {
-		if first, second := drawTrial(seed, false).String(), drawTrial(seed, false).String(); first != second {
+		if first, second := drawTrial(seed, themes, false).String(), drawTrial(seed, themes, false).String(); first != second {
 			t.Fatalf("seed %d gave\n%s\nand then\n%s", seed, first, second)
 		}
 	}
 }
 
 func TestShrinkKeepsOnlyTheCause(t *testing.T) {
-	big := drawTrial(1, false)
+	big := drawTrial(1, themes, false)
 	big.query = "MATCH (a)-[r]->(b), (c) WHERE c.id IS NOT NULL\nRETURN DISTINCT a.id AS x, size([type(r)]) AS y ORDER BY x LIMIT 9"
 	small := shrink(big, time.Now().Add(time.Minute), func(t trial) bool {
 		result, err := t.answer()

@@ -21,7 +21,6 @@ import (
 
 // A trial is a query with all that it needs to run.
 type trial struct {
-	theme  string
 	schema schema
 	graph  *reference.Graph
 	query  string
@@ -35,12 +34,12 @@ type trial struct {
 // steps bounds the work of the reference, and with it the paths that a kernel has to walk.
 const steps = 150_000
 
-// drawTrial gives the same trial for the same seed. AsWritten keeps it small enough for a plan without rewrites.
-func drawTrial(seed int, asWritten bool) trial {
-	return rapid.Custom(func(t *rapid.T) trial { return dice{t}.trial(asWritten) }).Example(seed)
+// drawTrial gives the same trial for the same arguments. AsWritten keeps it small enough for a plan without rewrites.
+func drawTrial(seed int, themes []theme, asWritten bool) trial {
+	return rapid.Custom(func(t *rapid.T) trial { return dice{t}.trial(themes, asWritten) }).Example(seed)
 }
 
-func (d dice) trial(asWritten bool) trial {
+func (d dice) trial(themes []theme, asWritten bool) trial {
 	s, size := d.schema(), d.between(2, 9)
 	if d.chance(18) {
 		size = graphSizes.Draw(d.t, "nodes")
@@ -56,7 +55,7 @@ func (d dice) trial(asWritten bool) trial {
 	for range 8 {
 		g := &generator{dice: d, schema: s, samples: samples, lenient: d.chance(10), risky: d.chance(6)}
 		query := g.query(theme)
-		t = trial{theme.name, s, graph, query, g.params, g.lenient, g.fallible}
+		t = trial{s, graph, query, g.params, g.lenient, g.fallible}
 		if asWritten {
 			// Such a plan tests property maps last, where the reference tests them at once.
 			t.query = withoutPropertyMaps(query)

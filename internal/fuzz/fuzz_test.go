@@ -16,7 +16,7 @@ import (
 var (
 	queries    = flag.Int("queries", 420, "how many random queries to run")
 	firstSeed  = flag.Int("seed", 1, "the seed of the first query; each of the others takes the next")
-	onlyTheme  = flag.String("theme", "", "run only those of the queries that have this theme, such as reach")
+	onlyTheme  = flag.String("theme", "", "draw all queries around one theme, such as reach")
 	maxFaults  = flag.Int("faults", 1, "stop after this many different faults")
 	shrinkTime = flag.Duration("shrink", 20*time.Second, "how long to shrink each fault")
 	show       = flag.Bool("show", false, "print each trial before it runs, to find one that kills the process")
@@ -28,27 +28,29 @@ var (
 //	go test ./internal/fuzz -v -run RandomQueries -timeout 0 -seed 1 -queries 10000
 //	go test ./internal/fuzz -v -run RandomQueries -timeout 0 -seed 10001 -queries 10000
 func TestRandomQueries(t *testing.T) {
+	wanted := filter(themes, func(t theme) bool { return *onlyTheme == "" || t.name == *onlyTheme })
+	if len(wanted) == 0 {
+		t.Fatalf("-theme must be one of %s", commas(convert(themes, func(t theme) string { return t.name })))
+	}
 	testdevice.Driver(t, simt.Options{}) // keeps a GPU's context alive between trials
 	counts := tally{outcomes: map[outcome]int{}, refusals: map[string]int{}}
 	defer func() { t.Log(counts) }()
 	var faults []verdict
 	for seed := *firstSeed; seed < *firstSeed+*queries && len(faults) < *maxFaults; seed++ {
 		c := configurationOf(seed)
-		trial := drawTrial(seed, c.noRewrites)
-		if *onlyTheme != "" && trial.theme != *onlyTheme {
-			continue
-		}
+		trial := drawTrial(seed, wanted, c.noRewrites)
+		flags := fmt.Sprintf("-seed=%d -queries=1 -theme=%s", seed, *onlyTheme)
 		if *show {
-			fmt.Printf("-seed %d: %+v\n%s\n", seed, c, trial)
+			fmt.Printf("%s: %+v\n%s\n", flags, c, trial)
 		}
 		v := judge(t, trial, c)
 		counts.add(v)
 		if v.outcome == exploded {
-			t.Logf("-seed %d -queries 1 -show (%s) %s:\n%s\n%s", seed, trial.theme, v.outcome, trial.query, v.detail)
+			t.Logf("%s: %s\n%s\n%s", flags, v.outcome, trial.query, v.detail)
 		}
 		if v.isFault() && (v.outcome == wrong || !slices.ContainsFunc(faults, v.sameFault)) {
 			faults = append(faults, v)
-			t.Errorf("-seed %d -queries 1 (%s): %s", seed, trial.theme, reproduction(t, trial, c, v))
+			t.Errorf("%s: %s", flags, reproduction(t, trial, c, v))
 		}
 	}
 	// A hang looks the same, and would be more common.

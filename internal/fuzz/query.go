@@ -52,7 +52,8 @@ type theme struct {
 
 var themes = []theme{
 	{"clauses", 26, (*generator).freeClauses},
-	{"values", 4, (*generator).values},
+	{"nested", 7, (*generator).nested},
+	{"values", 7, (*generator).values},
 	{"lookup", 5, (*generator).lookup},
 	{"join", 7, (*generator).join},
 	{"cycle", 7, (*generator).cycle},

@@ -17,12 +17,7 @@ func (g *generator) subquery() string {
 	return choose(g.dice, []option[string]{
 		{10, func() string { return text }},
 		{6, func() string { return "MATCH " + text }},
-		{2, func() string {
-			return "MATCH " + text + g.word(" MATCH ", " OPTIONAL MATCH ") + g.chain(shape{steps: 1, attached: 100}).text + " RETURN 1 AS one"
-		}},
-		{1, func() string {
-			return fmt.Sprintf("MATCH %s UNWIND %s AS %s RETURN 1 AS one", text, g.anyList(0, true), g.fresh(kindInt))
-		}},
+		{8, func() string { return "MATCH " + text + g.laterClauses() + " RETURN 1 AS one" }},
 		{2, func() string {
 			return fmt.Sprintf("MATCH %s RETURN DISTINCT %s AS %s", text, g.simple(), g.fresh(kindInt))
 		}},
@@ -33,7 +28,7 @@ func (g *generator) subquery() string {
 	})
 }
 
-// laterClauses goes on from the MATCH of a subquery, with any clauses but those that the others leave to chance.
+// laterClauses goes on from the MATCH of a subquery.
 func (g *generator) laterClauses() string {
 	outer := g.clauses
 	g.clauses = nil
