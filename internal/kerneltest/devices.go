@@ -82,13 +82,14 @@ func Cancels(t *testing.T, device *testdevice.Device, call func(ctx context.Cont
 		}
 	}
 	cancel()
-	select {
-	case err := <-done:
-		if !errors.Is(err, context.Canceled) {
-			t.Fatalf("got %v, want %v", err, context.Canceled)
-		}
-	case <-time.After(bound):
-		// Closing the device would wait for the kernel, so the test cannot end in the ordinary way.
+	// A test's clean-up would wait for the kernel, also after a panic. So another goroutine must end the process.
+	defer time.AfterFunc(bound, func() {
 		panic(fmt.Sprintf("%s: the kernel still runs %v after it was cancelled", t.Name(), bound))
+	}).Stop()
+	if err := <-done; !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v, want %v", err, context.Canceled)
+	}
+	if reruns := device.Last().Reruns; reruns > 0 {
+		t.Errorf("the call had %d reruns, so the host may have ended it", reruns)
 	}
 }

@@ -54,27 +54,29 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+// roomy spares a call its reruns, between which the host would see a cancellation that the kernel missed.
+var roomy = testdevice.Options{Arena: 64 << 20, Heap: 1 << 20}
+
 func TestCancellation(t *testing.T) {
-	g := randomGraph(3000, 0)
-	// Each query is endless with the argument 1<<30, and gives want with 2.
+	const list = "WITH range(1, $n) AS l "
+	// Each query runs very long with the argument large, in little memory, and gives want with 2.
 	cases := []struct {
-		name, query string
-		want        int
+		name, query        string
+		nodes, large, want int
 	}{
-		{"a long task", "UNWIND range(1, 3000) AS i UNWIND range(1, $n) AS j WITH i, j WHERE i = j RETURN count(*)", 2},
-		{"a loop in one lane", "RETURN reduce(s = 0, i IN range(1, $n) | reduce(t = s, j IN range(1, $n) | t + 1))", 4},
-		{"short loops in one lane", "RETURN reduce(s = 0, i IN range(1, $n) | reduce(t = s, j IN range(1, 100) | t + 1))", 200},
-		{"loops in all lanes", "MATCH (n:N) WHERE any(i IN range(1, $n) WHERE i + n.id = 0) RETURN count(*)", 0},
-		{"a subquery", "MATCH (a:N {id: 0}) RETURN COUNT { UNWIND range(1, $n) AS i MATCH (b:N) WHERE b.id + a.id = i }", 2},
+		{"a long task", "MATCH (a:N) WHERE a.id < $n MATCH (b:N) WHERE (a.id + 1) % (b.id + 1) = 0 RETURN count(*)", 200_000, 200_000, 3},
+		{"loops in one lane", list + "RETURN reduce(s = 0, i IN l | reduce(t = s, j IN l | reduce(u = t, k IN l | u + 1)))", 0, 3000, 8},
+		{"loops in all lanes", list + "MATCH (n:N) WHERE any(i IN l WHERE any(j IN l WHERE i + j + n.id = 0)) RETURN count(*)", 3000, 20_000, 0},
+		{"a subquery", list + "RETURN COUNT { UNWIND l AS i UNWIND l AS j MATCH (b:N) WHERE b.id + i + j = 4 }", 3000, 3000, 4},
 	}
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			q := g.compile(t, c.query)
-			kerneltest.BothWays(t, testdevice.Options{}, func(t *testing.T, device *testdevice.Device) {
+			q := graph{nodes: c.nodes}.compile(t, c.query)
+			kerneltest.BothWays(t, roomy, func(t *testing.T, device *testdevice.Device) {
 				loaded := q.on(t, device)
 				loaded.gives(t, oneRow(c.want), 2)
 				kerneltest.Cancels(t, device, func(ctx context.Context) error {
-					_, err := loaded.call(ctx, 1<<30)
+					_, err := loaded.call(ctx, c.large)
 					return err
 				})
 				loaded.gives(t, oneRow(c.want), 2)
@@ -91,7 +93,7 @@ func TestCancellationOfALoopOfTasks(t *testing.T) {
 		g.edges = append(g.edges, edge{from: id, to: (id + 1) % ring})
 	}
 	q := g.compile(t, "MATCH (:N {id: $id})-[:E*]->() RETURN count(*)", "list trails")
-	kerneltest.BothWays(t, testdevice.Options{}, func(t *testing.T, device *testdevice.Device) {
+	kerneltest.BothWays(t, roomy, func(t *testing.T, device *testdevice.Device) {
 		loaded := q.on(t, device)
 		loaded.gives(t, oneRow(0), ring)
 		kerneltest.Cancels(t, device, func(ctx context.Context) error {

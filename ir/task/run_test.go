@@ -56,6 +56,26 @@ func TestEachItemRunsOnce(t *testing.T) {
 	kerneltest.Checked(t, testdevice.Options{}, sizes(0, 1, 33, 64, 65, 3000))
 }
 
+// The checking mode reports a read that no fence orders after its write.
+func TestWorkersSeeWhatTheCoordinatorWrote(t *testing.T) {
+	const items = 3000
+	program := kerneltest.Build(t, 0, func(g *task.Graph) {
+		b := g.B
+		g.Do("write the first word", func() {
+			kerneltest.OpenOutput(g, b.U64(1+items))
+			kerneltest.Output(g, b.U32(0)).Store(b.U64(7))
+		})
+		each(g, func() kernel.U64 { return b.U64(items) }, func(_ *task.Warp, item kernel.U32) {
+			kerneltest.Output(g, item.Plus(1)).Store(kerneltest.Output(g, b.U32(0)).U64())
+		})
+	})
+	kerneltest.EveryWay(t, testdevice.Options{}, func(t *testing.T, device *testdevice.Device) {
+		if got := program.Must(t, device.Device); !slices.Equal(got, slices.Repeat([]uint64{7}, 1+items)) {
+			t.Errorf("got the runs %v, want only 7", slices.Compact(got))
+		}
+	})
+}
+
 // summing returns a program with a task for each parameter, which adds up the numbers from 1 to that.
 func summing(t *testing.T, tasks int) *kerneltest.Program {
 	return kerneltest.Build(t, tasks, func(g *task.Graph) {
