@@ -55,8 +55,9 @@ func (l *lowerer) group(s stream, step *plan.Group) stream {
 			g.gather(a)
 		}
 	}
+	group := l.hidden("group")
 	return s.from("read the groups", g.entries.Count.Get, func(r *row, i kernel.U32) {
-		l.Span = step.Span
+		r.setNumber(group, i)
 		entry := g.entries.At(i)
 		if g.table != nil {
 			for k, key := range g.table.keysOf(entry) {
@@ -65,9 +66,10 @@ func (l *lowerer) group(s stream, step *plan.Group) stream {
 		} else if o := s.origin(); o != nil {
 			r.setNumber(o.variable, i)
 		}
+	}).then("", true, func(r *row) {
 		for _, a := range g.aggregates {
 			l.Span = a.Span
-			r.set(a.Var, a.result(entry))
+			r.set(a.Var, a.result(g.entries.At(r.number(group))))
 		}
 	})
 }

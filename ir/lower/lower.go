@@ -37,6 +37,7 @@ type lowerer struct {
 	// windows holds the bounds of the slices that are evaluated.
 	windows map[*plan.Slice]window
 	sets    map[*typed.Set]*keyed
+	batch   *batch
 	marks   int
 	// serial numbers hidden variables, from below zero, and routines.
 	serial int
@@ -53,7 +54,11 @@ func Lower(p *plan.Plan) (result *Result, err error) {
 	for _, set := range p.Sets {
 		l.fill(set)
 	}
-	l.output(l.steps(l.unit(), p.Steps, plan.VarsOf(p.Columns...)))
+	start := l.unit()
+	if p.Params != nil {
+		start = l.startBatch()
+	}
+	l.output(l.steps(start, p.Steps, plan.VarsOf(p.Columns...)))
 
 	entry := entryName(query.Name)
 	built, err := g.Build(entry)
@@ -68,6 +73,9 @@ func Lower(p *plan.Plan) (result *Result, err error) {
 	}
 	for _, column := range query.Columns {
 		descriptor.Columns = append(descriptor.Columns, abi.Field{Name: column.Name, Type: column.Expr.Type})
+	}
+	if l.batch != nil {
+		describeBatch(descriptor)
 	}
 	return &Result{built.Module, built.Schedule, descriptor}, nil
 }

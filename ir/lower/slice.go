@@ -71,8 +71,8 @@ func (l *lowerer) sliceEach(s stream, step *plan.Slice) stream {
 		r := newRow(nil)
 		r.setNumber(o.variable, i)
 		l.inherit(r, s.origins)
-		l.bounds(r, step)
 		taken.Change(i).Store(l.B.U64(0))
+		l.bounds(r, step)
 	})
 	return s.then(step.String(), false, func(r *row) {
 		var position kernel.U64

@@ -69,6 +69,8 @@ type storing struct {
 // store ends a stream in a buffer. If the stream is not sparse, the rows keep their order.
 func (l *lowerer) store(s stream, live plan.Vars, how storing) *stored {
 	t := l.newStored()
+	// In a batch, a row that fails is dropped and the call goes on.
+	s.sparse = s.sparse || l.batch != nil && len(s.stages) > 0 && s.origin() != nil
 	atMostEnough := func(n kernel.U64) kernel.U64 {
 		if how.enough != nil {
 			return n.Min(how.enough())

@@ -18,6 +18,8 @@ type row struct {
 	values map[*typed.Var]value.Value
 	// inherited marks the variables that an origin supplies, and which are therefore never stored.
 	inherited plan.Vars
+	// item is the row's number in the source of its stream.
+	item kernel.U32
 	// drop discards the row.
 	drop *kernel.Label
 }
@@ -57,7 +59,9 @@ func (r *row) all(vars []*typed.Var) []value.Value {
 }
 
 // fork returns a copy that is discarded elsewhere.
-func (r *row) fork(drop *kernel.Label) *row { return &row{maps.Clone(r.values), r.inherited, drop} }
+func (r *row) fork(drop *kernel.Label) *row {
+	return &row{maps.Clone(r.values), r.inherited, r.item, drop}
+}
 
 // stream is a pipeline that has no end yet: a source of items, and the stages that make each a row or drop it.
 type stream struct {
@@ -141,6 +145,9 @@ func (l *lowerer) inherit(r *row, origins []origin) {
 		o.rows.load(r, r.number(o.variable))
 		r.inherited = r.inherited.With(o.rows.vars...)
 	}
+	if l.batch != nil && len(origins) > 0 {
+		l.batch.enter(r, origins[0])
+	}
 }
 
 // pipe is a task's body while it is generated.
@@ -192,7 +199,11 @@ func (l *lowerer) run(s stream, k sink) {
 }
 
 func (l *lowerer) newPipe(w *task.Warp) *pipe {
-	return &pipe{Warp: w, lanes: l.Lanes(w.Fail), prologue: l.B.Reserve()}
+	fail := w.Fail
+	if l.batch != nil {
+		fail = l.batch.failure(w)
+	}
+	return &pipe{Warp: w, lanes: l.Lanes(fail), prologue: l.B.Reserve()}
 }
 
 // pump generates the loop of a pipeline. Lanes diverge while they work on their rows, and meet again for the sink.
@@ -200,10 +211,14 @@ func (l *lowerer) pump(p *pipe, s stream, k sink) {
 	span := l.Span
 	round := func(open func(*row), live kernel.Bool, loop *kernel.Label) {
 		p.loop = loop
+		if l.batch != nil {
+			l.batch.leave()
+		}
 		carried := l.B.Reserve()
 		var values []value.Value
 		live = p.lanes.Try(live, func(drop *kernel.Label) {
 			r := newRow(drop)
+			r.item = p.item
 			open(r)
 			l.inherit(r, s.origins)
 			for _, stage := range s.stages {

@@ -34,6 +34,9 @@ func (s *sequence) algorithm(c *typed.Algorithm) {
 		direction = typed.Either
 	}
 	step.Arms = armsOf(s.Query.Schema, c.RelTables, direction).between(c.NodeTables, c.NodeTables)
+	if len(Before(nil, step).Without(varsAt(step.Arguments()).Sorted()...)) > 0 {
+		panic(diag.Unsupported(c.Span, "a batch whose parameters choose the graph of an algorithm"))
+	}
 	switch {
 	case len(varsAt(step.Arguments())) == 0 && (len(s.steps) > 0 || s.nested):
 		s.add(&Join{At: c.At, Build: []Step{step}})

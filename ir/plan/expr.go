@@ -80,6 +80,8 @@ func (p *planner) expr(e *typed.Expr) *typed.Expr {
 		switch {
 		case e.Op == typed.OpVar:
 			return p.inlined[e.Var]
+		case e.Op == typed.OpParam && p.options.Batch:
+			return ref(p.Params[e.Int])
 		case isSubquery(e):
 			return p.subquery(e)
 		case e.Op == typed.OpCall:

@@ -110,7 +110,7 @@ func (j *joiner) extend() {
 		}
 		for _, n := range j.unreached() {
 			if lookup, cond := j.findLookup(n); lookup != nil {
-				offer(1, func() { j.lookUp(n, lookup, cond) })
+				offer(0, func() { j.lookUp(n, lookup, cond) })
 			}
 			if value, cond := j.findEqual(func(side *typed.Expr) bool { return isVar(side, n.Var) }, isNode); value != nil {
 				offer(0, func() { j.assign(n, value, cond) })

@@ -11,11 +11,16 @@ import (
 type Options struct {
 	// NoRewrites keeps to the query as written. The answer is the same, which is what tests use it for.
 	NoRewrites bool
+	// Batch plans the query for many sets of parameters at once.
+	Batch bool
 }
 
 // Plan is a list of steps that starts from one empty row, and the columns to take from the rows at its end.
 type Plan struct {
 	Query *typed.Query
+	// Params holds a variable for each parameter of a batch. The steps then start from a row for each set of
+	// parameters, and treat each apart, as inside an Optional.
+	Params []*typed.Var
 	// Sets lists those that are used, each after the ones that it uses.
 	Sets    []*Set
 	Steps   []Step
@@ -57,13 +62,18 @@ func Build(query *typed.Query, options Options) (plan *Plan, err error) {
 		Plan: &Plan{Query: query}, options: options, vars: query.Vars,
 		inlined: map[*typed.Var]*typed.Expr{}, paths: map[*typed.Var]*typed.Expr{}, hops: map[*typed.Var]*typed.Var{},
 	}
-	s := &sequence{planner: p, single: true}
+	if options.Batch {
+		for _, param := range query.Params {
+			p.Params = append(p.Params, p.newVar("$"+param.Name, param.Type))
+		}
+	}
+	s := &sequence{planner: p, single: !options.Batch, nested: options.Batch}
 	s.clauses(query.Clauses)
 	for _, column := range query.Columns {
 		p.Columns = append(p.Columns, column.Expr)
 	}
 	p.Columns = s.finish(p.Columns)
-	p.Steps = p.improve(s.steps, p.Columns, demand{}, true)
+	p.Steps = p.improve(s.steps, p.Columns, demand{}, !options.Batch)
 	p.planSets()
 	return p.Plan, nil
 }

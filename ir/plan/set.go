@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -83,5 +84,9 @@ func (p *planner) planSets() {
 func (p *planner) setBranch(branch typed.Branch, s *sequence) *Branch {
 	s.clauses(branch.Clauses)
 	values := p.exprs(branch.Values)
-	return &Branch{p.improve(s.steps, values, demand{ignored: true}, !s.serial), values}
+	planned := &Branch{p.improve(s.steps, values, demand{ignored: true}, !s.serial), values}
+	if Before(VarsOf(values...), planned.Steps...).hasAny(p.Params...) {
+		panic(diag.Unsupported(p.Query.Span, "a batch whose parameters choose a subgraph"))
+	}
+	return planned
 }

@@ -28,6 +28,9 @@ func (p *planner) hoistTransform(e *typed.Expr, own Vars, steps *[]Step) *typed.
 	if own.hasAny(e.FreeVars()...) {
 		panic(diag.Unsupported(e.Span, "a column function of the variable of a comprehension or a range"))
 	}
+	if p.options.Batch {
+		panic(diag.Unsupported(e.Span, "a batch of a query with a column function"))
+	}
 	step := &Transform{At: typed.At{Span: e.Span}, Function: e.Function, Var: p.newVar(e.Function.Name, e.Type)}
 	for _, arg := range e.Args {
 		step.Args = append(step.Args, p.hoistFrom(arg, own, steps))

@@ -167,6 +167,7 @@ func (c *coordinator) reply() {
 	words := [abi.ReplyWords]kernel.U64{
 		abi.ReplyCode: c.status.Get(), abi.ReplyRows: c.Rows.Get(), abi.ReplyDemand: c.demand.Get(),
 		abi.ReplyEpoch: c.Epoch.Get(), abi.ReplySolo: c.soloTasks.U64(), abi.ReplyPosted: c.postedTasks.U64(),
+		abi.ReplyFaults: c.Faults.Get(),
 	}
 	for i := abi.ReplyCall + 1; i < abi.ReplyWords; i++ {
 		reply.Plus(wordBytes * i).Store(words[i])

@@ -19,8 +19,8 @@ type frame struct {
 	state *kernel.Symbol
 	// status is a reply code. The first failure sets it.
 	status, demand Var
-	// Rows and Epoch go into the reply.
-	Rows, Epoch Var
+	// These go into the reply.
+	Rows, Epoch, Faults Var
 }
 
 const (
@@ -36,7 +36,7 @@ func (g *Graph) initFrame(params int) {
 	g.request = g.B.Shared("request", wordBytes*(wordParams+2*params+abi.RequestWords))
 	g.state = g.B.Shared("state", 0)
 	g.status, g.demand = g.NewUnorderedVar(), g.NewUnorderedVar()
-	g.Rows, g.Epoch = g.NewVar(), g.NewVar()
+	g.Rows, g.Epoch, g.Faults = g.NewVar(), g.NewVar(), g.NewVar()
 }
 
 func (g *Graph) requestWord(i int) kernel.Ptr { return g.B.At(g.request).Plus(wordBytes * i) }

@@ -58,6 +58,9 @@ const (
 	// ReplySolo and ReplyPosted count the tasks that the coordinator ran itself and that it queued.
 	ReplySolo
 	ReplyPosted
+	// ReplyFaults is 0 unless sets of a batch have failed. It is then the offset in the output of a uint32 for each
+	// set: its reply code. The rows of a failed set are not to be read, apart from their last column.
+	ReplyFaults
 	ReplyWords
 )
 

@@ -13,6 +13,10 @@ type Descriptor struct {
 	Columns []Field `json:"columns"`
 	// Subgraph is set if the rows stand for a subgraph.
 	Subgraph *Subgraph `json:"subgraph,omitempty"`
+	// Batch is set for the kernel that runs a query for many sets of parameters. Each of its Params is a list with
+	// an item for each set, and a last column, an INT64, gives the position of a row's set. The rows of one set are
+	// in their order, but may be apart. See ReplyFaults.
+	Batch bool `json:"batch,omitempty"`
 	// Bindings lists the facts about the graph that the kernel reads. The tables that they name are the
 	// tables that the query can touch.
 	Bindings []Binding `json:"bindings,omitempty"`
