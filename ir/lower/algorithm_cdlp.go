@@ -50,7 +50,7 @@ func (v *view) propagateLabels() stream {
 	boxes := func() kernel.U64 { return boxOf(e.slots.size().U32()).U64() }
 	e.boxes = v.arrayOf("votes", 8, func() (first, count kernel.U64) { return b.U64(0), boxes() })
 
-	left := v.setting(v.iterations, defaultLabelIterations)
+	left := v.setting("iterations", v.iterations, defaultLabelIterations)
 	g.Do("start the iterations", func() { e.changed.Set(b.U64(1)) })
 	g.Loop("over iterations", func() {
 		g.ExitIf("the labels are final", func() kernel.Bool {

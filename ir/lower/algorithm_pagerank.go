@@ -40,10 +40,12 @@ func (v *view) pageRank() stream {
 	}
 	k.start()
 	incoming := k.incoming()
-	left := v.setting(v.iterations, mostIterations)
-	damping, tolerance := v.setting(v.damping, math.Float64bits(defaultDamping)), v.setting(v.tolerance, math.Float64bits(defaultTolerance))
+	left := v.setting("iterations", v.iterations, mostIterations)
+	damping := v.setting("damping", v.damping, math.Float64bits(defaultDamping))
+	tolerance := v.setting("tolerance", v.tolerance, math.Float64bits(defaultTolerance))
 
 	k.update("start from the sources", func() kernel.F64 { return b.F64(0) })
+	// No tolerance is met before the first iteration.
 	g.Do("start the iterations", func() { k.change.Set(b.F64(math.NaN()).Bits()) })
 	g.Loop("over iterations", func() {
 		g.ExitIf("the scores are final", func() kernel.Bool {

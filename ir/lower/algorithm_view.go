@@ -71,9 +71,9 @@ func (v *view) spare() kernel.U32 {
 }
 
 // setting returns a word that holds an option, or fallback if the option is absent.
-func (v *view) setting(option *typed.Var, fallback uint64) task.Var {
+func (v *view) setting(name string, option *typed.Var, fallback uint64) task.Var {
 	word := v.G.NewVar()
-	v.G.Do("read an option", func() {
+	v.G.Do("set the "+name, func() {
 		word.Set(v.B.U64(fallback))
 		v.B.If(v.B.Bool(option != nil).And(v.only.Count.Get().IsNot(0)), func() {
 			r := newRow(nil)
