@@ -13,6 +13,8 @@ type Builder struct {
 	block  *Block
 	funcs  map[string]*Func
 	data   map[string]*Symbol
+	// Prefix starts the names that Define is given, to keep apart the functions of several queries in one module.
+	Prefix string
 }
 
 // NewBuilder starts an empty module.
@@ -72,6 +74,10 @@ func (b *Builder) Call(f *Func, results Refs, args ...Value) {
 // behind params stand for the parameters. It must use no other value from outside, and the name must settle all
 // else that it depends on.
 func (b *Builder) Define(name string, params Refs, body func()) *Func {
+	return b.define(b.Prefix+name, params, body)
+}
+
+func (b *Builder) define(name string, params Refs, body func()) *Func {
 	if f := b.funcs[name]; f != nil {
 		return f
 	}

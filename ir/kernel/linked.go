@@ -36,7 +36,7 @@ func (l Level) Max(other Level) Level {
 
 // Link returns the function by which to call linked code. Its name must settle all else.
 func (b *Builder) Link(code *Linked) *Func {
-	return b.Define(code.Name, nil, func() {
+	return b.define(code.Name, nil, func() {
 		f := b.block.Func
 		f.Linked = code
 		for _, t := range code.Params {

@@ -8,8 +8,15 @@ import (
 // coordinator generates the code of the coordinator's first warp. Its variables are the same in every lane.
 type coordinator struct {
 	*queue
-	launch
-	elected kernel.Bool
+	tickets    kernel.Ptr
+	hasWorkers kernel.Bool
+	// begin, which may be nil, is called before each advance. It may start a request, or leave through stop.
+	begin func(stop *kernel.Label)
+	// choose runs body with the request's graph.
+	choose func(body func(*Graph))
+	// end is called when the request is over. It must reply, and may leave through stop.
+	end func(stop *kernel.Label)
+
 	// resume is the phase where advance goes on.
 	resume kernel.U32
 	// These are sets of slots in the current wave: those to run here, those in the queue, and those of the latter
@@ -19,29 +26,25 @@ type coordinator struct {
 	soloTasks, postedTasks kernel.U32
 }
 
-func newCoordinator(q *queue, l launch) *coordinator {
+func (q *queue) newCoordinator(tickets kernel.Ptr, coordinators kernel.U32) *coordinator {
 	zero := func() kernel.U32 { return q.B.U32(0).Var() }
-	return &coordinator{q, l, q.B.Bool(false).Var(), zero(), zero(), zero(), zero(), zero(), zero()}
+	return &coordinator{
+		queue: q, tickets: tickets, hasWorkers: q.B.Blocks().Gt(coordinators),
+		resume: zero(), solo: zero(), queued: zero(), open: zero(), soloTasks: zero(), postedTasks: zero(),
+	}
 }
 
-// elect makes the first block to arrive the coordinator, so that progress never waits for a block to start.
-func (c *coordinator) elect() {
-	b := c.B
-	b.Comment("the first block to arrive coordinates")
-	previous := c.call.Var()
-	b.If(b.Lane().Is(0), func() { previous.Set(kernel.AtomicSwap(c.control.Plus(controlElection), c.call)) })
-	c.elected.Set(previous.Ne(c.call).InAnyLane())
-	b.If(c.elected, c.receive)
-}
-
-// receive fills the frame from the mailbox.
-func (c *coordinator) receive() {
-	b := c.B
-	request := c.mailbox.Plus(abi.MailboxRequest)
-	paramBytes, factBytes := 2*wordBytes*c.params, wordBytes*(abi.RequestWords+len(c.bindings))
+// receive copies a request from a mailbox. Its parameters are so many bytes in.
+func (c *coordinator) receive(mailbox kernel.Ptr, factBytes int, paramsAt kernel.U32) {
+	request := mailbox.Plus(abi.MailboxRequest)
 	c.copyWords(
-		run{c.requestWord(wordParams), request.Plus(factBytes), paramBytes},
-		run{c.requestWord(wordParams).Plus(paramBytes), request, factBytes})
+		run{c.requestWord(wordParams), request.Index(paramsAt, 1), 2 * wordBytes * c.paramRoom},
+		run{c.requestWord(c.wordFacts()), request, factBytes})
+}
+
+// start completes the frame of a request that has been received.
+func (c *coordinator) start(mailbox, control kernel.Ptr) {
+	b := c.B
 	word := b.Lane().Var()
 	b.Loop("clear_state", func(loop *kernel.Label) {
 		loop.BreakUnless(word.Below(uint32(c.state.Bytes / wordBytes)))
@@ -50,8 +53,8 @@ func (c *coordinator) receive() {
 	})
 	b.SyncWarp()
 	b.If(b.Lane().Is(0), func() {
-		c.requestWord(wordMailbox).Store(c.mailbox.Addr())
-		c.requestWord(wordControl).Store(c.control.Addr())
+		c.requestWord(wordMailbox).Store(mailbox.Addr())
+		c.requestWord(wordControl).Store(control.Addr())
 		c.Epoch.Set(c.Request(abi.RequestEpoch))
 	})
 	b.SyncWarp()
@@ -73,7 +76,7 @@ func (c *coordinator) decide(o order) {
 		})
 		b.If(c.open.IsNot(0), func() {
 			slot := c.open.TrailingZeros()
-			chunk, ok := c.claim(c.control, slot)
+			chunk, ok := c.claim(c.tickets, slot)
 			b.If(ok, func() {
 				o.set(orderChunk, slot, chunk)
 				decided.Break()
@@ -99,7 +102,7 @@ func (c *coordinator) awaitWave() {
 			slot := takeSlot(waiting)
 			chunks := c.slot(slot).Plus(slotChunks).U32()
 			b.Loop("await_chunks", func(done *kernel.Label) {
-				done.BreakIf(doneOf(c.control, slot).U32().Eq(chunks))
+				done.BreakIf(doneOf(c.control(), slot).U32().Eq(chunks))
 				b.Sleep(pollPause)
 			})
 			all.BreakIf(waiting.Is(0))
@@ -108,22 +111,27 @@ func (c *coordinator) awaitWave() {
 	})
 }
 
-// startWave advances to the next wave and posts its large tasks, or replies and leaves through decided.
-func (c *coordinator) startWave(decided *kernel.Label) {
+// startWave advances to the next wave that has work, and posts its large tasks.
+func (c *coordinator) startWave(stop *kernel.Label) {
 	b := c.B
 	ready := b.U32(0).Var()
-	b.SyncWarp()
-	b.If(b.Lane().Is(0), func() {
-		var phase, slots kernel.U32
-		b.Call(c.advance, kernel.Refs{&phase, &slots}, c.resume, c.queued)
-		c.resume.Set(phase)
-		ready.Set(slots)
-	})
-	b.SyncWarp()
-	ready.Set(ready.FromLane(b.U32(0)))
-	b.If(ready.Is(0), func() {
-		b.If(b.Lane().Is(0), c.reply)
-		decided.Break()
+	b.Loop("advance", func(found *kernel.Label) {
+		if c.begin != nil {
+			c.begin(stop)
+		}
+		b.SyncWarp()
+		b.If(b.Lane().Is(0), func() {
+			c.choose(func(g *Graph) {
+				var phase, slots kernel.U32
+				b.Call(g.advance, kernel.Refs{&phase, &slots}, c.resume, c.queued)
+				c.resume.Set(phase)
+				ready.Set(slots)
+			})
+		})
+		b.SyncWarp()
+		ready.Set(ready.FromLane(b.U32(0)))
+		found.BreakIf(ready.IsNot(0))
+		c.end(stop)
 	})
 
 	c.queued.Set(b.U32(0))
@@ -136,14 +144,14 @@ func (c *coordinator) startWave(decided *kernel.Label) {
 			c.solo.Set(c.solo.Or(bit))
 			c.soloTasks.Set(c.soloTasks.Plus(1))
 		}, func() {
-			c.post(c.control, slot)
+			c.post(c.tickets, slot)
 			c.queued.Set(c.queued.Or(bit))
 			c.postedTasks.Set(c.postedTasks.Plus(1))
 		})
 		sorted.BreakIf(ready.Is(0))
 	})
 	// The coordinator helps with posted tasks, unless it is told to leave all to workers and has some.
-	c.open.Set(kernel.Select(limit.Is(0).And(b.Blocks().Above(1)), b.U32(0), c.queued))
+	c.open.Set(kernel.Select(limit.Is(0).And(c.hasWorkers), b.U32(0), c.queued))
 }
 
 // runHere divides a small task among the coordinator's warps.
@@ -159,11 +167,11 @@ func (c *coordinator) runHere(slot kernel.U32, o order) {
 	b.If(items.Le(b.U32(kernel.WarpSize)), func() { o.kind.Set(b.U32(orderWarp)) })
 }
 
-func (c *coordinator) reply() {
+// reply runs in one thread.
+func (c *coordinator) reply(mailbox kernel.Ptr, call kernel.U64) {
 	b := c.B
-	b.Comment("reply, and send the workers home")
-	c.control.Plus(controlStop).Relaxed().Store(c.call)
-	reply := c.mailbox.Plus(abi.MailboxReply)
+	b.Comment("reply")
+	reply := mailbox.Plus(abi.MailboxReply)
 	words := [abi.ReplyWords]kernel.U64{
 		abi.ReplyCode: c.status.Get(), abi.ReplyRows: c.Rows.Get(), abi.ReplyDemand: c.demand.Get(),
 		abi.ReplyEpoch: c.Epoch.Get(), abi.ReplySolo: c.soloTasks.U64(), abi.ReplyPosted: c.postedTasks.U64(),
@@ -173,5 +181,5 @@ func (c *coordinator) reply() {
 		reply.Plus(wordBytes * i).Store(words[i])
 	}
 	b.Fence(kernel.System) // pairs with the host's load of the call's number
-	reply.Plus(wordBytes * abi.ReplyCall).Relaxed().System().Store(c.call)
+	reply.Plus(wordBytes * abi.ReplyCall).Relaxed().System().Store(call)
 }

@@ -20,34 +20,34 @@ func (o order) set(kind uint32, slot, chunk kernel.U32) {
 	o.chunk.Set(chunk)
 }
 
-// launch holds the kernel's arguments.
-type launch struct {
-	mailbox, control kernel.Ptr
-	call             kernel.U64
+// roles is the code that tells a launched kernel from a resident one. It runs in each block's first warp.
+type roles struct {
+	// coordinating is the same in all lanes.
+	coordinating kernel.Bool
+	// coordinate and work find the block's next order, or leave it at orderStop.
+	coordinate, work func(order)
 }
 
-// entry generates the loop that every thread of every block runs.
-func (g *Graph) entry(name string, q *queue) *kernel.Func {
-	b := g.B
+// entry generates the loop that every thread of every block runs. start takes the kernel's arguments.
+func (q *queue) entry(name string, start func(leader kernel.Bool, args [3]kernel.U64) roles) *kernel.Func {
+	b := q.B
 	f := kernel.NewFunc(name)
 	f.Entry = true
-	f.Comment = "Every block takes orders from its first warp. In the coordinator that warp walks the task graph;\n" +
+	f.Comment = "Every block takes orders from its first warp. In a coordinator that warp walks the task graph;\n" +
 		"in a worker it claims chunks from the queue."
 	board := b.At(b.Shared("order", 2*wordBytes))
 	b.In(f.Body, func() {
-		var mailbox, control, call kernel.U64
-		b.Param(&mailbox)
-		b.Param(&control)
-		b.Param(&call)
-		l := launch{kernel.PtrTo(kernel.Global, mailbox), kernel.PtrTo(kernel.Global, control), call}
+		var args [3]kernel.U64
+		for i := range args {
+			b.Param(&args[i])
+		}
 		leader := b.Thread().Below(kernel.WarpSize)
-		c := newCoordinator(q, l)
-		b.If(leader, c.elect)
+		role := start(leader, args)
 
 		b.Loop("serve", func(serve *kernel.Label) {
 			o := order{b.U32(orderStop).Var(), b.U32(0).Var(), b.U32(0).Var()}
 			b.If(leader, func() {
-				b.IfElse(c.elected, func() { c.decide(o) }, func() { q.await(l, o) })
+				b.IfElse(role.coordinating, func() { role.coordinate(o) }, func() { role.work(o) })
 				b.If(b.Lane().Is(0), func() {
 					board.Store(o.kind)
 					board.Plus(4).Store(o.slot)
@@ -60,16 +60,16 @@ func (g *Graph) entry(name string, q *queue) *kernel.Func {
 			o.kind.Set(board.U32())
 			serve.BreakIf(o.kind.Is(orderStop))
 			o.slot.Set(board.Plus(4).U32())
-			q.execute(l, o.kind, o.slot, board.Plus(8).U32())
+			q.execute(o.kind, o.slot, board.Plus(8).U32())
 			sync()
-			b.If(o.kind.Is(orderChunk).And(b.Thread().Is(0)), func() { q.complete(l.control, o.slot) })
+			b.If(o.kind.Is(orderChunk).And(b.Thread().Is(0)), func() { q.complete(o.slot) })
 		})
 	})
 	return f
 }
 
 // execute runs this warp's share of an order.
-func (q *queue) execute(l launch, kind, slot, chunk kernel.U32) {
+func (q *queue) execute(kind, slot, chunk kernel.U32) {
 	b := q.B
 	b.Comment("run this warp's share")
 	at := q.slot(slot)
@@ -77,7 +77,7 @@ func (q *queue) execute(l launch, kind, slot, chunk kernel.U32) {
 	from := chunk.Mul(b.Threads().Shr(5)).Add(b.Thread().Shr(5)).U64().Mul(share)
 	b.If(from.Lt(items), func() {
 		to := from.Add(share).Min(items)
-		home := kernel.Select(kind.Is(orderChunk), q.frameOf(l.control, slot).Addr(), b.At(q.state).Generic())
+		home := kernel.Select(kind.Is(orderChunk), q.frameOf(q.control(), slot).Addr(), b.At(q.state).Generic())
 		b.Switch(at.Plus(slotTask).U32(), len(q.tasks), func(i int) { b.Call(q.tasks[i].run, nil, from, to, home) })
 	})
 }
@@ -85,27 +85,13 @@ func (q *queue) execute(l launch, kind, slot, chunk kernel.U32) {
 // pollPause is the time between two polls, in nanoseconds. It is short against a trip to device memory.
 const pollPause = 20
 
-// await, in a worker's first warp, waits for a chunk or for the end of the call.
-func (q *queue) await(l launch, o order) {
-	b := q.B
-	b.Comment("worker: wait for a chunk")
-	lane := b.Lane()
-	b.Loop("await", func(await *kernel.Label) {
-		word := b.U64(0).Var()
-		b.If(lane.Below(uint32(1+q.width)), func() {
-			word.Set(l.control.Plus(controlStop).Index(lane, wordBytes).Relaxed().U64())
-		})
-		await.BreakIf(word.Eq(l.call).Ballot().Mask(1).IsNot(0))
-		open := hasChunks(word).Ballot().Shr(1)
-		b.If(open.IsNot(0), func() {
-			slot := open.TrailingZeros()
-			chunk, ok := q.claim(l.control, slot)
-			b.If(ok, func() {
-				q.fetch(l.control, slot)
-				o.set(orderChunk, slot, chunk)
-				await.Break()
-			})
-		})
-		b.Sleep(pollPause)
+// take makes a chunk the block's order and leaves through taken, if it gets one. The tickets and the control block
+// are those of the chunk's coordinator.
+func (q *queue) take(tickets, control kernel.Ptr, slot kernel.U32, o order, taken *kernel.Label) {
+	chunk, ok := q.claim(tickets, slot)
+	q.B.If(ok, func() {
+		q.fetch(control, slot)
+		o.set(orderChunk, slot, chunk)
+		taken.Break()
 	})
 }

@@ -10,17 +10,19 @@ import (
 // The frame is all that a task knows of its call. The coordinator keeps it in shared memory, and a worker
 // receives a copy with each chunk. It has two parts: the request, which never changes, and the state.
 type frame struct {
-	// request holds the two words below, the parameters, the request's own words and the bindings. The bindings
+	// The request holds the two words below, the parameters, the request's own words and the bindings. The bindings
 	// come last because their number grows while tasks are generated.
-	request  *kernel.Symbol
 	params   int
 	bindings []abi.Binding
 
-	state *kernel.Symbol
+	// The state starts alike in every graph, with the words below.
+	stateBytes int
 	// status is a reply code. The first failure sets it.
 	status, demand Var
 	// These go into the reply.
 	Rows, Epoch, Faults Var
+	// slots is the first word of those that describe the current wave.
+	slots Var
 }
 
 const (
@@ -33,17 +35,26 @@ const wordBytes = 8
 
 func (g *Graph) initFrame(params int) {
 	g.params = params
-	g.request = g.B.Shared("request", wordBytes*(wordParams+2*params+abi.RequestWords))
-	g.state = g.B.Shared("state", 0)
+	g.fitRequest()
 	g.status, g.demand = g.NewUnorderedVar(), g.NewUnorderedVar()
 	g.Rows, g.Epoch, g.Faults = g.NewVar(), g.NewVar(), g.NewVar()
+	g.slots = g.reserve(maxWidth * slotBytes)
+}
+
+// wordFacts is where the request's own words start, with the bindings after them.
+func (m *module) wordFacts() int { return wordParams + 2*m.paramRoom }
+
+func (g *Graph) factBytes() int { return wordBytes * (abi.RequestWords + len(g.bindings)) }
+
+func (g *Graph) fitRequest() {
+	g.request.Bytes = max(g.request.Bytes, wordBytes*g.wordFacts()+g.factBytes())
 }
 
 func (g *Graph) requestWord(i int) kernel.Ptr { return g.B.At(g.request).Plus(wordBytes * i) }
 
 // Request reads one of the abi.Request words.
 func (g *Graph) Request(word int) kernel.U64 {
-	return g.requestWord(wordParams + 2*g.params + word).U64()
+	return g.requestWord(g.wordFacts() + word).U64()
 }
 
 // Param reads a parameter.
@@ -57,9 +68,9 @@ func (g *Graph) Binding(binding abi.Binding) kernel.Ptr {
 	if i < 0 {
 		i = len(g.bindings)
 		g.bindings = append(g.bindings, binding)
-		g.request.Bytes += wordBytes
+		g.fitRequest()
 	}
-	return g.requestWord(wordParams + 2*g.params + abi.RequestWords + i)
+	return g.requestWord(g.wordFacts() + abi.RequestWords + i)
 }
 
 // HeapTop points to the count of heap bytes in use. It is in device memory, since every running task may add to it.
@@ -91,9 +102,12 @@ func (g *Graph) NewVar() Var {
 }
 
 // NewUnorderedVar adds a word that the coordinator alone uses, and that makes no step wait for another.
-func (g *Graph) NewUnorderedVar() Var {
-	g.state.Bytes += wordBytes
-	return Var{g: g, offset: g.state.Bytes - wordBytes}
+func (g *Graph) NewUnorderedVar() Var { return g.reserve(wordBytes) }
+
+func (g *Graph) reserve(bytes int) Var {
+	g.stateBytes += bytes
+	g.state.Bytes = max(g.state.Bytes, g.stateBytes)
+	return Var{g: g, offset: g.stateBytes - bytes}
 }
 
 func (v Var) ptr() kernel.Ptr { return v.g.B.At(v.g.state).Plus(v.offset) }

@@ -34,10 +34,11 @@ type Task struct {
 // Graph collects the steps of a kernel in program order. Steps depend on each other where they share a Var, and
 // tasks that do not may run at once.
 type Graph struct {
-	B *kernel.Builder
+	*module
 	frame
 	steps []*step
-	tasks []*step
+	// firstTask is the number of the module's tasks that belong to earlier graphs.
+	firstTask int
 	// current is the step being generated, which collects the accesses to the frame.
 	current *step
 	// advance is the coordinator's sequential code. The steps' parts go into machine, inside the label abort.
@@ -65,9 +66,25 @@ type step struct {
 	body []*step
 }
 
+// module is what the graphs of one kernel share. A launch has one graph, and a resident kernel one for each query.
+type module struct {
+	B *kernel.Builder
+	// request and state are the frame's shared memory, which is as large as any graph needs.
+	request, state *kernel.Symbol
+	// paramRoom is the most parameters that any has.
+	paramRoom int
+	tasks     []*step
+}
+
+func newModule(b *kernel.Builder, paramRoom int) *module {
+	return &module{B: b, request: b.Shared("request", 0), state: b.Shared("state", 0), paramRoom: paramRoom}
+}
+
 // New starts the graph of a kernel with so many parameters.
-func New(b *kernel.Builder, params int) *Graph {
-	g := &Graph{B: b, advance: kernel.NewFunc("advance")}
+func New(b *kernel.Builder, params int) *Graph { return newModule(b, params).newGraph(params) }
+
+func (m *module) newGraph(params int) *Graph {
+	g := &Graph{module: m, advance: kernel.NewFunc(m.B.Prefix + "advance"), firstTask: len(m.tasks)}
 	g.initFrame(params)
 	g.openAdvance()
 	return g
@@ -109,7 +126,7 @@ func (g *Graph) Add(t Task) {
 }
 
 // Tasks returns the number of tasks so far.
-func (g *Graph) Tasks() int { return len(g.tasks) }
+func (g *Graph) Tasks() int { return len(g.tasks) - g.firstTask }
 
 // Do appends code for the coordinator's thread.
 func (g *Graph) Do(name string, code func()) {
@@ -160,9 +177,9 @@ type Kernel struct {
 // Build generates the scheduler around the tasks.
 func (g *Graph) Build(entry string) (*Kernel, error) {
 	schedule := Schedule(arrange(g.steps))
-	q := g.newQueue(schedule.width())
+	q := &queue{g, schedule.width()}
 	g.fillAdvance(schedule, q)
-	module, err := g.B.Finish(g.entry(entry, q))
+	module, err := g.B.Finish(q.entry(entry, q.launched))
 	if err != nil {
 		return nil, err
 	}

@@ -33,16 +33,10 @@ const (
 )
 
 // queue generates the exchange between the coordinator and the workers. A slot holds one task of the current wave.
+// It uses only what is alike in the frames of all graphs.
 type queue struct {
 	*Graph
 	width int
-	slots Var
-}
-
-func (g *Graph) newQueue(width int) *queue {
-	q := &queue{Graph: g, width: width, slots: g.NewUnorderedVar()}
-	g.state.Bytes += width*slotBytes - wordBytes
-	return q
 }
 
 func (q *queue) frameBytes() int {
@@ -58,8 +52,8 @@ func (q *queue) frameOf(control kernel.Ptr, slot kernel.U32) kernel.Ptr {
 	return control.Plus(controlFrames).Index(slot, q.frameBytes()).Relaxed()
 }
 
-func ticketOf(control kernel.Ptr, slot kernel.U32) kernel.Ptr {
-	return control.Plus(controlTickets).Index(slot, wordBytes).Relaxed()
+func ticketOf(tickets kernel.Ptr, slot kernel.U32) kernel.Ptr {
+	return tickets.Index(slot, wordBytes).Relaxed()
 }
 
 func doneOf(control kernel.Ptr, slot kernel.U32) kernel.Ptr {
@@ -97,8 +91,8 @@ const (
 )
 
 // post hands the task in a slot to all blocks. The coordinator's first warp runs it.
-func (q *queue) post(control kernel.Ptr, slot kernel.U32) {
-	b := q.B
+func (q *queue) post(tickets kernel.Ptr, slot kernel.U32) {
+	b, control := q.B, q.control()
 	first := b.Lane().Is(0)
 	b.If(first, func() {
 		items, warps := q.slot(slot).Plus(slotItems).U64(), b.Threads().Shr(5).U64()
@@ -114,7 +108,7 @@ func (q *queue) post(control kernel.Ptr, slot kernel.U32) {
 	b.SyncWarp()
 	b.If(first, func() {
 		b.Fence(kernel.Device) // pairs with the fence in claim: the frame and all earlier results come before the ticket
-		ticketOf(control, slot).Store(q.slot(slot).Plus(slotChunks).U64().Shl(32))
+		ticketOf(tickets, slot).Store(q.slot(slot).Plus(slotChunks).U64().Shl(32))
 	})
 }
 
@@ -122,11 +116,11 @@ func divideUp(x, y kernel.U64) kernel.U64 { return x.Add(y).Minus(1).Div(y) }
 
 // claim tries to take a chunk. A block that comes late may get one of a later task than it saw, which is as good,
 // since it reads what to do only afterwards.
-func (q *queue) claim(control kernel.Ptr, slot kernel.U32) (chunk kernel.U32, ok kernel.Bool) {
+func (q *queue) claim(tickets kernel.Ptr, slot kernel.U32) (chunk kernel.U32, ok kernel.Bool) {
 	b := q.B
 	ticket := b.U64(0).Var()
 	b.If(b.Lane().Is(0), func() {
-		ticket.Set(kernel.AtomicAdd(ticketOf(control, slot), b.U64(1)))
+		ticket.Set(kernel.AtomicAdd(ticketOf(tickets, slot), b.U64(1)))
 		b.If(hasChunks(ticket), func() { b.Fence(kernel.Device) }) // pairs with the fence in post
 	})
 	b.SyncWarp()
@@ -142,9 +136,9 @@ func (q *queue) fetch(control kernel.Ptr, slot kernel.U32) {
 }
 
 // complete counts a chunk as done, in one thread, after a barrier.
-func (q *queue) complete(control kernel.Ptr, slot kernel.U32) {
+func (q *queue) complete(slot kernel.U32) {
 	q.B.Fence(kernel.Device) // pairs with the fence after the coordinator's wait: the block's writes come before the count
-	kernel.AtomicAdd(doneOf(control, slot), q.B.U32(1))
+	kernel.AtomicAdd(doneOf(q.control(), slot), q.B.U32(1))
 }
 
 // run is a stretch of words to copy.

@@ -1,0 +1,93 @@
+package task
+
+import (
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// desk is a resident coordinator, which takes requests from its post; see abi.Resident.
+type desk struct {
+	*coordinator
+	server          *server
+	post, own, left kernel.Ptr
+	// rung is the first word of the bell that was last answered, or is being.
+	rung kernel.U64
+	// busy is set during a request, and warm once there has been one, which is still in the frame.
+	busy, warm kernel.Bool
+}
+
+func (d *desk) mailbox() kernel.Ptr { return d.post.Plus(abi.PostMailbox) }
+
+func (d *desk) chooseGraph(body func(*Graph)) {
+	graphs := d.server.graphs
+	d.B.Switch(d.rung.U32(), len(graphs), func(i int) { body(graphs[i]) })
+}
+
+func bellIndex(word kernel.U64) kernel.U32 {
+	return word.Shr(abi.BellIndexShift).U32().Mask(abi.BellIndexMask)
+}
+
+// listen waits for a request, unless there is one, and sets the frame up for it.
+func (d *desk) listen(stop *kernel.Label) {
+	b, lane := d.B, d.B.Lane()
+	b.If(d.busy.Not(), func() {
+		b.Comment("wait for the bell")
+		answered := d.mailbox().Plus(abi.MailboxReply + wordBytes*abi.ReplyCall).Relaxed().System()
+		b.If(d.warm.Not(), func() { d.rung.Set(answered.U64().FromLane(b.U32(0))) })
+		word, isPatch := b.U64(0).Var(), b.Bool(false).Var()
+		b.Loop("listen", func(heard *kernel.Label) {
+			word.Set(d.post.Index(lane, wordBytes).Relaxed().System().U64())
+			head := word.FromLane(b.U32(0))
+			isPatch.Set(lane.Minus(1).Lt(bellIndex(head)).And(bellIndex(head).IsNot(abi.BellReload)))
+			stale := isPatch.And(word.Xor(head).Shr(abi.BellRingShift).IsNot(0))
+			b.If(head.Ne(d.rung).And(stale.InAnyLane().Not()), func() {
+				d.rung.Set(head)
+				heard.Break()
+			})
+			b.Sleep(pollPause)
+		})
+		b.If(d.rung.U32().Is(abi.BellLeave), func() {
+			b.If(lane.Is(0), func() {
+				kernel.AtomicAdd(d.left, b.U32(1))
+				answered.Store(d.rung)
+			})
+			stop.Break()
+		})
+		b.SyncWarp() // the first lane has finished with the last request's frame
+		b.IfElse(d.warm.And(bellIndex(d.rung).IsNot(abi.BellReload)), func() { d.patch(word, isPatch) }, d.reload)
+		d.start(d.mailbox(), d.own)
+		b.If(d.Request(abi.RequestInputBytes).IsNot(0), d.acquire)
+		for _, count := range []kernel.U32{d.resume, d.queued, d.soloTasks, d.postedTasks} {
+			count.Set(b.U32(0))
+		}
+		d.busy.Set(b.Bool(true))
+		d.warm.Set(b.Bool(true))
+	})
+}
+
+// acquire pairs with the host's store of the bell's first word, for what is not in the bell.
+func (d *desk) acquire() {
+	d.B.If(d.B.Lane().Is(0), func() { d.B.Fence(kernel.System) })
+	d.B.SyncWarp()
+}
+
+func (d *desk) patch(word kernel.U64, isPatch kernel.Bool) {
+	b := d.B
+	b.If(isPatch, func() {
+		index := bellIndex(word)
+		first := kernel.Select(index.Below(abi.BellParam), b.U32(uint32(2*d.wordFacts())), b.U32(2*wordParams))
+		d.requestWord(0).Index(first.Add(index.Mask(abi.BellParam-1)), 4).Store(word.U32())
+	})
+}
+
+func (d *desk) reload() {
+	d.acquire()
+	paramsAt := d.B.U32(0).Var()
+	d.chooseGraph(func(g *Graph) { paramsAt.Set(d.B.U32(uint32(g.factBytes()))) })
+	d.receive(d.mailbox(), d.request.Bytes-wordBytes*d.wordFacts(), paramsAt)
+}
+
+func (d *desk) finish(*kernel.Label) {
+	d.B.If(d.B.Lane().Is(0), func() { d.reply(d.mailbox(), d.rung) })
+	d.busy.Set(d.B.Bool(false))
+}
