@@ -3,7 +3,6 @@ package printer
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"strconv"
@@ -35,11 +34,15 @@ func JSON(w io.Writer, result *runtime.Result) error {
 }
 
 func writeJSON(out *bytes.Buffer, g grid) error {
-	names, err := json.Marshal(g.columns)
+	names := make([]runtime.Value, len(g.columns))
+	for i, name := range g.columns {
+		names[i] = runtime.StringValue(name)
+	}
+	header, err := runtime.ListValue(names...).MarshalJSON() // package json would escape the > of `a > b`
 	if err != nil {
 		return err
 	}
-	out.WriteString(`{"columns": ` + string(names) + `, "rows": [`)
+	out.WriteString(`{"columns": ` + string(header) + `, "rows": [`)
 	for row := range g.rows {
 		if row > 0 {
 			out.WriteByte(',')
