@@ -26,8 +26,8 @@ type family map[string]implementation
 
 var implementations = join(
 	arithmetic, powers, trigonometry, conversions,
-	searches, texts, cases, patterns,
-	lists, maps, paths, elements,
+	searches, texts, cases, patterns, characterClasses,
+	lists, maps, paths, elements, cycleGuards,
 	instants, intervals, dateFields, timeFields, intervalFields, temporalFormats,
 )
 

@@ -1,0 +1,44 @@
+package builtin
+
+import (
+	"strings"
+
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// The Internal functions that give an integer unchanged, and fail if their condition says that there is a cycle.
+const (
+	// ForbidCycle takes the cycle for a mistake, and RefuseCycle for something unsupported.
+	ForbidCycle = "forbid cycle"
+	RefuseCycle = "refuse cycle"
+)
+
+// The character classes of chains are named as their predicates are, and mean what Python's string methods do.
+func init() {
+	table = append(table,
+		characterClass("Alpha", "letters"),
+		characterClass("Alnum", "letters and numerals"),
+		characterClass("Decimal", "decimal digits"),
+		characterClass("Digit", "digits, raised and circled ones too"),
+		characterClass("Numeric", "numerals"),
+		characterClass("Space", "white space"),
+		characterClass("Lower", "lower-case letters and what has no case"),
+		characterClass("Upper", "capitals and what has no case"),
+		characterClass("Title", "words that start with their only capital"),
+		&Function{
+			Name: ForbidCycle, Form: Internal, Help: "Gives a level, unless the graph has a cycle that it must not have.",
+			Overloads: []Overload{on("forbid_cycle", anInt, abi.Int64, abi.Bool)},
+		},
+		&Function{
+			Name: RefuseCycle, Form: Internal, Help: "Gives a level, unless the graph has a cycle that would have to be cut.",
+			Overloads: []Overload{on("refuse_cycle", anInt, abi.Int64, abi.Bool)},
+		},
+	)
+}
+
+func characterClass(name, what string) *Function {
+	return &Function{
+		Name: "Is" + name, Form: Internal, Help: "Tests whether a string is made of " + what + ".",
+		Overloads: []Overload{on("is_"+strings.ToLower(name), aBool, abi.String)},
+	}
+}

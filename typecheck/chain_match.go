@@ -1,0 +1,93 @@
+package typecheck
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/dsl/chain"
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// matchRows gives a row for each match of a walk. It is one pattern, so that a match uses no relationship twice.
+func (t *chainer) matchRows(g view, walk *chain.Walk) *rowTable {
+	tr := t.newTraversal(g, walk)
+	w, match := tr.newWalker(0), &typed.Match{At: typed.At{Span: walk.Span}}
+	w.add(match)
+	r := newRowTable(w.flow)
+	for place := range walk.Nodes {
+		node := w.newNode(tr.places[place])
+		if match.Nodes = append(match.Nodes, node); place > 0 {
+			rel := tr.matchStep(w, place-1, node.Var)
+			match.Rels = append(match.Rels, rel)
+			if name := walk.Edges[place-1].Name; name != nil && rel.Range == nil {
+				r.include(name.Text, g.rels, rel.Var, true)
+			}
+		}
+		w.element = node.Var
+		w.where(g.nodes.holds(w.at, node.Var)...)
+		tr.enter(w, place)
+		for _, step := range walk.Nodes[place] {
+			if step.Name != nil {
+				r.include(step.Name.Text, g.nodes, node.Var, true)
+			}
+		}
+	}
+	return r
+}
+
+// matchStep makes the pattern of an edge step, from the walker's node to another.
+func (tr *traversal) matchStep(w *walker, step int, to *typed.Var) *typed.RelPattern {
+	e, rel := tr.Edges[step], tr.pattern(step)
+	nodes, rels := tr.in.nodes, tr.in.rels
+	if e.OutputMin != nil || e.OutputMax != nil {
+		tr.report(diag.Unsupported(e.Span, "a slice of hops in rows of matches").WithHelp("give `rows` a `source`"))
+	}
+	each := tr.newVar(e.Span, "", abi.Type{Kind: abi.Rel, Tables: rel.Tables})
+	conds := append(rels.holds(e.Span, each), tr.conditions(rels, e.Match, each, nil)...)
+	rel.Left, rel.Right, rel.Var = w.element, to, each
+	if rel.Range == nil {
+		w.where(slices.Concat(conds, tr.conditions(nodes, e.Source, w.element, nil), tr.conditions(nodes, e.Destination, to, nil))...)
+		tr.visit(w, chain.Position(2*step+1), each)
+		return rel
+	}
+	switch {
+	case e.Max == nil:
+	case e.Max.Data == int64(0):
+		rel.Range.Max = 0
+	case rel.Range.Max == typed.Unbounded:
+		tr.report(diag.Unsupported(e.Max.Span, "a parameter as a bound in rows of matches").WithHelp("write a number, or give `rows` a `source`"))
+	}
+	filters := [2]chain.Filter{e.Source, e.Destination}
+	if e.Direction == chain.Reverse {
+		filters = [2]chain.Filter{e.Destination, e.Source}
+	} else if e.Direction == chain.Undirected && len(e.Source)+len(e.Destination) > 0 {
+		tr.report(diag.Unsupported(e.Span, "filters on the ends of an undirected range in rows of matches").WithHelp("give `rows` a `source`"))
+	}
+	for i, filter := range filters {
+		conds = append(conds, tr.atEnd(each, i, func(node *typed.Var) []*typed.Expr {
+			if tr.in.closed {
+				return tr.conditions(nodes, filter, node, nil)
+			}
+			return append(nodes.holds(e.Span, node), tr.conditions(nodes, filter, node, nil)...)
+		})...)
+	}
+	rel.Var, rel.Range.Each, rel.Range.Where = tr.newVar(e.Span, "", abi.ListOf(each.Type)), each, conds
+	return rel
+}
+
+// atEnd turns conditions on one end of a relationship into at most one on the relationship.
+func (tr *traversal) atEnd(rel *typed.Var, end int, conditions func(node *typed.Var) []*typed.Expr) []*typed.Expr {
+	node := tr.bind("", tr.ends(tr.Span, rel)[end])
+	conds := conditions(node.Var)
+	if len(conds) == 0 {
+		return nil
+	}
+	all := conds[0]
+	for _, cond := range conds[1:] {
+		all = logic(typed.OpAnd, cond.Span, all, cond)
+	}
+	let := operation(typed.OpLet, all.Span, all.Type, node.Expr, all)
+	let.Locals = []*typed.Var{node.Var}
+	return []*typed.Expr{let}
+}

@@ -1,0 +1,152 @@
+package typecheck
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gfqlc/gfqlc/dsl/chain"
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/builtin"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// predicate gives a condition that is null or false where a cell fails a test.
+func (t *chainer) predicate(test chain.Test, cell term) *typed.Expr {
+	at := test.Span
+	switch p := test.Predicate.(type) {
+	case chain.Compare:
+		return t.compareCell(at, comparisons[string(p.Op)], cell, p.Value)
+	case chain.In:
+		return t.among(at, cell, p.Options)
+	case chain.Null:
+		if p {
+			return isNull(at, t.withoutNaN(cell()))
+		}
+		return notNull(t.withoutNaN(cell()))
+	case chain.Search:
+		return t.searchCell(at, cell, p)
+	case chain.Class:
+		return t.internal(at, string(p), t.need(cell(), abi.String))
+	case chain.Calendar:
+		return t.calendar(at, t.convert("date", cell()), p)
+	case chain.Duplicated:
+		return t.fail(diag.Unsupported(at, "`Duplicated` among rows").WithHelp("count with `group_by`, or test in a node step"))
+	default:
+		panic(fmt.Sprintf("typecheck: no case for %T", p))
+	}
+}
+
+// literal gives a constant or a parameter.
+func (t *chainer) literal(v *chain.Value) *typed.Expr {
+	at := v.Span
+	switch data := v.Data.(type) {
+	case chain.Param:
+		return t.param(at, string(data))
+	case chain.Timestamp:
+		return t.internal(at, builtin.EpochTimestamp, integer(at, int64(data)))
+	case chain.Date:
+		return t.call(at, "date", t.internal(at, builtin.EpochTimestamp, integer(at, int64(data))))
+	case chain.TimeOfDay:
+		return t.fail(diag.Unsupported(at, "a time of day here").WithHelp("a predicate can compare one with a timestamp"))
+	case []*chain.Value:
+		items := make([]*typed.Expr, len(data))
+		for i, item := range data {
+			items[i] = t.literal(item)
+		}
+		return operation(typed.OpList, at, abi.ListOf(t.unite(items...)), items...)
+	default:
+		return constant(at, data)
+	}
+}
+
+func (t *chainer) compareCell(at source.Span, op typed.Op, cell term, v *chain.Value) *typed.Expr {
+	x := cell()
+	if clock, ok := v.Data.(chain.TimeOfDay); ok {
+		return t.compare(op, at, t.timeOfDay(t.convert("datetime", x)), integer(v.Span, int64(clock)))
+	}
+	y := t.literal(v)
+	switch {
+	case y.Type.Kind == abi.List && op == typed.OpEqual && x.Type.Kind != abi.List: // a parameter that is declared a list
+		return t.among(at, cell, v)
+	case op == typed.OpNotEqual:
+		x = t.withoutNaN(x)
+	}
+	// A date compares with the day of a timestamp, and a timestamp with the start of a day.
+	switch {
+	case x.Type.Kind == abi.Timestamp && y.Type.Kind == abi.Date:
+		x = t.convert("date", x)
+	case x.Type.Kind == abi.Date && y.Type.Kind == abi.Timestamp:
+		x = t.convert("datetime", x)
+	}
+	return t.compare(op, at, x, y)
+}
+
+func (t *chainer) timeOfDay(timestamp *typed.Expr) *typed.Expr {
+	return t.once(timestamp, func(value func() *typed.Expr) *typed.Expr {
+		part := func(name string, scale int64) *typed.Expr { return t.times(t.field(name, value()), scale) }
+		return t.total(timestamp.Span, part("hour", hour), part("minute", minute), part("second", second), part("microsecond", 1))
+	})
+}
+
+// among tests membership. A list that may be long becomes a set, where that finds the same.
+func (t *chainer) among(at source.Span, cell term, options *chain.Value) *typed.Expr {
+	const fewOptions = 16
+	x := cell()
+	items, written := options.Data.([]*chain.Value)
+	if slices.ContainsFunc(items, isTemporal) {
+		return t.equalsOne(at, cell, items)
+	}
+	list := t.literal(options)
+	if list.Type.Kind != abi.List || isInvalid(x) {
+		return t.in(at, x, list)
+	}
+	if x.Type.Kind == abi.Timestamp && list.Type.Elem.Kind == abi.Date {
+		x = t.convert("date", x)
+	}
+	if kind := x.Type.Kind; written && len(items) <= fewOptions || kind != list.Type.Elem.Kind || kind != abi.Int64 && kind != abi.String {
+		return t.in(at, x, list)
+	}
+	if t.helpers[at] == nil {
+		f := t.newFlow(at)
+		option := f.unwind("option", list)
+		f.where(notNull(f.use(option)))
+		t.helpers[at] = f.distinct("options", option)
+	}
+	return inSet(at, t.helpers[at], x)
+}
+
+func isTemporal(v *chain.Value) bool {
+	switch v.Data.(type) {
+	case chain.Date, chain.TimeOfDay, chain.Timestamp:
+		return true
+	default:
+		return false
+	}
+}
+
+// equalsOne compares with each of some values by its own rule. The tree is balanced, so that it stays shallow.
+func (t *chainer) equalsOne(at source.Span, cell term, values []*chain.Value) *typed.Expr {
+	if len(values) == 1 {
+		return t.compareCell(values[0].Span, typed.OpEqual, cell, values[0])
+	}
+	half := len(values) / 2
+	return logic(typed.OpOr, at, t.equalsOne(at, cell, values[:half]), t.equalsOne(at, cell, values[half:]))
+}
+
+func (t *chainer) calendar(at source.Span, date *typed.Expr, test chain.Calendar) *typed.Expr {
+	switch test {
+	case chain.LeapYear:
+		last := t.internal(at, builtin.CalendarDate, t.field("year", date), integer(at, 12), integer(at, 31))
+		return t.compare(typed.OpEqual, at, t.field("ordinalDay", last), integer(at, 366))
+	case chain.MonthEnd, chain.QuarterEnd, chain.YearEnd: // a period ends on the day before one starts
+		date = t.operate(at, "+", date, t.internal(at, builtin.IntervalOf, integer(at, 0), integer(at, 1), integer(at, 0)))
+	default:
+	}
+	day := map[chain.Calendar]string{
+		chain.MonthStart: "day", chain.MonthEnd: "day", chain.QuarterStart: "dayOfQuarter", chain.QuarterEnd: "dayOfQuarter",
+		chain.YearStart: "ordinalDay", chain.YearEnd: "ordinalDay",
+	}[test]
+	return t.compare(typed.OpEqual, at, t.field(day, date), integer(at, 1))
+}

@@ -1,0 +1,103 @@
+package typecheck
+
+import (
+	"fmt"
+
+	"github.com/gfqlc/gfqlc/dsl/chain"
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// apply checks a row call.
+func (r *rowTable) apply(stage chain.Stage) {
+	r.at = stage.Source()
+	at := typed.At{Span: r.at}
+	switch call := stage.(type) {
+	case *chain.WhereRows:
+		for _, test := range call.Filter {
+			r.where(r.predicate(test, func() *typed.Expr { return r.column(test.Column) }))
+		}
+		if call.Cond != nil {
+			r.where(conjuncts(nil, r.need(r.expr(call.Cond), abi.Bool))...)
+		}
+	case *chain.Select:
+		var columns []namedVar
+		for _, item := range call.Items {
+			columns = append(columns, namedVar{item.Name, r.let(item.Name.Text, r.expr(item.Expr))})
+		}
+		r.define(call.Extend, columns...)
+	case *chain.OrderBy:
+		sort := &typed.Sort{At: at}
+		for _, key := range call.Keys {
+			sort.Keys = append(sort.Keys, typed.SortKey{Expr: r.expr(key.Expr), Descending: key.Descending})
+		}
+		r.add(sort)
+	case *chain.Page:
+		if call.Skip != nil {
+			r.add(&typed.Slice{At: at, Skip: r.bound(call.Skip)})
+		} else if before, ok := r.clauses[len(r.clauses)-1].(*typed.Slice); ok && before.Limit == nil {
+			before.Limit = r.bound(call.Limit) // one slice, so that a sort before it keeps only the top rows
+		} else {
+			r.add(&typed.Slice{At: at, Limit: r.bound(call.Limit)})
+		}
+	case *chain.Distinct:
+		all := &chain.GroupBy{}
+		for _, name := range r.shown {
+			all.Keys = append(all.Keys, chain.Item{Name: chain.Name{Span: r.at, Text: name}, Expr: &chain.Value{Span: r.at, Data: name}})
+		}
+		r.groupRows(all)
+	case *chain.Unwind:
+		r.define(true, namedVar{call.Name, r.unwind(call.Name.Text, r.need(r.expr(call.Expr), abi.List))})
+	case *chain.GroupBy:
+		r.groupRows(call)
+	case *chain.CountTable:
+		r.define(false, namedVar{call.Column, r.group(nil, nil, typed.Count)[0].Var})
+	default:
+		panic(fmt.Sprintf("typecheck: no case for %T", call))
+	}
+}
+
+type namedVar struct {
+	name chain.Name
+	v    *typed.Var
+}
+
+// define sets columns, and drops the others unless keep is set.
+func (r *rowTable) define(keep bool, columns ...namedVar) {
+	if !keep {
+		*r = *newRowTable(r.flow)
+	}
+	places := map[string]source.Span{}
+	for _, column := range columns {
+		name := column.name
+		if first, taken := places[name.Text]; taken {
+			r.report(errDuplicateColumn(name.Span, name.Text, first).WithHelp("rename one"))
+		}
+		places[name.Text] = name.Span
+		r.set(name.Text, r.term(column.v))
+	}
+}
+
+func (r *rowTable) groupRows(call *chain.GroupBy) {
+	group := &typed.Group{At: typed.At{Span: r.at}}
+	var columns []namedVar
+	for i, key := range call.Keys {
+		group.Keys = append(group.Keys, r.bind(key.Name.Text, r.expr(key.Expr)))
+		columns = append(columns, namedVar{key.Name, group.Keys[i].Var})
+	}
+	for _, item := range call.Aggregates {
+		a := &typed.Aggregate{Span: item.Name.Span, Func: typed.AggregateFunc(item.Func), Distinct: item.Distinct}
+		if item.Expr != nil {
+			a.Arg = r.aggregated(a.Func, r.expr(item.Expr))
+		}
+		t := aggregateType(a, true)
+		if a.Arg != nil && isInvalid(a.Arg) {
+			t = a.Arg.Type
+		}
+		a.Var = r.newVar(a.Span, item.Name.Text, t)
+		group.Aggregates, columns = append(group.Aggregates, a), append(columns, namedVar{item.Name, a.Var})
+	}
+	r.add(group)
+	r.define(false, columns...)
+}

@@ -1,0 +1,78 @@
+package typecheck
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"strings"
+
+	"github.com/gfqlc/gfqlc/dsl/chain"
+	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+func (t *chainer) searchCell(at source.Span, cell term, s chain.Search) *typed.Expr {
+	text, pattern := t.need(cell(), abi.String), t.literal(s.Pattern)
+	plain := pattern.Op == typed.OpString && s.Flags == "" && regexp.QuoteMeta(pattern.Text) == pattern.Text
+	var found *typed.Expr
+	switch {
+	case s.Regex && !plain:
+		found = t.operate(at, "=~", text, t.wholePattern(t.need(pattern, abi.String), s))
+	case pattern.Type.Kind == abi.List && !s.Regex && s.AtStart != s.AtEnd:
+		item := t.itemVar(at, "", pattern)
+		found = overList(typed.OpAnyOf, at, truth(true), []*typed.Var{item}, pattern, t.findText(at, text, use(pattern.Span, item), s))
+	default:
+		found = t.findText(at, text, pattern, s)
+	}
+	if s.Null {
+		return logic(typed.OpOr, at, isNull(at, cell()), found)
+	}
+	return found
+}
+
+func (t *chainer) findText(at source.Span, text, part *typed.Expr, s chain.Search) *typed.Expr {
+	if part = t.need(part, abi.String); strings.Contains(s.Flags, "i") {
+		text, part = t.call(at, "toLower", text), t.call(at, "toLower", part)
+	}
+	switch {
+	case s.AtStart && s.AtEnd:
+		return t.compare(typed.OpEqual, at, text, part)
+	case s.AtStart:
+		return t.operate(at, "STARTS WITH", text, part)
+	case s.AtEnd:
+		return t.operate(at, "ENDS WITH", text, part)
+	default:
+		return t.operate(at, "CONTAINS", text, part)
+	}
+}
+
+// pythonisms finds the escapes, and the repeats without a lower bound.
+var pythonisms = regexp.MustCompile(`(?s)\\.|\{,\d+\}`)
+
+// wholePattern turns Python's pattern into one that matches all of a string, in the syntax that a parameter may have too.
+func (t *chainer) wholePattern(pattern *typed.Expr, s chain.Search) *typed.Expr {
+	const anything = `[\s\S]*`
+	at, before, after := pattern.Span, "(?:", ")"
+	if !s.AtStart {
+		before = anything + before
+	}
+	if !s.AtEnd {
+		after += anything
+	}
+	if s.Flags != "" {
+		before = "(?" + s.Flags + ")" + before
+	}
+	if pattern.Op != typed.OpString {
+		return t.operate(at, "+", t.operate(at, "+", constant(at, before), pattern), constant(at, after))
+	}
+	text := pythonisms.ReplaceAllStringFunc(pattern.Text, func(part string) string {
+		if part == `\Z` {
+			return `\z`
+		}
+		return strings.Replace(part, "{,", "{0,", 1)
+	})
+	if _, err := syntax.Parse(text, syntax.Perl); err != nil {
+		return constant(at, text) // lowering says what is wrong, which the group around it might hide
+	}
+	return constant(at, before+text+after)
+}
