@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"slices"
 	"testing"
 
 	"github.com/gfqlc/gfqlc"
@@ -95,5 +96,25 @@ func BenchmarkCompileSNB(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestJSONQueriesAreNamedAfterTheirFiles(t *testing.T) {
+	const text = `{"type": "Chain", "chain": [{"type": "Node", "filter_dict": {"id": {"type": "Param", "name": "id"}}}]}`
+	program, err := gfqlc.Compile([]gfqlc.Source{
+		{Name: "schema.gfql", Text: "CREATE NODE TABLE N(id INT64 PRIMARY KEY)"},
+		{Name: "queries/Seed.gfql.json", Text: text},
+		{Name: "other.json", Text: text},
+		{Name: "ignored.json", Text: "{", SchemaOnly: true},
+	}, gfqlc.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, query := range program.Queries() {
+		got = append(got, fmt.Sprint(query.Name(), query.Params()))
+	}
+	if want := []string{"Seed[{id INT64 false}]", "other[{id INT64 false}]"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

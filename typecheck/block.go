@@ -16,8 +16,8 @@ func (c *checker) graphBlock(block *ast.Graph) *subgraph {
 	if c.useGraph(use); len(clauses) == 0 {
 		return new(c.graph)
 	}
-	if chain, ok := clauses[0].(*ast.ChainText); ok && len(clauses) == 1 {
-		return c.graphValue(chain)
+	if text, ok := clauses[0].(*ast.ChainText); ok && len(clauses) == 1 {
+		return c.graphValue(text)
 	}
 	call, ranks := clauses[len(clauses)-1].(*ast.Procedure)
 	if ranks {

@@ -53,6 +53,8 @@ type params struct {
 	// learned is set when a pass finds out something that its earlier part did not know.
 	learned bool
 	options Options
+	// declared holds the types that directives give.
+	declared map[string]abi.Type
 }
 
 // named returns a parameter, and adds it at its first use.
@@ -68,36 +70,48 @@ func (ps *params) named(at source.Span, name string) *param {
 			p.settled = p.given
 		}
 	}
+	if t, ok := ps.declared[name]; ok {
+		p.settled, p.declared = &t, true
+	}
 	ps.list, ps.byName[name] = append(ps.list, p), p
 	return p
 }
 
 func declareParams(file *source.File, query *ast.Query, options Options) (*params, diag.List) {
-	ps := &params{byName: map[string]*param{}, options: options}
+	ps := &params{byName: map[string]*param{}, options: options, declared: map[string]abi.Type{}}
+	var diags diag.List
+	seen := map[string]source.Span{}
+	for _, decl := range query.Params {
+		name, at := decl.Name(), decl.Span(file)
+		t, problem := resolveType(file, decl.Type)
+		switch first, taken := seen[name]; {
+		case problem != nil:
+			diags = append(diags, problem)
+		case taken:
+			diags = append(diags, errRedeclared(at, "parameter", "$"+name, first))
+		default:
+			t.Nullable = decl.Nullable
+			ps.declared[name], seen[name] = t, at
+		}
+	}
 	for i, token := range query.Tokens {
 		// A file of JSON is one token, without a type.
 		if raw, isParam := strings.CutPrefix(token.Value, "$"); isParam && token.Type != 0 {
 			ps.named(ast.At{Tokens: query.Tokens[i : i+1]}.Span(file), ast.Unquote(raw))
 		}
 	}
+	return ps, diags
+}
+
+// unused reports the directives without a parameter. Those in a chain's strings are known only once it is checked.
+func (ps *params) unused(file *source.File, query *ast.Query) diag.List {
 	var diags diag.List
-	seen := map[string]source.Span{}
 	for _, decl := range query.Params {
-		p, at := ps.byName[decl.Name()], decl.Span(file)
-		t, problem := resolveType(file, decl.Type)
-		switch {
-		case problem != nil:
-			diags = append(diags, problem)
-		case p == nil:
-			diags = append(diags, errUnusedParam(at, decl.Name(), ps.fields()))
-		case p.declared:
-			diags = append(diags, errRedeclared(at, "parameter", "$"+p.name, seen[p.name]))
-		default:
-			t.Nullable = decl.Nullable
-			p.settled, p.declared, seen[p.name] = &t, true, at
+		if ps.byName[decl.Name()] == nil {
+			diags = append(diags, errUnusedParam(decl.Span(file), decl.Name(), ps.fields()))
 		}
 	}
-	return ps, diags
+	return diags
 }
 
 // advance reports whether another pass is needed. If the last one learned nothing, it turns to weaker evidence.

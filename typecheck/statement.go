@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/chain"
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -94,8 +95,18 @@ func (c *checker) graphValue(clause ast.Clause) (g *subgraph) {
 }
 
 func (c *checker) chainText(text *ast.ChainText) ([]typed.Clause, []column) {
-	c.report(diag.Unsupported(c.span(text.First()), "chains"))
-	return nil, nil
+	var query *chain.Query
+	var diags diag.List
+	if text.JSON {
+		query, diags = chain.ParseJSON(c.file)
+	} else {
+		query, diags = chain.ParseText(c.span(text.Body()))
+	}
+	if len(diags) > 0 {
+		c.diags = append(c.diags, diags...)
+		return nil, nil
+	}
+	return c.chainQuery(query)
 }
 
 func errOnlyBindings(at source.Span, name string) *diag.Diagnostic {

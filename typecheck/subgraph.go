@@ -68,24 +68,27 @@ func (c *checker) within(g subgraph, check func()) {
 	c.graph = outer
 }
 
-// confine keeps a match inside g.
+// confine keeps a match inside g. Its conditions go first, so that the others cannot fail on what is outside.
 func (c *checker) confine(match *typed.Match, g subgraph) {
+	var inside []*typed.Expr
 	for _, node := range match.Nodes {
-		match.Where = append(match.Where, g.holds(use(node.Span, node.Var))...)
+		inside = append(inside, g.holds(use(node.Span, node.Var))...)
 	}
 	for _, rel := range match.Rels {
 		r := rel.Range
 		if r == nil {
-			match.Where = append(match.Where, g.holds(use(rel.Span, rel.Var))...)
+			inside = append(inside, g.holds(use(rel.Span, rel.Var))...)
 			continue
 		}
-		r.Where = append(r.Where, g.holds(use(rel.Span, r.Each))...)
+		each := g.holds(use(rel.Span, r.Each))
 		if g.nodes != nil && !c.closedGraphs[g] {
 			for _, end := range c.ends(rel.Span, r.Each) {
-				r.Where = append(r.Where, inSet(rel.Span, g.nodes, end))
+				each = append(each, inSet(rel.Span, g.nodes, end))
 			}
 		}
+		r.Where = append(each, r.Where...)
 	}
+	match.Where = append(inside, match.Where...)
 }
 
 // ends gives the nodes that a relationship leaves and enters.

@@ -74,7 +74,11 @@ func checkQuery(file *source.File, syntax *ast.Query, schema *abi.Schema, option
 		if params.advance(options.Lenient) {
 			continue
 		}
-		if diags = append(diags, c.diags...); len(diags) == 0 { // a mistake may be what hid a parameter's type
+		// A mistake may be what hid a parameter, or its type.
+		if diags = append(diags, c.diags...); len(diags) == 0 {
+			diags = params.unused(file, syntax)
+		}
+		if len(diags) == 0 {
 			diags = params.untyped()
 		}
 		query.Params, query.Sets, query.Clauses, query.Vars = params.fields(), c.sets, clauses, c.vars

@@ -60,8 +60,8 @@ type Procedure struct {
 	At
 	Name   *ProcedureName `parser:"'CALL' @@"`
 	Args   []Expr         `parser:"'(' ((?! ')') @@ (',' @@)*)? ')'"`
-	Star   bool           `parser:"( 'YIELD' ( @'*'"`
-	Yields []*Yield       `parser:"          | @@ (',' @@)* )"`
+	Yields []*Yield       `parser:"( 'YIELD' ( @@ (',' @@)*"`
+	Star   bool           `parser:"          | @'*' )"`
 	Where  Expr           `parser:"  ('WHERE' @@)? )?"`
 }
 
