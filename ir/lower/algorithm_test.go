@@ -251,10 +251,10 @@ func TestAlgorithmFaults(t *testing.T) {
 }
 
 func TestAlgorithmsAssemble(t *testing.T) {
-	for _, a := range algorithms {
-		q := world{}.compile(t, lenses[6].prelude()+strings.Replace(a.query, "OPTIONS", lenses[6].options(), 1))
-		kerneltest.Assemble(t, q.PTX())
+	for _, call := range []string{"pagerank()", "wcc()", "cdlp()", "lcc()", "kcore()"} {
+		kerneltest.Assemble(t, diamond.compile(t, "CALL algo."+call+" YIELD node RETURN node.id").PTX())
 	}
+	kerneltest.Assemble(t, diamond.compile(t, "MATCH (s:N) CALL algo.sssp(s, {weight: 'w'}) YIELD parent RETURN parent.id").PTX())
 }
 
 // A place for each start and node would take 4 GB.
