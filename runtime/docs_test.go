@@ -17,14 +17,16 @@ func TestSnippetsComeFromExamples(t *testing.T) {
 		}
 		return indentation.ReplaceAllString(strings.ReplaceAll(string(text), "\r\n", "\n"), "")
 	}
-	examples := read("example_test.go")
-	snippets := regexp.MustCompile("(?s)```go(\n.*?)```").FindAllStringSubmatch(read("../docs/go-api.md"), -1)
-	if len(snippets) == 0 {
-		t.Fatal("the page has no snippets")
-	}
-	for _, snippet := range snippets {
-		if !strings.Contains(examples, snippet[1]) {
-			t.Errorf("no example has this snippet of docs/go-api.md:%s", snippet[1])
+	examples := read("example_test.go") + read("../examples/fraud/example_test.go")
+	for _, page := range []string{"go-api.md", "results.md"} {
+		snippets := regexp.MustCompile("(?s)```go(\n.*?)```").FindAllStringSubmatch(read("../docs/"+page), -1)
+		if len(snippets) == 0 {
+			t.Errorf("%s has no snippets", page)
+		}
+		for _, snippet := range snippets {
+			if !strings.Contains(examples, snippet[1]) {
+				t.Errorf("no example has this snippet of %s:%s", page, snippet[1])
+			}
 		}
 	}
 }

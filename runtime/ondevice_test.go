@@ -50,7 +50,9 @@ func download(t *testing.T, result *runtime.DeviceResult, column int) []runtime.
 }
 
 func TestDeviceResultsEqualHostResults(t *testing.T) {
-	device := testdevice.Open(t, small) // the output must grow
+	options := small // the output must grow
+	options.CPU.Check = true
+	device := testdevice.Open(t, options)
 	graph, query := compiledOn(t, device, `UNWIND range(1, $n) AS i
 		RETURN i, CASE WHEN i % 3 > 0 THEN i / 4.0 END, i % 2 = 0, date('2024-01-01') + duration({days: i}),
 			datetime({epochMillis: i}), CASE WHEN i > 1 THEN duration({months: i, seconds: 1}) END ORDER BY i`)

@@ -1,0 +1,6 @@
+// Package fraud is what gfqlc generates from schema.gfql and queries.gfql: a search for accounts that collect
+// money and pass it on, with invented data in the folder data. Its pipeline of a filter, PageRank, another filter
+// and a chain is one launch.
+package fraud
+
+//go:generate go run github.com/gfqlc/gfqlc/cmd/gfqlc generate
