@@ -29,9 +29,8 @@ func (c *checker) uniteColumn(branches []typed.Branch, column int) abi.Type {
 	return c.unite(values...)
 }
 
-// readSet gives each row of a set, or only those whose first columns are alike to on.
-func (c *checker) readSet(at source.Span, set *typed.Set, on ...*typed.Expr) *typed.Read {
-	read := &typed.Read{At: typed.At{Span: at}, Set: set, On: on}
+func (c *checker) readSet(at source.Span, set *typed.Set) *typed.Read {
+	read := &typed.Read{At: typed.At{Span: at}, Set: set}
 	for _, column := range set.Columns {
 		read.Vars = append(read.Vars, c.newVar(at, column.Name, column.Type))
 	}
