@@ -21,13 +21,6 @@ func Check(f *typed.Function) *diag.Diagnostic {
 
 // Link returns a function with what it needs of its file, under names that no other file and no kernel has.
 func Link(f *typed.Function) (*kernel.Linked, *diag.Diagnostic) {
-	if f.Column {
-		for _, t := range f.Params {
-			if Bytes(t.Kind) == 0 {
-				return nil, diag.Unsupported(f.Span, "a column of `"+t.String()+"` in a function")
-			}
-		}
-	}
 	m, flaw := read(f.PTX.Text)
 	if flaw != nil {
 		return nil, report(f, flaw.at, "`%s` cannot be read as PTX: %s", f.PTX.Name, flaw.message).
@@ -55,9 +48,9 @@ func Link(f *typed.Function) (*kernel.Linked, *diag.Diagnostic) {
 
 // report blames the declaration, and shows the place in the PTX unless that is the zero token.
 func report(f *typed.Function, at token, format string, args ...any) *diag.Diagnostic {
-	d := diag.New(diag.WrongType, f.Span, format, args...)
+	d := diag.New(diag.BadFunction, f.Span, format, args...)
 	if at != (token{}) {
-		d.WithLabel(at.span(f.PTX), "here")
+		return d.WithLabel(at.span(f.PTX), "here")
 	}
 	return d
 }

@@ -31,7 +31,7 @@ func roles(tokens []token) iter.Seq2[token, role] {
 			}
 			switch {
 			case t.text == ".loc":
-				for i+1 < len(tokens) && !tokens[i+1].first {
+				for i+1 < len(tokens) && continuesLocation(tokens[i], tokens[i+1]) {
 					i++
 				}
 				continue
@@ -57,6 +57,13 @@ func roles(tokens []token) iter.Seq2[token, role] {
 			}
 		}
 	}
+}
+
+// continuesLocation follows the like of `.loc 2 449 9, function_name $name+4, inlined_at 1 12 41`, which has no
+// mark at its end.
+func continuesLocation(last, t token) bool {
+	return '0' <= t.text[0] && t.text[0] <= '9' || last.text == "function_name" && t.isName() ||
+		slices.Contains([]string{",", "+", "function_name", "inlined_at"}, t.text)
 }
 
 func opcode(mnemonic token) string {

@@ -2,9 +2,10 @@ package simt
 
 import (
 	"fmt"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
+
+	"github.com/gfqlc/gfqlc/internal/crash"
 )
 
 // turn is the fuel that a warp gets at a time, and so bounds how long it runs after another block has failed.
@@ -61,7 +62,7 @@ func (l *launch) guard(work func() error) {
 		case fault:
 			err = cause.error
 		default:
-			err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
+			err = crash.Recovered(cause)
 		}
 		if err != nil {
 			l.failure.CompareAndSwap(nil, new(fmt.Errorf("simt: %s: %w", l.kernel.name, err)))
