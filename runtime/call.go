@@ -15,10 +15,16 @@ import (
 // A failure of the query itself is a [*Fault], and a lack of memory a [*MemoryError]. When ctx ends, the kernel
 // stops and Call returns the context's error.
 func (g *Graph) Call(ctx context.Context, q *Query, args ...Value) (*Result, error) {
-	return g.call(ctx, q, args, onHost, new(Result)) // inlined, which lets the Result live on the caller's stack
+	return g.call(ctx, q, arguments{values: args}, onHost, new(Result)) // inlined, which lets the Result live on the caller's stack
 }
 
-func (g *Graph) call(ctx context.Context, q *Query, args []Value, home home, result *Result) (*Result, error) {
+// arguments are a call's values, or else a function that encodes them: two words for each parameter.
+type arguments struct {
+	values []Value
+	write  func(e *encoder, words []uint64) error
+}
+
+func (g *Graph) call(ctx context.Context, q *Query, args arguments, home home, result *Result) (*Result, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -32,13 +38,13 @@ func (g *Graph) call(ctx context.Context, q *Query, args []Value, home home, res
 			return nil, err
 		}
 	}
-	if len(args) != len(p.Params) {
-		return nil, classed(ErrArgument, "query `%s` has %d parameters, and got %d arguments", p.Name, len(p.Params), len(args))
+	if args.write == nil && len(args.values) != len(p.Params) {
+		return nil, classed(ErrArgument, "query `%s` has %d parameters, and got %d arguments", p.Name, len(p.Params), len(args.values))
 	}
 	c := call{graph: g, query: q, plan: p, home: home}
 	out, err := c.attempt(ctx, args, 1)
 	if c.cramped {
-		out, err = c.attempt(ctx, args, maxCalls)
+		out, err = c.attempt(ctx, args, g.device.calls)
 	}
 	if observe := g.device.settings.Observe; observe != nil && c.launches > 0 {
 		observe(tuning.Stats{Solo: c.solo, Posted: c.posted, Reruns: c.launches - 1})
@@ -63,7 +69,7 @@ type call struct {
 
 // attempt runs the call in a workspace from the pool. With all the turns it runs alone and from a clean slate,
 // so whether a query fits does not depend on what runs beside it or ran before.
-func (c *call) attempt(ctx context.Context, args []Value, turns int64) (*output, error) {
+func (c *call) attempt(ctx context.Context, args arguments, turns int64) (*output, error) {
 	d := c.graph.device
 	if !d.turns.TryAcquire(turns) {
 		if err := d.turns.Acquire(ctx, turns); err != nil {
@@ -71,11 +77,11 @@ func (c *call) attempt(ctx context.Context, args []Value, turns int64) (*output,
 		}
 	}
 	defer d.turns.Release(turns)
-	if turns == maxCalls {
+	if c.cramped {
 		d.trim()
 	}
 	w, out := d.borrow(c.home)
-	used := w.launches > 0 || out.size > 0
+	used := w.arena.size > 0 || out.size > 0
 	err := c.run(ctx, args, w, out)
 	if exhausted := err != nil && errors.Is(err, ErrOutOfMemory); exhausted || w.failed {
 		c.cramped = exhausted && (used || d.crowded())
@@ -92,7 +98,7 @@ func (c *call) attempt(ctx context.Context, args []Value, turns int64) (*output,
 }
 
 // run launches until the kernel has had enough memory.
-func (c *call) run(ctx context.Context, args []Value, w *workspace, out *output) error {
+func (c *call) run(ctx context.Context, args arguments, w *workspace, out *output) error {
 	if err := w.prepare(c.plan, out); err != nil {
 		return err
 	}
@@ -100,7 +106,7 @@ func (c *call) run(ctx context.Context, args []Value, w *workspace, out *output)
 		if err := w.writeRequest(c.graph, c.plan, args, out); err != nil {
 			return err
 		}
-		reply, err := w.launch(ctx, c.query, c.plan)
+		reply, err := w.execute(ctx, c.query, c.plan, c.home)
 		if err != nil {
 			return err
 		}
@@ -108,6 +114,7 @@ func (c *call) run(ctx context.Context, args []Value, w *workspace, out *output)
 		c.solo, c.posted = int(reply[abi.ReplySolo]), int(reply[abi.ReplyPosted])
 		switch code, demand := reply[abi.ReplyCode], reply[abi.ReplyDemand]; code {
 		case abi.CodeDone:
+			out.faults = reply[abi.ReplyFaults]
 			return c.finish(w, out, reply[abi.ReplyRows])
 		case abi.CodeNeedArena:
 			err = w.grow(&w.arena, demand, false)

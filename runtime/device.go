@@ -7,19 +7,21 @@ import (
 	"fmt"
 	"math"
 	"os"
+	goruntime "runtime"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/gfqlc/gfqlc/internal/tuning"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/cuda"
 	"github.com/gfqlc/gfqlc/runtime/driver"
 	"github.com/gfqlc/gfqlc/runtime/simt"
 )
 
-// maxCalls is the most calls that run at once. Each needs a workspace, and one alone can fill the processors.
-const maxCalls = 8
+// defaultCalls is the most calls that run at once. Each needs a workspace, and one alone can fill the processors.
+const defaultCalls = 8
 
 // Device is a GPU, or the CPU running the same kernels.
 type Device struct {
@@ -29,7 +31,11 @@ type Device struct {
 	fallback error
 	memory   memory
 	kernels  kernels
-	// turns has maxCalls units. A call takes one, or all of them when it needs all the memory.
+	// residence is nil unless the device is in resident mode.
+	residence *residence
+	// turns has a unit for each of the calls that may run at once. A call takes one, or all of them when it needs all
+	// the memory.
+	calls int64
 	turns *semaphore.Weighted
 	// work counts the operations that Close must wait for. It is added to only under mu, while not closed.
 	work sync.WaitGroup
@@ -47,7 +53,7 @@ type Device struct {
 
 // Open opens a device: by default a GPU if there is one, else the CPU.
 func Open(options ...Option) (*Device, error) {
-	d := &Device{turns: semaphore.NewWeighted(maxCalls), workspaces: map[*workspace]bool{}, holds: 1}
+	d := &Device{calls: defaultCalls, workspaces: map[*workspace]bool{}, holds: 1}
 	d.settings.Solo = tuning.DefaultSolo
 	for _, option := range options {
 		option(&d.settings)
@@ -60,6 +66,12 @@ func Open(options ...Option) (*Device, error) {
 	}
 	d.info = d.driver.Info()
 	d.settings.Blocks = cmp.Or(d.settings.Blocks, d.info.Processors)
+	if d.settings.Resident != nil {
+		if err := d.openResidence(); err != nil {
+			return nil, errors.Join(err, d.driver.Close())
+		}
+	}
+	d.turns = semaphore.NewWeighted(d.calls)
 	d.memory.driver, d.memory.limit = d.driver, cmp.Or(d.settings.MemoryLimit, d.info.Memory, math.MaxInt64)
 	return d, nil
 }
@@ -83,7 +95,12 @@ func (d *Device) openDriver() error {
 	default:
 		return classed(ErrArgument, "unknown device %q: the choices are auto, gpu and cpu", mode)
 	}
-	d.driver = simt.Open(simt.Options{})
+	var options simt.Options
+	if resident := d.settings.Resident; resident != nil {
+		// A coordinator that waits for a call naps, so it need not have a core of its own.
+		options.Processors = min(max(resident.Coordinators, 0), abi.MaxCoordinators) + goruntime.GOMAXPROCS(0)
+	}
+	d.driver = simt.Open(options)
 	return nil
 }
 
@@ -106,10 +123,11 @@ func (d *Device) Close() error {
 	}
 	d.mu.Unlock()
 	d.work.Wait()
+	err := d.residence.close()
 	for _, w := range d.takeIdle() {
 		d.discard(w)
 	}
-	return d.unhold(nil)
+	return errors.Join(err, d.unhold(nil))
 }
 
 // unhold ends one hold on the device, and keeps a result's output for the next call.

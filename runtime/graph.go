@@ -1,8 +1,8 @@
 package runtime
 
 import (
-	"cmp"
 	"maps"
+	"sync/atomic"
 	"weak"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -30,8 +30,8 @@ type Graph struct {
 // plan is what the calls of one query on one graph have in common.
 type plan struct {
 	*abi.Descriptor
-	kernel   driver.Kernel
-	threads  int
+	// kernel is loaded for the first launch.
+	kernel   atomic.Pointer[driver.Kernel]
 	bindings []uint64
 	// requestBytes and markBytes are the least sizes of the mailbox and the marks.
 	requestBytes, markBytes int
@@ -116,11 +116,6 @@ func (g *Graph) newPlan(q *Query) (*plan, error) {
 		p.bindings = append(p.bindings, fact)
 	}
 	d := g.device
-	if p.kernel, err = d.kernels.load(d.driver, q, descriptor); err != nil {
-		return nil, err
-	}
-	p.threads = cmp.Or(d.settings.Threads, p.kernel.Threads())
-
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	maps.DeleteFunc(g.plans, func(key weak.Pointer[Query], _ *plan) bool { return key.Value() == nil })

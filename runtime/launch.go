@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/driver"
 )
 
 // How the host waits for a GPU. Waking from a sleep can take a millisecond, so it sleeps only once that is small
@@ -23,60 +25,133 @@ const (
 
 var errNoReply = errors.New("the kernel ended without a reply")
 
-// launch runs a kernel on the request in the mailbox, and returns the words of its reply.
-func (w *workspace) launch(ctx context.Context, q *Query, p *plan) ([]uint64, error) {
-	d := w.device
-	w.launches++
-	w.expect(w.launches)
-	defer w.expect(0)
-	// From here on Close reaches the launch through cancel. This catches a Close that came earlier.
-	if err := d.interrupted(ctx); err != nil {
+// execute has the device serve the request in the mailbox, and returns the words of its reply.
+func (w *workspace) execute(ctx context.Context, q *Query, p *plan, home home) ([]uint64, error) {
+	served, err := w.ask(ctx, q, p, home)
+	if err == nil && !served {
+		err = w.launch(ctx, q, p)
+	}
+	if err != nil {
 		return nil, err
 	}
 	reply := w.mailbox.words()[abi.MailboxReply/8:][:abi.ReplyWords]
-	w.args = [...]uint64{uint64(w.mailbox.addr), uint64(w.control.addr), w.launches}
-	err := w.stream.Launch(p.kernel, d.settings.Blocks, p.threads, w.args[:]...)
-	if err == nil && d.info.GPU {
-		err = w.spin(ctx, &reply[abi.ReplyCall])
-	} else if err == nil {
-		err = w.block(ctx, &reply[abi.ReplyCall])
-	}
-	w.last = q
-	if err != nil {
-		w.failed = true
-		return nil, fmt.Errorf("running query `%s`: %w", p.Name, err)
-	}
 	if p.Marks > 0 {
 		w.epoch = reply[abi.ReplyEpoch]
 	}
 	return reply, nil
 }
 
-// spin polls mapped memory, which shows the reply microseconds before the driver would report the launch's end.
-// The atomic load that sees the call's number orders the reads of the reply and the result after it.
-func (w *workspace) spin(ctx context.Context, replied *uint64) error {
-	launch, start := w.launches, time.Now()
-	yieldAt, probeAt := yieldEvery, probeEvery
+// ask sends the request to the resident kernel, if that can serve it. A result that stays on the device needs a
+// launch, whose end orders it for other streams.
+func (w *workspace) ask(ctx context.Context, q *Query, p *plan, home home) (served bool, err error) {
+	r, seat := w.device.residence, q.seat.Load()
+	if r == nil || seat == nil || home != onHost {
+		return false, nil
+	}
+	t, err := r.enter(ctx, seat.kernel)
+	if t == nil {
+		return false, err
+	}
+	defer r.leave()
+	post := t.take()
+	defer t.give(post)
+	request := w.expect(post.mailbox)
+	defer w.expect(nil)
+	if err := w.device.interrupted(ctx); err != nil {
+		return false, err
+	}
+	own, reply := w.mailbox.words(), post.mailbox[abi.MailboxReply/8:][:abi.ReplyWords]
+	rung := post.send(seat.number, own[abi.MailboxRequest/8:p.requestBytes/8], abi.RequestWords+len(p.bindings))
+	if err := t.note(w.spin(ctx, t, request, &reply[abi.ReplyCall], rung)); err != nil {
+		w.failed = true
+		return false, fmt.Errorf("running query `%s`: %w", p.Name, err)
+	}
+	copy(own[abi.MailboxReply/8+1:], reply[1:])
+	return true, nil
+}
+
+// launch runs the query's own kernel.
+func (w *workspace) launch(ctx context.Context, q *Query, p *plan) error {
+	d := w.device
+	kernel, err := d.kernelOf(ctx, q, p)
+	if err != nil {
+		return err
+	}
+	if r := d.residence; r != nil && r.crowds {
+		if _, err := r.enter(ctx, nil); err != nil {
+			return err
+		}
+		defer r.leave()
+	}
+	request := w.expect(w.mailbox.words())
+	defer w.expect(nil)
+	// From here on Close reaches the launch through cancel. This catches a Close that came earlier.
+	if err := d.interrupted(ctx); err != nil {
+		return err
+	}
+	w.launches++
+	replied := &w.mailbox.words()[abi.MailboxReply/8+abi.ReplyCall]
+	w.args = [...]uint64{uint64(w.mailbox.addr), uint64(w.control.addr), w.launches}
+	err = w.stream.Launch(kernel, d.settings.Blocks, cmp.Or(d.settings.Threads, kernel.Threads()), w.args[:]...)
+	if err == nil && d.info.GPU {
+		err = w.spin(ctx, w.stream, request, replied, w.launches)
+	} else if err == nil {
+		err = w.block(ctx, request, replied)
+	}
+	w.last = q
+	if err != nil {
+		w.failed = true
+		return fmt.Errorf("running query `%s`: %w", p.Name, err)
+	}
+	return nil
+}
+
+func (d *Device) kernelOf(ctx context.Context, q *Query, p *plan) (driver.Kernel, error) {
+	if p.kernel.Load() == nil {
+		err := d.residence.parked(ctx, func() error {
+			kernel, err := d.kernels.load(d.driver, q, p.Descriptor)
+			if err == nil {
+				p.kernel.Store(&kernel)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return *p.kernel.Load(), nil
+}
+
+// An idler can tell whether its kernel has ended.
+type idler interface{ Idle() (bool, error) }
+
+// spin polls mapped memory, which shows the reply microseconds before the driver would report a launch's end.
+// The atomic load that sees the expected word orders the reads of the reply and the result after it.
+func (w *workspace) spin(ctx context.Context, kernel idler, request uint64, replied *uint64, expected uint64) error {
+	start, yieldAt, probeAt, sleepAt := time.Now(), yieldEvery, probeEvery, sleepAfter
+	if !w.device.info.GPU {
+		sleepAt = 0 // the kernel needs the processor
+	}
 	for cancelled := false; ; {
 		for range pollsPerCheck {
-			if atomic.LoadUint64(replied) == launch {
+			if atomic.LoadUint64(replied) == expected {
 				return nil
 			}
 		}
 		if !cancelled && ctx.Err() != nil {
-			w.cancel(launch)
+			w.cancel(request)
 			cancelled = true
 		}
 		waited := time.Since(start)
 		if waited >= probeAt {
 			probeAt = waited + probeEvery
-			if idle, err := w.stream.Idle(); err != nil {
+			if idle, err := kernel.Idle(); err != nil {
 				return err
-			} else if idle && atomic.LoadUint64(replied) != launch {
+			} else if idle && atomic.LoadUint64(replied) != expected {
 				return errNoReply
 			}
 		}
-		if waited >= sleepAfter {
+		if waited >= sleepAt {
 			time.Sleep(sleepFor)
 		} else if waited >= yieldAt {
 			yieldAt = waited + yieldEvery
@@ -86,15 +161,14 @@ func (w *workspace) spin(ctx context.Context, replied *uint64) error {
 }
 
 // block waits without polling, for a device whose kernel needs the very processors that polling would take.
-func (w *workspace) block(ctx context.Context, replied *uint64) error {
-	launch := w.launches
+func (w *workspace) block(ctx context.Context, request uint64, replied *uint64) error {
 	if ctx.Done() != nil {
-		defer context.AfterFunc(ctx, func() { w.cancel(launch) })()
+		defer context.AfterFunc(ctx, func() { w.cancel(request) })()
 	}
 	if err := w.stream.Wait(); err != nil {
 		return err
 	}
-	if atomic.LoadUint64(replied) != launch {
+	if atomic.LoadUint64(replied) != w.launches {
 		return errNoReply
 	}
 	return nil

@@ -30,7 +30,7 @@ func (g *Graph) CallOnDevice(ctx context.Context, q *Query, args ...Value) (*Dev
 				descriptor.Name, column.Name, column.Type.NotNull())
 		}
 	}
-	result, err := g.call(ctx, q, args, onDevice, new(Result))
+	result, err := g.call(ctx, q, arguments{values: args}, onDevice, new(Result))
 	if err != nil {
 		return nil, err
 	}

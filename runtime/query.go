@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -19,6 +20,8 @@ type Query struct {
 	ptx        string
 	// key stands for the query in caches without keeping it alive.
 	key weak.Pointer[Query]
+	// seat is set if a resident kernel serves the query.
+	seat atomic.Pointer[seat]
 }
 
 // NewQuery returns the query for a descriptor, which is the JSON text that the compiler writes, and its PTX.

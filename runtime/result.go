@@ -63,6 +63,8 @@ type output struct {
 	subgraph   *abi.Subgraph
 	columns    []resultColumn
 	rows       int
+	// faults is abi.ReplyFaults.
+	faults uint64
 	// slab is Go memory that strings are copied to, so that many share one allocation.
 	slab []byte
 }

@@ -26,9 +26,11 @@ type workspace struct {
 	// failed is set once a launch has failed, which leaves the control block and the marks in doubt.
 	failed bool
 
-	// mu keeps cancel away from the mailbox except while the launch numbered running awaits its reply.
-	mu      sync.Mutex
-	running uint64
+	// mu keeps cancel away from a mailbox except while a request awaits its reply there. flag is then its cancel flag.
+	mu   sync.Mutex
+	flag *uint64
+	// requests counts the requests, so that a late cancel cannot reach the next.
+	requests uint64
 }
 
 // smallRegion is the first size of the mailbox and the input, and what a region may start with at the least.
@@ -142,7 +144,7 @@ func (w *workspace) grow(r *region, demand uint64, mapped bool) error {
 }
 
 // writeRequest fills in the mailbox and the input.
-func (w *workspace) writeRequest(g *Graph, p *plan, args []Value, out *output) error {
+func (w *workspace) writeRequest(g *Graph, p *plan, args arguments, out *output) error {
 	request := w.mailbox.words()[abi.MailboxRequest/8:]
 	copy(request[abi.RequestWords:], p.bindings)
 	if err := w.writeParams(request[abi.RequestWords+len(p.bindings):], g, p, args); err != nil {
@@ -157,11 +159,16 @@ func (w *workspace) writeRequest(g *Graph, p *plan, args []Value, out *output) e
 	return nil
 }
 
-func (w *workspace) writeParams(words []uint64, g *Graph, p *plan, args []Value) error {
+func (w *workspace) writeParams(words []uint64, g *Graph, p *plan, args arguments) error {
 	e := &w.encoder
 	*e = encoder{objects: e.objects[:0], base: uint64(w.heap.addr), graph: g}
 	defer func() { e.graph = nil }()
-	for i, arg := range args {
+	if args.write != nil {
+		if err := args.write(e, words); err != nil {
+			return err
+		}
+	}
+	for i, arg := range args.values {
 		payload, tag, err := e.encode(arg, &p.Params[i].Type, 0)
 		if err != nil {
 			return fmt.Errorf("parameter `$%s`: %w", p.Params[i].Name, err)
@@ -187,21 +194,25 @@ func (w *workspace) writeParams(words []uint64, g *Graph, p *plan, args []Value)
 // anyCall makes cancel apply to whatever is running.
 const anyCall = 0
 
-// cancel asks a launch to stop, unless it has replied. Any goroutine may call it.
-func (w *workspace) cancel(launch uint64) {
+// cancel asks a request to stop, unless it has its reply. Any goroutine may call it.
+func (w *workspace) cancel(request uint64) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.running != 0 && (launch == anyCall || launch == w.running) {
-		atomic.StoreUint64(&w.mailbox.words()[abi.MailboxCancel/8], 1)
+	if w.flag != nil && (request == anyCall || request == w.requests) {
+		atomic.StoreUint64(w.flag, 1)
 	}
 }
 
-// expect clears the cancel flag and lets cancel reach the given launch, or with 0 none.
-func (w *workspace) expect(launch uint64) {
+// expect clears a mailbox's cancel flag, lets cancel reach it, and returns the request's number. With nil it ends that.
+func (w *workspace) expect(mailbox []uint64) uint64 {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.running = launch
-	if flag := &w.mailbox.words()[abi.MailboxCancel/8]; launch != 0 && atomic.LoadUint64(flag) != 0 {
-		atomic.StoreUint64(flag, 0)
+	if w.flag = nil; mailbox == nil {
+		return 0
 	}
+	if w.flag = &mailbox[abi.MailboxCancel/8]; atomic.LoadUint64(w.flag) != 0 {
+		atomic.StoreUint64(w.flag, 0)
+	}
+	w.requests++
+	return w.requests
 }

@@ -25,6 +25,8 @@ type Options struct {
 	// Blocks and Threads give the shape of each launch.
 	Blocks, Threads int
 	MemoryLimit     int64
+	// Resident, if set, opens the device in resident mode.
+	Resident *runtime.Resident
 }
 
 // OnGPU reports whether tests run on the GPU.
@@ -84,6 +86,9 @@ func On(t testing.TB, device driver.Device, options Options) *Device {
 		s.Blocks, s.Threads = options.Blocks, options.Threads
 		if options.Solo != nil {
 			s.Solo = *options.Solo
+		}
+		if options.Resident != nil {
+			runtime.WithResident(*options.Resident)(s)
 		}
 		s.Observe = func(stats tuning.Stats) { d.last.Store(&stats) }
 	})

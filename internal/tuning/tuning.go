@@ -4,7 +4,11 @@
 // It is gfqlc's own and no API.
 package tuning
 
-import "github.com/gfqlc/gfqlc/runtime/driver"
+import (
+	"time"
+
+	"github.com/gfqlc/gfqlc/runtime/driver"
+)
 
 // DefaultSolo is the abi.RequestSolo of a call.
 const DefaultSolo = 8
@@ -14,6 +18,8 @@ type Settings struct {
 	Mode        string
 	Driver      driver.Device
 	MemoryLimit int64
+	// Resident is nil unless the device is in resident mode.
+	Resident *Resident
 
 	// Arena, Heap and Output are the sizes in bytes that those regions start with.
 	Arena, Heap, Output int
@@ -23,6 +29,12 @@ type Settings struct {
 	Blocks, Threads int
 	// Observe is told of each call that reached the device, on the caller's goroutine.
 	Observe func(Stats)
+}
+
+// Resident is runtime.Resident.
+type Resident struct {
+	Coordinators, Processors int
+	Idle                     time.Duration
 }
 
 // Stats describe one call.

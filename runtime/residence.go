@@ -1,0 +1,188 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/gfqlc/gfqlc/internal/tuning"
+	"github.com/gfqlc/gfqlc/runtime/driver"
+)
+
+// residence decides when a device's resident kernel runs. Its users are of two sorts that exclude each other: calls
+// that the kernel serves, and operations that need it parked, because the driver would wait for it or it would
+// leave them no processor. The kernel starts and stops only while there are none, so no request is ever lost.
+type residence struct {
+	driver   driver.Device
+	settings tuning.Resident
+	threads  int
+	// crowds is set if the kernel leaves no processor to launches.
+	crowds bool
+	// turn is held to change the kernel's state. Newcomers queue for it, so neither sort starves the other.
+	turn chan struct{}
+
+	mu sync.Mutex
+	// tenant is the kernel that is loaded, if any. It gives way to another package's only once it has been idle.
+	tenant            *tenant
+	running, changing bool
+	users             int
+	// drained, if set, is closed when the last user leaves.
+	drained chan struct{}
+	// called is set by each call, and cleared by the timer, which lets the tenant go if it finds it clear.
+	called, vacant bool
+	timer          *time.Timer
+	// retired holds the frees that wait for the kernel to be parked.
+	retired []func() error
+}
+
+// enter admits a user: a call for a kernel or, with nil, an operation that needs none running. It returns the
+// tenant to a call, or nil without admitting it if another package's kernel is resident.
+func (r *residence) enter(ctx context.Context, kernel *residentKernel) (*tenant, error) {
+	r.mu.Lock()
+	t, settled := r.admit(kernel, r.changing)
+	r.mu.Unlock()
+	if settled {
+		return t, nil
+	}
+	select {
+	case r.turn <- struct{}{}:
+		defer func() { <-r.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if t, settled := r.admit(kernel, false); settled {
+		return t, nil
+	}
+	if err := r.change(ctx, kernel); err != nil {
+		return nil, err
+	}
+	t, _ = r.admit(kernel, false)
+	return t, nil
+}
+
+// admit lets a user in if the kernel's state suits it, and reports whether that, or a refusal, settles the matter.
+func (r *residence) admit(kernel *residentKernel, queued bool) (_ *tenant, settled bool) {
+	own := r.tenant != nil && r.tenant.source == kernel
+	switch {
+	case kernel != nil && r.tenant != nil && !own && !r.vacant:
+		return nil, true
+	case queued, kernel == nil && r.running, kernel != nil && (!own || !r.running || r.tenant.broken.Load()):
+		return nil, false
+	}
+	r.users++
+	if kernel == nil {
+		return nil, true
+	}
+	r.called, r.vacant = true, false
+	return r.tenant, true
+}
+
+func (r *residence) leave() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.users--; r.users == 0 && r.drained != nil {
+		close(r.drained)
+		r.drained = nil
+	}
+}
+
+// change waits for the users to leave, parks the kernel, and starts the given one, if any. The caller holds the
+// turn and mu. It lets go of mu meanwhile, since nobody else gets in.
+func (r *residence) change(ctx context.Context, kernel *residentKernel) error {
+	r.changing = true
+	defer func() { r.changing = false }()
+	if r.users > 0 {
+		drained := make(chan struct{})
+		r.drained = drained
+		r.mu.Unlock()
+		select {
+		case <-drained:
+		case <-ctx.Done():
+		}
+		r.mu.Lock()
+		if r.drained = nil; r.users > 0 {
+			return ctx.Err()
+		}
+	}
+	t, running, retired := r.tenant, r.running, r.retired
+	r.running, r.retired = false, nil
+	r.mu.Unlock()
+	t, err := r.replace(t, running, retired, kernel)
+	r.mu.Lock()
+	r.tenant, r.running = t, err == nil && kernel != nil
+	if r.running {
+		r.timer.Reset(r.settings.Idle)
+	}
+	return err
+}
+
+func (r *residence) replace(t *tenant, running bool, retired []func() error, kernel *residentKernel) (*tenant, error) {
+	var err error
+	if running {
+		err = t.stop()
+	}
+	for _, free := range retired {
+		err = errors.Join(err, free())
+	}
+	if t != nil && (kernel != nil && t.source != kernel || t.broken.Load()) {
+		t, err = nil, errors.Join(err, t.close())
+	}
+	if err != nil || kernel == nil {
+		return t, err
+	}
+	if t == nil {
+		if t, err = r.load(kernel); err != nil {
+			return nil, err
+		}
+	}
+	return t, t.start()
+}
+
+// checkIdle runs on the timer. It parks a kernel that has had no call for a whole period.
+func (r *residence) checkIdle() {
+	r.turn <- struct{}{}
+	defer func() { <-r.turn }()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case r.tenant == nil:
+	case r.called || r.users > 0:
+		r.called = false
+		r.timer.Reset(r.settings.Idle)
+	default:
+		r.vacant = true
+		_ = r.change(context.Background(), nil) // a failure marks the tenant, and the next call meets it again
+	}
+}
+
+// parked runs an operation while no resident kernel does. A nil residence never has one.
+func (r *residence) parked(ctx context.Context, operation func() error) error {
+	if r == nil {
+		return operation()
+	}
+	if _, err := r.enter(ctx, nil); err != nil {
+		return err
+	}
+	defer r.leave()
+	return operation()
+}
+
+// close runs when no call does.
+func (r *residence) close() error {
+	if r == nil {
+		return nil
+	}
+	r.turn <- struct{}{}
+	defer func() { <-r.turn }()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	err := r.change(context.Background(), nil)
+	r.timer.Stop()
+	if t := r.tenant; t != nil {
+		r.tenant, err = nil, errors.Join(err, t.close())
+	}
+	return err
+}

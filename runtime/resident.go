@@ -1,0 +1,65 @@
+package runtime
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/gfqlc/gfqlc/internal/tuning"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// Resident configures resident mode. A zero takes the default.
+type Resident struct {
+	// Coordinators is the number of calls that run at once, from 1 to 32. Further calls wait. The default is 8.
+	Coordinators int
+	// Processors caps the multiprocessors that the kernel takes, coordinators included. The default is all.
+	Processors int
+	// Idle is how long the kernel stays without a call. The default is 100 ms.
+	Idle time.Duration
+}
+
+const defaultIdle = 100 * time.Millisecond
+
+// WithResident keeps a package's kernel running on the device, so that its calls need no launch.
+func WithResident(config Resident) Option {
+	return func(s *tuning.Settings) {
+		s.Resident = &tuning.Resident{
+			Coordinators: cmp.Or(config.Coordinators, defaultCalls), Processors: config.Processors, Idle: cmp.Or(config.Idle, defaultIdle),
+		}
+	}
+}
+
+// residentKernel is a package's resident kernel, on no device.
+type residentKernel struct {
+	descriptor func() (*abi.Resident, error)
+	ptx        string
+}
+
+// seat is a query's place in a resident kernel.
+type seat struct {
+	kernel *residentKernel
+	number uint32
+}
+
+// SetResidentKernel names the kernel that serves some queries in resident mode. The descriptor is the JSON text
+// that the compiler writes, and lists them in the same order. Like [NewQuery], it reads nothing until it is used.
+func SetResidentKernel(descriptor, ptx string, queries ...*Query) {
+	count := len(queries)
+	kernel := &residentKernel{ptx: ptx, descriptor: sync.OnceValues(func() (*abi.Resident, error) {
+		parsed := new(abi.Resident)
+		if err := json.Unmarshal([]byte(descriptor), parsed); err != nil {
+			return nil, fmt.Errorf("reading a resident kernel's descriptor: %w", err)
+		}
+		if parsed.Version < 1 || parsed.Version > abi.Version || len(parsed.Queries) != count {
+			return nil, errors.New("a resident kernel's descriptor does not fit this runtime, or its queries")
+		}
+		return parsed, nil
+	})}
+	for i, q := range queries {
+		q.seat.Store(&seat{kernel, uint32(i)})
+	}
+}
