@@ -182,13 +182,20 @@ func (g *generator) trail() projection {
 
 // rising compares the times of neighbouring relationships, in the ways that people spell that and in near misses.
 func (g *generator) rising(rels string) string {
-	format := g.word(
-		"all(%[1]s IN range(0, size(%[2]s) - 2) WHERE %[2]s[%[1]s].%[3]s %[4]s %[2]s[%[1]s + 1].%[3]s)",
-		"all(%[1]s IN range(0, size(%[2]s) - 2) WHERE %[2]s[%[1]s + 1].%[3]s %[4]s %[2]s[%[1]s].%[3]s)",
-		"all(%[1]s IN range(1, size(%[2]s) - 1) WHERE %[2]s[%[1]s - 1].%[3]s %[4]s %[2]s[%[1]s].%[3]s)",
-		"all(%[1]s IN range(1, size(%[2]s) - 1) WHERE %[2]s[%[1]s].%[3]s - %[2]s[%[1]s - 1].%[3]s %[4]s 1)",
-		"all(%[1]s IN range(1, size(%[2]s) - 2) WHERE %[2]s[%[1]s].%[3]s %[4]s %[2]s[%[1]s + 1].%[3]s)",
-		"all(%[1]s IN range(0, size(%[2]s) - 1) WHERE %[2]s[%[1]s - 1].%[3]s %[4]s %[2]s[%[1]s].%[3]s)",
-	)
-	return fmt.Sprintf(format, g.fresh(kindInt), rels, timeColumn, g.word("<", "<", "<=", ">", "<>"))
+	i, first := g.fresh(kindInt), g.below(2)
+	earlier, later := i, i+" + 1"
+	if first == 1 {
+		earlier, later = i+" - 1", i
+	}
+	short := 2 - first
+	switch g.below(8) {
+	case 0:
+		first += g.between(-1, 1)
+	case 1:
+		short += g.between(-1, 1)
+	}
+	test := g.word("%s %s %s", "%s %s %s", "%[3]s %[2]s %[1]s", "%[3]s - %[1]s %[2]s 1")
+	timeAt := func(index string) string { return rels + "[" + index + "]." + timeColumn }
+	test = fmt.Sprintf(test, timeAt(earlier), g.word("<", "<", "<=", ">", "<>"), timeAt(later))
+	return fmt.Sprintf("all(%s IN range(%d, size(%s) - %d) WHERE %s)", i, first, rels, short, test)
 }
