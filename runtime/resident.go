@@ -35,8 +35,12 @@ func WithResident(config Resident) Option {
 
 // residentKernel is a package's resident kernel, on no device.
 type residentKernel struct {
-	descriptor func() (*abi.Resident, error)
-	ptx        string
+	read func() (residentCode, error)
+}
+
+type residentCode struct {
+	abi.Resident
+	ptx string
 }
 
 // seat is a query's place in a resident kernel.
@@ -48,16 +52,25 @@ type seat struct {
 // SetResidentKernel names the kernel that serves some queries in resident mode. The descriptor is the JSON text
 // that the compiler writes, and lists them in the same order. Like [NewQuery], it reads nothing until it is used.
 func SetResidentKernel(descriptor, ptx string, queries ...*Query) {
+	SetResidentKernelFunc(func() (string, string, error) { return descriptor, ptx, nil }, queries...)
+}
+
+// SetResidentKernelFunc is [SetResidentKernel] for a kernel that is yet to be compiled. It calls compile at most
+// once, when a device in resident mode first needs the kernel.
+func SetResidentKernelFunc(compile func() (descriptor, ptx string, err error), queries ...*Query) {
 	count := len(queries)
-	kernel := &residentKernel{ptx: ptx, descriptor: sync.OnceValues(func() (*abi.Resident, error) {
-		parsed := new(abi.Resident)
-		if err := json.Unmarshal([]byte(descriptor), parsed); err != nil {
-			return nil, fmt.Errorf("reading a resident kernel's descriptor: %w", err)
+	kernel := &residentKernel{sync.OnceValues(func() (code residentCode, err error) {
+		var descriptor string
+		if descriptor, code.ptx, err = compile(); err != nil {
+			return code, err
 		}
-		if parsed.Version < 1 || parsed.Version > abi.Version || len(parsed.Queries) != count {
-			return nil, errors.New("a resident kernel's descriptor does not fit this runtime, or its queries")
+		if err := json.Unmarshal([]byte(descriptor), &code.Resident); err != nil {
+			return code, fmt.Errorf("reading a resident kernel's descriptor: %w", err)
 		}
-		return parsed, nil
+		if code.Version < 1 || code.Version > abi.Version || len(code.Queries) != count {
+			return code, errors.New("a resident kernel's descriptor does not fit this runtime, or its queries")
+		}
+		return code, nil
 	})}
 	for i, q := range queries {
 		q.seat.Store(&seat{kernel, uint32(i)})

@@ -14,7 +14,7 @@ import (
 // tenant is a resident kernel that is loaded on a device.
 type tenant struct {
 	source *residentKernel
-	*abi.Resident
+	abi.Resident
 	device          driver.Device
 	kernel          driver.Kernel
 	blocks, threads int
@@ -31,18 +31,18 @@ type tenant struct {
 }
 
 func (r *residence) load(source *residentKernel) (_ *tenant, err error) {
-	descriptor, err := source.descriptor()
+	code, err := source.read()
 	if err != nil {
 		return nil, err
 	}
-	t := &tenant{source: source, Resident: descriptor, device: r.driver, blocks: r.settings.Processors}
+	t := &tenant{source: source, Resident: code.Resident, device: r.driver, blocks: r.settings.Processors}
 	defer func() {
 		if err != nil {
 			err = errors.Join(fmt.Errorf("loading the resident kernel: %w", err), t.close())
 		}
 	}()
 	t.posts = make([]*post, r.settings.Coordinators)
-	if t.kernel, err = t.device.Load(source.ptx, t.Entry); err != nil {
+	if t.kernel, err = t.device.Load(code.ptx, t.Entry); err != nil {
 		return nil, err
 	}
 	t.threads = cmp.Or(r.threads, t.kernel.Threads())
