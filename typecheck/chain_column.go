@@ -55,6 +55,8 @@ func (t *chainer) cell(s side, x *typed.Var, column chain.Name) *typed.Expr {
 		return t.nodeKey(t.ends(at, x)[0])
 	case s.kind == abi.Rel && name == targetColumn:
 		return t.nodeKey(t.ends(at, x)[1])
+	case isLabel && !slices.Contains(t.allLabels(s.kind), label) && !t.isDerived(s, typeColumn): // a data frame's way
+		return t.compare(typed.OpEqual, at, t.cell(s, x, chain.Name{Span: at, Text: typeColumn}), constant(at, label))
 	case isLabel && (t.lenient || slices.Contains(t.allLabels(s.kind), label)):
 		return labelled(at, x, label)
 	case isLabel:

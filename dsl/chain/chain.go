@@ -62,7 +62,7 @@ func ParseText(span source.Span) (*Query, diag.List) {
 }
 
 func (q *Query) decode(document *Value, python bool) (*Query, diag.List) {
-	d := &decoder{python: python}
+	d := &decoder{python: python, bound: map[*Chain]bool{}}
 	q.Result = d.operation(document)
 	if len(d.diags) > 0 {
 		q.Locate(d.diags)

@@ -8,13 +8,18 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/source"
 )
 
-const maxReports = 100
+const (
+	maxReports = 100
+	// maxParts bounds the steps, bindings, columns and the like of one list. Lists of constants have no bound.
+	maxParts = 1000
+)
 
 // decoder goes on after a mistake, with some value in place of the wrong one.
 type decoder struct {
 	python   bool
 	diags    diag.List
 	bindings []*Chain
+	bound    map[*Chain]bool
 	// lets are those around the value that is being decoded, the innermost last.
 	lets []*let
 }
@@ -42,7 +47,15 @@ func as[T any](d *decoder, v *Value, want string) (data T, ok bool) {
 
 func (d *decoder) list(v *Value) []*Value {
 	items, _ := as[[]*Value](d, v, "a list")
+	if len(items) > maxParts {
+		d.report(errTooManyParts(v.Span))
+		return nil
+	}
 	return items
+}
+
+func errTooManyParts(at source.Span) *diag.Diagnostic {
+	return diag.Limit(at, "a chain has more than 1000 steps, bindings or columns in one list")
 }
 
 func (d *decoder) name(v *Value) *Name {

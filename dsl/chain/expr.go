@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/gfqlc/gfqlc/dsl"
@@ -9,12 +10,21 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/source"
 )
 
+// unequal finds GFQL's other spelling of <>, and the strings and quoted names in which it is none.
+var unequal = regexp.MustCompile(`(?s)!=|'(\\.|[^'\\])*'|"(\\.|[^"\\])*"|\x60[^\x60]*\x60`)
+
 // ParseExpr parses the Cypher expression in a string, which is written at the span. The tree and the diagnostics
 // point into that span. After an escape they point a little early, since its text is longer than its meaning.
 func ParseExpr(span source.Span, text string) (ast.Expr, diag.List) {
 	const prefix = "RETURN "
 	shift := span.Start + strings.IndexAny(span.Text(), `"'`) + 1 - len(prefix)
 	moved := func(offset int) int { return min(max(offset+shift, span.Start), span.End) }
+	text = unequal.ReplaceAllStringFunc(text, func(found string) string {
+		if found == "!=" {
+			return "<>"
+		}
+		return found
+	})
 	file, diags := dsl.Parse(&source.File{Text: prefix + text})
 	for _, d := range diags {
 		d.Span, d.Labels = source.Span{File: span.File, Start: moved(d.Span.Start), End: moved(d.Span.End)}, nil

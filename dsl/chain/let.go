@@ -23,9 +23,6 @@ type binding struct {
 	needs map[*binding]bool
 }
 
-// maxBindings bounds the bindings of one Let.
-const maxBindings = 1000
-
 // operation decodes what a query or a binding can be.
 func (d *decoder) operation(v *Value) *Chain {
 	c := &Chain{Span: v.Span}
@@ -73,8 +70,8 @@ func (f *fields) let() *Chain {
 	case len(entries) == 0:
 		f.report(diag.New(diag.BadChainOption, v.Span, "`%s` needs a binding", f.owner))
 		return nil
-	case len(entries) > maxBindings:
-		f.report(diag.Limit(v.Span, "a `Let` has more than 1000 bindings"))
+	case len(entries) > maxParts:
+		f.report(errTooManyParts(v.Span))
 		return nil
 	}
 	l := &let{byName: map[string]*binding{}}
@@ -108,8 +105,8 @@ func (d *decoder) force(depth int, b *binding) {
 	d.lets, l.current, b.started = lets[:depth+1], b, true
 	b.value = d.operation(b.syntax)
 	d.lets, l.current = lets, current
-	if !slices.Contains(d.bindings, b.value) {
-		d.bindings = append(d.bindings, b.value)
+	if !d.bound[b.value] { // a Let, or a Ref without steps, is another binding's value
+		d.bindings, d.bound[b.value] = append(d.bindings, b.value), true
 	}
 }
 

@@ -127,8 +127,8 @@ func (f *fields) rowCount() *Value {
 // some reads a list that must not be empty.
 func (f *fields) some(key string) []*Value {
 	v := f.need(key)
-	items, ok := as[[]*Value](f.decoder, v, "a list")
-	if ok && len(items) == 0 {
+	items := f.list(v)
+	if items != nil && len(items) == 0 {
 		f.report(diag.New(diag.BadChainOption, v.Span, "the `%s` of `%s` cannot be empty", key, f.owner))
 	}
 	return items
