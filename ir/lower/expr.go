@@ -14,6 +14,9 @@ var aCondition = abi.Of(abi.Bool).OrNull()
 
 // eval generates an expression. The value's type may be narrower than the expression's.
 func (l *lowerer) eval(r *row, e *typed.Expr) value.Value {
+	if c, ok := l.constants[e]; ok {
+		return l.readConstant(c)
+	}
 	if e.Span.File != nil {
 		outer := l.Span
 		l.Span = e.Span

@@ -14,6 +14,9 @@ func (l *lowerer) join(s stream, step *plan.Join, live plan.Vars) stream {
 	if len(step.Keys) > 0 {
 		return l.fanOut(s, step.String(), l.hashJoin(build, step, live), live)
 	}
+	if s.isUnit() {
+		return build
+	}
 	rows := l.store(build, live, storing{why: "of the product's other side"})
 	return l.fanOut(s, step.String(), spread{
 		arms: 1,

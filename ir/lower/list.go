@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/plan"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -28,12 +29,9 @@ func (t tally) some() value.Value {
 	return value.Bool(t.trues.IsNot(0)).OrNullIf(t.unknown.And(t.trues.Is(0)))
 }
 
-// maxUnrolledIn is the longest written list that IN tests item by item, without building it.
-const maxUnrolledIn = 16
-
 func (l *lowerer) in(r *row, e *typed.Expr) value.Value {
 	wanted, t := l.eval(r, e.Args[0]), l.newTally()
-	if written := e.Args[1]; written.Op == typed.OpList && len(written.Args) <= maxUnrolledIn {
+	if written := e.Args[1]; written.Op == typed.OpList && len(written.Args) <= plan.MaxUnrolledIn {
 		l.B.Block("found", func(found *kernel.Label) {
 			for _, item := range written.Args {
 				t.add(l.Equal(wanted, l.eval(r, item)), 1, found)
@@ -53,18 +51,19 @@ func (l *lowerer) in(r *row, e *typed.Expr) value.Value {
 
 // overList generates a comprehension, a quantifier or reduce.
 func (l *lowerer) overList(r *row, e *typed.Expr) value.Value {
-	list := l.eval(r, e.Args[0])
-	each := func(body func(loop *kernel.Label)) {
-		l.Each(list.Seq(), list.Elem(), func(_ kernel.U32, item value.Value, loop *kernel.Label) {
-			l.Tick()
-			r.set(e.Locals[0], item)
-			body(loop)
-		})
-	}
-	return l.Unless(list.Null, e.Type, func() value.Value {
+	list := l.itemsOf(r, e.Args[0])
+	return l.Unless(list.null, e.Type, func() value.Value {
+		count := list.length()
+		each := func(body func(loop *kernel.Label)) {
+			l.B.For("item", l.B.U32(0), count, func(i kernel.U32, loop *kernel.Label) {
+				l.Tick()
+				r.set(e.Locals[0], list.at(i))
+				body(loop)
+			})
+		}
 		switch e.Op {
 		case typed.OpComprehension:
-			result, length := l.NewSeq(list.Seq().Len().U64()), l.B.U32(0).Var()
+			result, length := l.NewSeq(count.U64()), l.B.U32(0).Var()
 			each(func(*kernel.Label) {
 				l.B.If(l.eval(r, e.Args[1]).IsTrue(), func() {
 					l.Put(result, length, l.eval(r, e.Args[2]))
@@ -110,13 +109,13 @@ func (l *lowerer) quantify(r *row, e *typed.Expr, each func(func(*kernel.Label))
 // path joins a node and, for each step, a relationship or a list of them and the node where that ends.
 func (l *lowerer) path(parts []value.Value) value.Value {
 	b := l.B
-	isRange := func(v value.Value) bool { return v.Kind() == abi.List }
-	if !slices.ContainsFunc(parts, isRange) {
+	isList := func(v value.Value) bool { return v.Kind() == abi.List }
+	if !slices.ContainsFunc(parts, isList) {
 		return value.Of(abi.Of(abi.Path), l.SeqOf(parts...).Addr)
 	}
 	hops := b.U64(0)
 	for i := 1; i < len(parts); i += 2 {
-		if isRange(parts[i]) {
+		if isList(parts[i]) {
 			hops = hops.Add(parts[i].Seq().Len().U64())
 		} else {
 			hops = hops.Plus(1)
@@ -129,7 +128,7 @@ func (l *lowerer) path(parts []value.Value) value.Value {
 	}
 	push(parts[0])
 	for i := 1; i < len(parts); i += 2 {
-		if !isRange(parts[i]) {
+		if !isList(parts[i]) {
 			push(parts[i])
 			push(parts[i+1])
 			continue

@@ -35,10 +35,11 @@ type lowerer struct {
 	// input stands for the objects that parameters refer to, so that their readers wait until they are copied.
 	input task.Var
 	// windows holds the bounds of the slices that are evaluated.
-	windows map[*plan.Slice]window
-	sets    map[*typed.Set]*keyed
-	batch   *batch
-	marks   int
+	windows   map[*plan.Slice]window
+	sets      map[*typed.Set]*keyed
+	constants map[*typed.Expr]constant
+	batch     *batch
+	marks     int
 	// serial numbers hidden variables, from below zero, and routines.
 	serial int
 }
@@ -92,9 +93,10 @@ func Resident(plans []*plan.Plan) (module *kernel.Module, descriptor *abi.Reside
 func lower(g *task.Graph, p *plan.Plan) *lowerer {
 	l := &lowerer{
 		Env: newEnv(g, p), plan: p, arena: device.NewArena(g), input: g.NewVar(),
-		windows: map[*plan.Slice]window{}, sets: map[*typed.Set]*keyed{},
+		windows: map[*plan.Slice]window{}, sets: map[*typed.Set]*keyed{}, constants: map[*typed.Expr]constant{},
 	}
 	l.receiveInput()
+	l.evaluateConstants()
 	for _, set := range p.Sets {
 		l.fill(set)
 	}

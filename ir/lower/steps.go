@@ -52,6 +52,9 @@ func (l *lowerer) spreadOf(step plan.Step) spread {
 	case *plan.Expand:
 		return l.expand(s)
 	case *plan.Unwind:
+		if isRange(s.List) {
+			return l.unwindRange(s)
+		}
 		return l.unwind(s)
 	case *plan.Read:
 		return l.read(s)

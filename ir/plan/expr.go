@@ -34,7 +34,8 @@ func sum(x, y *typed.Expr) *typed.Expr {
 	return &typed.Expr{Op: typed.OpCall, Type: anInt, Text: "+", Args: []*typed.Expr{x, y}, Overloads: []typed.Overload{add}}
 }
 
-func isCall(e *typed.Expr, id string) bool {
+// IsCall reports whether e applies the overload with this ID, and can apply no other.
+func IsCall(e *typed.Expr, id string) bool {
 	return e.Op == typed.OpCall && len(e.Overloads) == 1 && e.Overloads[0].ID == id
 }
 
@@ -109,11 +110,11 @@ func (p *planner) shortenCall(call *typed.Expr) *typed.Expr {
 	v := call.Args[0].Var
 	path := p.paths[v]
 	switch {
-	case isCall(call, "size_list") && p.hops[v] != nil:
+	case IsCall(call, "size_list") && p.hops[v] != nil:
 		return ref(p.hops[v])
-	case isCall(call, "relationships_path") && path != nil && len(path.Args) == 3 && p.hops[path.Args[1].Var] != nil:
+	case IsCall(call, "relationships_path") && path != nil && len(path.Args) == 3 && p.hops[path.Args[1].Var] != nil:
 		return path.Args[1]
-	case isCall(call, "length_path") && path != nil:
+	case IsCall(call, "length_path") && path != nil:
 		var terms []*typed.Expr
 		for i := 1; i < len(path.Args); i += 2 {
 			if hops := p.hops[path.Args[i].Var]; hops != nil {
@@ -147,7 +148,7 @@ func isCheap(e *typed.Expr) bool {
 // IsRandom reports whether e may differ from one evaluation to the next, or with the other rows. What a subquery holds counts.
 func (p *Plan) IsRandom(e *typed.Expr) bool {
 	return contains(e, func(e *typed.Expr) bool {
-		return isSubquery(e) && p.Subqueries[e.Int].random || isCall(e, "rand") || isTransform(e)
+		return isSubquery(e) && p.Subqueries[e.Int].random || IsCall(e, "rand") || isTransform(e)
 	})
 }
 
@@ -175,7 +176,7 @@ func (p *Plan) mayFail(e *typed.Expr) bool {
 }
 
 func isTotal(call *typed.Expr) bool {
-	if isCall(call, "divide_int") || isCall(call, "modulo_int") {
+	if IsCall(call, "divide_int") || IsCall(call, "modulo_int") {
 		return call.Args[1].Op == typed.OpInt && call.Args[1].Int > 0
 	}
 	return !slices.ContainsFunc(call.Overloads, func(o typed.Overload) bool {

@@ -9,6 +9,9 @@ import (
 // start gives a value to a node that no edge leads to. A scan for each row would redo the node's part of the
 // pattern each time, so with several rows that part is matched once, and joined.
 func (j *joiner) start(n *node) {
+	if j.mayJoin && j.lookUpEach(n) {
+		return
+	}
 	if !j.single && j.mayJoin && !j.options.NoRewrites && j.join(n) {
 		return
 	}

@@ -82,3 +82,30 @@ func (j *joiner) takeFrom(step Step, growth float64, n *node) {
 	j.steps, j.reached, j.missing = append(j.steps, step), append(j.reached, n), j.missing.Without(n.Var)
 	j.take(&Restrict{typed.At{Span: n.Span}, n.Var, j.nodeTables(n.tables)}, growth, n)
 }
+
+// lookUpEach starts from the distinct nodes whose keys are in a list that is the same for all rows.
+func (j *joiner) lookUpEach(n *node) bool {
+	for _, cond := range j.waiting {
+		if cond.Op != typed.OpIn || j.options.NoRewrites {
+			continue
+		}
+		property, keys := cond.Args[0], cond.Args[1]
+		if property.Op != typed.OpProperty || !isVar(property.Args[0], n.Var) || keys.Type.Kind != abi.List || !j.isConstant(keys) || j.mayFail(keys) {
+			continue
+		}
+		tables, ok := j.keyedBy(n.tables, property.Text, *keys.Type.Elem)
+		if !ok {
+			continue
+		}
+		at, key := typed.At{Span: cond.Span}, j.newVar("key", *keys.Type.Elem)
+		j.settle(cond)
+		j.single = false
+		j.take(&Join{At: at, Build: []Step{
+			&Unwind{at, keys, key, j.newVar("index", anInt)},
+			&Lookup{at, n.Var, j.nodeTables(tables), ref(key)},
+			&Group{At: at, Keys: []typed.Binding{{Var: n.Var, Expr: ref(n.Var)}}},
+		}}, guessDegree, n)
+		return true
+	}
+	return false
+}

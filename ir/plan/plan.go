@@ -28,6 +28,8 @@ type Plan struct {
 	// Subqueries holds the bodies of OpExists, OpCountRows and OpCollectRows. In a plan such an expression has
 	// no Clauses: its Int is an index here, and its Args are the variables that the body takes from outside.
 	Subqueries []*Subquery
+
+	options Options
 }
 
 // Subquery is a list of steps that one lane runs for its row, as nested loops.
@@ -46,8 +48,7 @@ type Subquery struct {
 // planner holds what all parts of one plan share.
 type planner struct {
 	*Plan
-	options Options
-	vars    int
+	vars int
 	// inlined holds the expression that stands for a variable, where that is as cheap as the variable.
 	inlined map[*typed.Var]*typed.Expr
 	// paths holds the OpPath of each named path, and hops the length of each range's list.
@@ -59,7 +60,7 @@ type planner struct {
 func Build(query *typed.Query, options Options) (plan *Plan, err error) {
 	defer diag.Recover(&err)
 	p := &planner{
-		Plan: &Plan{Query: query}, options: options, vars: query.Vars,
+		Plan: &Plan{Query: query, options: options}, vars: query.Vars,
 		inlined: map[*typed.Var]*typed.Expr{}, paths: map[*typed.Var]*typed.Expr{}, hops: map[*typed.Var]*typed.Var{},
 	}
 	if options.Batch {

@@ -12,6 +12,9 @@ import (
 // String prints the plan, a step a line, with nested steps indented.
 func (p *Plan) String() string {
 	var out strings.Builder
+	for _, e := range p.Constants() {
+		fmt.Fprintf(&out, "once %s\n", e)
+	}
 	for _, set := range p.Sets {
 		fmt.Fprintf(&out, "set %s\n", set)
 		for _, branch := range set.Branches {

@@ -76,8 +76,8 @@ func (pt *pattern) pushEach(cond *typed.Expr, required bool) bool {
 	if !pt.standsAlone(test) || !required && pt.mayFail(test) {
 		return false
 	}
-	ofNodes, parts := isCall(items, "nodes_path"), []*typed.Expr{nil, items}
-	if ofNodes || isCall(items, "relationships_path") {
+	ofNodes, parts := IsCall(items, "nodes_path"), []*typed.Expr{nil, items}
+	if ofNodes || IsCall(items, "relationships_path") {
 		i := slices.IndexFunc(pt.named, func(path typed.Binding) bool { return isVar(items.Args[0], path.Var) })
 		if i < 0 {
 			return false
@@ -102,7 +102,7 @@ func (pt *pattern) pushEach(cond *typed.Expr, required bool) bool {
 // pushConsecutive takes a test on each two neighbours in a range's list, such as times that must rise:
 // all(i IN range(0, size(rs) - 2) WHERE rs[i].at < rs[i + 1].at), in any numbering.
 func (pt *pattern) pushConsecutive(cond *typed.Expr) bool {
-	if cond.Op != typed.OpAll || !isCall(cond.Args[0], "range_int") {
+	if cond.Op != typed.OpAll || !IsCall(cond.Args[0], "range_int") {
 		return false
 	}
 	index, bounds := cond.Locals[0], cond.Args[0].Args
@@ -117,7 +117,7 @@ func (pt *pattern) pushConsecutive(cond *typed.Expr) bool {
 		w.Earlier, w.Later = pt.newVar("earlier", w.Rel.Type), pt.newVar("later", w.Rel.Type)
 	}
 	test := rewrite(cond.Args[1], func(e *typed.Expr) *typed.Expr {
-		if !isCall(e, "index_list") || !isVar(e.Args[0], w.Rels) {
+		if !IsCall(e, "index_list") || !isVar(e.Args[0], w.Rels) {
 			return nil
 		}
 		if v, offset := offsetOf(e.Args[1]); v == index && (first+offset == 0 || first+offset == 1) {
@@ -137,9 +137,9 @@ func offsetOf(e *typed.Expr) (v *typed.Var, offset int64) {
 	switch {
 	case e.Op == typed.OpVar:
 		return e.Var, 0
-	case isCall(e, "add_int") && e.Args[1].Op == typed.OpInt:
+	case IsCall(e, "add_int") && e.Args[1].Op == typed.OpInt:
 		return e.Args[0].Var, e.Args[1].Int
-	case isCall(e, "subtract_int") && e.Args[1].Op == typed.OpInt:
+	case IsCall(e, "subtract_int") && e.Args[1].Op == typed.OpInt:
 		return e.Args[0].Var, -e.Args[1].Int
 	}
 	return nil, 0

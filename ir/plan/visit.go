@@ -55,12 +55,19 @@ func (v visitor) branches(branches ...*Branch) {
 	}
 }
 
+func (p *Plan) visitAll(v visitor) {
+	for _, set := range p.Sets {
+		v.branches(append(slices.Clip(set.Branches), set.Again)...)
+	}
+	v.branches(&Branch{p.Steps, p.Columns})
+}
+
 // Tables returns the node and relationship tables whose elements the plan can meet, parameters aside.
 func (p *Plan) Tables() (nodes, rels []int) {
 	add := func(arms Arms) {
 		nodes, rels = slices.Concat(nodes, arms.Starts(), arms.Ends()), append(rels, arms.Tables()...)
 	}
-	v := visitor{Plan: p, onStep: func(step Step) {
+	p.visitAll(visitor{Plan: p, onStep: func(step Step) {
 		switch s := step.(type) {
 		case *Scan:
 			nodes = append(nodes, s.Tables.Indexes...)
@@ -74,10 +81,6 @@ func (p *Plan) Tables() (nodes, rels []int) {
 			nodes = append(nodes, s.NodeTables...)
 			add(s.Arms)
 		}
-	}}
-	v.branches(&Branch{p.Steps, p.Columns})
-	for _, set := range p.Sets {
-		v.branches(append(slices.Clip(set.Branches), set.Again)...)
-	}
+	}})
 	return sortedSet(nodes), sortedSet(rels)
 }

@@ -1,0 +1,37 @@
+package lower
+
+import (
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/task"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// constant is the value of an expression that the coordinator has evaluated for all rows. If that failed, the reply
+// code waits for a row that needs the value, since none may.
+type constant struct {
+	t               abi.Type
+	bits, tag, code task.Var
+}
+
+func (l *lowerer) evaluateConstants() {
+	g := l.G
+	for _, e := range l.plan.Constants() {
+		c := constant{bits: g.NewVar(), tag: g.NewVar(), code: g.NewVar()}
+		g.Do("evaluate "+e.String(), func() {
+			l.Lanes(func(code kernel.U32) { c.code.Set(code.U64()) }).Try(l.B.Bool(true), func(drop *kernel.Label) {
+				v := l.eval(newRow(drop), e)
+				c.t = v.Type
+				c.bits.Set(v.Bits)
+				c.tag.Set(v.Tag().U64())
+			})
+		})
+		l.constants[e] = c
+	}
+}
+
+func (l *lowerer) readConstant(c constant) value.Value {
+	code := c.code.U32()
+	l.B.If(code.IsNot(abi.CodeDone), func() { l.Raise(code) })
+	return value.Tagged(c.t, c.tag.U32(), c.bits.Get())
+}

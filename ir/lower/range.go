@@ -1,0 +1,66 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/ir/function"
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// items is a list to loop over. The length may be asked for only where it is not null.
+type items struct {
+	null   kernel.Bool
+	length func() kernel.U32
+	at     func(i kernel.U32) value.Value
+}
+
+// isRange reports whether e is a call of range whose items can be counted off, without the list.
+func isRange(e *typed.Expr) bool {
+	return plan.IsCall(e, "range_int") && !slices.ContainsFunc(e.Args, func(arg *typed.Expr) bool { return arg.Type.Kind.Wide() != abi.Int64 })
+}
+
+func (l *lowerer) itemsOf(r *row, e *typed.Expr) items {
+	if !isRange(e) {
+		list := l.eval(r, e)
+		return items{list.Null, list.Seq().Len, func(i kernel.U32) value.Value { return list.Seq().Item(i, list.Elem()) }}
+	}
+	args := l.evalAll(r, e.Args)
+	return items{
+		null:   args[0].Null.Or(args[1].Null).Or(args[2].Null),
+		length: func() kernel.U32 { return l.rangeLength(e, args) },
+		at:     func(i kernel.U32) value.Value { return rangeItem(args[0], args[2], i) },
+	}
+}
+
+func (l *lowerer) rangeLength(e *typed.Expr, args []value.Value) kernel.U32 {
+	outer := l.Span
+	defer func() { l.Span = outer }()
+	l.Span = e.Span
+	return function.RangeLength(l.Env, args[0].Int(), args[1].Int(), args[2].Int())
+}
+
+func rangeItem(from, step value.Value, i kernel.U32) value.Value {
+	return value.Int(from.Int().Add(i.I64().Mul(step.Int())))
+}
+
+func (l *lowerer) unwindRange(s *plan.Unwind) spread {
+	from, step, length := l.hidden("from"), l.hidden("step"), l.hidden("length")
+	return spread{
+		prepare: func(r *row) {
+			args := l.evalAll(r, s.List.Args)
+			r.drop.BreakIf(args[0].Null.Or(args[1].Null).Or(args[2].Null))
+			r.set(from, args[0].Present())
+			r.set(step, args[2].Present())
+			r.setNumber(length, l.rangeLength(s.List, args))
+		},
+		arms: 1, runNeeds: []*typed.Var{length}, bindNeeds: []*typed.Var{from, step}, slot: s.Index,
+		run: func(r *row, _ int) (first, count kernel.U32) { return l.B.U32(0), r.number(length) },
+		bind: func(r *row, position kernel.U32, _ kernel.Bool) {
+			r.set(s.Item, rangeItem(r.get(from), r.get(step), position))
+		},
+	}
+}
