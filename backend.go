@@ -12,9 +12,10 @@ import (
 
 // compiled is one query at every stage after checking.
 type compiled struct {
-	descriptor          *abi.Descriptor
-	ptx                 string
-	plan, tasks, kernel fmt.Stringer
+	descriptor    *abi.Descriptor
+	ptx           string
+	plan          *plan.Plan
+	tasks, kernel fmt.Stringer
 }
 
 // compileKernel takes a checked query to PTX.

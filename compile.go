@@ -23,6 +23,10 @@ type Options struct {
 	Lenient bool
 	// NoRewrites plans queries as they are written. It changes their cost, and never their results.
 	NoRewrites bool
+	// Resident names the queries that a device in resident mode serves from the program's resident kernel; it
+	// launches the others. Nil stands for all, and an empty slice for none. The heaviest of them sets the register
+	// count of the whole kernel. That kernel is compiled by [Program.GoPackage], or when a device first needs it.
+	Resident []string
 	// Args gives each parameter that its query leaves without a type that of its value. If Lenient is set, the
 	// value's type also overrides an inferred one.
 	Args map[string]runtime.Value
@@ -73,6 +77,9 @@ func Compile(sources []Source, options Options) (*Program, error) {
 	}
 	if len(diags) > 0 {
 		return nil, sourceError{diags.Sorted()}
+	}
+	if err := program.chooseResident(options.Resident); err != nil {
+		return nil, err
 	}
 	return program, nil
 }

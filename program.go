@@ -14,6 +14,8 @@ type Program struct {
 	schema  *abi.Schema
 	dataDir string
 	queries []*Query
+	// resident compiles the resident kernel, once. It is nil if no query is resident.
+	resident func() (*gobind.Resident, error)
 }
 
 // Schema returns the schema in the form that [runtime.NewBuilder] takes.
@@ -41,6 +43,12 @@ func (p *Program) GoPackage(name string) (map[string][]byte, error) {
 	if len(unnamed) > 0 {
 		return nil, sourceError{unnamed}
 	}
+	if p.resident != nil {
+		var err error
+		if input.Resident, err = p.resident(); err != nil {
+			return nil, err
+		}
+	}
 	generated, err := gobind.Generate(input)
 	if err != nil {
 		return nil, err
@@ -52,10 +60,10 @@ func (p *Program) GoPackage(name string) (map[string][]byte, error) {
 	return files, nil
 }
 
-func encode[T abi.Schema | abi.Descriptor](value *T) string {
+func encode[T abi.Schema | abi.Descriptor | abi.Resident](value *T) string {
 	text, err := json.Marshal(value)
 	if err != nil {
-		panic(err) // both types are plain data
+		panic(err) // these types are plain data
 	}
 	return string(text)
 }

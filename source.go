@@ -135,5 +135,5 @@ func keepQuery(files []*ast.File, name string) error {
 	}
 }
 
-// ErrUnknownQuery says that [Options.Query] names none of the sources' queries.
+// ErrUnknownQuery says that [Options.Query] or [Options.Resident] has a name that no query has.
 var ErrUnknownQuery = errors.New("unknown query")

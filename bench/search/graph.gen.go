@@ -78,3 +78,11 @@ type LinkEdge struct {
 	Source int64 `json:"source"`
 	Target int64 `json:"target"`
 }
+
+func decodeColumn[T any](result *runtime.Result, column int, read func(runtime.Cell) T) []T {
+	values := make([]T, result.Len())
+	for row := range values {
+		values[row] = read(result.Cell(row, column))
+	}
+	return values
+}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,9 @@ type generateCommand struct {
 	Output  string `short:"o" placeholder:"DIR" default:"." help:"The folder to write to (default: the current one)."`
 	Package string `placeholder:"NAME" help:"The Go package's name (default: that of the folder's Go files, or of the folder)."`
 	Check   bool   `help:"Write nothing, and fail if the generated files are stale."`
+
+	Resident   []string `xor:"resident" placeholder:"NAME" help:"The queries of the resident kernel (default: all)."`
+	NoResident bool     `xor:"resident" help:"Write no resident kernel."`
 }
 
 func (c *generateCommand) Run() error {
@@ -59,9 +63,14 @@ func (c *generateCommand) compile() (*gfqlc.Program, error) {
 			return nil, err
 		}
 	}
-	options := gfqlc.Options{Lenient: c.Lenient}
+	options := gfqlc.Options{Lenient: c.Lenient, Resident: c.Resident}
+	if c.NoResident {
+		options.Resident = []string{}
+	}
 	if program, err := gfqlc.Compile(renamed, options); err == nil {
 		return program, nil
+	} else if errors.Is(err, gfqlc.ErrUnknownQuery) {
+		return nil, usageError{err}
 	}
 	return gfqlc.Compile(sources, options) // for reports with the names that the user gave
 }

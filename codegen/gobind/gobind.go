@@ -29,6 +29,8 @@ type Package struct {
 	Name    string
 	Schema  *abi.Schema
 	Queries []Query
+	// Resident is nil if no query is to be resident.
+	Resident *Resident
 }
 
 // Query is one compiled query. Its descriptor names it.
@@ -49,17 +51,22 @@ type File struct {
 
 // Generated reports whether Generate could have given a file that name, so that one it did not return is stale.
 func Generated(name string) bool {
-	return name == graphFile || name == queriesFile || name == schemaFile ||
-		strings.HasPrefix(name, queryPrefix) && (strings.HasSuffix(name, ptxSuffix) || strings.HasSuffix(name, jsonSuffix))
+	for _, suffix := range []string{ptxSuffix, jsonSuffix} {
+		if stem, ok := strings.CutSuffix(name, suffix); ok && (stem == residentStem || strings.HasPrefix(stem, queryPrefix)) {
+			return true
+		}
+	}
+	return name == graphFile || name == queriesFile || name == schemaFile
 }
 
 const (
-	graphFile   = "graph.gen.go"
-	queriesFile = "queries.gen.go"
-	schemaFile  = "schema.gen.json"
-	queryPrefix = "query_"
-	ptxSuffix   = ".gen.ptx"
-	jsonSuffix  = ".gen.json"
+	graphFile    = "graph.gen.go"
+	queriesFile  = "queries.gen.go"
+	schemaFile   = "schema.gen.json"
+	queryPrefix  = "query_"
+	residentStem = "resident"
+	ptxSuffix    = ".gen.ptx"
+	jsonSuffix   = ".gen.json"
 )
 
 // Generate returns the files of a package, sorted by name. The same input always gives the same bytes.
@@ -78,8 +85,9 @@ func Generate(p Package) ([]File, error) {
 		f := g.newFile()
 		for _, q := range queries {
 			g.writeQuery(f, q)
-			g.addJSON(q.file+jsonSuffix, q.Descriptor)
-			g.files = append(g.files, File{q.file + ptxSuffix, []byte(q.PTX)})
+		}
+		if p.Resident != nil {
+			g.writeResident(f, queries)
 		}
 		g.addGo(queriesFile, f)
 	}
@@ -156,6 +164,14 @@ func rt(name string) *jen.Statement { return jen.Qual(runtimePath, name) }
 
 // lines is a braced list with one item a line.
 var lines = jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}
+
+// embedKernel adds the two files of a kernel, and declares the variables that hold them.
+func (g *generator) embedKernel(f *jen.File, stem string, descriptor any, ptx, descriptorVar, ptxVar string) {
+	g.addJSON(stem+jsonSuffix, descriptor)
+	g.files = append(g.files, File{stem + ptxSuffix, []byte(ptx)})
+	f.Var().Defs(embedded(stem+jsonSuffix, descriptorVar), embedded(stem+ptxSuffix, ptxVar))
+	f.Line()
+}
 
 func embedded(file, variable string) *jen.Statement {
 	return jen.Comment("//go:embed " + file).Line().Id(variable).String()

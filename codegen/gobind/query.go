@@ -68,8 +68,7 @@ func (g *generator) writeQuery(f *jen.File, q *query) {
 	q.params = g.fieldsOf(q.Descriptor.Params, q.name, input)
 
 	descriptor, ptx := "descriptorOf"+q.name, "kernelOf"+q.name
-	f.Var().Defs(embedded(q.file+jsonSuffix, descriptor), embedded(q.file+ptxSuffix, ptx))
-	f.Line()
+	g.embedKernel(f, q.file, q.Descriptor, q.PTX, descriptor, ptx)
 	f.Add(comment(fmt.Sprintf("%sQuery stands for %[1]s in runtime.ForQueries.", q.name))).
 		Var().Id(q.name+"Query").Op("=").Add(rt("NewQuery")).Call(jen.Id(descriptor), jen.Id(ptx))
 	f.Line()

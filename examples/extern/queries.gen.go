@@ -193,3 +193,17 @@ func readAttentionRow(result *runtime.Result, row int) AttentionRow {
 		Share: decodeNull(result.Cell(row, 1), runtime.Cell.Float),
 	}
 }
+
+var (
+	//go:embed resident.gen.json
+	residentDescriptor string
+	//go:embed resident.gen.ptx
+	residentKernel string
+)
+
+func init() {
+	runtime.SetResidentKernel(residentDescriptor, residentKernel,
+		ClosestQuery,
+		AttentionQuery,
+	)
+}

@@ -179,3 +179,17 @@ func readRanksRow(result *runtime.Result, row int) RanksRow {
 		Score: result.Cell(row, 1).Float(),
 	}
 }
+
+var (
+	//go:embed resident.gen.json
+	residentDescriptor string
+	//go:embed resident.gen.ptx
+	residentKernel string
+)
+
+func init() {
+	runtime.SetResidentKernel(residentDescriptor, residentKernel,
+		SuspectsQuery,
+		RanksQuery,
+	)
+}

@@ -259,3 +259,19 @@ func readPopularRow(result *runtime.Result, row int) PopularRow {
 		Likes:  result.Cell(row, 3).Int(),
 	}
 }
+
+var (
+	//go:embed resident.gen.json
+	residentDescriptor string
+	//go:embed resident.gen.ptx
+	residentKernel string
+)
+
+func init() {
+	runtime.SetResidentKernel(residentDescriptor, residentKernel,
+		ProfileQuery,
+		CircleQuery,
+		SeparationQuery,
+		PopularQuery,
+	)
+}

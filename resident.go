@@ -1,0 +1,49 @@
+package gfqlc
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/gfqlc/gfqlc/codegen/gobind"
+	"github.com/gfqlc/gfqlc/codegen/ptx"
+	"github.com/gfqlc/gfqlc/ir/lower"
+	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/runtime"
+)
+
+// chooseResident settles which queries share the resident kernel, and compiles nothing. They keep the order of the
+// sources, so that the order of the names does not change the kernel.
+func (p *Program) chooseResident(names []string) error {
+	for _, name := range names {
+		if !slices.ContainsFunc(p.queries, func(q *Query) bool { return q.Name() == name }) {
+			return fmt.Errorf("%w `%s` among the resident ones", ErrUnknownQuery, name)
+		}
+	}
+	var plans []*plan.Plan
+	var served []*runtime.Query
+	for _, q := range p.queries {
+		if names == nil || slices.Contains(names, q.Name()) {
+			plans, served = append(plans, q.kernel.plan), append(served, q.callable)
+		}
+	}
+	if len(plans) == 0 {
+		return nil
+	}
+	compile := sync.OnceValues(func() (*gobind.Resident, error) {
+		module, descriptor, err := lower.Resident(plans)
+		if err != nil {
+			return nil, fmt.Errorf("compiling the resident kernel: %w", err)
+		}
+		return &gobind.Resident{Descriptor: descriptor, PTX: ptx.Print(module)}, nil
+	})
+	p.resident = compile
+	runtime.SetResidentKernelFunc(func() (descriptor, ptx string, err error) {
+		kernel, err := compile()
+		if err != nil {
+			return "", "", err
+		}
+		return encode(kernel.Descriptor), kernel.PTX, nil
+	}, served...)
+	return nil
+}
