@@ -37,8 +37,8 @@ CHAIN n(name='a'), e(hops=/* G0901 rows of matches */ $k), rows();
 
 func TestChainErrorInJSONNamesItsPath(t *testing.T) {
 	_, diags := compile(Options{}, diagtest.Read(t, "testdata/schema.gfql"), &source.File{Name: "q.json", Text: `{"type": "Chain", "chain": [
-		{"type": "Node"}, {"type": "Edge", "direction": "forward", "edge_match": {"sinse": 1}}]}`})
-	if text := diags.Error(); len(diags) != 1 || !strings.Contains(text, "at `$.chain[1].edge_match.sinse`") || !strings.Contains(text, "q.json:2:") {
+		{"type": "Node"}, {"type": "Edge", "direction": "forward", "edge_match": {"sinc": 1}}]}`})
+	if text := diags.Error(); len(diags) != 1 || !strings.Contains(text, "at `$.chain[1].edge_match.sinc`") || !strings.Contains(text, "q.json:2:") {
 		t.Error(text)
 	}
 }

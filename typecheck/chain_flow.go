@@ -29,7 +29,7 @@ func (f *flow) term(v *typed.Var) term { return func() *typed.Expr { return f.us
 
 func (f *flow) int(n int64) *typed.Expr { return integer(f.at, n) }
 
-func (f *flow) plus(e *typed.Expr, n int64) *typed.Expr { return f.operate(f.at, "+", e, f.int(n)) }
+func (f *flow) plusOne(e *typed.Expr) *typed.Expr { return f.operate(f.at, "+", e, f.int(1)) }
 
 func (f *flow) where(conds ...*typed.Expr) {
 	for _, cond := range conds {

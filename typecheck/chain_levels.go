@@ -59,7 +59,7 @@ func (t *chainer) depths(at source.Span, g view, guard string) *typed.Set {
 	set := t.newSet(at, "depths", []string{"node", "depth", "mark", "due"}, 2,
 		roots.branch(roots.use(roots.element), roots.int(0), roots.use(roots.element), roots.int(1)))
 	set.Again = &typed.Recursion{Row: row, Branch: f.branch(
-		f.use(f.element), t.internal(at, guard, f.plus(f.use(depth), 1), cyclic),
+		f.use(f.element), t.internal(at, guard, f.plusOne(f.use(depth)), cyclic),
 		ifDue(f.use(f.element), f.use(mark)), ifDue(t.times(f.use(due), 2), f.use(due)))}
 	return set
 }

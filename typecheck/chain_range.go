@@ -50,14 +50,14 @@ func (tr *traversal) stepInRange(w *walker, step int) {
 	}
 	tr.step(w, step, tr.between(step))
 	w.count = func() *typed.Expr { return countAfter(w, e, count) }
-	w.depth = func() *typed.Expr { return w.plus(depth(), 1) }
+	w.depth = func() *typed.Expr { return w.plusOne(depth()) }
 }
 
 func countAfter(w *walker, e *chain.Edge, count term) *typed.Expr {
 	if e.Min == 1 {
 		return w.int(1)
 	}
-	return w.cases(w.at, w.compare(typed.OpLess, w.at, count(), w.int(e.Min)), w.plus(count(), 1), count())
+	return w.cases(w.at, w.compare(typed.OpLess, w.at, count(), w.int(e.Min)), w.plusOne(count()), count())
 }
 
 func (t *chainer) bound(v *chain.Value) *typed.Expr { return t.need(t.literal(v), abi.Int64) }
@@ -90,7 +90,7 @@ func (tr *traversal) live(step int) *typed.Set {
 		return tr.recur(step, "live", "remaining", tr.finish(ends, step+1).branch(state...), func(w *walker) []*typed.Expr {
 			count, remaining := countBefore(w, e), w.depth
 			w.move(e.Direction.Opposite(), tr.rels[step], tr.between(step))
-			w.depth = func() *typed.Expr { return w.plus(remaining(), 1) }
+			w.depth = func() *typed.Expr { return w.plusOne(remaining()) }
 			if e.Max == nil {
 				w.where(inSet(w.at, tr.reached(step), tr.state(w, step, count())...))
 			} else {

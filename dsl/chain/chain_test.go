@@ -46,8 +46,8 @@ func TestSpellingsAgree(t *testing.T) {
 	for text, json := range spellings {
 		fromText, textDiags := parseText(text)
 		fromJSON, jsonDiags := parseJSON(json)
-		if diags := append(textDiags, jsonDiags...); len(diags) > 0 {
-			t.Error(diags)
+		if len(textDiags)+len(jsonDiags) > 0 {
+			t.Error(textDiags, jsonDiags)
 		} else if diff := cmp.Diff(fromText, fromJSON, cmpopts.IgnoreTypes(source.Span{}), cmpopts.IgnoreUnexported(Query{})); diff != "" {
 			t.Errorf("%s differs from its JSON:\n%s", text, diff)
 		}
@@ -61,7 +61,7 @@ n({a: 1, /* G0501 given twice */ a: 2})
 n({a: /* G0004 64 bits */ 99999999999999999999})
 n({a: /* G0005 escape */ '\xZ'})
 n({a: /* G0002 no end */ 'x})
-/* G0502 did you mean */ e_foward()
+/* G0502 did you mean */ e_forwar()
 /* G0502 expected a step */ gt(1)
 n({a: /* G0502 expected a predicate */ n()})
 n(/* G0503 did you mean */ nam='a')
