@@ -66,13 +66,13 @@ func Compile(sources []Source, options Options) (*Program, error) {
 
 	program := &Program{schema: schema, dataDir: dataDir(files)}
 	for _, query := range checked {
-		kernel, err := compileKernel(query, plan.Options{NoRewrites: options.NoRewrites})
+		compiled, err := newQuery(query, plan.Options{NoRewrites: options.NoRewrites})
 		if refusal, ok := errors.AsType[*diag.Diagnostic](err); ok {
 			diags = append(diags, refusal)
 		} else if err != nil {
 			return nil, err
 		} else {
-			program.queries = append(program.queries, newQuery(query, kernel))
+			program.queries = append(program.queries, compiled)
 		}
 	}
 	if len(diags) > 0 {

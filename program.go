@@ -28,6 +28,7 @@ func (p *Program) DataDir() string { return p.dataDir }
 func (p *Program) Queries() []*Query { return slices.Clone(p.queries) }
 
 // GoPackage returns the files of a Go package with typed bindings, by their names. Every query needs a name.
+// It compiles the batch kernels and the resident one.
 func (p *Program) GoPackage(name string) (map[string][]byte, error) {
 	input := gobind.Package{Name: name, Schema: p.schema}
 	var unnamed diag.List
@@ -36,12 +37,16 @@ func (p *Program) GoPackage(name string) (map[string][]byte, error) {
 			unnamed = append(unnamed, diag.New(diag.BadDirective, q.checked.Span, "the query has no name to give its Go method").
 				WithHelp("write a comment such as `// name: Friends :many` above it"))
 		}
-		input.Queries = append(input.Queries, gobind.Query{
-			Descriptor: q.kernel.descriptor, Doc: q.checked.Doc, One: q.checked.One, PTX: q.kernel.ptx,
-		})
 	}
 	if len(unnamed) > 0 {
 		return nil, sourceError{unnamed}
+	}
+	for _, q := range p.queries {
+		bound, err := q.binding()
+		if err != nil {
+			return nil, err
+		}
+		input.Queries = append(input.Queries, bound)
 	}
 	if p.resident != nil {
 		var err error
@@ -58,6 +63,19 @@ func (p *Program) GoPackage(name string) (map[string][]byte, error) {
 		files[file.Name] = file.Content
 	}
 	return files, nil
+}
+
+func (q *Query) binding() (gobind.Query, error) {
+	bound := gobind.Query{Descriptor: q.kernel.descriptor, Doc: q.checked.Doc, One: q.checked.One, PTX: q.kernel.ptx}
+	b, err := q.batch()
+	switch {
+	case err != nil:
+	case b.kernel != nil:
+		bound.Batch = &gobind.Batch{Descriptor: b.kernel.descriptor, PTX: b.kernel.ptx}
+	default:
+		bound.NoBatch = b.refusal.Message
+	}
+	return bound, err
 }
 
 func encode[T abi.Schema | abi.Descriptor | abi.Resident](value *T) string {

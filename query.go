@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sync"
 
+	"github.com/gfqlc/gfqlc/ir/plan"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
@@ -14,13 +16,25 @@ type Query struct {
 	checked  *typed.Query
 	kernel   *compiled
 	callable *runtime.Query
+	// batch compiles the batch kernel, once.
+	batch func() (*batch, error)
 }
 
-func newQuery(checked *typed.Query, kernel *compiled) *Query {
+func newQuery(checked *typed.Query, options plan.Options) (*Query, error) {
+	kernel, err := compileKernel(checked, options)
+	if err != nil {
+		return nil, err
+	}
+	q := &Query{checked: checked, kernel: kernel, callable: newCallable(checked, kernel)}
+	q.batch = sync.OnceValues(func() (*batch, error) { return q.compileBatch(options) })
+	return q, nil
+}
+
+func newCallable(checked *typed.Query, kernel *compiled) *runtime.Query {
 	// The runtime's errors name the query, so one without a name goes by its place.
 	descriptor := *kernel.descriptor
 	descriptor.Name = cmp.Or(checked.Name, checked.Span.String())
-	return &Query{checked, kernel, runtime.NewQuery(encode(&descriptor), kernel.ptx)}
+	return runtime.NewQuery(encode(&descriptor), kernel.ptx)
 }
 
 // Name returns the name in the query's comment, or "" if it has none.
@@ -74,16 +88,18 @@ const (
 )
 
 // Explain returns a stage as text for people, whose form may change. It returns "" for an unknown stage.
-func (q *Query) Explain(stage Stage) string {
+func (q *Query) Explain(stage Stage) string { return q.explain(q.kernel, stage) }
+
+func (q *Query) explain(c *compiled, stage Stage) string {
 	switch stage {
 	case StageTypes:
 		return q.checked.String()
 	case StagePlan:
-		return q.kernel.plan.String()
+		return c.plan.String()
 	case StageTasks:
-		return q.kernel.tasks.String()
+		return c.tasks.String()
 	case StageKernel:
-		return q.kernel.kernel.String()
+		return c.kernel.String()
 	default:
 		return ""
 	}

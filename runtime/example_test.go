@@ -2,6 +2,7 @@ package runtime_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -50,6 +51,39 @@ func Example_slices() {
 
 	fmt.Println(g.Circle(ctx, social.CircleParams{ID: 1, Limit: 10}))
 	// Output: [{Bob null}] <nil>
+}
+
+// A batch runs a query for many sets of parameters in one launch, and each set fails alone.
+func Example_batch() {
+	ctx := context.Background()
+	device, err := runtime.Open()
+	check(err)
+	defer device.Close()
+	g, err := social.Load(ctx, device, "../examples/social/data")
+	check(err)
+
+	sets := []social.ProfileParams{{ID: 1}, {ID: 99}, {ID: 4}}
+	profiles, err := g.ProfileBatch(ctx, sets)
+	failed, some := errors.AsType[*runtime.BatchError](err)
+	if !some {
+		check(err)
+	}
+	for i, profile := range profiles {
+		if some && failed.Sets[i] != nil {
+			fmt.Println(sets[i].ID, failed.Sets[i])
+		} else {
+			fmt.Println(sets[i].ID, profile.Name)
+		}
+	}
+
+	columns, offsets, err := g.CircleBatchColumns(ctx, []social.CircleParams{{ID: 2, Limit: 1}, {ID: 2, Limit: 3}})
+	check(err)
+	fmt.Println(columns.Name[offsets[1]:offsets[2]]) // the names of the second set
+	// Output:
+	// 1 Amara
+	// 99 no rows in result
+	// 4 Dagny
+	// [Amara Chiyo Dagny]
 }
 
 // Without generated code, a program hands the compiler's files to the runtime itself.

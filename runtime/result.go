@@ -103,8 +103,11 @@ func (r region) column(at int, t *abi.Type, rows int) resultColumn {
 	return column
 }
 
-// release returns the output of a closed result to the pool.
+// release returns the output of a closed result to the pool. A view has no device, and owns nothing.
 func (o *output) release() {
+	if o.device == nil {
+		return
+	}
 	o.schema, o.dictionary, o.slab = nil, region{}, nil
 	_ = o.device.unhold(o) // an error here belongs to a Device.Close that has returned
 }

@@ -79,10 +79,17 @@ type LinkEdge struct {
 	Target int64 `json:"target"`
 }
 
-func decodeColumn[T any](result *runtime.Result, column int, read func(runtime.Cell) T) []T {
-	values := make([]T, result.Len())
-	for row := range values {
-		values[row] = read(result.Cell(row, column))
+// spread puts the values of the sets that succeeded in their places among all sets.
+func spread[T any](values []T, err error) []T {
+	failed, ok := err.(*runtime.BatchError)
+	if !ok {
+		return values
 	}
-	return values
+	all := make([]T, len(failed.Sets))
+	for set := range all {
+		if failed.Sets[set] == nil {
+			all[set], values = values[0], values[1:]
+		}
+	}
+	return all
 }

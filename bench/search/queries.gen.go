@@ -5,7 +5,6 @@ package search
 import (
 	"context"
 	_ "embed"
-	"iter"
 
 	"github.com/gfqlc/gfqlc/runtime"
 )
@@ -43,6 +42,59 @@ func (g *Graph) Reachable(ctx context.Context, p ReachableParams) (ReachableRow,
 		return ReachableRow{}, runtime.ErrNoRows
 	}
 	return readReachableRow(result, 0), nil
+}
+
+// ReachableBatch is Reachable for many sets of parameters, in one launch. It returns the first row for each set.
+// If some fail, they have the zero row, and the error is a *runtime.BatchError.
+// A set without a row fails with runtime.ErrNoRows.
+func (g *Graph) ReachableBatch(ctx context.Context, sets []ReachableParams) ([]ReachableRow, error) {
+	batch, err := g.callReachableBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	rows := make([]ReachableRow, result.Len())
+	for i := range rows {
+		rows[i] = readReachableRow(result, i)
+	}
+	return spread(rows, err), err
+}
+
+// ReachableColumns holds the rows of ReachableBatch, a slice a column.
+type ReachableColumns struct {
+	Count []int64 `json:"count"`
+}
+
+// ReachableBatchColumns is ReachableBatch by columns, each with an item for each set.
+func (g *Graph) ReachableBatchColumns(ctx context.Context, sets []ReachableParams) (ReachableColumns, error) {
+	batch, err := g.callReachableBatch(ctx, sets)
+	if err != nil {
+		return ReachableColumns{}, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	return ReachableColumns{
+		Count: spread(result.Ints(0), err),
+	}, err
+}
+
+var (
+	//go:embed batch_reachable.gen.json
+	batchDescriptorOfReachable string
+	//go:embed batch_reachable.gen.ptx
+	batchKernelOfReachable string
+)
+
+var batchOfReachable = runtime.NewQuery(batchDescriptorOfReachable, batchKernelOfReachable)
+
+func (g *Graph) callReachableBatch(ctx context.Context, sets []ReachableParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, batchOfReachable, len(sets), func(args []runtime.BatchArg) {
+		allSource := args[0].Ints()
+		for i := range sets {
+			allSource[i] = sets[i].Source
+		}
+	})
 }
 
 func readReachableRow(result *runtime.Result, row int) ReachableRow {
@@ -86,148 +138,62 @@ func (g *Graph) WithinThree(ctx context.Context, p WithinThreeParams) (WithinThr
 	return readWithinThreeRow(result, 0), nil
 }
 
+// WithinThreeBatch is WithinThree for many sets of parameters, in one launch. It returns the first row for each set.
+// If some fail, they have the zero row, and the error is a *runtime.BatchError.
+// A set without a row fails with runtime.ErrNoRows.
+func (g *Graph) WithinThreeBatch(ctx context.Context, sets []WithinThreeParams) ([]WithinThreeRow, error) {
+	batch, err := g.callWithinThreeBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	rows := make([]WithinThreeRow, result.Len())
+	for i := range rows {
+		rows[i] = readWithinThreeRow(result, i)
+	}
+	return spread(rows, err), err
+}
+
+// WithinThreeColumns holds the rows of WithinThreeBatch, a slice a column.
+type WithinThreeColumns struct {
+	Count []int64 `json:"count"`
+}
+
+// WithinThreeBatchColumns is WithinThreeBatch by columns, each with an item for each set.
+func (g *Graph) WithinThreeBatchColumns(ctx context.Context, sets []WithinThreeParams) (WithinThreeColumns, error) {
+	batch, err := g.callWithinThreeBatch(ctx, sets)
+	if err != nil {
+		return WithinThreeColumns{}, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	return WithinThreeColumns{
+		Count: spread(result.Ints(0), err),
+	}, err
+}
+
+var (
+	//go:embed batch_within_three.gen.json
+	batchDescriptorOfWithinThree string
+	//go:embed batch_within_three.gen.ptx
+	batchKernelOfWithinThree string
+)
+
+var batchOfWithinThree = runtime.NewQuery(batchDescriptorOfWithinThree, batchKernelOfWithinThree)
+
+func (g *Graph) callWithinThreeBatch(ctx context.Context, sets []WithinThreeParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, batchOfWithinThree, len(sets), func(args []runtime.BatchArg) {
+		allSource := args[0].Ints()
+		for i := range sets {
+			allSource[i] = sets[i].Source
+		}
+	})
+}
+
 func readWithinThreeRow(result *runtime.Result, row int) WithinThreeRow {
 	return WithinThreeRow{
 		Count: result.Cell(row, 0).Int(),
-	}
-}
-
-var (
-	//go:embed query_two_hops.gen.json
-	descriptorOfTwoHops string
-	//go:embed query_two_hops.gen.ptx
-	kernelOfTwoHops string
-)
-
-// TwoHopsQuery stands for TwoHops in runtime.ForQueries.
-var TwoHopsQuery = runtime.NewQuery(descriptorOfTwoHops, kernelOfTwoHops)
-
-// TwoHopsParams are the parameters of TwoHops.
-type TwoHopsParams struct {
-	Source int64 `json:"source"`
-}
-
-// TwoHopsRow is a row of TwoHops.
-type TwoHopsRow struct {
-	Count int64 `json:"count"`
-}
-
-// TwoHops counts the paths of two links from a source.
-//
-// It returns the first row, or runtime.ErrNoRows.
-func (g *Graph) TwoHops(ctx context.Context, p TwoHopsParams) (TwoHopsRow, error) {
-	result, err := g.graph.Call(ctx, TwoHopsQuery, runtime.IntValue(p.Source))
-	if err != nil {
-		return TwoHopsRow{}, err
-	}
-	defer result.Close()
-	if result.Len() == 0 {
-		return TwoHopsRow{}, runtime.ErrNoRows
-	}
-	return readTwoHopsRow(result, 0), nil
-}
-
-func readTwoHopsRow(result *runtime.Result, row int) TwoHopsRow {
-	return TwoHopsRow{
-		Count: result.Cell(row, 0).Int(),
-	}
-}
-
-var (
-	//go:embed query_neighbours.gen.json
-	descriptorOfNeighbours string
-	//go:embed query_neighbours.gen.ptx
-	kernelOfNeighbours string
-)
-
-// NeighboursQuery stands for Neighbours in runtime.ForQueries.
-var NeighboursQuery = runtime.NewQuery(descriptorOfNeighbours, kernelOfNeighbours)
-
-// NeighboursParams are the parameters of Neighbours.
-type NeighboursParams struct {
-	Source int64 `json:"source"`
-}
-
-// NeighboursRow is a row of Neighbours.
-type NeighboursRow struct {
-	ID int64 `json:"id"`
-}
-
-// Neighbours lists the ends of a source's links.
-func (g *Graph) Neighbours(ctx context.Context, p NeighboursParams) ([]NeighboursRow, error) {
-	result, err := g.graph.Call(ctx, NeighboursQuery, runtime.IntValue(p.Source))
-	if err != nil {
-		return nil, err
-	}
-	defer result.Close()
-	rows := make([]NeighboursRow, result.Len())
-	for i := range rows {
-		rows[i] = readNeighboursRow(result, i)
-	}
-	return rows, nil
-}
-
-// NeighboursSeq is Neighbours a row at a time. Each loop over it runs the query, and an error is its only item.
-func (g *Graph) NeighboursSeq(ctx context.Context, p NeighboursParams) iter.Seq2[NeighboursRow, error] {
-	return func(yield func(NeighboursRow, error) bool) {
-		result, err := g.graph.Call(ctx, NeighboursQuery, runtime.IntValue(p.Source))
-		if err != nil {
-			yield(NeighboursRow{}, err)
-			return
-		}
-		defer result.Close()
-		for i := range result.Len() {
-			if !yield(readNeighboursRow(result, i), nil) {
-				return
-			}
-		}
-	}
-}
-
-// NeighboursColumns holds the rows of Neighbours, a slice a column.
-type NeighboursColumns struct {
-	ID []int64 `json:"id"`
-}
-
-// NeighboursColumns is Neighbours by columns.
-func (g *Graph) NeighboursColumns(ctx context.Context, p NeighboursParams) (NeighboursColumns, error) {
-	result, err := g.graph.Call(ctx, NeighboursQuery, runtime.IntValue(p.Source))
-	if err != nil {
-		return NeighboursColumns{}, err
-	}
-	defer result.Close()
-	return NeighboursColumns{
-		ID: decodeColumn(result, 0, runtime.Cell.Int),
-	}, nil
-}
-
-// NeighboursOnDevice holds the rows of Neighbours in device memory, by columns.
-type NeighboursOnDevice struct {
-	ID runtime.DeviceColumn[int64]
-
-	result *runtime.DeviceResult
-}
-
-// Close hands the columns' memory to later calls. Work that reads it must have ended.
-func (r *NeighboursOnDevice) Close() {
-	r.result.Close()
-}
-
-// NeighboursOnDevice is Neighbours with no copy to the host. The caller must close its result.
-func (g *Graph) NeighboursOnDevice(ctx context.Context, p NeighboursParams) (*NeighboursOnDevice, error) {
-	result, err := g.graph.CallOnDevice(ctx, NeighboursQuery, runtime.IntValue(p.Source))
-	if err != nil {
-		return nil, err
-	}
-	return &NeighboursOnDevice{
-		ID:     runtime.NewDeviceColumn(result, 0, runtime.Cell.Int),
-		result: result,
-	}, nil
-}
-
-func readNeighboursRow(result *runtime.Result, row int) NeighboursRow {
-	return NeighboursRow{
-		ID: result.Cell(row, 0).Int(),
 	}
 }
 
@@ -242,7 +208,5 @@ func init() {
 	runtime.SetResidentKernel(residentDescriptor, residentKernel,
 		ReachableQuery,
 		WithinThreeQuery,
-		TwoHopsQuery,
-		NeighboursQuery,
 	)
 }

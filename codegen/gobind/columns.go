@@ -9,20 +9,30 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
-func (g *generator) writeColumns(f *jen.File, q *query) {
-	name := q.name + "Columns"
+func (q *query) columnFields() []field {
 	fields := make([]field, len(q.columns))
 	for i, column := range q.columns {
 		fields[i] = field{source: column.source, name: column.name, typ: &goType{elem: column.typ}}
 	}
-	declareStruct(f, name, fmt.Sprintf("%s holds the rows of %s, a slice a column.", name, q.name), fields)
-	columns := literal(name, fields, func(i int) *jen.Statement {
-		t, decode := q.columns[i].typ, "decodeColumn"
-		if t.nullable {
-			t, decode = t.notNull(), "decodeNullColumn"
-		}
-		return g.helper(decode).Call(jen.Id("result"), jen.Lit(i), g.sharingReader(t, i, 0))
-	})
+	return fields
+}
+
+// readColumn returns a column of result as a slice.
+func (g *generator) readColumn(q *query, i int) *jen.Statement {
+	t, decode := q.columns[i].typ, "decodeColumn"
+	switch {
+	case t.nullable:
+		t, decode = t.notNull(), "decodeNullColumn"
+	case t.plain == plains[abi.Int64] || t.plain == plains[abi.Double]:
+		return jen.Id("result").Dot(t.plain.accessor + "s").Call(jen.Lit(i))
+	}
+	return g.helper(decode).Call(jen.Id("result"), jen.Lit(i), g.sharingReader(t, i, 0))
+}
+
+func (g *generator) writeColumns(f *jen.File, q *query) {
+	name := q.name + "Columns"
+	declareStruct(f, name, fmt.Sprintf("%s holds the rows of %s, a slice a column.", name, q.name), q.columnFields())
+	columns := literal(name, q.columns, func(i int) *jen.Statement { return g.readColumn(q, i) })
 	q.method(f, "Columns", fmt.Sprintf("%s is %s by columns.", name, q.name)).Params(jen.Id(name), jen.Error()).Block(
 		g.call(q, jen.Return(jen.Id(name).Values(), jen.Err())),
 		jen.Return(columns, jen.Nil()),

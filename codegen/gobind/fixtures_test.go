@@ -19,13 +19,25 @@ func element(kind abi.Kind, tables ...int) abi.Type { return abi.Type{Kind: kind
 func mapOf(fields ...abi.Field) abi.Type { return abi.Type{Kind: abi.Map, Fields: fields} }
 
 func query(name, doc string, one bool, params, columns []abi.Field, bindings ...abi.Binding) gobind.Query {
-	return gobind.Query{Doc: doc, One: one, PTX: "// The fake driver ignores this.\n", Descriptor: &abi.Descriptor{
+	return gobind.Query{Doc: doc, One: one, NoBatch: "the test gives it none", PTX: "// The fake driver ignores this.\n", Descriptor: &abi.Descriptor{
 		Version: abi.Version, Name: name, Entry: name, Params: params, Columns: columns, Bindings: bindings,
 	}}
 }
 
+// batched gives a query a batch kernel.
+func batched(q gobind.Query) gobind.Query {
+	d := *q.Descriptor
+	d.Batch, d.Entry, d.Params, d.Columns = true, d.Entry+"Batch", nil, append(slices.Clone(d.Columns), field("set", integer))
+	for _, param := range q.Descriptor.Params {
+		d.Params = append(d.Params, field(param.Name, abi.ListOf(param.Type)))
+	}
+	d.Faults = []abi.Fault{{Kind: abi.FaultOverflow, Message: "too large"}}
+	q.Batch = &gobind.Batch{Descriptor: &d, PTX: q.PTX}
+	return q
+}
+
 // subgraph returns a query whose elements come from the given tables.
-func subgraph(name string, nodes, rels []int, added abi.Subgraph) gobind.Query {
+func subgraph(name string, nodes, rels []int, added abi.Subgraph, params ...abi.Field) gobind.Query {
 	key := abi.Of(abi.Any).OrNull()
 	columns := []abi.Field{
 		field("node", element(abi.Node, nodes...).OrNull()), field("rel", element(abi.Rel, rels...).OrNull()), field("src", key), field("dst", key),
@@ -33,7 +45,7 @@ func subgraph(name string, nodes, rels []int, added abi.Subgraph) gobind.Query {
 	for _, column := range slices.Concat(added.NodeColumns, added.RelColumns) {
 		columns = append(columns, field(column.Name, column.Type.OrNull()))
 	}
-	q := query(name, "", false, nil, columns)
+	q := query(name, "", false, params, columns)
 	q.Descriptor.Subgraph = &added
 	return q
 }
@@ -64,11 +76,12 @@ func library() gobind.Package {
 			Copies: []abi.Copy{{Table: "Author", File: "authors.csv"}, {Table: "Book", File: "books.csv"}},
 		},
 		Queries: []gobind.Query{
-			query("Titles", "Titles lists an author's books.\n\nThe newest come first.", false,
+			batched(query("Titles", "Titles lists an author's books.\n\nThe newest come first.", false,
 				[]abi.Field{field("authorId", integer), field("limit", integer)},
-				[]abi.Field{field("b.isbn", text), field("year", abi.Of(abi.Int16).OrNull()), field("tags", abi.ListOf(text).OrNull())}),
+				[]abi.Field{field("b.isbn", text), field("year", abi.Of(abi.Int16).OrNull()), field("tags", abi.ListOf(text).OrNull())})),
+			batched(query("Sales", "", true, []abi.Field{field("id", integer)}, []abi.Field{field("count", integer)})),
 			query("CountAuthors", "", true, nil, []abi.Field{field("count(*)", integer)}, abi.Binding{Kind: abi.NodeCount}),
-			query("Echo", "Returns its parameters.", true, everything, everything),
+			batched(query("Echo", "Returns its parameters.", true, everything, everything)),
 			query("Walk", "", true, []abi.Field{field("from", element(abi.Node, 0))}, []abi.Field{
 				field("a", element(abi.Node, 0).OrNull()), field("w", abi.ListOf(element(abi.Rel, 0))),
 				field("n", element(abi.Node, 0, 1)), field("p", abi.Of(abi.Path)),
@@ -76,6 +89,7 @@ func library() gobind.Package {
 			query("Grids", "", false, []abi.Field{field("rows", integer)},
 				[]abi.Field{field("grid", abi.ListOf(abi.ListOf(integer.OrNull()).OrNull()))}),
 			query("Prices", "", false, nil, []abi.Field{field("year", abi.Of(abi.Int16)), field("close", abi.Of(abi.Float).OrNull())}),
+			subgraph("Near", []int{0, 1}, nil, abi.Subgraph{}, field("authors", integer)),
 			subgraph("Around", []int{0, 1, 2}, []int{0, 1}, abi.Subgraph{
 				NodeColumns: []abi.Field{field("name", abi.Of(abi.Bool))}, RelColumns: []abi.Field{field("hop", integer.OrNull())},
 			}),
@@ -102,7 +116,7 @@ func awkward() gobind.Package {
 				[]abi.Field{field("row", mapOf(field(hostile, abi.Of(abi.Null)))), field("row", element(abi.Node, 1))}),
 			query("../名前", "", true, nil, nil),
 			subgraph("Graph", []int{1}, []int{0}, abi.Subgraph{RelColumns: []abi.Field{field("Source", mapOf(field("x", integer)))}}),
-			subgraph("nothing", nil, nil, abi.Subgraph{}),
+			subgraph("nothing", nil, nil, abi.Subgraph{}, fields[0]),
 		},
 	}
 }

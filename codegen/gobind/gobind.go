@@ -41,6 +41,9 @@ type Query struct {
 	// One is set for :one.
 	One bool
 	PTX string
+	// A query with parameters has either a Batch, or in NoBatch the reason why not.
+	Batch   *Batch
+	NoBatch string
 }
 
 // File is one file of the package. Its name has no folder.
@@ -52,8 +55,8 @@ type File struct {
 // Generated reports whether Generate could have given a file that name, so that one it did not return is stale.
 func Generated(name string) bool {
 	for _, suffix := range []string{ptxSuffix, jsonSuffix} {
-		if stem, ok := strings.CutSuffix(name, suffix); ok && (stem == residentStem || strings.HasPrefix(stem, queryPrefix)) {
-			return true
+		if stem, ok := strings.CutSuffix(name, suffix); ok && name != schemaFile {
+			return stem == residentStem || strings.HasPrefix(stem, queryPrefix) || strings.HasPrefix(stem, batchPrefix)
 		}
 	}
 	return name == graphFile || name == queriesFile || name == schemaFile
@@ -64,6 +67,7 @@ const (
 	queriesFile  = "queries.gen.go"
 	schemaFile   = "schema.gen.json"
 	queryPrefix  = "query_"
+	batchPrefix  = "batch_"
 	residentStem = "resident"
 	ptxSuffix    = ".gen.ptx"
 	jsonSuffix   = ".gen.json"

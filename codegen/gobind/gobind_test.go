@@ -113,6 +113,7 @@ func TestClashesAreRefused(t *testing.T) {
 		{"p", []string{"top_ten", "TopTen"}, "query `TopTen` needs the method TopTen, which query `top_ten` uses already"},
 		{"p", []string{"Top", "TopSeq"}, "the method TopSeq"},
 		{"p", []string{"TopOnDevice", "Top"}, "the method TopOnDevice"},
+		{"p", []string{"TopBatch", "Top"}, "the method TopBatch"},
 		{"p", []string{"close"}, "the method Close"},
 	} {
 		p := gobind.Package{Name: c.pkg, Schema: &abi.Schema{}}
@@ -140,7 +141,7 @@ func TestFilesDifferInMoreThanCase(t *testing.T) {
 }
 
 func TestOwnFilesAreNotGenerated(t *testing.T) {
-	for _, name := range []string{"score.ptx", "query_a.ptx", "other.gen.go", "query_a.gfql.json", "graph.go"} {
+	for _, name := range []string{"score.ptx", "query_a.ptx", "batch_a.ptx", "mine.gen.ptx", "other.gen.go", "query_a.gfql.json", "graph.go"} {
 		if gobind.Generated(name) {
 			t.Errorf("%s would be removed as stale", name)
 		}

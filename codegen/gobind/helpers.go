@@ -92,6 +92,36 @@ func orNull[T any](read func(runtime.Cell) T) func(runtime.Cell) runtime.Null[T]
 		return runtime.Some(read(c))
 	}
 }`},
+	{"spread", `
+// spread puts the values of the sets that succeeded in their places among all sets.
+func spread[T any](values []T, err error) []T {
+	failed, ok := err.(*runtime.BatchError)
+	if !ok {
+		return values
+	}
+	all := make([]T, len(failed.Sets))
+	for set := range all {
+		if failed.Sets[set] == nil {
+			all[set], values = values[0], values[1:]
+		}
+	}
+	return all
+}`},
+	{"split", `
+func split[T any](rows []T, offsets []int) [][]T {
+	sets := make([][]T, len(offsets)-1)
+	for i := range sets {
+		sets[i] = rows[offsets[i]:offsets[i+1]:offsets[i+1]]
+	}
+	return sets
+}`},
+	{"cut", `
+func cut[T any](items []T, from, to int) []T {
+	if from == to {
+		return nil
+	}
+	return items[from:to:to]
+}`},
 }
 
 // helper returns the name of a helper, and has it written.

@@ -52,15 +52,15 @@ func (g *generator) nameQueries() ([]*query, error) {
 }
 
 // suffixes returns what the query's methods, and its types and variables, add to its name. A name is kept for a
-// form that the query's columns rule out, so that a change to them brings no clash.
+// form that the query's columns or parameters rule out, so that a change to them brings no clash.
 func (q *query) suffixes() (methods, globals []string) {
 	switch {
 	case q.Descriptor.Subgraph != nil:
-		return []string{""}, []string{"Query", "Params", "Graph"}
+		return []string{"", "Batch"}, []string{"Query", "Params", "Graph"}
 	case q.One:
-		return []string{""}, []string{"Query", "Params", "Row"}
+		return []string{"", "Batch", "BatchColumns"}, []string{"Query", "Params", "Row", "Columns"}
 	default:
-		return []string{"", "Seq", "Columns", "OnDevice"}, []string{"Query", "Params", "Row", "Columns", "OnDevice"}
+		return []string{"", "Seq", "Columns", "OnDevice", "Batch", "BatchColumns"}, []string{"Query", "Params", "Row", "Columns", "OnDevice"}
 	}
 }
 
@@ -94,6 +94,14 @@ func (g *generator) writeRows(f *jen.File, q *query) {
 		if q.canStayOnDevice() {
 			g.writeOnDevice(f, q)
 		}
+	}
+	if len(q.params) > 0 {
+		if q.One {
+			g.writeOneBatch(f, q)
+		} else {
+			g.writeManyBatch(f, q)
+		}
+		g.writeBatchCall(f, q)
 	}
 	g.writeRowReader(f, q)
 }
@@ -146,6 +154,14 @@ func (q *query) readRow(index jen.Code) *jen.Statement {
 	return jen.Id("read"+q.name+"Row").Call(jen.Id("result"), index)
 }
 
+// readRows returns the statements that leave all of result in rows.
+func (q *query) readRows() *jen.Statement {
+	return jen.Id("rows").Op(":=").Make(jen.Index().Add(q.row()), rowCount()).Line().
+		For(jen.Id("i").Op(":=").Range().Id("rows")).Block(
+		jen.Id("rows").Index(jen.Id("i")).Op("=").Add(q.readRow(jen.Id("i"))),
+	)
+}
+
 func rowCount() *jen.Statement { return jen.Id("result").Dot("Len").Call() }
 
 func rowCell(column int) *jen.Statement {
@@ -164,10 +180,7 @@ func (g *generator) writeOne(f *jen.File, q *query) {
 func (g *generator) writeMany(f *jen.File, q *query) {
 	q.method(f, "", q.doc()).Params(jen.Index().Add(q.row()), jen.Error()).Block(
 		g.call(q, jen.Return(jen.Nil(), jen.Err())),
-		jen.Id("rows").Op(":=").Make(jen.Index().Add(q.row()), rowCount()),
-		jen.For(jen.Id("i").Op(":=").Range().Id("rows")).Block(
-			jen.Id("rows").Index(jen.Id("i")).Op("=").Add(q.readRow(jen.Id("i"))),
-		),
+		q.readRows(),
 		jen.Return(jen.Id("rows"), jen.Nil()),
 	)
 	f.Line()

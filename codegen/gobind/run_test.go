@@ -40,6 +40,19 @@ func libraryDevice(t *testing.T) *runtime.Device {
 			list := func(items ...fake.Datum) fake.Datum { return fake.Sequence(abi.List, items...) }
 			return slices.Repeat([][]fake.Datum{{list(list(fake.Int(1), fake.Datum{}), fake.Datum{}, list(fake.Int(2)))}}, int(params[0].Word))
 		},
+		"Sales": func(_ *fake.Call, params []fake.Datum) (rows [][]fake.Datum) {
+			for i := range int64(params[0].Word) {
+				rows = append(rows, []fake.Datum{fake.Int(10*int64(params[0].Word) + i)})
+			}
+			return rows
+		},
+		"Near": func(_ *fake.Call, params []fake.Datum) (rows [][]fake.Datum) {
+			for i := range int64(params[0].Word) {
+				author := fake.Element(abi.Node, 0, i, 0, fake.Int(i), fake.String(fmt.Sprint("of ", params[0].Word)), fake.Datum{})
+				rows = append(rows, []fake.Datum{author, {}, {}, {}})
+			}
+			return rows
+		},
 		"Prices": func(*fake.Call, []fake.Datum) [][]fake.Datum {
 			return [][]fake.Datum{{fake.Int(1999), {Tag: abi.Double, Word: math.Float64bits(2.5)}}, {fake.Int(2000), {}}}
 		},
@@ -68,6 +81,9 @@ func libraryDevice(t *testing.T) *runtime.Device {
 				params[i] = c.Param(len(d.Bindings), i)
 			}
 			return c.Return(d.Columns, answers[d.Name](c, params)...)
+		}
+		if q.Batch != nil {
+			driver.Kernels[q.Batch.Descriptor.Entry] = playBatch(q.Batch.Descriptor, answers[d.Name])
 		}
 	}
 	return testdevice.On(t, driver, testdevice.Options{Arena: 4096}).Device

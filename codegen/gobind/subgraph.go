@@ -121,11 +121,23 @@ func (g *generator) writeSubgraph(f *jen.File, q *query) {
 		body.Add(g.call(q, jen.Return(jen.Id(name).Values(), jen.Err())))
 		body.Var().Id("sub").Id(name)
 		if len(all) > 0 {
-			body.For(jen.Id("row").Op(":=").Range().Add(rowCount())).Block(g.collect(abi.SubgraphNode, nodes), g.collect(abi.SubgraphRel, edges))
+			body.Id("collect"+name).Call(jen.Op("&").Id("sub"), jen.Id("result"), jen.Lit(0), rowCount())
 		}
 		body.Return(jen.Id("sub"), jen.Nil())
 	})
 	f.Line()
+	if len(q.params) > 0 {
+		g.writeSubgraphBatch(f, q, fields)
+		g.writeBatchCall(f, q)
+	}
+	if len(all) > 0 {
+		row := jen.Id("row")
+		f.Func().Id("collect"+name).
+			Params(jen.Id("sub").Op("*").Id(name), jen.Id("result").Op("*").Add(rt("Result")), jen.List(jen.Id("from"), jen.Id("to")).Int()).
+			Block(jen.For(row.Clone().Op(":=").Id("from"), row.Clone().Op("<").Id("to"), row.Clone().Op("++")).
+				Block(g.collect(abi.SubgraphNode, nodes), g.collect(abi.SubgraphRel, edges)))
+		f.Line()
+	}
 }
 
 // collect returns the statement that appends a row's element, if it is in the given column, to its table's slice.

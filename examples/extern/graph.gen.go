@@ -141,3 +141,11 @@ func decodeNullColumn[T any](result *runtime.Result, column int, read func(runti
 	}
 	return values
 }
+
+func split[T any](rows []T, offsets []int) [][]T {
+	sets := make([][]T, len(offsets)-1)
+	for i := range sets {
+		sets[i] = rows[offsets[i]:offsets[i+1]:offsets[i+1]]
+	}
+	return sets
+}

@@ -82,6 +82,56 @@ func (g *Graph) ClosestColumns(ctx context.Context, p ClosestParams) (ClosestCol
 	}, nil
 }
 
+// ClosestBatch is Closest for many sets of parameters, in one launch. It returns the rows for each set.
+// If some fail, they have none, and the error is a *runtime.BatchError.
+func (g *Graph) ClosestBatch(ctx context.Context, sets []ClosestParams) ([][]ClosestRow, error) {
+	batch, err := g.callClosestBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	rows := make([]ClosestRow, result.Len())
+	for i := range rows {
+		rows[i] = readClosestRow(result, i)
+	}
+	return split(rows, offsets), err
+}
+
+// ClosestBatchColumns is ClosestBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
+func (g *Graph) ClosestBatchColumns(ctx context.Context, sets []ClosestParams) (columns ClosestColumns, offsets []int, err error) {
+	batch, err := g.callClosestBatch(ctx, sets)
+	if err != nil {
+		return ClosestColumns{}, nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	return ClosestColumns{
+		Title:      decodeColumn(result, 0, runtime.Cell.Text),
+		Similarity: decodeNullColumn(result, 1, runtime.Cell.Float),
+	}, offsets, err
+}
+
+var (
+	//go:embed batch_closest.gen.json
+	batchDescriptorOfClosest string
+	//go:embed batch_closest.gen.ptx
+	batchKernelOfClosest string
+)
+
+var batchOfClosest = runtime.NewQuery(batchDescriptorOfClosest, batchKernelOfClosest)
+
+func (g *Graph) callClosestBatch(ctx context.Context, sets []ClosestParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, batchOfClosest, len(sets), func(args []runtime.BatchArg) {
+		allID := args[0].Ints()
+		allLimit := args[1].Ints()
+		for i := range sets {
+			allID[i] = sets[i].ID
+			allLimit[i] = sets[i].Limit
+		}
+	})
+}
+
 func readClosestRow(result *runtime.Result, row int) ClosestRow {
 	return ClosestRow{
 		Title:      result.Cell(row, 0).Text(),
@@ -156,7 +206,7 @@ func (g *Graph) AttentionColumns(ctx context.Context, p AttentionParams) (Attent
 	}
 	defer result.Close()
 	return AttentionColumns{
-		ID:    decodeColumn(result, 0, runtime.Cell.Int),
+		ID:    result.Ints(0),
 		Share: decodeNullColumn(result, 1, runtime.Cell.Float),
 	}, nil
 }
@@ -185,6 +235,52 @@ func (g *Graph) AttentionOnDevice(ctx context.Context, p AttentionParams) (*Atte
 		Share:  runtime.NewDeviceColumn(result, 1, func(c runtime.Cell) runtime.Null[float64] { return decodeNull(c, runtime.Cell.Float) }),
 		result: result,
 	}, nil
+}
+
+// AttentionBatch is Attention for many sets of parameters. It returns the rows for each set.
+// If some fail, they have none, and the error is a *runtime.BatchError.
+//
+// It makes one call a set, since the query has no batch kernel:
+// gfqlc does not support a batch of a query with a column function.
+func (g *Graph) AttentionBatch(ctx context.Context, sets []AttentionParams) ([][]AttentionRow, error) {
+	batch, err := g.callAttentionBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	rows := make([]AttentionRow, result.Len())
+	for i := range rows {
+		rows[i] = readAttentionRow(result, i)
+	}
+	return split(rows, offsets), err
+}
+
+// AttentionBatchColumns is AttentionBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
+//
+// It makes one call a set, since the query has no batch kernel:
+// gfqlc does not support a batch of a query with a column function.
+func (g *Graph) AttentionBatchColumns(ctx context.Context, sets []AttentionParams) (columns AttentionColumns, offsets []int, err error) {
+	batch, err := g.callAttentionBatch(ctx, sets)
+	if err != nil {
+		return AttentionColumns{}, nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	return AttentionColumns{
+		ID:    result.Ints(0),
+		Share: decodeNullColumn(result, 1, runtime.Cell.Float),
+	}, offsets, err
+}
+
+func (g *Graph) callAttentionBatch(ctx context.Context, sets []AttentionParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, AttentionQuery, len(sets), func(args []runtime.BatchArg) {
+		allID := args[0].Ints()
+		for i := range sets {
+			allID[i] = sets[i].ID
+			args[1].Set(i, runtime.FloatValue(sets[i].Sharpness))
+		}
+	})
 }
 
 func readAttentionRow(result *runtime.Result, row int) AttentionRow {

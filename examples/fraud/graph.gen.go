@@ -115,10 +115,9 @@ func decodeNull[T any](c runtime.Cell, read func(runtime.Cell) T) runtime.Null[T
 	return runtime.Some(read(c))
 }
 
-func decodeColumn[T any](result *runtime.Result, column int, read func(runtime.Cell) T) []T {
-	values := make([]T, result.Len())
-	for row := range values {
-		values[row] = read(result.Cell(row, column))
+func cut[T any](items []T, from, to int) []T {
+	if from == to {
+		return nil
 	}
-	return values
+	return items[from:to:to]
 }

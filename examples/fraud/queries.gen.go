@@ -58,7 +58,50 @@ func (g *Graph) Suspects(ctx context.Context, p SuspectsParams) (SuspectsGraph, 
 	}
 	defer result.Close()
 	var sub SuspectsGraph
-	for row := range result.Len() {
+	collectSuspectsGraph(&sub, result, 0, result.Len())
+	return sub, nil
+}
+
+// SuspectsBatch is Suspects for many sets of parameters. It returns a subgraph for each set.
+// If some fail, they have an empty one, and the error is a *runtime.BatchError.
+//
+// It makes one call a set, since the query has no batch kernel:
+// gfqlc does not support a batch whose parameters choose a subgraph.
+func (g *Graph) SuspectsBatch(ctx context.Context, sets []SuspectsParams) ([]SuspectsGraph, error) {
+	batch, err := g.callSuspectsBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	subs := make([]SuspectsGraph, len(sets))
+	var all, before SuspectsGraph
+	for i := range subs {
+		collectSuspectsGraph(&all, result, offsets[i], offsets[i+1])
+		subs[i] = all
+	}
+	for i, after := range subs {
+		subs[i] = SuspectsGraph{
+			Account:  cut(all.Account, len(before.Account), len(after.Account)),
+			Transfer: cut(all.Transfer, len(before.Transfer), len(after.Transfer)),
+		}
+		before = after
+	}
+	return subs, err
+}
+
+func (g *Graph) callSuspectsBatch(ctx context.Context, sets []SuspectsParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, SuspectsQuery, len(sets), func(args []runtime.BatchArg) {
+		allMinAmount := args[0].Ints()
+		for i := range sets {
+			allMinAmount[i] = sets[i].MinAmount
+			args[1].Set(i, runtime.FloatValue(sets[i].MinScore))
+		}
+	})
+}
+
+func collectSuspectsGraph(sub *SuspectsGraph, result *runtime.Result, from, to int) {
+	for row := from; row < to; row++ {
 		if c := result.Cell(row, 0); !c.IsNull() {
 			sub.Account = append(sub.Account, SuspectsAccount{
 				ID:       c.Field(0).Int(),
@@ -78,7 +121,6 @@ func (g *Graph) Suspects(ctx context.Context, p SuspectsParams) (SuspectsGraph, 
 			})
 		}
 	}
-	return sub, nil
 }
 
 var (
@@ -142,8 +184,8 @@ func (g *Graph) RanksColumns(ctx context.Context) (RanksColumns, error) {
 	}
 	defer result.Close()
 	return RanksColumns{
-		ID:    decodeColumn(result, 0, runtime.Cell.Int),
-		Score: decodeColumn(result, 1, runtime.Cell.Float),
+		ID:    result.Ints(0),
+		Score: result.Floats(1),
 	}, nil
 }
 

@@ -267,3 +267,56 @@ func decodeNullColumn[T any](result *runtime.Result, column int, read func(runti
 	}
 	return values
 }
+
+// sharedLists returns a reader for the lists that lie depth lists deep in a column, which cuts them all from one array.
+func sharedLists[T any](result *runtime.Result, column, depth int, read func(runtime.Cell) T) func(runtime.Cell) []T {
+	total := 0
+	for row := range result.Len() {
+		total += countItems(result.Cell(row, column), depth)
+	}
+	items := make([]T, total)
+	return func(c runtime.Cell) []T {
+		list := items[:c.Len():c.Len()]
+		items = items[len(list):]
+		for i := range list {
+			list[i] = read(c.Item(i))
+		}
+		return list
+	}
+}
+
+func countItems(c runtime.Cell, depth int) (count int) {
+	if c.IsNull() {
+		return 0
+	}
+	if depth == 0 {
+		return c.Len()
+	}
+	for i := range c.Len() {
+		count += countItems(c.Item(i), depth-1)
+	}
+	return count
+}
+
+// spread puts the values of the sets that succeeded in their places among all sets.
+func spread[T any](values []T, err error) []T {
+	failed, ok := err.(*runtime.BatchError)
+	if !ok {
+		return values
+	}
+	all := make([]T, len(failed.Sets))
+	for set := range all {
+		if failed.Sets[set] == nil {
+			all[set], values = values[0], values[1:]
+		}
+	}
+	return all
+}
+
+func split[T any](rows []T, offsets []int) [][]T {
+	sets := make([][]T, len(offsets)-1)
+	for i := range sets {
+		sets[i] = rows[offsets[i]:offsets[i+1]:offsets[i+1]]
+	}
+	return sets
+}

@@ -49,6 +49,65 @@ func (g *Graph) Profile(ctx context.Context, p ProfileParams) (ProfileRow, error
 	return readProfileRow(result, 0), nil
 }
 
+// ProfileBatch is Profile for many sets of parameters, in one launch. It returns the first row for each set.
+// If some fail, they have the zero row, and the error is a *runtime.BatchError.
+// A set without a row fails with runtime.ErrNoRows.
+func (g *Graph) ProfileBatch(ctx context.Context, sets []ProfileParams) ([]ProfileRow, error) {
+	batch, err := g.callProfileBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	rows := make([]ProfileRow, result.Len())
+	for i := range rows {
+		rows[i] = readProfileRow(result, i)
+	}
+	return spread(rows, err), err
+}
+
+// ProfileColumns holds the rows of ProfileBatch, a slice a column.
+type ProfileColumns struct {
+	Name   []string                     `json:"name"`
+	Born   []runtime.Null[runtime.Date] `json:"born"`
+	Emails []runtime.Null[[]string]     `json:"emails"`
+	City   []string                     `json:"city"`
+}
+
+// ProfileBatchColumns is ProfileBatch by columns, each with an item for each set.
+func (g *Graph) ProfileBatchColumns(ctx context.Context, sets []ProfileParams) (ProfileColumns, error) {
+	batch, err := g.callProfileBatch(ctx, sets)
+	if err != nil {
+		return ProfileColumns{}, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	return ProfileColumns{
+		Name:   spread(decodeColumn(result, 0, runtime.Cell.Text), err),
+		Born:   spread(decodeNullColumn(result, 1, runtime.Cell.Date), err),
+		Emails: spread(decodeNullColumn(result, 2, sharedLists(result, 2, 0, runtime.Cell.Text)), err),
+		City:   spread(decodeColumn(result, 3, runtime.Cell.Text), err),
+	}, err
+}
+
+var (
+	//go:embed batch_profile.gen.json
+	batchDescriptorOfProfile string
+	//go:embed batch_profile.gen.ptx
+	batchKernelOfProfile string
+)
+
+var batchOfProfile = runtime.NewQuery(batchDescriptorOfProfile, batchKernelOfProfile)
+
+func (g *Graph) callProfileBatch(ctx context.Context, sets []ProfileParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, batchOfProfile, len(sets), func(args []runtime.BatchArg) {
+		allID := args[0].Ints()
+		for i := range sets {
+			allID[i] = sets[i].ID
+		}
+	})
+}
+
 func readProfileRow(result *runtime.Result, row int) ProfileRow {
 	return ProfileRow{
 		Name:   result.Cell(row, 0).Text(),
@@ -130,6 +189,56 @@ func (g *Graph) CircleColumns(ctx context.Context, p CircleParams) (CircleColumn
 	}, nil
 }
 
+// CircleBatch is Circle for many sets of parameters, in one launch. It returns the rows for each set.
+// If some fail, they have none, and the error is a *runtime.BatchError.
+func (g *Graph) CircleBatch(ctx context.Context, sets []CircleParams) ([][]CircleRow, error) {
+	batch, err := g.callCircleBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	rows := make([]CircleRow, result.Len())
+	for i := range rows {
+		rows[i] = readCircleRow(result, i)
+	}
+	return split(rows, offsets), err
+}
+
+// CircleBatchColumns is CircleBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
+func (g *Graph) CircleBatchColumns(ctx context.Context, sets []CircleParams) (columns CircleColumns, offsets []int, err error) {
+	batch, err := g.callCircleBatch(ctx, sets)
+	if err != nil {
+		return CircleColumns{}, nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	return CircleColumns{
+		Name: decodeColumn(result, 0, runtime.Cell.Text),
+		Born: decodeNullColumn(result, 1, runtime.Cell.Date),
+	}, offsets, err
+}
+
+var (
+	//go:embed batch_circle.gen.json
+	batchDescriptorOfCircle string
+	//go:embed batch_circle.gen.ptx
+	batchKernelOfCircle string
+)
+
+var batchOfCircle = runtime.NewQuery(batchDescriptorOfCircle, batchKernelOfCircle)
+
+func (g *Graph) callCircleBatch(ctx context.Context, sets []CircleParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, batchOfCircle, len(sets), func(args []runtime.BatchArg) {
+		allID := args[0].Ints()
+		allLimit := args[1].Ints()
+		for i := range sets {
+			allID[i] = sets[i].ID
+			allLimit[i] = sets[i].Limit
+		}
+	})
+}
+
 func readCircleRow(result *runtime.Result, row int) CircleRow {
 	return CircleRow{
 		Name: result.Cell(row, 0).Text(),
@@ -171,6 +280,61 @@ func (g *Graph) Separation(ctx context.Context, p SeparationParams) (SeparationR
 		return SeparationRow{}, runtime.ErrNoRows
 	}
 	return readSeparationRow(result, 0), nil
+}
+
+// SeparationBatch is Separation for many sets of parameters, in one launch. It returns the first row for each set.
+// If some fail, they have the zero row, and the error is a *runtime.BatchError.
+// A set without a row fails with runtime.ErrNoRows.
+func (g *Graph) SeparationBatch(ctx context.Context, sets []SeparationParams) ([]SeparationRow, error) {
+	batch, err := g.callSeparationBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	rows := make([]SeparationRow, result.Len())
+	for i := range rows {
+		rows[i] = readSeparationRow(result, i)
+	}
+	return spread(rows, err), err
+}
+
+// SeparationColumns holds the rows of SeparationBatch, a slice a column.
+type SeparationColumns struct {
+	Steps []int64 `json:"steps"`
+}
+
+// SeparationBatchColumns is SeparationBatch by columns, each with an item for each set.
+func (g *Graph) SeparationBatchColumns(ctx context.Context, sets []SeparationParams) (SeparationColumns, error) {
+	batch, err := g.callSeparationBatch(ctx, sets)
+	if err != nil {
+		return SeparationColumns{}, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	return SeparationColumns{
+		Steps: spread(result.Ints(0), err),
+	}, err
+}
+
+var (
+	//go:embed batch_separation.gen.json
+	batchDescriptorOfSeparation string
+	//go:embed batch_separation.gen.ptx
+	batchKernelOfSeparation string
+)
+
+var batchOfSeparation = runtime.NewQuery(batchDescriptorOfSeparation, batchKernelOfSeparation)
+
+func (g *Graph) callSeparationBatch(ctx context.Context, sets []SeparationParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, batchOfSeparation, len(sets), func(args []runtime.BatchArg) {
+		allFrom := args[0].Ints()
+		allTo := args[1].Ints()
+		for i := range sets {
+			allFrom[i] = sets[i].From
+			allTo[i] = sets[i].To
+		}
+	})
 }
 
 func readSeparationRow(result *runtime.Result, row int) SeparationRow {
@@ -247,7 +411,7 @@ func (g *Graph) PopularColumns(ctx context.Context) (PopularColumns, error) {
 		Author: decodeColumn(result, 0, runtime.Cell.Text),
 		Text:   decodeColumn(result, 1, runtime.Cell.Text),
 		At:     decodeColumn(result, 2, runtime.Cell.Timestamp),
-		Likes:  decodeColumn(result, 3, runtime.Cell.Int),
+		Likes:  result.Ints(3),
 	}, nil
 }
 

@@ -97,6 +97,55 @@ func (g *Graph) RangeColumns(ctx context.Context, p RangeParams) (RangeColumns, 
 	}, nil
 }
 
+// RangeBatch is Range for many sets of parameters. It returns the rows for each set.
+// If some fail, they have none, and the error is a *runtime.BatchError.
+//
+// It makes one call a set, since the query has no batch kernel:
+// the test gives it none.
+func (g *Graph) RangeBatch(ctx context.Context, sets []RangeParams) ([][]RangeRow, error) {
+	batch, err := g.callRangeBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	rows := make([]RangeRow, result.Len())
+	for i := range rows {
+		rows[i] = readRangeRow(result, i)
+	}
+	return split(rows, offsets), err
+}
+
+// RangeBatchColumns is RangeBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
+//
+// It makes one call a set, since the query has no batch kernel:
+// the test gives it none.
+func (g *Graph) RangeBatchColumns(ctx context.Context, sets []RangeParams) (columns RangeColumns, offsets []int, err error) {
+	batch, err := g.callRangeBatch(ctx, sets)
+	if err != nil {
+		return RangeColumns{}, nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	return RangeColumns{
+		Row:  decodeColumn(result, 0, readRangeRowMap),
+		Row2: decodeColumn(result, 1, readGraphNode),
+	}, offsets, err
+}
+
+func (g *Graph) callRangeBatch(ctx context.Context, sets []RangeParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, RangeQuery, len(sets), func(args []runtime.BatchArg) {
+		allType := args[0].Ints()
+		allFirstName := args[1].Ints()
+		allFirstName2 := args[2].Ints()
+		for i := range sets {
+			allType[i] = sets[i].Type
+			allFirstName[i] = sets[i].FirstName
+			allFirstName2[i] = sets[i].FirstName2
+		}
+	})
+}
+
 func readRangeRow(result *runtime.Result, row int) RangeRow {
 	return RangeRow{
 		Row:  readRangeRowMap(result.Cell(row, 0)),
@@ -171,7 +220,12 @@ func (g *Graph) Graph(ctx context.Context) (GraphGraph, error) {
 	}
 	defer result.Close()
 	var sub GraphGraph
-	for row := range result.Len() {
+	collectGraphGraph(&sub, result, 0, result.Len())
+	return sub, nil
+}
+
+func collectGraphGraph(sub *GraphGraph, result *runtime.Result, from, to int) {
+	for row := from; row < to; row++ {
 		if c := result.Cell(row, 0); !c.IsNull() {
 			sub.GraphNode = append(sub.GraphNode, GraphGraphNode{})
 		}
@@ -184,7 +238,6 @@ func (g *Graph) Graph(ctx context.Context) (GraphGraph, error) {
 			})
 		}
 	}
-	return sub, nil
 }
 
 var (
@@ -197,16 +250,45 @@ var (
 // NothingQuery stands for Nothing in runtime.ForQueries.
 var NothingQuery = runtime.NewQuery(descriptorOfNothing, kernelOfNothing)
 
+// NothingParams are the parameters of Nothing.
+type NothingParams struct {
+	Type int64 `json:"type"`
+}
+
 // NothingGraph is the subgraph of Nothing, a slice a table, each in no set order.
 type NothingGraph struct{}
 
 // Nothing runs the query of that name.
-func (g *Graph) Nothing(ctx context.Context) (NothingGraph, error) {
-	result, err := g.graph.Call(ctx, NothingQuery)
+func (g *Graph) Nothing(ctx context.Context, p NothingParams) (NothingGraph, error) {
+	result, err := g.graph.Call(ctx, NothingQuery, runtime.IntValue(p.Type))
 	if err != nil {
 		return NothingGraph{}, err
 	}
 	defer result.Close()
 	var sub NothingGraph
 	return sub, nil
+}
+
+// NothingBatch is Nothing for many sets of parameters. It returns a subgraph for each set.
+// If some fail, they have an empty one, and the error is a *runtime.BatchError.
+//
+// It makes one call a set, since the query has no batch kernel:
+// the test gives it none.
+func (g *Graph) NothingBatch(ctx context.Context, sets []NothingParams) ([]NothingGraph, error) {
+	batch, err := g.callNothingBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	_, _, err = batch.Rows()
+	return make([]NothingGraph, len(sets)), err
+}
+
+func (g *Graph) callNothingBatch(ctx context.Context, sets []NothingParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, NothingQuery, len(sets), func(args []runtime.BatchArg) {
+		allType := args[0].Ints()
+		for i := range sets {
+			allType[i] = sets[i].Type
+		}
+	})
 }

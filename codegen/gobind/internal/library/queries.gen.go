@@ -88,11 +88,156 @@ func (g *Graph) TitlesColumns(ctx context.Context, p TitlesParams) (TitlesColumn
 	}, nil
 }
 
+// TitlesBatch is Titles for many sets of parameters, in one launch. It returns the rows for each set.
+// If some fail, they have none, and the error is a *runtime.BatchError.
+func (g *Graph) TitlesBatch(ctx context.Context, sets []TitlesParams) ([][]TitlesRow, error) {
+	batch, err := g.callTitlesBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	rows := make([]TitlesRow, result.Len())
+	for i := range rows {
+		rows[i] = readTitlesRow(result, i)
+	}
+	return split(rows, offsets), err
+}
+
+// TitlesBatchColumns is TitlesBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
+func (g *Graph) TitlesBatchColumns(ctx context.Context, sets []TitlesParams) (columns TitlesColumns, offsets []int, err error) {
+	batch, err := g.callTitlesBatch(ctx, sets)
+	if err != nil {
+		return TitlesColumns{}, nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	return TitlesColumns{
+		BIsbn: decodeColumn(result, 0, runtime.Cell.Text),
+		Year:  decodeNullColumn(result, 1, func(c runtime.Cell) int16 { return int16(c.Int()) }),
+		Tags:  decodeNullColumn(result, 2, sharedLists(result, 2, 0, runtime.Cell.Text)),
+	}, offsets, err
+}
+
+var (
+	//go:embed batch_titles.gen.json
+	batchDescriptorOfTitles string
+	//go:embed batch_titles.gen.ptx
+	batchKernelOfTitles string
+)
+
+var batchOfTitles = runtime.NewQuery(batchDescriptorOfTitles, batchKernelOfTitles)
+
+func (g *Graph) callTitlesBatch(ctx context.Context, sets []TitlesParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, batchOfTitles, len(sets), func(args []runtime.BatchArg) {
+		allAuthorID := args[0].Ints()
+		allLimit := args[1].Ints()
+		for i := range sets {
+			allAuthorID[i] = sets[i].AuthorID
+			allLimit[i] = sets[i].Limit
+		}
+	})
+}
+
 func readTitlesRow(result *runtime.Result, row int) TitlesRow {
 	return TitlesRow{
 		BIsbn: result.Cell(row, 0).Text(),
 		Year:  decodeNull(result.Cell(row, 1), func(c runtime.Cell) int16 { return int16(c.Int()) }),
 		Tags:  decodeNull(result.Cell(row, 2), func(c runtime.Cell) []string { return decodeList(c, runtime.Cell.Text) }),
+	}
+}
+
+var (
+	//go:embed query_sales.gen.json
+	descriptorOfSales string
+	//go:embed query_sales.gen.ptx
+	kernelOfSales string
+)
+
+// SalesQuery stands for Sales in runtime.ForQueries.
+var SalesQuery = runtime.NewQuery(descriptorOfSales, kernelOfSales)
+
+// SalesParams are the parameters of Sales.
+type SalesParams struct {
+	ID int64 `json:"id"`
+}
+
+// SalesRow is a row of Sales.
+type SalesRow struct {
+	Count int64 `json:"count"`
+}
+
+// Sales runs the query of that name.
+//
+// It returns the first row, or runtime.ErrNoRows.
+func (g *Graph) Sales(ctx context.Context, p SalesParams) (SalesRow, error) {
+	result, err := g.graph.Call(ctx, SalesQuery, runtime.IntValue(p.ID))
+	if err != nil {
+		return SalesRow{}, err
+	}
+	defer result.Close()
+	if result.Len() == 0 {
+		return SalesRow{}, runtime.ErrNoRows
+	}
+	return readSalesRow(result, 0), nil
+}
+
+// SalesBatch is Sales for many sets of parameters, in one launch. It returns the first row for each set.
+// If some fail, they have the zero row, and the error is a *runtime.BatchError.
+// A set without a row fails with runtime.ErrNoRows.
+func (g *Graph) SalesBatch(ctx context.Context, sets []SalesParams) ([]SalesRow, error) {
+	batch, err := g.callSalesBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	rows := make([]SalesRow, result.Len())
+	for i := range rows {
+		rows[i] = readSalesRow(result, i)
+	}
+	return spread(rows, err), err
+}
+
+// SalesColumns holds the rows of SalesBatch, a slice a column.
+type SalesColumns struct {
+	Count []int64 `json:"count"`
+}
+
+// SalesBatchColumns is SalesBatch by columns, each with an item for each set.
+func (g *Graph) SalesBatchColumns(ctx context.Context, sets []SalesParams) (SalesColumns, error) {
+	batch, err := g.callSalesBatch(ctx, sets)
+	if err != nil {
+		return SalesColumns{}, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	return SalesColumns{
+		Count: spread(result.Ints(0), err),
+	}, err
+}
+
+var (
+	//go:embed batch_sales.gen.json
+	batchDescriptorOfSales string
+	//go:embed batch_sales.gen.ptx
+	batchKernelOfSales string
+)
+
+var batchOfSales = runtime.NewQuery(batchDescriptorOfSales, batchKernelOfSales)
+
+func (g *Graph) callSalesBatch(ctx context.Context, sets []SalesParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, batchOfSales, len(sets), func(args []runtime.BatchArg) {
+		allID := args[0].Ints()
+		for i := range sets {
+			allID[i] = sets[i].ID
+		}
+	})
+}
+
+func readSalesRow(result *runtime.Result, row int) SalesRow {
+	return SalesRow{
+		Count: result.Cell(row, 0).Int(),
 	}
 }
 
@@ -202,6 +347,92 @@ func (g *Graph) Echo(ctx context.Context, p EchoParams) (EchoRow, error) {
 	return readEchoRow(result, 0), nil
 }
 
+// EchoBatch is Echo for many sets of parameters, in one launch. It returns the first row for each set.
+// If some fail, they have the zero row, and the error is a *runtime.BatchError.
+// A set without a row fails with runtime.ErrNoRows.
+func (g *Graph) EchoBatch(ctx context.Context, sets []EchoParams) ([]EchoRow, error) {
+	batch, err := g.callEchoBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	rows := make([]EchoRow, result.Len())
+	for i := range rows {
+		rows[i] = readEchoRow(result, i)
+	}
+	return spread(rows, err), err
+}
+
+// EchoColumns holds the rows of EchoBatch, a slice a column.
+type EchoColumns struct {
+	Flag     []bool                                   `json:"flag"`
+	Tiny     []runtime.Null[int8]                     `json:"tiny"`
+	Ratio    []float32                                `json:"ratio"`
+	Exact    []float64                                `json:"exact"`
+	At       []time.Time                              `json:"at"`
+	Span     []runtime.Null[runtime.Interval]         `json:"span"`
+	Grid     [][][]runtime.Null[int32]                `json:"grid"`
+	Anything []runtime.Value                          `json:"anything"`
+	Mixed    [][]runtime.Value                        `json:"mixed"`
+	Extras   []runtime.Null[map[string]runtime.Value] `json:"extras"`
+	Point    []EchoPointMap                           `json:"point"`
+}
+
+// EchoBatchColumns is EchoBatch by columns, each with an item for each set.
+func (g *Graph) EchoBatchColumns(ctx context.Context, sets []EchoParams) (EchoColumns, error) {
+	batch, err := g.callEchoBatch(ctx, sets)
+	if err != nil {
+		return EchoColumns{}, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	return EchoColumns{
+		Flag:  spread(decodeColumn(result, 0, runtime.Cell.Bool), err),
+		Tiny:  spread(decodeNullColumn(result, 1, func(c runtime.Cell) int8 { return int8(c.Int()) }), err),
+		Ratio: spread(decodeColumn(result, 2, func(c runtime.Cell) float32 { return float32(c.Float()) }), err),
+		Exact: spread(result.Floats(3), err),
+		At:    spread(decodeColumn(result, 4, runtime.Cell.Timestamp), err),
+		Span:  spread(decodeNullColumn(result, 5, runtime.Cell.Interval), err),
+		Grid: spread(decodeColumn(result, 6, sharedLists(result, 6, 0, sharedLists(result, 6, 1, func(c runtime.Cell) runtime.Null[int32] {
+			return decodeNull(c, func(c runtime.Cell) int32 { return int32(c.Int()) })
+		}))), err),
+		Anything: spread(decodeColumn(result, 7, runtime.Cell.Value), err),
+		Mixed:    spread(decodeColumn(result, 8, sharedLists(result, 8, 0, runtime.Cell.Value)), err),
+		Extras:   spread(decodeNullColumn(result, 9, func(c runtime.Cell) map[string]runtime.Value { return c.Value().Map() }), err),
+		Point:    spread(decodeColumn(result, 10, readEchoPointMap), err),
+	}, err
+}
+
+var (
+	//go:embed batch_echo.gen.json
+	batchDescriptorOfEcho string
+	//go:embed batch_echo.gen.ptx
+	batchKernelOfEcho string
+)
+
+var batchOfEcho = runtime.NewQuery(batchDescriptorOfEcho, batchKernelOfEcho)
+
+func (g *Graph) callEchoBatch(ctx context.Context, sets []EchoParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, batchOfEcho, len(sets), func(args []runtime.BatchArg) {
+		for i := range sets {
+			args[0].Set(i, runtime.BoolValue(sets[i].Flag))
+			args[1].Set(i, encodeNull(sets[i].Tiny, runtime.IntValue))
+			args[2].Set(i, runtime.FloatValue(sets[i].Ratio))
+			args[3].Set(i, runtime.FloatValue(sets[i].Exact))
+			args[4].Set(i, runtime.TimestampValue(sets[i].At))
+			args[5].Set(i, encodeNull(sets[i].Span, runtime.IntervalValue))
+			args[6].Set(i, encodeList(sets[i].Grid, func(v []runtime.Null[int32]) runtime.Value {
+				return encodeList(v, func(v runtime.Null[int32]) runtime.Value { return encodeNull(v, runtime.IntValue) })
+			}))
+			args[7].Set(i, sets[i].Anything)
+			args[8].Set(i, runtime.ListValue(sets[i].Mixed...))
+			args[9].Set(i, encodeNull(sets[i].Extras, runtime.MapValue))
+			args[10].Set(i, writeEchoPoint(sets[i].Point))
+		}
+	})
+}
+
 func readEchoRow(result *runtime.Result, row int) EchoRow {
 	return EchoRow{
 		Flag:  result.Cell(row, 0).Bool(),
@@ -258,6 +489,61 @@ func (g *Graph) Walk(ctx context.Context, p WalkParams) (WalkRow, error) {
 		return WalkRow{}, runtime.ErrNoRows
 	}
 	return readWalkRow(result, 0), nil
+}
+
+// WalkBatch is Walk for many sets of parameters. It returns the first row for each set.
+// If some fail, they have the zero row, and the error is a *runtime.BatchError.
+// A set without a row fails with runtime.ErrNoRows.
+//
+// It makes one call a set, since the query has no batch kernel:
+// the test gives it none.
+func (g *Graph) WalkBatch(ctx context.Context, sets []WalkParams) ([]WalkRow, error) {
+	batch, err := g.callWalkBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	rows := make([]WalkRow, result.Len())
+	for i := range rows {
+		rows[i] = readWalkRow(result, i)
+	}
+	return spread(rows, err), err
+}
+
+// WalkColumns holds the rows of WalkBatch, a slice a column.
+type WalkColumns struct {
+	A []runtime.Null[Author] `json:"a"`
+	W [][]Wrote              `json:"w"`
+	N []runtime.Node         `json:"n"`
+	P []runtime.Path         `json:"p"`
+}
+
+// WalkBatchColumns is WalkBatch by columns, each with an item for each set.
+//
+// It makes one call a set, since the query has no batch kernel:
+// the test gives it none.
+func (g *Graph) WalkBatchColumns(ctx context.Context, sets []WalkParams) (WalkColumns, error) {
+	batch, err := g.callWalkBatch(ctx, sets)
+	if err != nil {
+		return WalkColumns{}, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	return WalkColumns{
+		A: spread(decodeNullColumn(result, 0, readAuthor), err),
+		W: spread(decodeColumn(result, 1, sharedLists(result, 1, 0, readWrote)), err),
+		N: spread(decodeColumn(result, 2, runtime.Cell.Node), err),
+		P: spread(decodeColumn(result, 3, runtime.Cell.Path), err),
+	}, err
+}
+
+func (g *Graph) callWalkBatch(ctx context.Context, sets []WalkParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, WalkQuery, len(sets), func(args []runtime.BatchArg) {
+		for i := range sets {
+			args[0].Set(i, runtime.NodeValue(sets[i].From))
+		}
+	})
 }
 
 func readWalkRow(result *runtime.Result, row int) WalkRow {
@@ -335,6 +621,50 @@ func (g *Graph) GridsColumns(ctx context.Context, p GridsParams) (GridsColumns, 
 	return GridsColumns{
 		Grid: decodeColumn(result, 0, sharedLists(result, 0, 0, orNull(sharedLists(result, 0, 1, func(c runtime.Cell) runtime.Null[int64] { return decodeNull(c, runtime.Cell.Int) })))),
 	}, nil
+}
+
+// GridsBatch is Grids for many sets of parameters. It returns the rows for each set.
+// If some fail, they have none, and the error is a *runtime.BatchError.
+//
+// It makes one call a set, since the query has no batch kernel:
+// the test gives it none.
+func (g *Graph) GridsBatch(ctx context.Context, sets []GridsParams) ([][]GridsRow, error) {
+	batch, err := g.callGridsBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	rows := make([]GridsRow, result.Len())
+	for i := range rows {
+		rows[i] = readGridsRow(result, i)
+	}
+	return split(rows, offsets), err
+}
+
+// GridsBatchColumns is GridsBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
+//
+// It makes one call a set, since the query has no batch kernel:
+// the test gives it none.
+func (g *Graph) GridsBatchColumns(ctx context.Context, sets []GridsParams) (columns GridsColumns, offsets []int, err error) {
+	batch, err := g.callGridsBatch(ctx, sets)
+	if err != nil {
+		return GridsColumns{}, nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	return GridsColumns{
+		Grid: decodeColumn(result, 0, sharedLists(result, 0, 0, orNull(sharedLists(result, 0, 1, func(c runtime.Cell) runtime.Null[int64] { return decodeNull(c, runtime.Cell.Int) })))),
+	}, offsets, err
+}
+
+func (g *Graph) callGridsBatch(ctx context.Context, sets []GridsParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, GridsQuery, len(sets), func(args []runtime.BatchArg) {
+		allRows := args[0].Ints()
+		for i := range sets {
+			allRows[i] = sets[i].Rows
+		}
+	})
 }
 
 func readGridsRow(result *runtime.Result, row int) GridsRow {
@@ -447,6 +777,109 @@ func readPricesRow(result *runtime.Result, row int) PricesRow {
 }
 
 var (
+	//go:embed query_near.gen.json
+	descriptorOfNear string
+	//go:embed query_near.gen.ptx
+	kernelOfNear string
+)
+
+// NearQuery stands for Near in runtime.ForQueries.
+var NearQuery = runtime.NewQuery(descriptorOfNear, kernelOfNear)
+
+// NearParams are the parameters of Near.
+type NearParams struct {
+	Authors int64 `json:"authors"`
+}
+
+// NearGraph is the subgraph of Near, a slice a table, each in no set order.
+type NearGraph struct {
+	Author []NearAuthor `json:"Author"`
+	Book   []NearBook   `json:"Book"`
+}
+
+// NearAuthor is an element of Author in the subgraph of Near.
+type NearAuthor struct {
+	ID   int64                      `json:"id"`
+	Name string                     `json:"name"`
+	Born runtime.Null[runtime.Date] `json:"born"`
+}
+
+// NearBook is an element of Book in the subgraph of Near.
+type NearBook struct {
+	Isbn string                 `json:"isbn"`
+	Tags runtime.Null[[]string] `json:"tags"`
+}
+
+// Near runs the query of that name.
+func (g *Graph) Near(ctx context.Context, p NearParams) (NearGraph, error) {
+	result, err := g.graph.Call(ctx, NearQuery, runtime.IntValue(p.Authors))
+	if err != nil {
+		return NearGraph{}, err
+	}
+	defer result.Close()
+	var sub NearGraph
+	collectNearGraph(&sub, result, 0, result.Len())
+	return sub, nil
+}
+
+// NearBatch is Near for many sets of parameters. It returns a subgraph for each set.
+// If some fail, they have an empty one, and the error is a *runtime.BatchError.
+//
+// It makes one call a set, since the query has no batch kernel:
+// the test gives it none.
+func (g *Graph) NearBatch(ctx context.Context, sets []NearParams) ([]NearGraph, error) {
+	batch, err := g.callNearBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	subs := make([]NearGraph, len(sets))
+	var all, before NearGraph
+	for i := range subs {
+		collectNearGraph(&all, result, offsets[i], offsets[i+1])
+		subs[i] = all
+	}
+	for i, after := range subs {
+		subs[i] = NearGraph{
+			Author: cut(all.Author, len(before.Author), len(after.Author)),
+			Book:   cut(all.Book, len(before.Book), len(after.Book)),
+		}
+		before = after
+	}
+	return subs, err
+}
+
+func (g *Graph) callNearBatch(ctx context.Context, sets []NearParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, NearQuery, len(sets), func(args []runtime.BatchArg) {
+		allAuthors := args[0].Ints()
+		for i := range sets {
+			allAuthors[i] = sets[i].Authors
+		}
+	})
+}
+
+func collectNearGraph(sub *NearGraph, result *runtime.Result, from, to int) {
+	for row := from; row < to; row++ {
+		if c := result.Cell(row, 0); !c.IsNull() {
+			switch c.Table() {
+			case 0:
+				sub.Author = append(sub.Author, NearAuthor{
+					ID:   c.Field(0).Int(),
+					Name: c.Field(1).Text(),
+					Born: decodeNull(c.Field(2), runtime.Cell.Date),
+				})
+			case 1:
+				sub.Book = append(sub.Book, NearBook{
+					Isbn: c.Field(0).Text(),
+					Tags: decodeNull(c.Field(1), func(c runtime.Cell) []string { return decodeList(c, runtime.Cell.Text) }),
+				})
+			}
+		}
+	}
+}
+
+var (
 	//go:embed query_around.gen.json
 	descriptorOfAround string
 	//go:embed query_around.gen.ptx
@@ -507,7 +940,12 @@ func (g *Graph) Around(ctx context.Context) (AroundGraph, error) {
 	}
 	defer result.Close()
 	var sub AroundGraph
-	for row := range result.Len() {
+	collectAroundGraph(&sub, result, 0, result.Len())
+	return sub, nil
+}
+
+func collectAroundGraph(sub *AroundGraph, result *runtime.Result, from, to int) {
+	for row := from; row < to; row++ {
 		if c := result.Cell(row, 0); !c.IsNull() {
 			switch c.Table() {
 			case 0:
@@ -546,5 +984,4 @@ func (g *Graph) Around(ctx context.Context) (AroundGraph, error) {
 			}
 		}
 	}
-	return sub, nil
 }
