@@ -93,3 +93,11 @@ func spread[T any](values []T, err error) []T {
 	}
 	return all
 }
+
+func split[T any](rows []T, offsets []int) [][]T {
+	sets := make([][]T, len(offsets)-1)
+	for i := range sets {
+		sets[i] = rows[offsets[i]:offsets[i+1]:offsets[i+1]]
+	}
+	return sets
+}

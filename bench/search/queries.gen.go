@@ -5,6 +5,7 @@ package search
 import (
 	"context"
 	_ "embed"
+	"iter"
 
 	"github.com/gfqlc/gfqlc/runtime"
 )
@@ -198,6 +199,245 @@ func readWithinThreeRow(result *runtime.Result, row int) WithinThreeRow {
 }
 
 var (
+	//go:embed query_two_hops.gen.json
+	descriptorOfTwoHops string
+	//go:embed query_two_hops.gen.ptx
+	kernelOfTwoHops string
+)
+
+// TwoHopsQuery stands for TwoHops in runtime.ForQueries.
+var TwoHopsQuery = runtime.NewQuery(descriptorOfTwoHops, kernelOfTwoHops)
+
+// TwoHopsParams are the parameters of TwoHops.
+type TwoHopsParams struct {
+	Source int64 `json:"source"`
+}
+
+// TwoHopsRow is a row of TwoHops.
+type TwoHopsRow struct {
+	Count int64 `json:"count"`
+}
+
+// TwoHops counts the paths of two links from a source.
+//
+// It returns the first row, or runtime.ErrNoRows.
+func (g *Graph) TwoHops(ctx context.Context, p TwoHopsParams) (TwoHopsRow, error) {
+	result, err := g.graph.Call(ctx, TwoHopsQuery, runtime.IntValue(p.Source))
+	if err != nil {
+		return TwoHopsRow{}, err
+	}
+	defer result.Close()
+	if result.Len() == 0 {
+		return TwoHopsRow{}, runtime.ErrNoRows
+	}
+	return readTwoHopsRow(result, 0), nil
+}
+
+// TwoHopsBatch is TwoHops for many sets of parameters, in one launch. It returns the first row for each set.
+// If some fail, they have the zero row, and the error is a *runtime.BatchError.
+// A set without a row fails with runtime.ErrNoRows.
+func (g *Graph) TwoHopsBatch(ctx context.Context, sets []TwoHopsParams) ([]TwoHopsRow, error) {
+	batch, err := g.callTwoHopsBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	rows := make([]TwoHopsRow, result.Len())
+	for i := range rows {
+		rows[i] = readTwoHopsRow(result, i)
+	}
+	return spread(rows, err), err
+}
+
+// TwoHopsColumns holds the rows of TwoHopsBatch, a slice a column.
+type TwoHopsColumns struct {
+	Count []int64 `json:"count"`
+}
+
+// TwoHopsBatchColumns is TwoHopsBatch by columns, each with an item for each set.
+func (g *Graph) TwoHopsBatchColumns(ctx context.Context, sets []TwoHopsParams) (TwoHopsColumns, error) {
+	batch, err := g.callTwoHopsBatch(ctx, sets)
+	if err != nil {
+		return TwoHopsColumns{}, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	return TwoHopsColumns{
+		Count: spread(result.Ints(0), err),
+	}, err
+}
+
+var (
+	//go:embed batch_two_hops.gen.json
+	batchDescriptorOfTwoHops string
+	//go:embed batch_two_hops.gen.ptx
+	batchKernelOfTwoHops string
+)
+
+var batchOfTwoHops = runtime.NewQuery(batchDescriptorOfTwoHops, batchKernelOfTwoHops)
+
+func (g *Graph) callTwoHopsBatch(ctx context.Context, sets []TwoHopsParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, batchOfTwoHops, len(sets), func(args []runtime.BatchArg) {
+		allSource := args[0].Ints()
+		for i := range sets {
+			allSource[i] = sets[i].Source
+		}
+	})
+}
+
+func readTwoHopsRow(result *runtime.Result, row int) TwoHopsRow {
+	return TwoHopsRow{
+		Count: result.Cell(row, 0).Int(),
+	}
+}
+
+var (
+	//go:embed query_neighbours.gen.json
+	descriptorOfNeighbours string
+	//go:embed query_neighbours.gen.ptx
+	kernelOfNeighbours string
+)
+
+// NeighboursQuery stands for Neighbours in runtime.ForQueries.
+var NeighboursQuery = runtime.NewQuery(descriptorOfNeighbours, kernelOfNeighbours)
+
+// NeighboursParams are the parameters of Neighbours.
+type NeighboursParams struct {
+	Source int64 `json:"source"`
+}
+
+// NeighboursRow is a row of Neighbours.
+type NeighboursRow struct {
+	ID int64 `json:"id"`
+}
+
+// Neighbours lists the ends of a source's links.
+func (g *Graph) Neighbours(ctx context.Context, p NeighboursParams) ([]NeighboursRow, error) {
+	result, err := g.graph.Call(ctx, NeighboursQuery, runtime.IntValue(p.Source))
+	if err != nil {
+		return nil, err
+	}
+	defer result.Close()
+	rows := make([]NeighboursRow, result.Len())
+	for i := range rows {
+		rows[i] = readNeighboursRow(result, i)
+	}
+	return rows, nil
+}
+
+// NeighboursSeq is Neighbours a row at a time. Each loop over it runs the query, and an error is its only item.
+func (g *Graph) NeighboursSeq(ctx context.Context, p NeighboursParams) iter.Seq2[NeighboursRow, error] {
+	return func(yield func(NeighboursRow, error) bool) {
+		result, err := g.graph.Call(ctx, NeighboursQuery, runtime.IntValue(p.Source))
+		if err != nil {
+			yield(NeighboursRow{}, err)
+			return
+		}
+		defer result.Close()
+		for i := range result.Len() {
+			if !yield(readNeighboursRow(result, i), nil) {
+				return
+			}
+		}
+	}
+}
+
+// NeighboursColumns holds the rows of Neighbours, a slice a column.
+type NeighboursColumns struct {
+	ID []int64 `json:"id"`
+}
+
+// NeighboursColumns is Neighbours by columns.
+func (g *Graph) NeighboursColumns(ctx context.Context, p NeighboursParams) (NeighboursColumns, error) {
+	result, err := g.graph.Call(ctx, NeighboursQuery, runtime.IntValue(p.Source))
+	if err != nil {
+		return NeighboursColumns{}, err
+	}
+	defer result.Close()
+	return NeighboursColumns{
+		ID: result.Ints(0),
+	}, nil
+}
+
+// NeighboursOnDevice holds the rows of Neighbours in device memory, by columns.
+type NeighboursOnDevice struct {
+	ID runtime.DeviceColumn[int64]
+
+	result *runtime.DeviceResult
+}
+
+// Close hands the columns' memory to later calls. Work that reads it must have ended.
+func (r *NeighboursOnDevice) Close() {
+	r.result.Close()
+}
+
+// NeighboursOnDevice is Neighbours with no copy to the host. The caller must close its result.
+func (g *Graph) NeighboursOnDevice(ctx context.Context, p NeighboursParams) (*NeighboursOnDevice, error) {
+	result, err := g.graph.CallOnDevice(ctx, NeighboursQuery, runtime.IntValue(p.Source))
+	if err != nil {
+		return nil, err
+	}
+	return &NeighboursOnDevice{
+		ID:     runtime.NewDeviceColumn(result, 0, runtime.Cell.Int),
+		result: result,
+	}, nil
+}
+
+// NeighboursBatch is Neighbours for many sets of parameters, in one launch. It returns the rows for each set.
+// If some fail, they have none, and the error is a *runtime.BatchError.
+func (g *Graph) NeighboursBatch(ctx context.Context, sets []NeighboursParams) ([][]NeighboursRow, error) {
+	batch, err := g.callNeighboursBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	rows := make([]NeighboursRow, result.Len())
+	for i := range rows {
+		rows[i] = readNeighboursRow(result, i)
+	}
+	return split(rows, offsets), err
+}
+
+// NeighboursBatchColumns is NeighboursBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
+func (g *Graph) NeighboursBatchColumns(ctx context.Context, sets []NeighboursParams) (columns NeighboursColumns, offsets []int, err error) {
+	batch, err := g.callNeighboursBatch(ctx, sets)
+	if err != nil {
+		return NeighboursColumns{}, nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	return NeighboursColumns{
+		ID: result.Ints(0),
+	}, offsets, err
+}
+
+var (
+	//go:embed batch_neighbours.gen.json
+	batchDescriptorOfNeighbours string
+	//go:embed batch_neighbours.gen.ptx
+	batchKernelOfNeighbours string
+)
+
+var batchOfNeighbours = runtime.NewQuery(batchDescriptorOfNeighbours, batchKernelOfNeighbours)
+
+func (g *Graph) callNeighboursBatch(ctx context.Context, sets []NeighboursParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, batchOfNeighbours, len(sets), func(args []runtime.BatchArg) {
+		allSource := args[0].Ints()
+		for i := range sets {
+			allSource[i] = sets[i].Source
+		}
+	})
+}
+
+func readNeighboursRow(result *runtime.Result, row int) NeighboursRow {
+	return NeighboursRow{
+		ID: result.Cell(row, 0).Int(),
+	}
+}
+
+var (
 	//go:embed resident.gen.json
 	residentDescriptor string
 	//go:embed resident.gen.ptx
@@ -208,5 +448,7 @@ func init() {
 	runtime.SetResidentKernel(residentDescriptor, residentKernel,
 		ReachableQuery,
 		WithinThreeQuery,
+		TwoHopsQuery,
+		NeighboursQuery,
 	)
 }
