@@ -15,7 +15,16 @@ import (
 )
 
 //go:embed floors
-var floors embed.FS
+var sources embed.FS
+
+// floors is what the hand-written programs achieve.
+type floors struct {
+	searches []baseline
+	// The rest are as in seeded.
+	emptyLaunch     float64
+	resident        latency
+	rate, batchRate float64
+}
 
 // baseline is one way to run the searches, with a time for each in microseconds.
 type baseline struct {
@@ -23,48 +32,74 @@ type baseline struct {
 	times []float64
 }
 
-// The baselines that the targets single out.
 const (
-	hostLoop   = "host loop in C++"
 	cpuThread  = "one CPU thread in C++ (one run)"
 	pythonLoop = "Python and PyTorch"
 )
 
-func runBaselines(ctx context.Context) ([]baseline, error) {
+func runFloors(ctx context.Context) (*floors, error) {
 	dir, err := os.MkdirTemp("", "gfqlc-bench")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	if err := os.CopyFS(dir, floors); err != nil {
+	if err := os.CopyFS(dir, sources); err != nil {
 		return nil, err
 	}
+	dir = filepath.Join(dir, "floors")
 	command := func(name string, args ...string) (string, error) {
 		cmd := exec.CommandContext(ctx, name, args...)
-		cmd.Dir = filepath.Join(dir, "floors")
+		cmd.Dir = dir
 		out, err := cmd.CombinedOutput()
 		if err != nil {
 			return "", fmt.Errorf("%s: %w\n%s", name, err, out)
 		}
 		return string(out), nil
 	}
-	if _, err := command("nvcc", "-O3", "-std=c++17", "-arch=native", "floors.cu", "-o", "floors"); err != nil {
-		return nil, err
+	var output string
+	for _, program := range []string{"floors", "resident"} {
+		if _, err := command("nvcc", "-O3", "-std=c++17", "-arch=native", program+".cu", "-o", program); err != nil {
+			return nil, err
+		}
+		out, err := command(filepath.Join(dir, program))
+		if err != nil {
+			return nil, err
+		}
+		output += out
 	}
-	out, err := command(filepath.Join(dir, "floors", "floors"))
+	f, err := parseFloors(output)
 	if err != nil {
 		return nil, err
 	}
-	baselines, err := parseFloors(out)
-	if err != nil {
-		return nil, err
-	}
-	if out, err = command("python3", "floors.py"); err != nil {
+	if output, err = command("python3", "floors.py"); err != nil {
 		fmt.Fprintln(os.Stderr, "bench: leaving PyTorch out:", err)
-		return baselines, nil
+		return f, nil
 	}
-	python, err := parsePython(out)
-	return append([]baseline{python}, baselines...), err
+	python, err := parsePython(output)
+	f.searches = append([]baseline{python}, f.searches...)
+	return f, err
+}
+
+// parseFloors reads the output of floors.cu and resident.cu.
+func parseFloors(output string) (*floors, error) {
+	searches, err := parseSearches(output)
+	number := func(pattern string) (n float64) {
+		if m := regexp.MustCompile("(?m)^" + pattern).FindStringSubmatch(output); m != nil {
+			n, _ = strconv.ParseFloat(m[1], 64)
+		}
+		if n == 0 {
+			err = errors.Join(err, fmt.Errorf("the baselines printed nothing like %q", pattern))
+		}
+		return n
+	}
+	f := &floors{
+		searches:    searches,
+		emptyLaunch: number(`launch \+ synchronize +([\d.]+)`),
+		resident:    latency{number(`resident, 1 callers: p50 ([\d.]+)`), number(`resident, 1 callers: .* p99 ([\d.]+)`)},
+		rate:        number(`resident, 8 callers: .* (\d+) a second`) / 1e6,
+		batchRate:   number(`batch of 100000: .* (\d+)M a second`),
+	}
+	return f, err
 }
 
 var (
@@ -73,8 +108,8 @@ var (
 	pythonLine    = regexp.MustCompile(`([\d.]+) us, \d+ reached`)
 )
 
-// parseFloors reads the output of floors.cu. Where it ran a search with two kinds of step, the better counts.
-func parseFloors(output string) ([]baseline, error) {
+// parseSearches takes the better time where floors.cu ran a search with two kinds of step.
+func parseSearches(output string) ([]baseline, error) {
 	var baselines []baseline
 	column := -1
 	for line := range strings.Lines(output) {

@@ -5,8 +5,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/gfqlc/gfqlc/internal/testdevice"
 )
 
 // The C++ standard gives the 10,000th output for the default seed.
@@ -20,13 +18,10 @@ func TestTwisterIsThatOfCPlusPlus(t *testing.T) {
 	}
 }
 
-func TestSearchesAgreeWithTheHost(t *testing.T) {
-	times, err := timeSearches(t.Context(), testdevice.Open(t, testdevice.Options{}).Device, []workload{
-		{func() graph { return grid(12) }, 0, []int{unbounded}},
-		{func() graph { return uniform(1<<10, 4) }, 7, []int{3, unbounded}},
-	})
-	if err != nil || len(times) != 3 {
-		t.Errorf("got %v, %v", times, err)
+func TestAnswersAgreeWithTheHost(t *testing.T) {
+	f, err := measure(t.Context(), sizes{grids: [2]int{5, 12}, vertices: 1 << 9, calls: 20, callers: 3, batch: 100})
+	if err != nil || len(f.searches) != len(searchNames) {
+		t.Errorf("got %+v, %v", f, err)
 	}
 	if got := grid(12).reachable(0, 2); got != 6 {
 		t.Errorf("two steps from a corner reach %d cells, want 6 with the corner itself", got)
@@ -50,16 +45,24 @@ uniform, 3 hops from one node: 4194304 nodes, 1 edges, 1 reached, 1 levels
 uniform, to a fixed point: 4194304 nodes, 1 edges, 1 reached, 1 levels
   host loop in C++                          9.0 us 
   one kernel                                5.0 us 
+resident, 1 callers: p50 4.0 us, p99 5.0 us, 250000 a second
+resident, 8 callers: p50 6.0 us, p99 7.0 us, 2000000 a second
+batch of 100000: 100 us, 1000M a second
 `
 
 func TestTargets(t *testing.T) {
-	baselines, err := parseFloors(floorsOutput)
+	parsed, err := parseFloors(floorsOutput)
 	if err != nil {
 		t.Fatal(err)
 	}
-	ratios, met, targets := report{ours: []float64{40, 50, 10, 10}, baselines: baselines}.judge()
-	if diff := cmp.Diff([]float64{4, 1, 2, 2}, ratios); diff != "" || met != 5 || targets != 7 {
-		t.Errorf("%d of %d met, want 5 of 7\n%s", met, targets, diff)
+	ours := figures{searches: []float64{13, 62, 6, 6}}
+	ours.seeded = seeded{count: latency{8, 11}, rows: latency{9, 10}, launched: latency{p50: 20}, rate: 0.9, batchRate: 200}
+	var met []bool
+	for _, target := range (report{ours, parsed}).targets() {
+		met = append(met, target.met())
+	}
+	if diff := cmp.Diff([]bool{false, true, true, false, true, false, false, true, true, false, true}, met); diff != "" {
+		t.Error(diff)
 	}
 	if _, err := parseFloors(strings.Replace(floorsOutput, "30.0 us ", "30.0 us WRONG", 1)); err == nil {
 		t.Error("a baseline with a wrong answer was accepted")
