@@ -108,6 +108,9 @@ func (t *chainer) columnsOf(s side) (shown, hidden []string) {
 	if s.kind == abi.Rel {
 		shown = []string{sourceColumn, targetColumn}
 	}
+	if len(s.tables) == 0 { // nothing can match, and the empty table still needs columns
+		s.tables = typed.Widest(t.schema, s.kind).Tables
+	}
 	shown = append(shown, stored(s.tables)...)
 	for _, column := range s.added {
 		shown = append(shown, column.name)

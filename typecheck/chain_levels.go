@@ -26,6 +26,15 @@ func (t *chainer) levels(g view, call *chain.Levels) view {
 	level := t.internal(at, guard, t.lookUp(at, deepest, f.element, int64(0)), logic(typed.OpNot, at, inSet(at, deepest, f.use(f.element))))
 	levels := t.newSet(at, "levels", []string{"node", "level"}, 1, f.branch(f.use(f.element), level))
 	g.nodes = g.nodes.with(addedColumn{name: call.Column.Text, value: func(x *typed.Var) *typed.Expr { return t.lookUp(at, levels, x, int64(0)) }})
+	if call.AllowCycles {
+		return g
+	}
+	// The call is also an assertion, so whatever reads the graph must depend on the levels, even if it drops them.
+	levelled := func(node *typed.Expr) []*typed.Expr {
+		return []*typed.Expr{t.compare(typed.OpGreaterEqual, at, t.coalesce(at, []*typed.Expr{setValue(at, levels, 1, node), integer(at, 0)}), integer(at, 0))}
+	}
+	g.nodes = g.nodes.tested(func(x *typed.Var) []*typed.Expr { return levelled(use(at, x)) })
+	g.rels = g.rels.tested(func(x *typed.Var) []*typed.Expr { return levelled(t.ends(at, x)[0]) })
 	return g
 }
 

@@ -102,6 +102,13 @@ func (t *chainer) among(at source.Span, cell term, options *chain.Value) *typed.
 	if list.Type.Kind != abi.List || isInvalid(x) {
 		return t.in(at, x, list)
 	}
+	if written && list.Type.Elem.Kind == abi.Any && !t.lenient { // the type of a mixed list would pass for any column
+		for _, option := range list.Args {
+			if !areRelated(x.Type, option.Type, false) && !isInvalid(option) {
+				return t.fail(errIncomparable(option.Span, x.Type, option.Type, false))
+			}
+		}
+	}
 	if x.Type.Kind == abi.Timestamp && list.Type.Elem.Kind == abi.Date {
 		x = t.convert("date", x)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gfqlc/gfqlc/dsl/chain"
+	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -72,7 +73,7 @@ func (t *chainer) wholePattern(pattern *typed.Expr, s chain.Search) *typed.Expr 
 		return strings.Replace(part, "{,", "{0,", 1)
 	})
 	if _, err := syntax.Parse(text, syntax.Perl); err != nil {
-		return constant(at, text) // lowering says what is wrong, which the group around it might hide
+		return t.fail(diag.Regex(at, err)) // the group around it might hide the mistake
 	}
 	return constant(at, before+text+after)
 }

@@ -119,15 +119,21 @@ func (r *rowTable) names() scope {
 		return r.standIns
 	}
 	r.standIns = scope{}
-	define := func(name string, e *typed.Expr) {
-		r.standIns[name] = &typed.Var{ID: -1, Name: name, Type: e.Type}
-		r.facts[r.standIns[name]] = fact{source: e}
+	standIn := func(name string, e *typed.Expr) *typed.Var {
+		v := &typed.Var{ID: -1, Name: name, Type: e.Type}
+		r.facts[v] = fact{source: e}
+		return v
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.values)) {
-		define(name, r.values[name]())
+		r.standIns[name] = standIn(name, r.values[name]())
 	}
 	for _, step := range r.steps {
-		define(step, r.stepMap(step))
+		v := standIn(step, r.stepMap(step))
+		if flag := r.standIns[step]; flag != nil {
+			r.facts[flag] = fact{source: r.facts[flag].source, step: v}
+		} else {
+			r.standIns[step] = v
+		}
 	}
 	return r.standIns
 }
@@ -147,7 +153,9 @@ func (r *rowTable) stepMap(step string) *typed.Expr {
 // substitute puts a column in the place of its stand-in.
 func (r *rowTable) substitute(e *typed.Expr) (descend bool) {
 	standsIn := func(e *typed.Expr) bool { return e.Op == typed.OpVar && r.standIns[e.Var.Name] == e.Var }
-	isStep := func(e *typed.Expr) bool { return standsIn(e) && slices.Contains(r.steps, e.Var.Name) }
+	isStep := func(e *typed.Expr) bool {
+		return standsIn(e) && r.values[e.Var.Name] == nil || e.Op == typed.OpVar && r.facts[r.standIns[e.Var.Name]].step == e.Var
+	}
 	switch {
 	case len(e.Clauses) > 0:
 		*e = *r.fail(diag.Unsupported(e.Span, "patterns and subqueries in the expressions of a chain").WithHelp("bind the chain with `GRAPH g = ..`, and go on with `USE g MATCH`"))

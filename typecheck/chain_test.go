@@ -213,6 +213,8 @@ func TestChainCalls(test *testing.T) {
 	t.expect("filter_edges_by_dict({eid: ne(31)}), get_topological_levels(), n()", "Ada:0 Bob:1 Cy:2 Di:3 Paris:2 Rome:0 /")
 	t.fails("get_topological_levels()", runtime.ErrUnsupported)
 	t.fails("get_topological_levels(allow_cycles=False)", runtime.ErrArgument)
+	t.fails("get_topological_levels(allow_cycles=False), count_table()", runtime.ErrArgument)
+	t.fails("get_topological_levels(allow_cycles=False), rows('edges')", runtime.ErrArgument)
 	t.fails("keep_nodes([3, 4]), get_topological_levels(allow_cycles=False, remove_self_loops=False)", runtime.ErrArgument)
 }
 
@@ -237,8 +239,11 @@ func TestChainRows(test *testing.T) {
 	t.expect("rows('edges'), where_rows({w: lt(1)}, \"type != 'x'\")", "3:4:34:0.5")
 	t.expect("n({id: 3}), e_forward(), n(name='b'), rows(source='b'), select([('x', 'b.name')])", "Ada Di")
 	t.expect("n({id: 3}), e_forward(), n(name='b'), count_table(source='b')", "2")
+	t.expect("n({id: 2}, name='b'), rows(source='b'), select([('x', 'CASE WHEN b THEN b.name END')])", "Bob")
 	t.expect("n({id: 1}), unwind('[]'), count_table()", "0")
 	t.expect("order_by([('name', 'asc')]), skip(1), limit(3), limit(2), select(['name'])", "Bob Cy")
+	t.lenient = true
+	t.expect("n({type: 'City'}), e_forward(), rows(), distinct()", "")
 }
 
 func TestChainRowsOfMatches(test *testing.T) {

@@ -67,6 +67,8 @@ type fact struct {
 	item   bool
 	// nodes and rels are the tables that a named path can hold.
 	nodes, rels []int
+	// step is what the name means before a dot, if it is both a chain's step and the flag of that step.
+	step *typed.Var
 }
 
 // origin follows variables back to the expression that gave them their value.

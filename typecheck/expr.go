@@ -41,7 +41,7 @@ func (c *checker) expr(syntax ast.Expr) *typed.Expr {
 	case *ast.MapProjection:
 		return c.mapProjection(e)
 	case *ast.Property:
-		return c.property(at, c.expr(e.X), e.Key.String(), c.span(e.Key))
+		return c.property(at, c.owner(e.X), e.Key.String(), c.span(e.Key))
 	case *ast.Index:
 		return c.index(at, c.expr(e.X), c.expr(e.Index))
 	case *ast.Slice:
@@ -79,6 +79,15 @@ func (c *checker) expr(syntax ast.Expr) *typed.Expr {
 	default:
 		panic(fmt.Sprintf("typecheck: no case for %T", e))
 	}
+}
+
+// owner checks what stands before a dot.
+func (c *checker) owner(syntax ast.Expr) *typed.Expr {
+	x := c.expr(syntax)
+	if step := c.facts[x.Var].step; x.Op == typed.OpVar && step != nil {
+		return use(x.Span, step)
+	}
+	return x
 }
 
 func (c *checker) exprs(syntax []ast.Expr) []*typed.Expr {

@@ -2,7 +2,6 @@ package function
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"regexp"
 	"regexp/syntax"
@@ -57,7 +56,7 @@ var (
 func compileLiteral(pattern string, span source.Span) program {
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
-		panic(diagnosePattern(err, span))
+		panic(diag.Regex(span, err))
 	}
 	if classAlgebra.MatchString(escapes.ReplaceAllString(pattern, "x")) {
 		panic(diag.Unsupported(span, "nested classes or `&&` in a regular expression").
@@ -69,21 +68,6 @@ func compileLiteral(pattern string, span source.Span) program {
 		panic(diag.Limit(span, fmt.Sprintf("a regular expression compiles to more than %d words", mostLiteralWords)))
 	}
 	return append(p, opMatch)
-}
-
-// diagnosePattern tells what is a mistake in every dialect from what other engines accept, such as look-ahead.
-func diagnosePattern(err error, span source.Span) *diag.Diagnostic {
-	problem, _ := errors.AsType[*syntax.Error](err)
-	switch problem.Code {
-	case syntax.ErrMissingBracket, syntax.ErrMissingParen, syntax.ErrUnexpectedParen, syntax.ErrMissingRepeatArgument,
-		syntax.ErrTrailingBackslash:
-		return diag.New(diag.BadArgument, span, "the regular expression is not valid: %s", problem.Code)
-	case syntax.ErrLarge, syntax.ErrNestingDepth:
-		return diag.Limit(span, "the regular expression is too large")
-	default:
-		return diag.Unsupported(span, fmt.Sprintf("`%s` in a regular expression", problem.Expr)).
-			WithHelp("the syntax is RE2's, which has no look-around, back references or possessive repeats")
-	}
 }
 
 var assertions = map[syntax.Op]syntax.EmptyOp{
