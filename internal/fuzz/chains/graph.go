@@ -1,0 +1,236 @@
+package chains
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gfqlc/gfqlc/internal/reference"
+	oracle "github.com/gfqlc/gfqlc/internal/reference/chains"
+)
+
+type schema struct{ nodes, edges []table }
+
+// A table's first property tells its rows apart. Only node tables have labels, and only edge tables pairs.
+type table struct {
+	name       string
+	properties []property
+	labels     []string
+	pairs      []pair
+}
+
+type pair struct{ from, to string }
+
+func pairOf(r *reference.Rel) pair { return pair{r.From.Labels[0], r.To.Labels[0]} }
+
+type property struct {
+	name, declared string
+	nullable       bool
+}
+
+const edgeKey = "eid"
+
+// catalog lists the properties, with how often a table has one and the types that it may have there. The first
+// table of either sort has all of the first two, for mistakes to be made with.
+var catalog = []struct {
+	name    string
+	percent int
+	types   []string
+}{
+	{"n", 80, []string{"INT64", "INT64", "INT32", "INT16", "INT8"}},
+	{"s", 70, []string{"STRING"}},
+	{"x", 45, []string{"DOUBLE", "DOUBLE", "FLOAT"}},
+	{"ok", 30, []string{"BOOL"}},
+	{"day", 30, []string{"DATE"}},
+	{"ts", 40, []string{"TIMESTAMP"}},
+	{"m", 25, []string{"INT64", "DOUBLE"}},
+	{"ns", 20, []string{"INT64[]"}},
+	{"huge", 10, []string{"INT64"}},
+}
+
+// Values come from small pools, so that equalities, groups and ties are common.
+var (
+	texts = []string{
+		"a", "b", "ab", "", "Ab", "AB", "ba", "née", "NÉE", "Éa Ab", " ", "12", "a1", "A1b", "²", "½", "٣", "a.b", "a\nb", "it's",
+		"Ab-Ab", "\t ", "日本", "a longer text, past one word",
+	}
+	hugeInts = []int64{math.MaxInt64, math.MinInt64, 1 << 53, 1<<53 + 1, 1 << 32, -1 << 31, 0, 1}
+	days     = []string{"2024-01-01", "2024-02-29", "2024-03-31", "2023-12-31", "2023-02-28", "2024-02-28", "2024-07-01", "1969-12-31", "1900-02-28", "2000-06-30", "2023-05-01", "2023-06-15"}
+	clocks   = []time.Duration{0, 0, 12 * time.Hour, 23*time.Hour + 30*time.Minute, 24*time.Hour - time.Microsecond, 4*time.Hour + 250*time.Millisecond}
+)
+
+func (d dice) schema() (s schema) {
+	keyTypes := pick(d, []string{"INT64"}, []string{"INT64"}, []string{"INT64"}, []string{"STRING"}, []string{"INT64", "STRING"})
+	for i, name := range []string{"A", "B", "C"}[:pick(d, 1, 1, 2, 2, 3)] {
+		key := property{name: oracle.Key, declared: pick(d, keyTypes...)}
+		labels := keep([]string{"X", "Y"}, func(string) bool { return d.chance(35) })
+		s.nodes = append(s.nodes, table{name: name, properties: d.properties(key, i == 0), labels: labels})
+	}
+	for i, name := range []string{"R", "S", "T"}[:pick(d, 1, 1, 2, 3)] {
+		t := table{name: name, properties: d.properties(property{name: edgeKey, declared: "INT64"}, i == 0)}
+		for range pick(d, 1, 2, 3, 4) {
+			if p := (pair{pick(d, s.nodes...).name, pick(d, s.nodes...).name}); !slices.Contains(t.pairs, p) {
+				t.pairs = append(t.pairs, p)
+			}
+		}
+		s.edges = append(s.edges, t)
+	}
+	return s
+}
+
+func (d dice) properties(key property, first bool) []property {
+	properties := []property{key}
+	for i, entry := range catalog {
+		if first && i < 2 || d.chance(entry.percent) {
+			properties = append(properties, property{entry.name, pick(d, entry.types...), d.chance(65)})
+		}
+	}
+	return properties
+}
+
+func (s schema) String() string {
+	var text strings.Builder
+	for _, t := range s.nodes {
+		parts := convert(t.properties, property.String)
+		parts[0] = oracle.Key + " " + t.properties[0].declared + " PRIMARY KEY"
+		fmt.Fprintf(&text, "CREATE NODE TABLE %s(%s)", t.name, commas(parts))
+		if len(t.labels) > 0 {
+			fmt.Fprintf(&text, " LABELS (%s)", commas(t.labels))
+		}
+		text.WriteString(";\n")
+	}
+	for _, t := range s.edges {
+		pairs := convert(t.pairs, func(p pair) string { return "FROM " + p.from + " TO " + p.to })
+		fmt.Fprintf(&text, "CREATE REL TABLE %s(%s, %s);\n", t.name, commas(pairs), commas(convert(t.properties, property.String)))
+	}
+	return text.String()
+}
+
+func (p property) String() string {
+	if p.nullable {
+		return p.name + " " + p.declared
+	}
+	return p.name + " " + p.declared + " NOT NULL"
+}
+
+func commas(parts []string) string { return strings.Join(parts, ", ") }
+
+func (p property) kind() kind {
+	if p.name == "huge" {
+		return kindHuge
+	}
+	return map[string]kind{
+		"INT64": kindInt, "INT32": kindInt, "INT16": kindInt, "INT8": kindInt, "DOUBLE": kindFloat, "FLOAT": kindFloat,
+		"STRING": kindString, "BOOL": kindBool, "DATE": kindDate, "TIMESTAMP": kindTimestamp, "INT64[]": kindList,
+	}[p.declared]
+}
+
+// datum draws a value that is not null. Floats are quarters, so that their sums are exact in any order.
+func (d dice) datum(k kind) reference.Value {
+	switch k {
+	case kindInt:
+		return int64(d.between(-1, 4))
+	case kindHuge:
+		return pick(d, hugeInts...)
+	case kindFloat, kindNumber:
+		return float64(pick(d, -4, -1, 0, 2, 4, 4, 7, 8, 12)) / 4
+	case kindString:
+		return pick(d, texts[:pick(d, 3, 7, len(texts))]...)
+	case kindBool:
+		return d.chance(60)
+	case kindDate:
+		midnight, _ := time.Parse(time.DateOnly, pick(d, days...))
+		return dateOf(midnight)
+	case kindTimestamp:
+		return d.datum(kindDate).(reference.Date).Time().Add(pick(d, clocks...))
+	}
+	return reference.List(repeat(d.below(4), func() reference.Value { return d.datum(kindInt) }))
+}
+
+func dateOf(t time.Time) reference.Date {
+	const day = 24 * time.Hour
+	return reference.Date(t.Truncate(day).Unix() / int64(day/time.Second))
+}
+
+func (d dice) row(t table, key reference.Value) reference.Map {
+	row := reference.Map{t.properties[0].name: key}
+	for _, p := range t.properties[1:] {
+		if p.name == "x" && d.chance(4) {
+			row[p.name] = math.NaN()
+		} else if !p.nullable || d.chance(80) {
+			row[p.name] = d.datum(p.kind())
+		}
+	}
+	return row
+}
+
+// graph fills a schema with about size nodes, in table order. Tables may share keys.
+func (d dice) graph(s schema, size int) *reference.Graph {
+	g, nodes := &reference.Graph{}, map[string][]*reference.Node{}
+	for _, t := range s.nodes {
+		stride, offset := pick(d, 1, 1, -3, 1000), pick(d, 0, len(g.Nodes))
+		for i := range d.count(size / len(s.nodes)) {
+			var key reference.Value = int64((offset + i) * stride)
+			if t.properties[0].declared == "STRING" {
+				key = fmt.Sprint("k", key)
+			}
+			nodes[t.name] = append(nodes[t.name], &reference.Node{Labels: append([]string{t.name}, t.labels...), Properties: d.row(t, key)})
+		}
+		g.Nodes = append(g.Nodes, shuffled(d, nodes[t.name])...)
+	}
+	acyclic := d.chance(15)
+	for _, t := range s.edges {
+		for _, p := range t.pairs {
+			for _, ends := range d.edges(nodes[p.from], nodes[p.to], d.count(2*size/len(s.edges)/len(t.pairs))) {
+				if !acyclic || slices.Index(g.Nodes, ends[0]) <= slices.Index(g.Nodes, ends[1]) {
+					g.Rels = append(g.Rels, &reference.Rel{Type: t.name, From: ends[0], To: ends[1], Properties: d.row(t, int64(len(g.Rels)))})
+				}
+			}
+		}
+	}
+	return g
+}
+
+// count draws the size of a table, which now and then is empty.
+func (d dice) count(usual int) int {
+	if d.chance(3) {
+		return 0
+	}
+	return d.between(1+usual/2, 1+3*usual/2)
+}
+
+// edges lays up to count edges in one of several shapes. Rings whose lengths differ make lower bounds hard.
+func (d dice) edges(from, to []*reference.Node, count int) (edges [][2]*reference.Node) {
+	if len(from) == 0 || len(to) == 0 {
+		return nil
+	}
+	shape, ring := pick(d, "random", "random", "out of a hub", "into a hub", "ring", "small rings", "tree"), d.between(2, 5)
+	if shape == "ring" || shape == "small rings" || shape == "tree" {
+		count = min(count, max(len(from), len(to))+2)
+	}
+	for i := range count {
+		a, b := d.below(len(from)), d.below(len(to))
+		switch {
+		case d.chance(6) && i > 0:
+			edges = append(edges, pick(d, edges...))
+			continue
+		case d.chance(5):
+			b = a
+		case d.chance(10):
+		case shape == "out of a hub" && d.chance(70):
+			a = 0
+		case shape == "into a hub" && d.chance(70):
+			b = 0
+		case shape == "ring":
+			a, b = i, i+1
+		case shape == "small rings":
+			a, b = i, i-i%ring+(i+1)%ring
+		case shape == "tree":
+			a, b = i/3, i+1
+		}
+		edges = append(edges, [2]*reference.Node{from[a%len(from)], to[b%len(to)]})
+	}
+	return edges
+}

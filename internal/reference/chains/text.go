@@ -1,0 +1,72 @@
+package chains
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/gfqlc/gfqlc/internal/reference"
+)
+
+// The bits of Python's flags for regular expressions.
+const (
+	ignoreCase = 2
+	multiline  = 8
+	dotAll     = 16
+)
+
+// search reads a pattern as RE2 does, so `\w` and its kin know only ASCII.
+func search(text string, p Object, pattern reference.Value) bool {
+	if list, ok := pattern.(reference.List); ok {
+		return slices.ContainsFunc(list, func(item reference.Value) bool { return search(text, p, item) })
+	}
+	tag, bits := p.Tag(), field(p, "flags", int64(0))
+	source := as[string](pattern)
+	if tag == "Startswith" || tag == "Endswith" || !p.flag("regex", true) {
+		source, bits = regexp.QuoteMeta(as[string](pattern)), 0
+	}
+	if !p.flag("case", true) {
+		bits |= ignoreCase
+	}
+	flags := strings.Repeat("i", bit(bits&ignoreCase != 0)) + strings.Repeat("m", bit(bits&multiline != 0)) + strings.Repeat("s", bit(bits&dotAll != 0))
+	source = "(?" + flags + ":" + source + ")"
+	if tag != "Contains" && tag != "Endswith" {
+		source = `\A` + source
+	}
+	if tag == "Fullmatch" || tag == "Endswith" {
+		source += `\z`
+	}
+	found, err := regexp.MatchString(source, text)
+	if err != nil {
+		panic(fail(reference.ErrUnsupported, "%v", err))
+	}
+	return found
+}
+
+func inClass(text, class string) bool {
+	some := func(test func(rune) bool) bool { return strings.ContainsFunc(text, test) }
+	all := func(test func(rune) bool) bool { return text != "" && !some(func(c rune) bool { return !test(c) }) }
+	switch class {
+	case "IsAlpha":
+		return all(unicode.IsLetter)
+	case "IsAlnum":
+		return all(func(c rune) bool { return unicode.IsLetter(c) || unicode.IsNumber(c) })
+	case "IsDecimal":
+		return all(unicode.IsDigit)
+	case "IsDigit": // Go has no table of the digits that are not decimal, so these stand for them
+		return all(func(c rune) bool { return unicode.IsDigit(c) || strings.ContainsRune("¹²³", c) })
+	case "IsNumeric":
+		return all(unicode.IsNumber)
+	case "IsSpace":
+		return all(unicode.IsSpace)
+	case "IsLower":
+		return some(unicode.IsLower) && !some(unicode.IsUpper)
+	case "IsUpper":
+		return some(unicode.IsUpper) && !some(unicode.IsLower)
+	case "IsTitle":
+		runs := strings.FieldsFunc(text, func(c rune) bool { return !unicode.IsLower(c) && !unicode.IsUpper(c) })
+		return len(runs) > 0 && !slices.ContainsFunc(runs, func(run string) bool { return strings.LastIndexFunc(run, unicode.IsUpper) != 0 })
+	}
+	panic(fail(reference.ErrUnsupported, "the predicate `%s` on a string", class))
+}
