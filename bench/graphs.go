@@ -1,6 +1,10 @@
 package main
 
-import "github.com/gfqlc/gfqlc/bench/search"
+import (
+	"math/rand/v2"
+
+	"github.com/gfqlc/gfqlc/bench/search"
+)
 
 // graph is a directed graph on the vertices from 0 up to n.
 type graph struct {
@@ -36,25 +40,66 @@ func uniform(n, degree int) graph {
 }
 
 func (g graph) tables() search.Tables {
-	vertices := make([]search.Vertex, g.n)
-	for i := range vertices {
-		vertices[i].ID = int64(i)
+	return search.Tables{Vertex: vertices[search.Vertex](g.n), Link: g.links}
+}
+
+func vertices[V vertex](n int) []V {
+	rows := make([]V, n)
+	for i := range rows {
+		rows[i] = V(struct{ ID int64 }{int64(i)})
 	}
-	return search.Tables{Vertex: vertices, Link: g.links}
+	return rows
+}
+
+func randomEdges[E edge](count int, draw func(i int) (source, target int)) []E {
+	edges := make([]E, count)
+	inRuns(count, func(from, to int) {
+		for i := from; i < to; i++ {
+			source, target := draw(i)
+			edges[i] = E(plainEdge{int64(source), int64(target)})
+		}
+	})
+	return edges
+}
+
+// uniformEdges is like uniform, but uses all cores.
+func uniformEdges[E edge](n, count int) []E {
+	return randomEdges[E](count, func(i int) (int, int) { return stream(17).below(i, n), stream(18).below(i, n) })
+}
+
+// powerLawEdges draws an R-MAT graph on 2^levels vertices. At each level an edge falls in one quarter of what is left of
+// the matrix, by Graph500's odds of 57, 19, 19 and 5 in 100. The vertices are then shuffled, so that hubs lie apart.
+func powerLawEdges[E edge](levels, count int) []E {
+	var quarters [256]int
+	for i := range quarters {
+		for _, bound := range []int{57, 76, 95} {
+			if 100*i >= 256*bound {
+				quarters[i]++
+			}
+		}
+	}
+	shuffled := rand.New(rand.NewPCG(19, 0)).Perm(1 << levels)
+	return randomEdges[E](count, func(i int) (source, target int) {
+		var word uint64
+		for level := range levels {
+			if level%8 == 0 {
+				word = stream(20).word(4*i + level/8)
+			}
+			quarter := quarters[uint8(word)]
+			source, target, word = source<<1|quarter>>1, target<<1|quarter&1, word>>8
+		}
+		return shuffled[source], shuffled[target]
+	})
 }
 
 // reachable counts the ends of the paths of one to hops links from a source, by a plain search on the host.
-func (g graph) reachable(source int64, hops int) int64 {
-	first, next := make([]int32, g.n), make([]int32, len(g.links)+1)
-	for i, link := range g.links {
-		next[i+1], first[link.Source] = first[link.Source], int32(i+1)
-	}
-	seen, frontier, count := make([]bool, g.n), []int64{source}, int64(0)
+func (a adjacency) reachable(source, hops int) (count int64) {
+	seen, frontier := make([]bool, a.vertices()), []uint32{uint32(source)}
 	for ; hops > 0 && len(frontier) > 0; hops-- {
-		var found []int64
+		var found []uint32
 		for _, v := range frontier {
-			for i := first[v]; i != 0; i = next[i] {
-				if w := g.links[i-1].Target; !seen[w] {
+			for _, w := range a.of(int(v)) {
+				if !seen[w] {
 					seen[w], found = true, append(found, w)
 				}
 			}

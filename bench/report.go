@@ -2,97 +2,72 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"math"
 	"slices"
 	"strings"
 )
 
-type report struct {
-	ours figures
-	// floors is nil if the baselines did not run.
-	floors *floors
-}
-
-// A target bounds the ratio of one of our figures to a baseline's: from above for a time, from below for a rate.
-type target struct {
-	what          string
-	ours, against float64
-	bound         float64
-	rate          bool
-}
-
-func (t target) met() bool {
-	if t.rate {
-		return t.ours >= t.bound*t.against
-	}
-	return t.ours <= t.bound*t.against
-}
-
-func (r report) targets() []target {
-	f, ours := r.floors, r.ours
-	if f == nil {
-		f = &floors{}
-	}
-	var targets []target
-	for i, bound := range []float64{1.25, 1.25, 1.25, 1} {
-		best := math.Inf(1)
-		for _, b := range f.searches {
-			if b.name != cpuThread {
-				best = min(best, b.times[i])
-			}
-		}
-		targets = append(targets, target{searchNames[i] + ", µs, to the best GPU line", ours.searches[i], best, bound, false})
-	}
-	return append(targets,
-		target{"2-hop count, resident, p50 µs", ours.count.p50, f.resident.p50, 2, false},
-		target{"2-hop count, resident, p99 µs", ours.count.p99, f.resident.p99, 2, false},
-		target{"1-hop rows, resident, p50 µs", ours.rows.p50, f.resident.p50, 2, false},
-		target{"1-hop rows, resident, p99 µs", ours.rows.p99, f.resident.p99, 2, false},
-		target{"2-hop count, launched, p50 µs, to an empty launch", ours.launched.p50, f.emptyLaunch, 2, false},
-		target{"2-hop count, 64 goroutines, resident, M/s", ours.rate, f.rate, 0.5, true},
-		target{"2-hop count, batch of 100,000, M/s", ours.batchRate, f.batchRate, 0.2, true})
-}
-
-// print writes Markdown tables and, if there are baselines, how many targets are met.
-func (r report) print(w io.Writer) error {
+// report is Markdown: what ran, every figure, and the targets. Its last line says how many of those are met.
+func (all figures) report() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "On one %s.\n\n", r.ours.card)
-	if r.floors == nil {
-		for _, t := range r.targets() {
-			fmt.Fprintf(&out, "%12.2f  %s\n", t.ours, t.what)
-		}
-	} else {
-		r.printSearches(&out)
-		r.printTargets(&out)
-	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	all.printContenders(&out)
+	all.printFigures(&out)
+	printOutcomes(&out, all.outcomes())
+	return out.String()
 }
 
-func (r report) printSearches(out *strings.Builder) {
-	fmt.Fprintf(out, "| Medians, µs | %s |\n|---|%s\n", strings.Join(searchNames, " | "), strings.Repeat("--:|", len(searchNames)))
-	for _, b := range append(slices.Clip(r.floors.searches), baseline{"**gfqlc**", r.ours.searches}) {
-		out.WriteString("| " + b.name + " |")
-		for _, took := range b.times {
-			fmt.Fprintf(out, " %.1f |", took)
+func (all figures) printContenders(out *strings.Builder) {
+	out.WriteString("| System | Version and engine |\n|---|---|\n")
+	var seen []contender
+	for _, f := range all {
+		if !slices.Contains(seen, f.contender) {
+			seen = append(seen, f.contender)
+			fmt.Fprintf(out, "| %s | %s |\n", f.System, f.Engine)
 		}
-		out.WriteByte('\n')
 	}
 }
 
-func (r report) printTargets(out *strings.Builder) {
-	out.WriteString("\n| | gfqlc | hand-written | ratio | target | met |\n|---|--:|--:|--:|--:|---|\n")
-	met, targets := 0, r.targets()
-	for _, t := range targets {
-		relation, verdict := "≤", "no"
-		if t.rate {
-			relation = "≥"
-		}
-		if t.met() {
-			met, verdict = met+1, "yes"
-		}
-		fmt.Fprintf(out, "| %s | %.2f | %.2f | %.2f | %s %g | %s |\n", t.what, t.ours, t.against, t.ours/t.against, relation, t.bound, verdict)
+func (all figures) printFigures(out *strings.Builder) {
+	out.WriteString("\n| Subject | System | p50 | p99 | Calls |\n|---|---|--:|--:|--:|\n")
+	first := func(f figure) int {
+		return slices.IndexFunc(all, func(g figure) bool { return g.Subject == f.Subject })
 	}
-	fmt.Fprintf(out, "\n%d of %d targets met\n", met, len(targets))
+	for _, f := range slices.SortedStableFunc(slices.Values(all), func(a, b figure) int { return first(a) - first(b) }) {
+		calls := ""
+		if f.Calls > 0 {
+			calls = fmt.Sprint(f.Calls)
+		}
+		fmt.Fprintf(out, "| %s | %s | %s | %s | %s |\n", f.Subject, f.System, cell(f.Value, f.Unit), cell(f.P99, f.Unit), calls)
+	}
+}
+
+func printOutcomes(out *strings.Builder, outcomes []outcome) {
+	out.WriteString("\n| Target | gfqlc | Peer | Its figure | Lead | Wanted | |\n|---|--:|---|--:|--:|--:|---|\n")
+	count, mixed := 0, false
+	for _, o := range outcomes {
+		verdict, against := string(o.verdict), string(o.theirs)
+		if o.mixed {
+			verdict, mixed = verdict+" †", true
+		}
+		if o.budget > 0 {
+			against = "a budget"
+		}
+		if o.verdict == met {
+			count++
+		}
+		fmt.Fprintf(out, "| %s | %s | %s | %s | %s | %.3g | %s |\n",
+			o.name, cell(o.ourFigure, o.unit), against, cell(o.theirFigure, o.unit), cell(o.achieved, ""), o.lead, verdict)
+	}
+	out.WriteString("\nA lead is the peer's time over gfqlc's, or gfqlc's rate over the peer's.\n")
+	if mixed {
+		out.WriteString("† The two figures come from different runs.\n")
+	}
+	fmt.Fprintf(out, "\n%d of %d targets met\n", count, len(outcomes))
+}
+
+// cell is empty for a figure that is missing.
+func cell(x float64, u unit) string {
+	if x == 0 {
+		return ""
+	}
+	return strings.TrimSpace(number(x) + " " + string(u))
 }

@@ -2,144 +2,143 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"math/rand/v2"
-	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gfqlc/gfqlc/bench/search"
+	"github.com/gfqlc/gfqlc/runtime"
 )
 
-// latency is in microseconds.
-type latency struct{ p50, p99 float64 }
+const (
+	residentCount    = "2-hop count, resident"
+	residentRows     = "1-hop rows, resident"
+	launchedCount    = "2-hop count, launched"
+	concurrentCounts = "2-hop count, resident, 64 goroutines"
+	batchedCounts    = "2-hop count, batch of 100,000"
+)
 
-func percentiles(times []time.Duration) latency {
-	slices.Sort(times)
-	at := func(percent int) float64 { return float64(times[len(times)*percent/100]) / float64(time.Microsecond) }
-	return latency{at(50), at(99)}
-}
+// seeded holds, by vertex, what the queries that start from one must give.
+type seeded struct{ twoHops, neighbourSum []int64 }
 
-// seeded holds the figures of queries that start from one vertex. Rates are in millions a second.
-type seeded struct {
-	count, rows, launched latency
-	rate, batchRate       float64
-}
-
-// seededAnswers holds, by vertex, what those queries must give.
-type seededAnswers struct{ twoHops, neighbourSum []int64 }
-
-func (g graph) seededAnswers() seededAnswers {
-	degree := make([]int64, g.n)
-	a := seededAnswers{make([]int64, g.n), make([]int64, g.n)}
-	for _, link := range g.links {
-		degree[link.Source]++
-	}
-	for _, link := range g.links {
-		a.neighbourSum[link.Source] += link.Target + 1
-		a.twoHops[link.Source] += degree[link.Target]
-		if link.Source == link.Target {
-			a.twoHops[link.Source]-- // a path does not take a loop twice
+func newSeeded(out adjacency) seeded {
+	s := seeded{make([]int64, out.vertices()), make([]int64, out.vertices())}
+	inRuns(out.vertices(), func(from, to int) {
+		for v := from; v < to; v++ {
+			for _, w := range out.of(v) {
+				s.neighbourSum[v] += int64(w) + 1
+				s.twoHops[v] += int64(len(out.of(int(w))))
+				if int(w) == v {
+					s.twoHops[v]-- // a path does not take a loop twice
+				}
+			}
 		}
+	})
+	return s
+}
+
+func prepareSeeded(ctx context.Context, b *bench) (func() error, error) {
+	launching, err := b.openBest(nil)
+	if err != nil {
+		return nil, err
 	}
-	return a
-}
-
-// seededRun times calls from random vertices.
-type seededRun struct {
-	seededAnswers
-	calls, callers, batch int
-}
-
-// sample times a call, which returns a number that the answers predict.
-func (s seededRun) sample(seed uint64, want []int64, call func(source int64) (int64, error)) ([]time.Duration, error) {
-	random, times := rand.New(rand.NewPCG(seed, 0)), make([]time.Duration, warmUps+s.calls)
-	for i := range times {
-		source := random.Int64N(int64(len(want)))
-		start := time.Now()
-		got, err := call(source)
-		times[i] = time.Since(start)
-		if err != nil {
-			return nil, err
-		}
-		if got != want[source] {
-			return nil, fmt.Errorf("from vertex %d a query gave %d, and the host %d", source, got, want[source])
-		}
+	resident, err := b.openBest(nil, runtime.WithResident(runtime.Resident{}))
+	if err != nil {
+		return nil, err
 	}
-	return times[warmUps:], nil
+	g, graphs := b.largeGraph(), [2]*search.Graph{}
+	var loading errgroup.Group
+	for i, d := range []device{launching, resident} {
+		loading.Go(func() (err error) {
+			graphs[i], err = search.New(ctx, d.Device, g.tables())
+			return err
+		})
+	}
+	s := newSeeded(newAdjacency(g.n, g.links, false))
+	// The resident kernel goes last: it would share the GPU with anything after it.
+	return func() error {
+		return errors.Join(
+			b.measure(launchedCount, launching.contender, s.count(ctx, graphs[0], 1)),
+			s.measureBatches(ctx, b, launching, graphs[0]),
+			b.measure(residentCount, resident.contender, s.count(ctx, graphs[1], 2)),
+			b.measure(residentRows, resident.contender, s.rows(ctx, graphs[1], 3)),
+			s.measureCallers(ctx, b, resident, graphs[1]))
+	}, loading.Wait()
 }
 
-func (s seededRun) counts(ctx context.Context, g *search.Graph, seed uint64) ([]time.Duration, error) {
-	return s.sample(seed, s.twoHops, func(source int64) (int64, error) {
+func (s seeded) pick(sources stream) func(turn int) int {
+	return func(turn int) int { return sources.below(turn, len(s.twoHops)) }
+}
+
+func (s seeded) count(ctx context.Context, g *search.Graph, sources stream) trial {
+	return sourceTrial(s.twoHops, s.pick(sources), func(source int64) (int64, error) {
 		row, err := g.TwoHops(ctx, search.TwoHopsParams{Source: source})
 		return row.Count, err
 	})
 }
 
-// timeLaunches fills in the figures that need no resident kernel.
-func (s seededRun) timeLaunches(ctx context.Context, g *search.Graph, into *seeded) error {
-	times, err := s.counts(ctx, g, 1)
-	if err != nil {
-		return err
-	}
-	into.launched = percentiles(times)
-	into.batchRate, err = s.timeBatches(ctx, g)
-	return err
-}
-
-func (s seededRun) timeBatches(ctx context.Context, g *search.Graph) (float64, error) {
-	random, sets := rand.New(rand.NewPCG(4, 0)), make([]search.TwoHopsParams, s.batch)
-	times := make([]time.Duration, warmUps+searchCalls)
-	for round := range times {
-		for i := range sets {
-			sets[i].Source = random.Int64N(int64(len(s.twoHops)))
-		}
-		start := time.Now()
-		got, err := g.TwoHopsBatchColumns(ctx, sets)
-		times[round] = time.Since(start)
-		if err != nil {
-			return 0, err
-		}
-		for i, set := range sets {
-			if want := s.twoHops[set.Source]; got.Count[i] != want {
-				return 0, fmt.Errorf("from vertex %d a batch gave %d, and the host %d", set.Source, got.Count[i], want)
-			}
-		}
-	}
-	return float64(s.batch) / percentiles(times[warmUps:]).p50, nil
-}
-
-func (s seededRun) timeResident(ctx context.Context, g *search.Graph, into *seeded) error {
-	counts, err := s.counts(ctx, g, 2)
-	if err != nil {
-		return err
-	}
-	rows, err := s.sample(3, s.neighbourSum, func(source int64) (sum int64, err error) {
+func (s seeded) rows(ctx context.Context, g *search.Graph, sources stream) trial {
+	return sourceTrial(s.neighbourSum, s.pick(sources), func(source int64) (sum int64, err error) {
 		rows, err := g.Neighbours(ctx, search.NeighboursParams{Source: source})
 		for _, row := range rows {
 			sum += row.ID + 1
 		}
 		return sum, err
 	})
+}
+
+func (s seeded) measureBatches(ctx context.Context, b *bench, d device, g *search.Graph) error {
+	sets, pick := make([]search.TwoHopsParams, b.scaled(100_000, 100)), s.pick(4)
+	v, err := b.sample(func(turn int) (time.Duration, error) {
+		for i := range sets {
+			sets[i].Source = int64(pick(turn*len(sets) + i))
+		}
+		start := time.Now()
+		got, err := g.TwoHopsBatchColumns(ctx, sets)
+		took := time.Since(start)
+		if err != nil {
+			return 0, err
+		}
+		for i, set := range sets {
+			if want := s.twoHops[set.Source]; got.Count[i] != want {
+				return 0, fmt.Errorf("vertex %d gave %d, want %d", set.Source, got.Count[i], want)
+			}
+		}
+		return took, nil
+	})
 	if err != nil {
-		return err
+		return blame(batchedCounts, d.contender, err)
 	}
-	into.count, into.rows = percentiles(counts), percentiles(rows)
+	return b.record(batchedCounts, d.contender, value{Value: float64(len(sets)) / v.Value, Unit: millionsASecond, Calls: v.Calls})
+}
+
+func (s seeded) measureCallers(ctx context.Context, b *bench, d device, g *search.Graph) error {
+	const callers = 64
+	var rate value
 	// The first round gives each coordinator its memory.
 	for round := range 2 {
-		var callers errgroup.Group
+		var calling errgroup.Group
+		var calls atomic.Int64
 		start := time.Now()
-		for caller := range s.callers {
-			callers.Go(func() error {
-				_, err := s.counts(ctx, g, uint64(100*(round+1)+caller))
-				return err
+		for caller := range callers {
+			calling.Go(func() error {
+				try, turn := s.count(ctx, g, stream(100*(round+1)+caller)), 0
+				for ; turn == 0 || time.Since(start) < b.Time; turn++ {
+					if _, err := try(turn); err != nil {
+						return err
+					}
+				}
+				calls.Add(int64(turn))
+				return nil
 			})
 		}
-		if err := callers.Wait(); err != nil {
-			return err
+		if err := calling.Wait(); err != nil {
+			return blame(concurrentCounts, d.contender, err)
 		}
-		into.rate = float64(s.callers*(warmUps+s.calls)) / time.Since(start).Seconds() / 1e6
+		rate = value{Value: float64(calls.Load()) / time.Since(start).Seconds() / 1e6, Unit: millionsASecond, Calls: int(calls.Load())}
 	}
-	return nil
+	return b.record(concurrentCounts, d.contender, rate)
 }
