@@ -97,7 +97,7 @@ func (a *assembly) strings() error {
 	for _, parts := range a.parts {
 		for _, p := range parts {
 			for _, c := range p.columns {
-				if c != p.source && c != p.target {
+				if c.strings.Seal(); c != p.source && c != p.target {
 					sets = append(sets, &c.strings)
 				}
 			}
@@ -128,14 +128,31 @@ func (a *assembly) cells(parts []*Part, index int) layout.Cells {
 			a.write(base, objects)
 			c.cells.Map(func(word uint64) uint64 { return base + word })
 		}
-		c.cells, c.strings, c.encoder.objects = layout.Cells{}, layout.Strings{}, nil
+		c.strings.Release()
+		layout.Release(c.encoder.objects)
+		c.cells, c.encoder.objects = layout.Cells{}, nil
 	}
 	return layout.Concat(runs)
 }
 
-// column uploads a column whose first row has the given number.
-func (a *assembly) column(cells, valid abi.BindingKind, table, index int, c *layout.Column) {
-	a.set(cells, table, index, a.upload(c.Cells)-uint64(c.First*c.Width))
+// A placedColumn is a column with the address of its cells.
+type placedColumn struct {
+	*layout.Column
+	addr uint64
+}
+
+func (a *assembly) newColumn(t abi.Type, first, count int) placedColumn {
+	c := layout.NewColumn(t, first, count)
+	return placedColumn{c, a.alloc(count * c.Width)}
+}
+
+func (a *assembly) fill(c placedColumn, first int, cells layout.Cells, order []uint32) {
+	c.Fill(first, cells, order, func(offset int, block []byte) { a.write(c.addr+uint64(offset), block) })
+}
+
+// bind completes a column that is filled.
+func (a *assembly) bind(cells, valid abi.BindingKind, table, index int, c placedColumn) {
+	a.set(cells, table, index, c.addr-uint64(c.First*c.Width))
 	if c.Valid != nil {
 		a.set(valid, table, index, a.upload(layout.Bytes(c.Valid))-uint64(c.First/32*4))
 	}
@@ -165,9 +182,12 @@ func (a *assembly) nodes() error {
 					return err
 				}
 			}
-			column := layout.NewColumn(field.Type, first[t], count)
-			column.Fill(first[t], cells, nil)
-			a.column(abi.NodeColumn, abi.NodeValid, t, i, column)
+			column := a.newColumn(field.Type, first[t], count)
+			a.fill(column, first[t], cells, nil)
+			a.bind(abi.NodeColumn, abi.NodeValid, t, i, column)
+			if i != table.Key {
+				layout.Release(cells.Words)
+			}
 		}
 	}
 	return nil

@@ -15,7 +15,12 @@ func (a *assembly) relationships() error {
 		}
 		first = append(first, first[t]+count)
 	}
-	a.graph.relFirst = first
+	for _, keys := range a.keys {
+		if keys != nil {
+			keys.Release()
+		}
+	}
+	a.keys, a.graph.relFirst = nil, first
 	total := first[len(first)-1]
 	if int64(total) > abi.MaxRels {
 		return errTooManyRels
@@ -58,6 +63,8 @@ func (a *assembly) resolveTable(t int, kept map[place]int) (int, error) {
 			if err := a.checkMultiplicity(p, pair, left, entered); err != nil {
 				return 0, err
 			}
+			p.source.strings.Release()
+			p.target.strings.Release()
 			kept[at] += n
 		}
 		count += kept[at]
@@ -128,9 +135,9 @@ func (a *assembly) relTable(t int, kept map[place]int) {
 	first, count := a.graph.relFirst[t], a.graph.relFirst[t+1]-a.graph.relFirst[t]
 	a.set(abi.RelFirst, t, 0, uint64(first))
 	a.set(abi.RelCount, t, 0, uint64(count))
-	columns := make([]*layout.Column, len(table.Columns))
+	columns := make([]placedColumn, len(table.Columns))
 	for i, field := range table.Columns {
-		columns[i] = layout.NewColumn(field.Type, first, count)
+		columns[i] = a.newColumn(field.Type, first, count)
 	}
 	for i := range table.Pairs {
 		if a.stopped() {
@@ -140,25 +147,29 @@ func (a *assembly) relTable(t int, kept map[place]int) {
 		first += kept[place{t, i}]
 	}
 	for i, column := range columns {
-		a.column(abi.RelColumn, abi.RelValid, t, i, column)
+		a.bind(abi.RelColumn, abi.RelValid, t, i, column)
 	}
 }
 
 // relPair numbers the relationships of one pair from first, and uploads both directions of their adjacency.
-func (a *assembly) relPair(at place, first, count int, columns []*layout.Column) {
+func (a *assembly) relPair(at place, first, count int, columns []placedColumn) {
 	parts, pair := a.parts[at], a.schema.Rels[at.table].Pairs[at.pair]
 	adjacency := layout.NewAdjacency(takeEdges(parts))
+	defer adjacency.Release()
 	direction := func(offsets, neighbours abi.BindingKind, table, origin int) {
 		nodes := a.graph.nodeFirst[table : table+2]
 		bounds := adjacency.Turn(nodes[0], nodes[1]-nodes[0], first, origin)
 		a.set(offsets, at.table, at.pair, a.upload(layout.Bytes(bounds))-uint64(4*nodes[0]))
+		layout.Release(bounds)
 		a.write(a.graph.facts[abi.Binding{Kind: neighbours}]+uint64(4*first), layout.Bytes(adjacency.Neighbours))
 	}
 	direction(abi.OutOffsets, abi.Targets, pair.From, 0)
 	for i, column := range columns {
-		if cells := a.cells(parts, i); count > 0 {
-			column.Fill(first, cells, adjacency.Origins)
+		cells := a.cells(parts, i)
+		if count > 0 {
+			a.fill(column, first, cells, adjacency.Origins)
 		}
+		layout.Release(cells.Words)
 	}
 	direction(abi.InOffsets, abi.Sources, pair.To, first)
 	a.write(a.graph.facts[abi.Binding{Kind: abi.Incoming}]+uint64(4*first), layout.Bytes(adjacency.Origins))
@@ -166,12 +177,14 @@ func (a *assembly) relPair(at place, first, count int, columns []*layout.Column)
 
 // takeEdges empties the endpoint columns of some parts. A lone part's targets become scratch space.
 func takeEdges(parts []*Part) (edges, scratch []uint64) {
-	if len(parts) == 1 {
-		scratch = parts[0].target.cells.Words
-	}
 	runs := make([]layout.Cells, len(parts))
 	for i, p := range parts {
 		runs[i].Words = p.source.cells.Words
+		if len(parts) == 1 {
+			scratch = p.target.cells.Words
+		} else {
+			layout.Release(p.target.cells.Words)
+		}
 		p.source.cells, p.target.cells = layout.Cells{}, layout.Cells{}
 	}
 	return layout.Concat(runs).Words, scratch

@@ -8,8 +8,8 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/internal/layout"
 )
 
-// Part is a run of rows of one table, filled by one goroutine at a time. Append cells to its columns, a row or
-// a column at a time, and then call [Part.EndRows].
+// Part is a run of rows of one table. Append cells to its columns, a row or a column at a time, and then call
+// [Part.EndRows]. Different goroutines may append to different columns; all else is for one goroutine at a time.
 type Part struct {
 	table string
 	place place
@@ -19,11 +19,8 @@ type Part struct {
 	rows           int
 	skipDangling   bool
 	locate         func(row int, column *Column) Position
-
-	// err is the first mistake. If it lies in a cell, errColumn and errRow say which.
-	err       error
-	errColumn *Column
-	errRow    int
+	// err is the first mistake that lies in no cell.
+	err error
 }
 
 // Column returns the column of a property.
@@ -87,10 +84,16 @@ func (p *Part) Locate(locate func(row int, column *Column) Position) { p.locate 
 // Err returns the first mistake so far, for a loader that wants to stop early. Mistakes that involve other rows
 // are found only by Build.
 func (p *Part) Err() error {
-	if p.errColumn != nil {
-		return p.errColumn.blame(p.errRow, p.err)
+	var first *Column
+	for _, c := range p.columns {
+		if c.err != nil && (first == nil || c.errRow < first.errRow) {
+			first = c
+		}
 	}
-	return p.err
+	if p.err != nil || first == nil {
+		return p.err
+	}
+	return first.blame(first.errRow, first.err)
 }
 
 func (p *Part) check() error {
@@ -117,6 +120,9 @@ type Column struct {
 	cells    layout.Cells
 	strings  layout.Strings
 	encoder  encoder
+	// err is the first bad cell's mistake, and errRow its row.
+	err    error
+	errRow int
 }
 
 func newColumn(p *Part, field abi.Field, key bool) *Column {
@@ -165,8 +171,8 @@ func (c *Column) convert(v Value) uint64 {
 		return 0
 	}
 	word, err := c.encode(v)
-	if p := c.part; err != nil && p.err == nil {
-		p.err, p.errColumn, p.errRow = err, c, len(c.cells.Words)
+	if err != nil && c.err == nil {
+		c.err, c.errRow = err, len(c.cells.Words)
 	}
 	return word
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"unsafe"
 )
 
 // An edge is a word with the node that it leaves in the upper half and the node that it enters in the lower.
@@ -21,7 +22,7 @@ const maxBuckets = 1 << 9
 
 // Adjacency sorts the edges between two node tables, first by one end and then by the other.
 type Adjacency struct {
-	// Neighbours has the far end of each edge, in the order of the last Turn.
+	// Neighbours has the far end of each edge, in the order of the last Turn. It lies in scratch.
 	Neighbours []uint32
 	// Origins has the position that each edge had before the last Turn.
 	Origins []uint32
@@ -34,10 +35,14 @@ func NewAdjacency(edges, scratch []uint64) *Adjacency {
 	if scratch == nil {
 		scratch = large[uint64](len(edges), len(edges))
 	}
-	return &Adjacency{
-		edges: edges, scratch: scratch,
-		Neighbours: large[uint32](len(edges), len(edges)), Origins: large[uint32](len(edges), len(edges)),
-	}
+	return &Adjacency{edges: edges, scratch: scratch, Origins: large[uint32](len(edges), len(edges))}
+}
+
+// Release ends the use of the adjacency, and of the memory that it took over.
+func (a *Adjacency) Release() {
+	Release(a.edges)
+	Release(a.scratch)
+	Release(a.Origins)
 }
 
 // Turn sorts the edges by source, target and present position, forgets the Dropped ones, and then reverses each,
@@ -51,13 +56,20 @@ func (a *Adjacency) Turn(first, count, base, origin int) []uint32 {
 	shift := bits.Len(uint(count / min(maxBuckets, len(a.edges)/1024+1)))
 	buckets := a.deal(uint32(first), shift, count>>shift+1, uint32(origin))
 	kept := buckets[len(buckets)-1]
-	a.edges, a.Neighbours, a.Origins = a.edges[:kept], a.Neighbours[:kept], a.Origins[:kept]
+	a.edges, a.Origins = a.edges[:kept], a.Origins[:kept]
 
 	offsets := make([]uint32, count+1)
 	offsets[count] = uint32(base + kept)
 	each(len(buckets)-1, func(b int) {
 		nodes := offsets[b<<shift : min((b+1)<<shift, count)]
 		a.sortBucket(buckets[b], buckets[b+1], uint32(first+b<<shift), nodes, uint32(base))
+	})
+	a.Neighbours = unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(a.scratch))), kept)
+	eachRun(kept, shares(kept), func(_, from, to int) {
+		neighbours := a.Neighbours[from:to]
+		for i, edge := range a.edges[from:to] {
+			neighbours[i], _ = Ends(edge)
+		}
 	})
 	return offsets
 }
@@ -100,8 +112,7 @@ func (a *Adjacency) deal(first uint32, shift, buckets int, origin uint32) []int 
 
 // sortBucket finishes positions from to to, which hold the edges of len(offsets) nodes from first.
 func (a *Adjacency) sortBucket(from, to int, first uint32, offsets []uint32, base uint32) {
-	dealt, edges := a.scratch[from:to], a.edges[from:to]
-	neighbours, origins := a.Neighbours[from:to], a.Origins[from:to]
+	dealt, edges, origins := a.scratch[from:to], a.edges[from:to], a.Origins[from:to]
 	for _, edge := range dealt {
 		offsets[uint32(edge>>32)-first]++
 	}
@@ -119,8 +130,8 @@ func (a *Adjacency) sortBucket(from, to int, first uint32, offsets []uint32, bas
 	for n, end := range offsets {
 		sortList(edges[start:end])
 		for i := start; i < end; i++ {
-			neighbours[i], origins[i] = Ends(edges[i])
-			edges[i] = join(neighbours[i], first+uint32(n))
+			neighbour, origin := Ends(edges[i])
+			edges[i], origins[i] = join(neighbour, first+uint32(n)), origin
 		}
 		offsets[n], start = base+uint32(from)+start, end
 	}

@@ -28,11 +28,7 @@ type Cells struct {
 }
 
 // Grow makes room for that many more rows.
-func (c *Cells) Grow(rows int) {
-	if need := len(c.Words) + rows; need > cap(c.Words) {
-		c.Words = append(large[uint64](0, max(need, 2*len(c.Words))), c.Words...)
-	}
-}
+func (c *Cells) Grow(rows int) { c.Words = grow(c.Words, rows) }
 
 // SetNull marks a row as null.
 func (c *Cells) SetNull(row int) {
@@ -58,7 +54,7 @@ func (c *Cells) Map(replace func(word uint64) uint64) {
 	})
 }
 
-// Concat joins runs of cells. It returns a lone run as it is.
+// Concat joins runs of cells, and uses them up. It returns a lone run as it is.
 func Concat(runs []Cells) Cells {
 	if len(runs) == 1 {
 		return runs[0]
@@ -75,15 +71,15 @@ func Concat(runs []Cells) Cells {
 			}
 		}
 		all.Words = append(all.Words, run.Words...)
+		Release(run.Words)
 	}
 	return all
 }
 
-// Column is a column as a device holds it.
+// Column lays out a column as a device holds it. Only its validity is ever whole on the host.
 type Column struct {
 	// First is the number of the node or relationship in the first cell, and Width the bytes of a cell.
 	First, Width int
-	Cells        []byte
 	// Valid starts with the word that holds bit First. It is nil unless the type is nullable.
 	Valid Bits
 	kind  abi.Kind
@@ -92,24 +88,31 @@ type Column struct {
 // NewColumn returns a column of nulls for count numbers from first.
 func NewColumn(t abi.Type, first, count int) *Column {
 	c := &Column{First: first, Width: abi.CellBytes(t.Kind), kind: t.Kind}
-	c.Cells = make([]byte, count*c.Width)
 	if t.Nullable {
 		c.Valid = NewBits(first%32 + count)
 	}
 	return c
 }
 
-// Fill stores cells at consecutive numbers from first: the rows that order lists or, if it is nil, all of them.
-func (c *Column) Fill(first int, cells Cells, order []uint32) {
+// Fill gives cells to consecutive numbers from first: the rows that order lists or, if it is nil, all of them.
+// It passes their bytes to write a block at a time, each with its offset in the column.
+func (c *Column) Fill(first int, cells Cells, order []uint32, write func(offset int, block []byte)) {
 	count, row := len(cells.Words), func(i int) int { return i }
 	if order != nil {
 		count, row = len(order), func(i int) int { return int(order[i]) }
 	}
-	eachRun(count, shares(count), func(_, from, to int) {
-		for i := from; i < to; i++ {
-			c.store(first-c.First+i, cells.Words[row(i)])
-		}
-	})
+	block := blockItems()
+	buffer := make([]byte, min(count, block)*c.Width)
+	for start := 0; start < count; start += block {
+		n := min(count-start, block)
+		eachRun(n, shares(n), func(_, from, to int) {
+			for i := from; i < to; i++ {
+				c.store(buffer, i, cells.Words[row(start+i)])
+			}
+		})
+		write((first-c.First+start)*c.Width, buffer[:n*c.Width])
+	}
+	Release(buffer)
 	if c.Valid == nil {
 		return
 	}
@@ -120,18 +123,18 @@ func (c *Column) Fill(first int, cells Cells, order []uint32) {
 	}
 }
 
-func (c *Column) store(i int, word uint64) {
+func (c *Column) store(block []byte, i int, word uint64) {
 	if c.kind == abi.Float {
 		word = uint64(math.Float32bits(float32(math.Float64frombits(word))))
 	}
 	switch c.Width {
 	case 1:
-		c.Cells[i] = byte(word)
+		block[i] = byte(word)
 	case 2:
-		binary.LittleEndian.PutUint16(c.Cells[2*i:], uint16(word))
+		binary.LittleEndian.PutUint16(block[2*i:], uint16(word))
 	case 4:
-		binary.LittleEndian.PutUint32(c.Cells[4*i:], uint32(word))
+		binary.LittleEndian.PutUint32(block[4*i:], uint32(word))
 	default:
-		binary.LittleEndian.PutUint64(c.Cells[8*i:], word)
+		binary.LittleEndian.PutUint64(block[8*i:], word)
 	}
 }

@@ -36,6 +36,16 @@ func NewKeys(kind abi.Kind, words []uint64, first int, dictionary Dictionary) (_
 	return k, -1
 }
 
+// Release ends the use of the index, its words and its finder.
+func (k *Keys) Release() {
+	Release(k.Words)
+	Release(k.Slots)
+	if k.finder != nil {
+		Release(k.finder.slots)
+		Release(k.finder.nodes)
+	}
+}
+
 // probe returns the slot that holds a key's node, or the empty one where it belongs.
 func (k *Keys) probe(word uint64) *uint32 {
 	at := abi.HashWord(word)

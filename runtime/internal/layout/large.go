@@ -1,18 +1,55 @@
 package layout
 
-import "unsafe"
+import (
+	"os"
+	"unsafe"
+)
 
-// hugePage is the size of the pages that large asks for.
-const hugePage = 2 << 20
+const (
+	// hugePage is the size of the pages that large asks for.
+	hugePage = 2 << 20
+	// leastReleased is the size of an array that repays a system call.
+	leastReleased = 128 << 10
+)
+
+// plain is what holds no pointer, so that the collector never reads it.
+type plain interface {
+	byte | uint32 | uint64 | slot | entry
+}
 
 // large makes an array that may be of any size. Sorting writes to hundreds of places at once, and on small pages
 // it spends much of its time on page faults and misses of the TLB.
-func large[T any](length, capacity int) []T {
+func large[T plain](length, capacity int) []T {
 	array := make([]T, length, capacity)
-	start := unsafe.Pointer(unsafe.SliceData(array))
-	if size := capacity * int(unsafe.Sizeof(*new(T))); size >= 8*hugePage {
-		skipped := int(-uintptr(start) % hugePage)
-		preferHugePages(unsafe.Slice((*byte)(start), size)[skipped:][:(size-skipped)&^(hugePage-1)])
+	if pages := wholePages(array, hugePage); len(pages) >= 2*hugePage {
+		preferHugePages(pages)
 	}
 	return array
+}
+
+// Release gives the memory of an array, up to its capacity, back to the system. Nothing may read it afterwards.
+// Left to the collector, dead arrays would double the peak of a load.
+func Release[T plain](array []T) {
+	if pages := wholePages(array, os.Getpagesize()); len(pages) >= leastReleased {
+		dropPages(pages)
+	}
+}
+
+// grow makes room for more items. If it moves the array, it releases the old one.
+func grow[T plain](array []T, more int) []T {
+	need := len(array) + more
+	if need <= cap(array) {
+		return array
+	}
+	grown := append(large[T](0, max(need, 2*len(array))), array...)
+	Release(array)
+	return grown
+}
+
+// wholePages returns the pages of a size that lie within an array's capacity.
+func wholePages[T plain](array []T, page int) []byte {
+	start := unsafe.Pointer(unsafe.SliceData(array))
+	memory := unsafe.Slice((*byte)(start), cap(array)*int(unsafe.Sizeof(*new(T))))
+	memory = memory[min(len(memory), int(-uintptr(start)%uintptr(page))):]
+	return memory[:len(memory)&^(page-1)]
 }

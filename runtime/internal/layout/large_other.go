@@ -3,3 +3,5 @@
 package layout
 
 func preferHugePages([]byte) {}
+
+func dropPages([]byte) {}

@@ -32,6 +32,9 @@ func each(n int, work func(i int)) {
 // shares returns how many equal runs to cut n items into.
 func shares(n int) int { return max(1, min(n/grain, 4*runtime.GOMAXPROCS(0))) }
 
+// blockItems is how many items to work on at a time, where a buffer for all would be too large.
+func blockItems() int { return grain * runtime.GOMAXPROCS(0) }
+
 // eachRun cuts n items into count runs, and calls work for each on all processors.
 func eachRun(n, count int, work func(run, from, to int)) {
 	each(count, func(run int) { work(run, run*n/count, (run+1)*n/count) })

@@ -29,10 +29,10 @@ func RowFinder(first, count int) *Finder { return &Finder{span: uint64(count), f
 // Finder returns a finder for an endpoint column, whose words stand for the given strings if the keys are strings.
 func (k *Keys) Finder(strings *Strings) *Finder {
 	if k.Kind == abi.String {
-		f := &Finder{span: uint64(len(strings.texts)), nodes: make([]uint32, len(strings.texts))}
+		f := &Finder{span: uint64(len(strings.starts)), nodes: make([]uint32, len(strings.starts))}
 		eachRun(len(f.nodes), shares(len(f.nodes)), func(_, from, to int) {
 			for i := from; i < to; i++ {
-				f.nodes[i] = k.findText(strings.texts[i])
+				f.nodes[i] = k.findText(strings.Text(uint32(i)))
 			}
 		})
 		return f
