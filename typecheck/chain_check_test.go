@@ -25,6 +25,9 @@ CHAIN n({label__City: True}), /* G0401 other direction */ e_forward({type: 'LIVE
 CHAIN n(name='a'), e(), n(name='b'), where=[/* G0304 cannot be compared */ compare(col('a', 'age'), '<', col('b', 'name'))];
 CHAIN let({unused: filter_nodes_by_dict({/* G0204 no */ x: 1}), y: n()});
 CHAIN let({unused: n({name: contains(/* G0305 not valid */ '(a')}), y: n()});
+CHAIN n({name: match(/* G0305 runs backwards */ '[b-a]')});
+CHAIN n({name: match(/* G0901 Klingon */ r'\p{Klingon}')});
+CHAIN n({name: endswith(['a', /* G0301 expected a string */ 1])});
 CHAIN where_rows(expr='age > /* G0201 did you mean */ scor');
 CHAIN where_rows(expr=/* G0301 expected a boolean */ 'age');
 CHAIN where_rows(expr='/* G0901 subqueries */ EXISTS { (x) }');

@@ -85,10 +85,8 @@ func (tr *traversal) matched() view {
 			flows = append(flows, f)
 		}
 		for step, e := range tr.Edges {
-			if e.Stays {
-				w := tr.finish(tr.states(step), step+1)
-				tr.slice(w.flow, e, func() *typed.Expr { return w.int(0) })
-				flows = append(flows, w.flow)
+			if e.Stays && e.OutputMin == nil && e.OutputMax == nil { // a slice keeps only edges and their ends
+				flows = append(flows, tr.finish(tr.states(step), step+1).flow)
 			}
 		}
 		return flows

@@ -20,6 +20,11 @@ func (t *chainer) searchCell(at source.Span, cell term, s chain.Search) *typed.E
 	case s.Regex && !plain:
 		found = t.operate(at, "=~", text, t.wholePattern(t.need(pattern, abi.String), s))
 	case pattern.Type.Kind == abi.List && !s.Regex && s.AtStart != s.AtEnd:
+		if pattern.Op == typed.OpList { // the type of a mixed list would pass
+			for _, option := range pattern.Args {
+				t.need(option, abi.String)
+			}
+		}
 		item := t.itemVar(at, "", pattern)
 		found = overList(typed.OpAnyOf, at, truth(true), []*typed.Var{item}, pattern, t.findText(at, text, use(pattern.Span, item), s))
 	default:

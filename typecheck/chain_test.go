@@ -179,6 +179,8 @@ func TestChainLabelsAndSlices(test *testing.T) {
 	t.expect(knows+"hops=3, label_node_hops='n', label_seeds=True), n({id: 1})", "Ada:0 Bob:1 Cy:2 / 12 23 31")
 	t.expect(knows+"min_hops=5, max_hops=5, label_edge_hops='e'), n({id: 4})", "Ada Bob Cy Di / 12:1 23:2 34:3 44:4")
 	t.expect(knows+"label_edge_hops='e'), e_forward({type: 'KNOWS'})", "Ada Bob Cy / 12:1 23:null")
+	t.expect("n({code: 'R'}), e(min_hops=0, include_zero_hop_seed=True)", "Rome /")
+	t.expect("n({code: 'R'}), e(min_hops=0, include_zero_hop_seed=True, output_max_hops=1)", "/")
 	t.expect(knows+"hops=3, output_min_hops=3), n(name='end')", "Ada:true Cy:true Di:true / 31 34")
 	t.expect(knows+"hops=3, output_max_hops=1), n(name='end'), rows(source='end'), select(['name'])", "Ada Bob")
 	t.expect("n({id: 4}), e({eid: 34}, hops=2, label_node_hops='n')", "Cy:1 Di:null / 34")

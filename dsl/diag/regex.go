@@ -3,15 +3,22 @@ package diag
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"regexp/syntax"
 
 	"github.com/gfqlc/gfqlc/dsl/source"
 )
 
+// namedClass starts a class such as \p{Alpha}, which package regexp/syntax calls a bad range if it lacks the name.
+var namedClass = regexp.MustCompile(`^(\\[pP]|\[:)`)
+
 // Regex reports an error of package regexp/syntax. It tells what is a mistake in every dialect from what other engines
 // accept, such as look-ahead.
 func Regex(span source.Span, err error) *Diagnostic {
 	problem, _ := errors.AsType[*syntax.Error](err)
+	if problem.Code == syntax.ErrInvalidCharRange && !namedClass.MatchString(problem.Expr) {
+		return New(BadArgument, span, "the regular expression is not valid: the range `%s` runs backwards", problem.Expr)
+	}
 	switch problem.Code {
 	case syntax.ErrMissingBracket, syntax.ErrMissingParen, syntax.ErrUnexpectedParen, syntax.ErrMissingRepeatArgument,
 		syntax.ErrTrailingBackslash:

@@ -12,8 +12,9 @@ type survey struct {
 	*walk
 	// completes remembers the outcome of a state, which does not depend on how a walk came to it.
 	completes map[state]bool
-	// filled holds the nodes of each place, and usedAt and reachedAt the smallest move numbers of each leg.
-	filled    []map[*reference.Node]bool
+	// filled holds the nodes of each place, and stayed those at which a leg made no move.
+	filled, stayed []map[*reference.Node]bool
+	// usedAt and reachedAt hold the smallest move numbers of each leg.
 	usedAt    []map[*reference.Rel]int64
 	reachedAt []map[*reference.Node]int64
 }
@@ -51,6 +52,9 @@ func (s *survey) travel(i int, made int64, at *reference.Node, compared Row) boo
 		return ok
 	}
 	ok := made >= l.least && s.arrive(i+1, at, compared)
+	if ok && made == 0 {
+		s.stayed[i][at] = true
+	}
 	for _, m := range l.moves[at] {
 		if made < l.horizon() && s.travel(i, made+1, m.to, s.compared(compared, m.edge, l.name)) {
 			lower(s.usedAt[i], m.edge.rel, made+1)
@@ -88,6 +92,7 @@ func (w *walk) subgraph() (g graph) {
 	s := &survey{walk: w, completes: map[state]bool{}}
 	for range w.places {
 		s.filled = append(s.filled, map[*reference.Node]bool{})
+		s.stayed = append(s.stayed, map[*reference.Node]bool{})
 		s.usedAt = append(s.usedAt, map[*reference.Rel]int64{})
 		s.reachedAt = append(s.reachedAt, map[*reference.Node]int64{})
 	}
@@ -117,18 +122,16 @@ func (s *survey) edge(e element) (_ element, kept bool) {
 	return e, kept
 }
 
-// node also reports whether a place keeps the node. One beside a slice does not: there only endpoints stay.
+// node also reports whether the node stays even if no edge ends there. A slice keeps only edges and their ends.
 func (s *survey) node(n element) (_ element, kept bool) {
-	sliced := func(i int) bool {
-		return i >= 0 && i < len(s.legs) && (s.legs[i].Get("output_min_hops") != nil || s.legs[i].Get("output_max_hops") != nil)
-	}
+	kept = len(s.legs) == 0 && s.filled[0][n.node]
 	for i, p := range s.places {
 		for _, name := range p.names {
 			n = n.with(name, s.filled[i][n.node])
 		}
-		kept = kept || s.filled[i][n.node] && !sliced(i-1) && !sliced(i)
 	}
 	for i, l := range s.legs {
+		kept = kept || s.stayed[i][n.node] && l.Get("output_min_hops") == nil && l.Get("output_max_hops") == nil
 		label := numberOrNull(s.reachedAt[i], n.node)
 		switch _, seed := s.places[i].allowed[n.node]; {
 		case seed && l.flag("label_seeds", false):
