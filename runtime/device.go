@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	goruntime "runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -141,6 +142,10 @@ func (d *Device) unhold(out *output) error {
 	d.mu.Unlock()
 	if !last {
 		return nil
+	}
+	// A Cell that is kept beyond its result must find no memory, rather than memory that is unmapped.
+	for _, out := range slices.Concat(d.outputs[:]...) {
+		out.region = region{}
 	}
 	return errors.Join(d.kernels.unloadAll(), d.memory.freeAll(), d.driver.Close())
 }

@@ -17,12 +17,19 @@ type Result struct {
 	out *output // nil once closed
 }
 
+func (r *Result) open() *output {
+	if r.out == nil {
+		panic(errResultClosed)
+	}
+	return r.out
+}
+
 // Len returns the number of rows.
-func (r *Result) Len() int { return r.out.rows }
+func (r *Result) Len() int { return r.open().rows }
 
 // Columns returns the names of the columns.
 func (r *Result) Columns() []string {
-	names := make([]string, len(r.out.fields))
+	names := make([]string, len(r.open().fields))
 	for i, field := range r.out.fields {
 		names[i] = field.Name
 	}
@@ -30,10 +37,11 @@ func (r *Result) Columns() []string {
 }
 
 // Cell returns one cell. It panics if either index is out of range.
-func (r *Result) Cell(row, column int) Cell { return r.out.cell(row, column) }
+func (r *Result) Cell(row, column int) Cell { return r.open().cell(row, column) }
 
-// Close hands the result's memory to later calls. The result and its cells must not be read afterwards; the
-// strings and values that came from them stay valid. Closing twice does nothing.
+// Close hands the result's memory to later calls. The result and its cells must not be read afterwards, and the
+// result panics with [ErrClosed] if it is; the strings and values that came from them stay valid. Closing twice does
+// nothing.
 func (r *Result) Close() {
 	if out := r.out; out != nil {
 		r.out = nil

@@ -57,7 +57,10 @@ func execute() error {
 	if err != nil {
 		return usagef("%w; see `gfqlc --help`", err)
 	}
-	return command.Run()
+	if err = command.Run(); errors.Is(err, context.Canceled) {
+		return errors.New("interrupted")
+	}
+	return err
 }
 
 // A usageError is a mistake on the command line.
