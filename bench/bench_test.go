@@ -69,14 +69,14 @@ func TestFailureSparesOtherWorkloads(t *testing.T) {
 }
 
 func TestWrongAnswersAreRefused(t *testing.T) {
-	b := &bench{settings: settings{Peers: true, Limit: time.Minute, Start: time.Now()}}
+	b := &bench{settings: settings{Peers: true, Time: 10 * time.Millisecond, Limit: time.Minute, Start: time.Now()}}
 	p, err := b.startPeer(t.Context(), ladybug, os.Args[0], "-peer", "ladybug.js", struct{}{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	echo := func(n int, _ context.Context) ([]int, error) { return []int{n}, nil }
 	seven, eight := fixedQuestion("", "", echo, 7), fixedQuestion("", "", echo, 8)
-	if v, err := b.sample(seven.theirs(p)); err != nil || v.Value != 12.5 || v.Calls != fewestCalls || p.Engine != "seven 1.0" {
+	if v, err := b.sample(seven.theirs(p)); err != nil || v.Value != 12.5 || p.Engine != "seven 1.0" {
 		t.Errorf("%s gave %v, %v", p.Engine, v, err)
 	}
 	if _, err := b.sample(eight.theirs(p)); err == nil {

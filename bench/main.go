@@ -22,7 +22,7 @@ type settings struct {
 	Peers   bool
 	// Scale multiplies the sizes of the generated graphs.
 	Scale float64
-	// Time is how long one measurement goes on, once it has its fewest calls.
+	// Time is how long one measurement goes on.
 	Time time.Duration
 	// Limit bounds a workload's preparation, and then its measurements.
 	Limit time.Duration
@@ -92,7 +92,7 @@ func parseCommand(args []string) (command, error) {
 	from := flags.String("from", "", "run nothing, and report on these saved `files`; a later figure replaces an earlier one")
 	flags.BoolVar(&c.Peers, "baselines", true, "also run the peers that are installed")
 	flags.Float64Var(&c.Scale, "scale", 1, "the size of the generated graphs; targets count only at 1")
-	flags.DurationVar(&c.Time, "time", 250*time.Millisecond, "how long a measurement goes on, once it has its fewest calls")
+	flags.DurationVar(&c.Time, "time", 250*time.Millisecond, "how long a measurement goes on; up to ten times that for its first six calls")
 	flags.DurationVar(&c.Limit, "limit", 2*time.Minute, "the most time for a workload to prepare, and again to measure")
 	flags.StringVar(&c.LSQB, "lsqb", os.Getenv("GFQLC_BENCH_LSQB"), "the `folder` with LSQB's files at scale factor 0.1 (default $GFQLC_BENCH_LSQB)")
 	flags.StringVar(&c.Profiles, "profiles", "", "write a CPU profile of each workload's measurements to this `folder`")

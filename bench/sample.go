@@ -9,21 +9,24 @@ const (
 	// fewestCalls is also the number of sets of parameters that a slow query takes turns with, so that every system sees all.
 	fewestCalls = 6
 	mostCalls   = 10_000
-	mostWarmUps = 100
+	// patience is how many times longer a measurement may go on to get its fewest calls.
+	patience = 10
 )
 
 // A trial makes one call, checks its answer, and returns the time of the call alone. The turn picks its parameters.
 type trial func(turn int) (time.Duration, error)
 
-// sample warms up for one call or a tenth of the time, whichever is longer, and then measures.
+// sample warms up and then measures. The first call may load a kernel, so the warming's tenth of the time starts after it.
 func (b *bench) sample(try trial) (value, error) {
-	for turn, start := 0, time.Now(); turn == 0 || turn < mostWarmUps && time.Since(start) < b.Time/10; turn++ {
-		if _, err := try(mostCalls + turn); err != nil {
-			return value{}, err
-		}
+	_, err := try(mostCalls)
+	for turn, start := mostCalls+1, time.Now(); err == nil && time.Since(start) < b.Time/10; turn++ {
+		_, err = try(turn)
+	}
+	if err != nil {
+		return value{}, err
 	}
 	times := make([]time.Duration, 0, mostCalls)
-	for start := time.Now(); len(times) < fewestCalls || len(times) < mostCalls && time.Since(start) < b.Time; {
+	for start := time.Now(); b.wantsMore(len(times), time.Since(start)); {
 		took, err := try(len(times))
 		if err != nil {
 			return value{}, err
@@ -31,6 +34,13 @@ func (b *bench) sample(try trial) (value, error) {
 		times = append(times, took)
 	}
 	return percentiles(times), nil
+}
+
+func (b *bench) wantsMore(calls int, spent time.Duration) bool {
+	if calls < fewestCalls {
+		return calls == 0 || spent < patience*b.Time
+	}
+	return calls < mostCalls && spent < b.Time
 }
 
 func percentiles(times []time.Duration) value {

@@ -12,6 +12,9 @@ import (
 //go:embed social/social.gfql
 var socialSource string
 
+//go:embed peers/ladybug.cypher
+var ladybugSpellings string
+
 var socialQueries = []string{
 	"MostFollowed", "HomeOfMostFollowed", "YoungestCities", "AgesByCountry", "FansInCity", "CitiesOfFans", "StateOfFans",
 	"Paths", "PathsByAge",
@@ -35,7 +38,7 @@ func prepareSocial(size int) func(context.Context, *bench) (func() error, error)
 				if err != nil {
 					return nil, err
 				}
-				return b.startLadybug(ctx, socialSource+copies, folder)
+				return b.startLadybug(ctx, socialSource+copies+ladybugSpellings, folder)
 			})
 		})
 	}
