@@ -24,7 +24,7 @@ func (d *Device) openResidence() error {
 	}
 	r.timer = time.AfterFunc(time.Hour, r.checkIdle)
 	r.timer.Stop()
-	d.residence, d.calls, d.driver = r, int64(s.Coordinators), beside{d.driver, r}
+	d.residence, d.turns.all, d.driver = r, s.Coordinators, beside{d.driver, r}
 	return nil
 }
 

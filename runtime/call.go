@@ -44,7 +44,7 @@ func (g *Graph) call(ctx context.Context, q *Query, args arguments, home home, r
 	c := call{graph: g, query: q, plan: p, home: home}
 	out, err := c.attempt(ctx, args, 1)
 	if c.cramped {
-		out, err = c.attempt(ctx, args, g.device.calls)
+		out, err = c.attempt(ctx, args, g.device.turns.all)
 	}
 	if observe := g.device.settings.Observe; observe != nil && c.launches > 0 {
 		observe(tuning.Stats{Solo: c.solo, Posted: c.posted, Reruns: c.launches - 1})
@@ -69,14 +69,12 @@ type call struct {
 
 // attempt runs the call in a workspace from the pool. With all the turns it runs alone and from a clean slate,
 // so whether a query fits does not depend on what runs beside it or ran before.
-func (c *call) attempt(ctx context.Context, args arguments, turns int64) (*output, error) {
+func (c *call) attempt(ctx context.Context, args arguments, turns int) (*output, error) {
 	d := c.graph.device
-	if !d.turns.TryAcquire(turns) {
-		if err := d.turns.Acquire(ctx, turns); err != nil {
-			return nil, err
-		}
+	if err := d.turns.take(ctx, turns); err != nil {
+		return nil, err
 	}
-	defer d.turns.Release(turns)
+	defer d.turns.give(turns)
 	if c.cramped {
 		d.trim()
 	}

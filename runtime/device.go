@@ -12,8 +12,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/gfqlc/gfqlc/internal/tuning"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/cuda"
@@ -34,10 +32,7 @@ type Device struct {
 	kernels  kernels
 	// residence is nil unless the device is in resident mode.
 	residence *residence
-	// turns has a unit for each of the calls that may run at once. A call takes one, or all of them when it needs all
-	// the memory.
-	calls int64
-	turns *semaphore.Weighted
+	turns     turns
 	// work counts the operations that Close must wait for. It is added to only under mu, while not closed.
 	work sync.WaitGroup
 	// closed is set under mu.
@@ -54,7 +49,7 @@ type Device struct {
 
 // Open opens a device: by default a GPU if there is one, else the CPU.
 func Open(options ...Option) (*Device, error) {
-	d := &Device{calls: defaultCalls, workspaces: map[*workspace]bool{}, holds: 1}
+	d := &Device{turns: turns{all: defaultCalls}, workspaces: map[*workspace]bool{}, holds: 1}
 	d.settings.Solo = tuning.DefaultSolo
 	for _, option := range options {
 		option(&d.settings)
@@ -72,7 +67,7 @@ func Open(options ...Option) (*Device, error) {
 			return nil, errors.Join(err, d.driver.Close())
 		}
 	}
-	d.turns = semaphore.NewWeighted(d.calls)
+	d.turns.free = d.turns.all
 	d.memory.driver, d.memory.limit = d.driver, cmp.Or(d.settings.MemoryLimit, d.info.Memory, math.MaxInt64)
 	return d, nil
 }

@@ -1,0 +1,71 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestTurnsAreNeitherExceededNorLost(t *testing.T) {
+	const all = 4
+	limit := &turns{all: all, free: all}
+	var held atomic.Int64
+	var callers sync.WaitGroup
+	for caller := range 32 {
+		callers.Go(func() {
+			for round := range 200 {
+				count, patience := 1, time.Minute
+				if (caller+round)%50 == 0 {
+					count = all
+				}
+				if round%3 == 0 {
+					patience = time.Duration(round) * time.Microsecond
+				}
+				ctx, cancel := context.WithTimeout(t.Context(), patience)
+				if err := limit.take(ctx, count); err == nil {
+					if now := held.Add(int64(count)); now > all {
+						t.Errorf("%d turns are held", now)
+					}
+					time.Sleep(time.Duration(round % 2))
+					held.Add(-int64(count))
+					limit.give(count)
+				} else if patience == time.Minute || !errors.Is(err, context.DeadlineExceeded) {
+					t.Errorf("after waiting up to %v: %v", patience, err)
+				}
+				cancel()
+			}
+		})
+	}
+	callers.Wait()
+	limit.mu.Lock()
+	defer limit.mu.Unlock()
+	if limit.free != all || len(limit.waiters) > 0 {
+		t.Errorf("%d turns are free, with %d waiters", limit.free, len(limit.waiters))
+	}
+}
+
+// Long calls hold all turns but one, and no caller of a short one comes back.
+func TestAnIdleTurnReachesAWaiter(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const all, short = 8, 5
+		limit, start := &turns{all: all, free: 1}, time.Now()
+		var callers sync.WaitGroup
+		for range short {
+			callers.Go(func() {
+				if err := limit.take(t.Context(), 1); err != nil {
+					t.Error(err)
+				}
+				time.Sleep(time.Microsecond)
+				limit.give(1)
+			})
+		}
+		callers.Wait()
+		if took := time.Since(start); took > short*turnSlice {
+			t.Errorf("the short calls took %v", took)
+		}
+	})
+}
