@@ -11,9 +11,11 @@ import (
 const (
 	guessTableRows = 10_000
 	guessDegree    = 10
-	guessEquality  = 0.01
-	guessSet       = 0.1
-	guessFilter    = 0.3
+	// guessMembers is the degree at the one end of a many-to-one relationship, such as a city's people.
+	guessMembers  = 25
+	guessEquality = 0.01
+	guessSet      = 0.1
+	guessFilter   = 0.3
 	// guessClosure is the chance that two given nodes are neighbours.
 	guessClosure = 0.05
 )
@@ -146,7 +148,11 @@ func (j *joiner) growth(e *edge, start *node) float64 {
 	end, arms := e.from(start)
 	growth := 1.0
 	if !arms.ToOne() {
-		growth = guessDegree * float64(len(arms)) / float64(len(arms.Starts()))
+		growth = guessDegree
+		if arms.Reversed().ToOne() {
+			growth = guessMembers
+		}
+		growth *= float64(len(arms)) / float64(len(arms.Starts()))
 	}
 	if w := e.walk; w != nil {
 		hops := 4

@@ -84,7 +84,7 @@ func (p *planner) improve(steps []Step, ends []*typed.Expr, need demand, outermo
 	steps = p.hoistSubqueries(steps, pointers(ends))
 	steps = p.simplify(steps, VarsOf(ends...), need, outermost)
 	if !p.options.NoRewrites {
-		steps = p.deferLets(steps)
+		steps = p.deferLets(p.ungroup(steps))
 	}
 	return steps
 }

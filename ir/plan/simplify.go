@@ -123,6 +123,7 @@ func (s *simplifier) weigh(count *typed.Var) {
 
 // expand counts the relationships instead of listing them, if no later step tells them apart.
 func (s *simplifier) expand(e *Expand) {
+	s.turnAround(e)
 	unused := !s.live[e.Rel] && (e.Into && len(e.Except) == 0 || !e.Into && !s.live[e.To])
 	if e.Count == nil && unused && !s.need.exact() {
 		e.Count = s.newVar("degree", anInt)
@@ -134,6 +135,20 @@ func (s *simplifier) expand(e *Expand) {
 	if e.Count == nil && !e.Arms.ToOne() {
 		s.mergeRows(e)
 	}
+}
+
+// turnAround scans the far end of a relationship in place of the near one, if that leaves it only to be counted.
+// Both ways give the same rows, since nothing comes between the scan and the step.
+func (s *simplifier) turnAround(e *Expand) {
+	if len(s.earlier) == 0 || s.need.exact() || e.Count != nil || e.Into || len(e.Except) > 0 || e.Arms.ToOne() {
+		return
+	}
+	scan, ok := s.earlier[len(s.earlier)-1].(*Scan)
+	if !ok || scan.Node != e.From || s.live[e.From] || s.live[e.Rel] || !s.live[e.To] {
+		return
+	}
+	e.From, e.To, e.Arms = e.To, e.From, e.Arms.Reversed().between(e.Arms.Ends(), scan.Tables.Indexes)
+	scan.Node, scan.Tables = e.From, s.nodeTables(e.Arms.Starts())
 }
 
 // mergeRows puts the rows at one node together before they fan out, if that node is all that later steps know of
