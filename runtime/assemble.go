@@ -203,6 +203,11 @@ func (a *assembly) index(t int, parts []*Part, words []uint64) error {
 		return p.columns[table.Key].blame(row, classed(ErrDuplicateKey, "duplicate key %v", key))
 	}
 	a.keys[t] = keys
+	if keys.CountUp() {
+		a.set(abi.KeySlots, t, 0, words[0])
+		a.set(abi.KeyMask, t, 0, 0)
+		return nil
+	}
 	a.set(abi.KeySlots, t, 0, a.upload(layout.Bytes(keys.Slots)))
 	a.set(abi.KeyMask, t, 0, uint64(len(keys.Slots)-1))
 	return nil

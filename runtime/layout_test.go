@@ -112,6 +112,12 @@ func (v *view) checkNodes() {
 
 func (v *view) checkKeys(t, column, first int) {
 	mask, rows, empty := uint32(v.fact(abi.KeyMask, t, 0)), v.model.nodes[t], 0
+	if mask == 0 && len(rows) > 0 {
+		for i, row := range rows {
+			v.same("a key that counts up", row[column].Tag == abi.Int64 && row[column].Word == v.fact(abi.KeySlots, t, 0)+uint64(i), true)
+		}
+		return
+	}
 	slot := func(at uint32) uint32 { return uint32(v.item(v.fact(abi.KeySlots, t, 0), 4, int(at&mask))) }
 	for at := range mask + 1 {
 		if slot(at) == abi.NoNode {

@@ -202,12 +202,17 @@ func (e *Env) FindKey(table int, key Value) (node kernel.U32, found kernel.Bool)
 	}
 	slots, mask := e.Array(abi.KeySlots, table, 0), e.Fact(abi.KeyMask, table)
 	slot, node := hash.Var(), b.U32(0).Var()
-	b.Loop("probe_key", func(loop *kernel.Label) {
-		node.Set(slots.Index(slot.And(mask), 4).U32())
-		loop.BreakIf(node.Is(abi.NoNode))
-		stored := e.Cell(Element(abi.Of(abi.Node), node), table, e.Schema.Nodes[table].Key)
-		loop.BreakIf(e.Equal(stored.Present(), key).IsTrue())
-		slot.Set(slot.Plus(1))
+	b.IfElse(mask.Is(0).And(b.Bool(key.Kind() == abi.Int64)), func() {
+		row := key.Bits.Sub(slots.Addr())
+		node.Set(kernel.Select(row.Lt(e.Fact(abi.NodeCount, table).U64()), e.Fact(abi.NodeFirst, table).Add(row.U32()), b.U32(abi.NoNode)))
+	}, func() {
+		b.Loop("probe_key", func(loop *kernel.Label) {
+			node.Set(slots.Index(slot.And(mask), 4).U32())
+			loop.BreakIf(node.Is(abi.NoNode))
+			stored := e.Cell(Element(abi.Of(abi.Node), node), table, e.Schema.Nodes[table].Key)
+			loop.BreakIf(e.Equal(stored.Present(), key).IsTrue())
+			slot.Set(slot.Plus(1))
+		})
 	})
 	return node, node.IsNot(abi.NoNode)
 }

@@ -51,6 +51,8 @@ const (
 	// KeySlots is a hash table of uint32 node numbers with linear probing, at most half full and never of
 	// size 0. A search starts at hash&KeyMask. A string's hash is the one in its header; any other key's is
 	// HashWord of its payload.
+	//
+	// Integer keys that count up by one need no table. KeyMask is then 0, and KeySlots is the first key.
 	KeySlots BindingKind = "keySlots"
 	KeyMask  BindingKind = "keyMask"
 )

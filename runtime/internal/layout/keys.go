@@ -46,6 +46,16 @@ func (k *Keys) Release() {
 	}
 }
 
+// CountUp reports whether there are keys, and they are integers that each follow the one before.
+func (k *Keys) CountUp() bool {
+	for row, word := range k.Words {
+		if word != k.Words[0]+uint64(row) {
+			return false
+		}
+	}
+	return k.Kind == abi.Int64 && len(k.Words) > 0
+}
+
 // probe returns the slot that holds a key's node, or the empty one where it belongs.
 func (k *Keys) probe(word uint64) *uint32 {
 	at := abi.HashWord(word)
