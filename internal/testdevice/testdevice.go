@@ -4,6 +4,7 @@ package testdevice
 
 import (
 	"os"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -46,11 +47,17 @@ func openDriver(t testing.TB, cpu simt.Options) driver.Device {
 		return simt.Open(cpu)
 	}
 	device, err := cuda.Open()
+	if err == nil {
+		_, err = keepContext()
+	}
 	if err != nil {
 		t.Fatalf("GFQLC_DEVICE is gpu: %v", err)
 	}
 	return device
 }
+
+// keepContext holds the GPU's context until the process ends. Making it anew would take longer than most tests.
+var keepContext = sync.OnceValues(cuda.Open)
 
 func closeAtEnd(t testing.TB, closeDevice func() error) {
 	t.Cleanup(func() {
