@@ -28,7 +28,7 @@ func TestLaunchFollowsTheProtocol(t *testing.T) {
 				uint64(c.Blocks), uint64(c.Threads), c.Request(abi.RequestSolo),
 				c.Request(abi.RequestWords), c.Request(abi.RequestWords + 1),
 			}
-			if want := []uint64{3, 96, 8, 3, 2}; !slices.Equal(got, want) {
+			if want := []uint64{3, 96, tuning.DefaultSolo, 3, 2}; !slices.Equal(got, want) {
 				t.Errorf("blocks, threads, solo and bindings are %v, want %v", got, want)
 			}
 			if !bytes.Equal(c.At(c.Control, 64), make([]byte, 64)) || c.Cancelled() {

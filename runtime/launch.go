@@ -31,10 +31,14 @@ func (w *workspace) execute(ctx context.Context, q *Query, p *plan, home home) (
 	if err == nil && !served {
 		err = w.launch(ctx, q, p)
 	}
+	reply := w.mailbox.words()[abi.MailboxReply/8:][:abi.ReplyWords]
+	for err == nil && reply[abi.ReplyCode] == abi.CodeUnfinished {
+		err = w.launch(ctx, q, p)
+		w.failed = err != nil // the mailbox would make the next call go on with this one
+	}
 	if err != nil {
 		return nil, err
 	}
-	reply := w.mailbox.words()[abi.MailboxReply/8:][:abi.ReplyWords]
 	if p.Marks > 0 {
 		w.epoch = reply[abi.ReplyEpoch]
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // DefaultSolo is the abi.RequestSolo of a call.
-const DefaultSolo = 8
+const DefaultSolo = 2
 
 // Settings configure a device. A zero takes the default, except in Solo.
 type Settings struct {

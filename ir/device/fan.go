@@ -72,6 +72,9 @@ func (f *Fan) Close() {
 	f.Slots.Set(packed.Sub(entries.ShiftLeft(shift)))
 }
 
+// Entries returns the number of runs in a closed fan.
+func (f *Fan) Entries() kernel.U64 { return f.entries.Count.Get() }
+
 // Trim gives back the room that a closed fan has left, in the coordinator.
 func (f *Fan) Trim() { f.entries.Trim() }
 

@@ -6,7 +6,8 @@ import (
 )
 
 // Sorting is the one sort: a merge sort of record numbers. With a limit, each run keeps only that many of its
-// records, so the work shrinks by half from pass to pass and the sort becomes a top-k.
+// records, so the work shrinks by half from pass to pass and the sort becomes a top-k. While a block has the threads
+// to merge several pairs of runs, it also does the passes that follow on those, with a barrier between them.
 type Sorting struct {
 	Comment string
 	// Count and Limit run in the coordinator. Limit may be nil.
@@ -24,13 +25,16 @@ type Order struct {
 }
 
 // At returns the record that has this rank.
-func (o Order) At(rank kernel.U32) kernel.U32 {
-	runs, record := o.runs.Get(), rank.Var()
-	rank.Builder().If(runs.IsNot(0), func() { record.Set(global(runs).Index(rank, 4).U32()) })
+func (o Order) At(rank kernel.U32) kernel.U32 { return recordAt(o.runs.Get(), rank) }
+
+func recordAt(runs kernel.U64, place kernel.U32) kernel.U32 {
+	record := place.Var()
+	place.Builder().If(runs.IsNot(0), func() { record.Set(global(runs).Index(place, 4).U32()) })
 	return record
 }
 
-// sorter holds the state between passes.
+// sorter holds the state between tasks. A run starts at the place of its first record, even if a limit has cut the
+// one before short, so that blocks at different passes keep apart.
 type sorter struct {
 	*Arena
 	Order
@@ -39,19 +43,22 @@ type sorter struct {
 	width task.Var
 	// A lane merges grain outputs, after one search for where they start.
 	grain task.Var
+	// A task does so many passes over so many tiles. A tile of one pass is any block's worth of lanes.
+	passes, tiles task.Var
 }
 
 const (
 	// Sorts of up to fineRecords keep every lane busy with a grain of one. Larger ones save searches instead.
 	fineRecords = 1 << 17
 	coarseGrain = 8
-	mergeCost   = 2
+	// tilesPerPoll keeps the time between two looks at the cancel flag at a few milliseconds.
+	tilesPerPoll = 64
 )
 
 // Sort appends the tasks of a sort.
 func (a *Arena) Sort(sorting Sorting) Order {
 	g, b := a.g, a.b
-	s := sorter{a, Order{g.NewVar(), g.NewVar()}, g.NewVar(), g.NewVar(), g.NewVar(), g.NewVar(), g.NewVar()}
+	s := sorter{a, Order{g.NewVar(), g.NewVar()}, g.NewVar(), g.NewVar(), g.NewVar(), g.NewVar(), g.NewVar(), g.NewVar(), g.NewVar()}
 	g.Do("start a sort", func() {
 		records := sorting.Count()
 		s.records.Set(records)
@@ -66,23 +73,9 @@ func (a *Arena) Sort(sorting Sorting) Order {
 	})
 	g.Loop("over passes", func() {
 		g.ExitIf("one run is left", func() kernel.Bool { return s.width.Get().Ge(s.records.Get()).Or(s.Count.Get().Is(0)) })
-		g.Add(task.Task{
-			Name: "merge", Comment: sorting.Comment, Cost: mergeCost,
-			Body: func(w *task.Warp) {
-				before := sorting.Before(w)
-				w.Each(func(item kernel.U32) { s.merge(item, before) })
-			},
-			Prepare: func() kernel.U64 {
-				pairs := divideUp(s.records.U32(), s.width.U32().Times(2))
-				return pairs.Mul(s.itemsPerPair()).U64()
-			},
-			Finish: func() {
-				merged := s.merged.Get()
-				s.runs.Set(merged)
-				s.merged.Set(s.spare.Get())
-				s.spare.Set(merged)
-				s.width.Set(s.width.Get().Times(2))
-			},
+		g.AddBlocks(task.BlockTask{
+			Name: "merge", Comment: sorting.Comment, Light: true, Prepare: s.prepare, Finish: s.finish,
+			Body: func(w *task.Warp, part, parts kernel.U32) { s.mergeTiles(w, part, parts, sorting.Before(w)) },
 		})
 	})
 	return s.Order
@@ -90,23 +83,76 @@ func (a *Arena) Sort(sorting Sorting) Order {
 
 func divideUp(x, y kernel.U32) kernel.U32 { return x.Add(y).Minus(1).Div(y) }
 
-func (s sorter) mergedLength() kernel.U32 { return s.width.U32().Times(2).Min(s.Count.U32()) }
+func bitLength(x kernel.U32) kernel.U32 { return x.Like(32).Sub(x.LeadingZeros()) }
 
-func (s sorter) itemsPerPair() kernel.U32 { return divideUp(s.mergedLength(), s.grain.U32()) }
+func (s sorter) mergedLength(width kernel.U32) kernel.U32 { return width.Times(2).Min(s.Count.U32()) }
 
-// merge writes one item's part of the merger of two runs. On a tie the left run goes first.
-func (s sorter) merge(item kernel.U32, before func(x, y kernel.U32) kernel.Bool) {
+func (s sorter) lanesPerPair(width kernel.U32) kernel.U32 {
+	return divideUp(s.mergedLength(width), s.grain.U32())
+}
+
+// prepare takes as many passes as the first one's lanes allow, since no later one needs more.
+func (s sorter) prepare() (tiles kernel.U64) {
+	b, width, records := s.b, s.width.U32(), s.records.U32()
+	lanes, runs := s.lanesPerPair(width), divideUp(records, width)
+	passes := bitLength(b.Threads().Div(lanes)).Min(bitLength(runs.Minus(1))).Max(b.U32(1))
+	groups := runs.Minus(1).ShiftRight(passes).Plus(1)
+	s.passes.Set(passes.U64())
+	s.tiles.Set(kernel.Select(passes.Is(1), divideUp(groups.Mul(lanes), b.Threads()), groups).U64())
+	return s.tiles.Get()
+}
+
+func (s sorter) finish() {
+	odd, merged, spare := s.passes.U32().Mask(1).Is(1), s.merged.Get(), s.spare.Get()
+	s.runs.Set(kernel.Select(odd, merged, spare))
+	s.merged.Set(kernel.Select(odd, spare, merged))
+	s.spare.Set(s.runs.Get())
+	s.width.Set(s.width.Get().ShiftLeft(s.passes.U32()))
+}
+
+// pass is where one reads and writes, and the width of the runs that it reads.
+type pass struct {
+	from, to kernel.U64
+	width    kernel.U32
+}
+
+func (s sorter) mergeTiles(w *task.Warp, part, parts kernel.U32, before func(x, y kernel.U32) kernel.Bool) {
+	b, passes := s.b, s.passes.U32()
+	tile, turn := part.Var(), b.U32(0).Var()
+	b.Loop("tile", func(tiles *kernel.Label) {
+		p, next, left := pass{s.runs.Get().Var(), s.merged.Get().Var(), s.width.U32().Var()}, s.spare.Get().Var(), passes.Var()
+		b.Loop("pass", func(loop *kernel.Label) {
+			left.Set(left.Minus(1))
+			perPair := s.lanesPerPair(p.width)
+			lanes := kernel.Select(passes.Is(1), b.Threads(), perPair.ShiftLeft(left))
+			b.If(b.Thread().Lt(lanes), func() { s.merge(p, tile.Mul(lanes).Add(b.Thread()), perPair, before) })
+			loop.BreakIf(left.Is(0))
+			b.Barrier()
+			p.from.Set(p.to)
+			p.to.Set(next)
+			next.Set(p.from)
+			p.width.Set(p.width.Times(2))
+		})
+		tile.Set(tile.Add(parts))
+		tiles.BreakIf(tile.Ge(s.tiles.U32()))
+		turn.Set(turn.Plus(1))
+		b.If(turn.Mask(tilesPerPoll-1).Is(0), func() { tiles.BreakIf(w.BlockStopped()) })
+	})
+}
+
+// merge writes one lane's part of the merger of two runs. On a tie the left run goes first.
+func (s sorter) merge(p pass, lane, perPair kernel.U32, before func(x, y kernel.U32) kernel.Bool) {
 	b := s.b
-	width, perPair := s.width.U32(), s.itemsPerPair()
-	pair, kept := item.Div(perPair), width.Min(s.Count.U32())
-	from := item.Sub(pair.Mul(perPair)).Mul(s.grain.U32())
+	pair, kept := lane.Div(perPair), p.width.Min(s.Count.U32())
+	from := lane.Sub(pair.Mul(perPair)).Mul(s.grain.U32())
 
-	remaining := s.records.U32().Sub(pair.Mul(width).Times(2))
-	leftLength, rightLength := kept.Min(remaining), kept.Min(remaining.Sub(width.Min(remaining)))
-	left := pair.Mul(kept).Times(2)
-	right := left.Add(kept)
-	to := from.Add(s.grain.U32()).Min(s.mergedLength()).Min(leftLength.Add(rightLength))
-	rightFirst := func(l, r kernel.U32) kernel.Bool { return before(s.At(right.Add(r)), s.At(left.Add(l))) }
+	left := pair.U64().Mul(p.width.U64()).Times(2).Min(s.records.Get()).U32()
+	right, remaining := left.Add(p.width), s.records.U32().Sub(left)
+	leftLength, rightLength := kept.Min(remaining), kept.Min(remaining.Sub(p.width.Min(remaining)))
+	to := from.Add(s.grain.U32()).Min(s.mergedLength(p.width)).Min(leftLength.Add(rightLength))
+	rightFirst := func(l, r kernel.U32) kernel.Bool {
+		return before(recordAt(p.from, right.Add(r)), recordAt(p.from, left.Add(l)))
+	}
 
 	b.If(from.Lt(to), func() {
 		// taken is how many of the outputs before from come from the left run.
@@ -120,8 +166,8 @@ func (s sorter) merge(item kernel.U32, before func(x, y kernel.U32) kernel.Bool)
 			other := at.Sub(taken)
 			fromRight := taken.Ge(leftLength).Var()
 			b.If(fromRight.Not().And(other.Lt(rightLength)), func() { fromRight.Set(rightFirst(taken, other)) })
-			record := s.At(kernel.Select(fromRight, right.Add(other), left.Add(taken)))
-			global(s.merged.Get()).Index(pair.Mul(s.mergedLength()).Add(at), 4).Store(record)
+			record := recordAt(p.from, kernel.Select(fromRight, right.Add(other), left.Add(taken)))
+			global(p.to).Index(left.Add(at), 4).Store(record)
 			taken.Set(taken.Add(fromRight.Not().U32()))
 		})
 	})

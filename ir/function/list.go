@@ -3,7 +3,6 @@ package function
 import (
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/value"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -107,13 +106,9 @@ func pick(e *value.Env, s value.Seq, first kernel.U32, stride int32, count kerne
 func integerRange(e *value.Env, from, through, step kernel.I64) (list value.Seq) {
 	b := e.B
 	e.Routine("range", kernel.Refs{&from, &through, &step}, kernel.Refs{&list.Addr}, func(*kernel.Label) {
-		e.FailIf(step.Is(0), abi.FaultArgument, "the step of a range is 0")
-		down := step.Below(0)
-		low, high := kernel.Select(down, through, from), kernel.Select(down, from, through)
-		steps := high.Sub(low).U64().Div(kernel.Select(down, step.Neg(), step).U64())
-		count := kernel.Select(low.Gt(high), b.U64(0), steps.Min(b.U64(value.MaxLength)).Plus(1))
-		list.Addr.Set(e.NewSeq(count).Addr)
-		b.For("item", b.U32(0), count.U32(), func(i kernel.U32, _ *kernel.Label) {
+		count := RangeLength(e, from, through, step)
+		list.Addr.Set(e.NewSeq(count.U64()).Addr)
+		b.For("item", b.U32(0), count, func(i kernel.U32, _ *kernel.Label) {
 			e.Tick()
 			e.Put(list, i, value.Int(from.Add(i.I64().Mul(step))))
 		})

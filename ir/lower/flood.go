@@ -15,7 +15,8 @@ import (
 // flood is one breadth-first search from all rows together, with a mark for each node of the graph. A mark is the
 // epoch at which the node was last reached, and each level takes a new epoch, so marks are never cleared.
 //
-// A level is one task: it visits the edges in one fan, and pushes those of each new node into the other.
+// A level is one task: it visits the edges in one fan, and pushes those of each new node into the other. Small
+// levels in a row share a task and an epoch; see sprint.
 type flood struct {
 	*lowerer
 	*plan.Walk
@@ -29,15 +30,24 @@ type flood struct {
 	next       *fanned
 	at         *typed.Var
 	// A node is reached if its mark is above before.
-	before, depth, pulling task.Var
+	before, depth, way task.Var
+	// skipped counts the levels that the last task did beyond its first.
+	skipped task.Var
 }
+
+// The ways to do a level.
+const (
+	_ = iota // pushing
+	pulling
+	sprinting
+)
 
 func (l *lowerer) flood(s stream, w *plan.Walk, live plan.Vars) stream {
 	g := l.G
 	l.marks = 1
 	f := &flood{
 		lowerer: l, Walk: w, input: s, found: l.arena.NewBuffer(4), at: l.hidden("at"),
-		levelStart: g.NewVar(), before: g.NewVar(), depth: g.NewVar(), pulling: g.NewVar(),
+		levelStart: g.NewVar(), before: g.NewVar(), depth: g.NewVar(), way: g.NewVar(), skipped: g.NewVar(),
 	}
 	f.next = l.newFanned(l.adjacency(w.Arms, f.at, w.Rel, w.Node))
 	f.next.settle(stream{}, newRow(nil), nil)
@@ -89,14 +99,26 @@ func (f *flood) nextEpoch() { f.G.Epoch.Set(f.G.Epoch.Get().Plus(1)) }
 
 func (f *flood) nodes() kernel.U64 { return f.nodeCount(nodeTables(f.Walk)) }
 
-// pushEdges queues the edges of new nodes, unless the search ends here. All lanes must call it.
-func (f *flood) pushEdges(p *pipe, node value.Value, live kernel.Bool) {
-	f.B.If(reached(f.Walk, f.depth.Get()).Not(), func() { f.next.push(p, rowOf([]*typed.Var{f.at}, []value.Value{node}), live) })
+// pushEdges queues the edges of new nodes at a depth, unless the search ends there. The sprint, which may be nil,
+// gets the first choice of them. All lanes must call it.
+func (f *flood) pushEdges(p *pipe, node value.Value, live kernel.Bool, depth kernel.U64, s *sprint) {
+	f.B.If(reached(f.Walk, depth).Not(), func() {
+		r := rowOf([]*typed.Var{f.at}, []value.Value{node})
+		f.runs(f.next.spread, r, live, func(first, count kernel.U32, backward kernel.Bool) {
+			if s != nil {
+				count = s.offer(first, count, backward)
+			}
+			f.next.pushRun(p.Warp, r, first, count, backward)
+		})
+	})
 }
 
-func (f *flood) discover(p *pipe, node []value.Value, live kernel.Bool) {
-	f.pushEdges(p, node[0], live)
-	f.found.Append(p.Warp, live, func(at kernel.Ptr) { at.Store(node[0].Number()) })
+// discover returns the end of a pipeline that finds new nodes.
+func (f *flood) discover(depth func() kernel.U64, s *sprint) func(*pipe, []value.Value, kernel.Bool) {
+	return func(p *pipe, node []value.Value, live kernel.Bool) {
+		f.pushEdges(p, node[0], live, depth(), s)
+		f.found.Append(p.Warp, live, func(at kernel.Ptr) { at.Store(node[0].Number()) })
+	}
 }
 
 func (f *flood) seed(s stream) {
@@ -108,7 +130,7 @@ func (f *flood) seed(s stream) {
 			}
 			return []value.Value{nodeIn(f.FromTables, r.number(f.From))}
 		},
-		put: func(p *pipe, node []value.Value, live kernel.Bool) { f.pushEdges(p, node[0], live) },
+		put: func(p *pipe, node []value.Value, live kernel.Bool) { f.pushEdges(p, node[0], live, f.B.U64(0), nil) },
 		open: func(rows kernel.U64) {
 			f.before.Set(f.G.Epoch.Get())
 			f.nextEpoch()
@@ -118,7 +140,7 @@ func (f *flood) seed(s stream) {
 		},
 	}
 	if f.marksStart() {
-		k.put = f.discover
+		k.put = f.discover(func() kernel.U64 { return f.B.U64(0) }, nil)
 	}
 	f.run(s, k)
 }
@@ -133,14 +155,16 @@ const (
 func (f *flood) prepareLevel() kernel.U64 {
 	f.next.Reset()
 	f.nextEpoch()
-	f.depth.Set(f.depth.Get().Plus(1))
+	f.depth.Set(f.depth.Get().Add(f.skipped.Get()).Plus(1))
+	f.skipped.Set(f.B.U64(0))
 	all, found, edges := f.Fact(abi.NodeTotal, 0).U64(), f.found.Count.Get(), f.edges.Slots.Get()
 	frontier := found.Sub(f.levelStart.Get())
 	f.levelStart.Set(found)
 	// Looking at every mark costs about as much as pushing one edge for every four.
 	pull := frontier.Times(pullShare).Gt(all).And(edges.Gt(all.Sub(found).Times(pullGain).Add(all.Shr(2))))
-	f.pulling.Set(pull.U64())
-	return kernel.Select(pull, all, edges)
+	sprints := f.maySprint()
+	f.way.Set(kernel.Select(sprints, f.B.U64(sprinting), pull.U64().Times(pulling)))
+	return kernel.Select(sprints, f.G.WholeBlock(), kernel.Select(pull, all, edges))
 }
 
 // test drops a step that the walk's conditions refuse.
@@ -156,10 +180,13 @@ func (f *flood) test(r *row) {
 
 func (f *flood) level(w *task.Warp) {
 	p := f.newPipe(w)
-	f.B.IfElse(f.pulling.U32().Is(0), func() {
-		f.pump(p, f.next.stream(f.edges, stream{}, ""), sink{note: "push: queue the new ends of the frontier's edges", take: f.push, put: f.discover})
+	f.B.IfElse(f.way.U32().Is(pulling), func() {
+		f.pump(p, stream{at: func(*row, kernel.U32) {}}, sink{note: "pull: queue the nodes that have a parent", take: f.pull, put: f.discover(f.depth.Get, nil)})
 	}, func() {
-		f.pump(p, stream{at: func(*row, kernel.U32) {}}, sink{note: "pull: queue the nodes that have a parent", take: f.pull, put: f.discover})
+		s := f.newSprint(p)
+		from, to := s.start()
+		s.pump(from, to, f.next.stream(f.edges, stream{}, ""), "push: queue the new ends of the frontier's edges")
+		f.B.If(s.on, s.run)
 	})
 }
 

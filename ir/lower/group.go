@@ -6,6 +6,7 @@ import (
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -30,6 +31,8 @@ type grouping struct {
 	aggregates []*aggregate
 	// totals holds each cell's variables, where there are no keys.
 	totals map[cell][]kernel.U64
+	// framed is the only entry, if it is in the state and not in entries.
+	framed *task.Var
 }
 
 func (l *lowerer) group(s stream, step *plan.Group) stream {
@@ -55,6 +58,9 @@ func (l *lowerer) group(s stream, step *plan.Group) stream {
 			g.gather(a)
 		}
 	}
+	if g.alone() {
+		return l.unit().then("read the group", true, func(r *row) { g.results(r, g.onlyEntry()) })
+	}
 	group := l.hidden("group")
 	return s.from("read the groups", g.entries.Count.Get, func(r *row, i kernel.U32) {
 		r.setNumber(group, i)
@@ -63,15 +69,31 @@ func (l *lowerer) group(s stream, step *plan.Group) stream {
 			for k, key := range g.table.keysOf(entry) {
 				r.set(g.keyVars[k], key)
 			}
-		} else if o := s.origin(); o != nil {
-			r.setNumber(o.variable, i)
+		} else {
+			r.setNumber(s.origin().variable, i)
 		}
-	}).then("", true, func(r *row) {
-		for _, a := range g.aggregates {
-			l.Span = a.Span
-			r.set(a.Var, a.result(g.entries.At(r.number(group))))
-		}
-	})
+	}).then("", true, func(r *row) { g.results(r, g.entries.At(r.number(group))) })
+}
+
+func (g *grouping) results(r *row, entry kernel.Ptr) {
+	for _, a := range g.aggregates {
+		g.Span = a.Span
+		r.set(a.Var, a.result(entry))
+	}
+}
+
+func (g *grouping) onlyEntry() kernel.Ptr {
+	if g.framed != nil {
+		return g.framed.Read()
+	}
+	return g.entries.At(g.B.U32(0))
+}
+
+// fitsFrame reports whether the only entry is a few cells that nothing but flush changes.
+func (g *grouping) fitsFrame() bool {
+	return g.alone() && g.cellBytes <= 8*fewValues && g.G.HasRoom() &&
+		!slices.ContainsFunc(g.cells, func(c cell) bool { return c.op == owned }) &&
+		!slices.ContainsFunc(g.aggregates, func(a *aggregate) bool { return a.items != nil })
 }
 
 // countItems needs no task for the count(*) of a stream whose size is known.
@@ -118,6 +140,9 @@ func (g *grouping) take(_ *pipe, r *row) []value.Value {
 	}
 	if g.table == nil {
 		g.entries.Stride = g.cellBytes
+		if g.fitsFrame() {
+			g.framed = new(g.G.NewRecord(g.cellBytes))
+		}
 		if !g.alone() {
 			values = append(values, r.get(g.input.origin().variable))
 		}
@@ -195,7 +220,7 @@ func (g *grouping) contribute(p *pipe, m member, c cell, words ...kernel.U64) {
 }
 
 // flush adds a warp's totals to the only entry.
-func (g *grouping) flush(*pipe) {
+func (g *grouping) flush(p *pipe) {
 	cells := slices.DeleteFunc(slices.Clone(g.cells), func(c cell) bool { return g.totals[c] == nil })
 	if len(cells) == 0 {
 		return
@@ -211,8 +236,14 @@ func (g *grouping) flush(*pipe) {
 		}
 	})
 	g.B.If(g.B.Lane().Is(0), func() {
+		var entry kernel.Ptr
+		if g.framed != nil {
+			entry = p.Counter(*g.framed)
+		} else {
+			entry = g.entries.Change(g.B.U32(0))
+		}
 		for _, c := range cells {
-			c.apply(g.entries.Change(g.B.U32(0)), g.totals[c])
+			c.apply(entry, g.totals[c])
 		}
 	})
 }
@@ -232,7 +263,9 @@ func (g *grouping) setup() {
 }
 
 func (g *grouping) open(rows kernel.U64) {
-	if g.alone() {
+	if g.framed != nil {
+		g.startEntry(g.framed.Change())
+	} else if g.alone() {
 		g.entries.OpenFull(g.B.U64(1))
 		g.startEntry(g.entries.At(g.B.U32(0)))
 	}
@@ -249,5 +282,7 @@ func (g *grouping) close() {
 			a.items.Trim()
 		}
 	}
-	g.entries.Trim()
+	if !g.alone() {
+		g.entries.Trim()
+	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
@@ -31,58 +32,81 @@ func columnBytes(t abi.Type, rows kernel.U64) kernel.U64 {
 	return rows.Times(8)
 }
 
-// output writes the result to the host's memory. A column's place depends on the number of rows, so that must be
+// result writes a query's rows to the host's memory. A column's place depends on the number of rows, so that must be
 // known first.
+type result struct {
+	*lowerer
+	// top counts the bytes of the output that are in use.
+	top task.Var
+}
+
 func (l *lowerer) output(s stream) {
-	g := l.G
 	l.Span = l.plan.Query.Span
+	out := result{l, l.G.NewVar()}
+	if s.unit {
+		l.once(s, "write the result", func(r *row) {
+			out.open(l.B.U64(1))
+			out.write(r, func() kernel.U64 { return out.top.Change().Generic() })
+		})
+		return
+	}
 	if s.sparse {
 		s = s.restart(l.store(s, plan.VarsOf(l.plan.Columns...), storing{why: "to count them"}))
 	}
-	// after returns where the query's columns end, or the first so many.
-	columns := l.plan.Query.Columns
-	after := func(n int, rows kernel.U64) kernel.U64 {
-		bytes := l.B.U64(0)
-		for _, column := range columns[:n] {
-			bytes = bytes.Add(columnBytes(column.Expr.Type, rows))
-		}
-		return bytes
-	}
-	column := func(i int) kernel.Ptr { return value.At(g.Request(abi.RequestOutput)).Add(after(i, g.Rows.Get())) }
 	if l.batch != nil {
 		// A row names its set before anything in it can fail.
-		number := func(r *row) { column(len(columns)).Index(r.item, 8).Store(r.number(l.batch.variable).U64()) }
+		number := func(r *row) {
+			out.column(len(l.plan.Columns)).Index(r.item, 8).Store(r.number(l.batch.variable).U64())
+		}
 		s.stages = slices.Insert(slices.Clone(s.stages), 0, number)
 	}
-	top := g.NewVar()
 	l.run(s, sink{
-		name: "output", note: "write the result",
+		name: "output", note: "write the result", open: out.open,
 		take: func(p *pipe, r *row) []value.Value {
-			values := l.evalAll(r, l.plan.Columns)
-			payloads := l.Export(values, func() kernel.U64 { return p.Counter(top).Addr() })
-			rows, at := g.Rows.Get(), column(0)
-			for i, v := range values {
-				t := columns[i].Expr.Type
-				at.Index(r.item, 8).Store(payloads[i])
-				if abi.HasTags(t) {
-					at.Add(rows.Times(8)).Index(r.item, 1).StoreU8(v.Tag())
-				}
-				at = at.Add(columnBytes(t, rows))
-			}
+			out.write(r, func() kernel.U64 { return p.Counter(out.top).Addr() })
 			return nil
-		},
-		open: func(rows kernel.U64) {
-			l.arena.CheckCount(rows)
-			bytes := after(len(columns), rows)
-			if l.batch != nil {
-				bytes = bytes.Add(rows.Times(8))
-			}
-			g.Demand(abi.CodeNeedOutput, bytes, g.Request(abi.RequestOutputBytes))
-			g.Rows.Set(rows)
-			top.Set(bytes)
 		},
 	})
 	if l.batch != nil {
-		l.batch.reportFaults(top)
+		l.batch.reportFaults(out.top)
+	}
+}
+
+// after returns where the first so many columns end.
+func (o result) after(columns int, rows kernel.U64) kernel.U64 {
+	bytes := o.B.U64(0)
+	for _, column := range o.plan.Query.Columns[:columns] {
+		bytes = bytes.Add(columnBytes(column.Expr.Type, rows))
+	}
+	return bytes
+}
+
+func (o result) column(i int) kernel.Ptr {
+	return value.At(o.G.Request(abi.RequestOutput)).Add(o.after(i, o.G.Rows.Get()))
+}
+
+func (o result) open(rows kernel.U64) {
+	o.arena.CheckCount(rows)
+	bytes := o.after(len(o.plan.Columns), rows)
+	if o.batch != nil {
+		bytes = bytes.Add(rows.Times(8))
+	}
+	o.G.Demand(abi.CodeNeedOutput, bytes, o.G.Request(abi.RequestOutputBytes))
+	o.G.Rows.Set(rows)
+	o.top.Set(bytes)
+}
+
+// write takes the generic address of top.
+func (o result) write(r *row, top func() kernel.U64) {
+	values := o.evalAll(r, o.plan.Columns)
+	payloads := o.Export(values, top)
+	rows, at := o.G.Rows.Get(), o.column(0)
+	for i, v := range values {
+		t := o.plan.Query.Columns[i].Expr.Type
+		at.Index(r.item, 8).Store(payloads[i])
+		if abi.HasTags(t) {
+			at.Add(rows.Times(8)).Index(r.item, 1).StoreU8(v.Tag())
+		}
+		at = at.Add(columnBytes(t, rows))
 	}
 }

@@ -45,10 +45,21 @@ type lowerer struct {
 }
 
 // Lower generates the kernel of a plan. Its error is a *diag.Diagnostic, unless the compiler is at fault.
-func Lower(p *plan.Plan) (result *Result, err error) {
+func Lower(p *plan.Plan) (*Result, error) {
+	return launched(task.New(kernel.NewBuilder(), len(p.Query.Params)), p)
+}
+
+// Unfused is Lower for a kernel that takes a launch for each wave of its tasks, as a baseline for the benchmarks.
+func Unfused(p *plan.Plan) (*Result, error) {
+	g := task.New(kernel.NewBuilder(), len(p.Query.Params))
+	g.Unfuse()
+	return launched(g, p)
+}
+
+func launched(g *task.Graph, p *plan.Plan) (result *Result, err error) {
 	defer diag.Recover(&err)
 	query := p.Query
-	l := lower(task.New(kernel.NewBuilder(), len(query.Params)), p)
+	l := lower(g, p)
 	entry := entryName(query.Name)
 	built, err := l.G.Build(entry)
 	if err != nil {

@@ -60,8 +60,9 @@ func TestADeepSearchIsOneLaunch(t *testing.T) {
 				if calls := device.Driver.Take(); calls != (testdevice.Calls{Launches: 1}) {
 					t.Errorf("the driver saw %+v, want one launch", calls)
 				}
-				if stats := device.Last(); stats.Solo+stats.Posted < levels/2 {
-					t.Errorf("the device ran %+v, want a task for each level", stats)
+				stats := device.Last()
+				if sprints := c.name == "flood" && stats.Posted == 0; sprints != (stats.Solo+stats.Posted < levels/2) {
+					t.Errorf("the device ran %+v, want a task for each level, unless the coordinator floods", stats)
 				}
 			})
 		})
@@ -109,6 +110,48 @@ func TestAFloodPulls(t *testing.T) {
 		kerneltest.EveryWay(t, testdevice.Options{}, func(t *testing.T, device *testdevice.Device) {
 			q.on(t, device).gives(t, within(distances, hops))
 		})
+	}
+}
+
+// TestASprintEndsAnywhere puts what stops a sprint at the end of a long path: the bound on its hops, a node with many
+// edges, and a level with many nodes.
+func TestASprintEndsAnywhere(t *testing.T) {
+	const path, spokes, branches = 150, 40, 12
+	g := graph{nodes: path + 1}
+	grow := func(from int) int {
+		g.edges = append(g.edges, edge{from, g.nodes, g.nodes % 50})
+		g.nodes++
+		return g.nodes - 1
+	}
+	for id := range path {
+		g.edges = append(g.edges, edge{id, id + 1, 1})
+	}
+	for range spokes {
+		grow(grow(70))
+	}
+	for range branches {
+		for first := grow(path); len(g.outgoing()[first]) < branches; {
+			second := grow(first)
+			for range branches {
+				grow(grow(second))
+			}
+		}
+	}
+	both := graph{nodes: g.nodes}
+	for _, e := range g.edges {
+		both.edges = append(both.edges, e, edge{e.to, e.from, e.w})
+	}
+	for _, c := range []struct {
+		pattern string
+		g       graph
+		start   int
+		hops    int
+	}{{"-[es:E*0..]->", g, 0, g.nodes}, {"-[es:E*0..65]->", g, 0, 65}, {"-[es:E*0..153]->", g, 0, 153}, {"-[es:E*0..60]-", both, 100, 60}} {
+		text := fmt.Sprintf("MATCH (:N {id: %d})%s(b) WHERE all(e IN es WHERE e.w > 0) WITH DISTINCT b RETURN b.id", c.start, c.pattern)
+		q, want := g.compile(t, text, "reach ("), within(c.g.distances(c.start, func(e edge) bool { return e.w > 0 }), c.hops)
+		test := func(t *testing.T, device *testdevice.Device) { q.on(t, device).gives(t, want) }
+		kerneltest.Checked(t, testdevice.Options{}, test)
+		test(t, testdevice.Open(t, testdevice.Options{Threads: 96, Solo: new(64)}))
 	}
 }
 

@@ -55,6 +55,7 @@ func (l *lowerer) slice(s stream, step *plan.Slice, live plan.Vars) stream {
 		s = s.restart(l.store(s, live, storing{why: "up to the limit", enough: w.end.Get}))
 	}
 	size, at := s.size, s.at
+	s.unit = false
 	s.size = func() kernel.U64 {
 		end := size().Min(w.end.Get())
 		return end.Sub(w.start.Get().Min(end))

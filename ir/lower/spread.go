@@ -4,14 +4,15 @@ import (
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // A spread repeats a row for the positions in some runs: a node's edges, a table's nodes, a list's items. It is
-// defined once, and runs in three ways: across all warps through a fan, as a loop in one lane, or without a loop
-// where there is at most one position.
+// defined once, and runs in four ways: across all warps, through a fan or from a query's only row; as a loop in
+// one lane; or without a loop where there is at most one position.
 type spread struct {
 	// prepare, which may be nil, computes in the row what the runs need.
 	prepare func(r *row)
@@ -128,8 +129,10 @@ type fanned struct {
 	mark *typed.Var
 }
 
+const tooManyRows = "a step has too many rows"
+
 func (l *lowerer) newFanned(sp spread) *fanned {
-	f := &fanned{Fan: l.arena.NewFan(l.Code(abi.FaultLimit, "a step has too many rows")), record: record{l: l}, spread: sp}
+	f := &fanned{Fan: l.arena.NewFan(l.Code(abi.FaultLimit, tooManyRows)), record: record{l: l}, spread: sp}
 	if sp.mixed() {
 		f.mark = l.hidden("backward")
 	}
@@ -146,10 +149,12 @@ func (f *fanned) settle(s stream, r *row, live plan.Vars) []*typed.Var {
 
 // push adds the entries of a row. All lanes must call it.
 func (f *fanned) push(p *pipe, r *row, live kernel.Bool) {
-	f.l.runs(f.spread, r, live, func(first, count kernel.U32, backward kernel.Bool) {
-		r.set(f.mark, value.Bool(backward))
-		f.Push(p.Warp, first, count, func(entry kernel.Ptr) { f.write(entry, r.all(f.vars)) })
-	})
+	f.l.runs(f.spread, r, live, func(first, count kernel.U32, backward kernel.Bool) { f.pushRun(p.Warp, r, first, count, backward) })
+}
+
+func (f *fanned) pushRun(w *task.Warp, r *row, first, count kernel.U32, backward kernel.Bool) {
+	r.set(f.mark, value.Bool(backward))
+	f.Push(w, first, count, func(entry kernel.Ptr) { f.write(entry, r.all(f.vars)) })
 }
 
 // stream returns the rows of a closed fan: that of f, or another with the same entries.
@@ -186,6 +191,9 @@ func rowOf(vars []*typed.Var, values []value.Value) *row {
 
 // fanOut ends a stream in a fan, and returns the stream of its positions.
 func (l *lowerer) fanOut(s stream, note string, sp spread, live plan.Vars) stream {
+	if s.unit && sp.arms <= fewArms && len(live) <= fewValues && l.G.HasRoom() {
+		return l.spreadOnce(s, note, sp, live)
+	}
 	f := l.newFanned(sp)
 	var carried []*typed.Var
 	l.run(s, sink{

@@ -76,8 +76,9 @@ type stream struct {
 	notes []string
 	// sparse is set if items may be dropped. Otherwise the item numbers are those of the rows.
 	sparse bool
-	unit   bool
-	cost   int
+	// unit is set if the source is one empty row.
+	unit bool
+	cost int
 	// origins lists the rows that this stream extends, the innermost last.
 	origins []origin
 }

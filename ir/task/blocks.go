@@ -1,6 +1,9 @@
 package task
 
-import "github.com/gfqlc/gfqlc/ir/kernel"
+import (
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
 
 // BlockTask is a task in parts, each run by all threads of one block together, so that its body may use barriers.
 type BlockTask struct {
@@ -8,6 +11,10 @@ type BlockTask struct {
 	Body          func(w *Warp, part, parts kernel.U32)
 	// Prepare returns the number of parts that would be of use. There are never more than the launch has blocks.
 	Prepare func() kernel.U64
+	// Finish may be nil.
+	Finish func()
+	// Light lets the coordinator's block do a task of very few parts alone, as one part.
+	Light bool
 }
 
 // neverSolo is a cost that sends even one item to the queue.
@@ -17,12 +24,56 @@ const neverSolo = 1 << 30
 // thread of the launch, so a chunk is then exactly one block's worth.
 func (g *Graph) AddBlocks(t BlockTask) {
 	b, parts := g.B, g.NewVar()
+	cost := neverSolo
+	if t.Light {
+		cost = 1
+	}
 	g.Add(Task{
-		Name: t.Name, Comment: t.Comment, Cost: neverSolo,
+		Name: t.Name, Comment: t.Comment, Cost: cost, Finish: t.Finish,
 		Body: func(w *Warp) { t.Body(w, w.From.U32().Div(b.Threads()), parts.U32()) },
 		Prepare: func() kernel.U64 {
-			parts.Set(t.Prepare().Min(b.Blocks().U64()))
+			n := t.Prepare().Min(b.Blocks().U64())
+			parts.Set(kernel.Select(b.Bool(t.Light).And(n.Le(g.Request(abi.RequestSolo))), n.Min(b.U64(1)), n))
 			return parts.Get().Mul(b.Threads().U64())
 		},
 	})
+}
+
+// WholeBlock is the number of items that gives a task of ordinary cost all the warps of one block and no other, so
+// that its body may use barriers and Scratch.
+func (g *Graph) WholeBlock() kernel.U64 { return g.B.Threads().U64() }
+
+// Scratch points to shared memory, with any contents, that is the block's while it runs a task.
+func (g *Graph) Scratch(bytes int) kernel.Ptr {
+	if g.scratch == nil {
+		g.scratch = g.B.Shared("scratch", 0)
+	}
+	g.scratch.Bytes = max(g.scratch.Bytes, bytes)
+	return g.B.At(g.scratch)
+}
+
+// ShareOf divides items among the warps of a block, and returns this warp's range. It is empty unless from is below to.
+func (g *Graph) ShareOf(items kernel.U32) (from, to kernel.U64) {
+	b := g.B
+	share := b.U32(kernel.WarpSize).Var()
+	b.If(items.Gt(b.Threads()), func() { share.Set(items.Add(b.Threads()).Minus(1).Div(b.Threads()).Times(kernel.WarpSize)) })
+	first := b.Thread().Shr(5).Mul(share)
+	return first.U64(), first.Add(share).Min(items).U64()
+}
+
+// Within runs body for the same warp with another range, unless that is empty.
+func (w *Warp) Within(from, to kernel.U64, body func(*Warp)) {
+	w.g.B.If(from.Lt(to), func() { body(&Warp{w.g, from, to, w.home}) })
+}
+
+// BlockStopped is Stopped for a whole block, all of which must call it. It uses Scratch.
+func (w *Warp) BlockStopped() kernel.Bool {
+	b, verdict := w.g.B, w.g.Scratch(wordBytes)
+	b.Barrier()
+	b.If(b.Thread().Below(kernel.WarpSize), func() {
+		stopped := w.Stopped()
+		b.If(b.Lane().Is(0), func() { verdict.Store(stopped.U32()) })
+	})
+	b.Barrier()
+	return verdict.U32().IsNot(0)
 }

@@ -86,20 +86,29 @@ func (g *Graph) Cancelled() kernel.Bool {
 	return mailbox.Plus(abi.MailboxCancel).Relaxed().System().U64().IsNot(0)
 }
 
-// Var is a 64-bit word of the state, which starts as zero. The coordinator sets it, and tasks read it or count
-// in it.
+// Var is a 64-bit word of the state, or a record of several, which starts as zero. The coordinator sets it, and
+// tasks read it or count in it.
 type Var struct {
-	g       *Graph
-	offset  int
-	ordered bool
+	g             *Graph
+	offset, bytes int
+	ordered       bool
 }
 
 // NewVar adds a word to the state.
-func (g *Graph) NewVar() Var {
-	v := g.NewUnorderedVar()
+func (g *Graph) NewVar() Var { return g.NewRecord(wordBytes) }
+
+// NewRecord adds the words that hold so many bytes.
+func (g *Graph) NewRecord(bytes int) Var {
+	v := g.reserve((bytes + wordBytes - 1) &^ (wordBytes - 1))
 	v.ordered = true
 	return v
 }
+
+// roomyState is the size up to which a state is worth growing only to save time, since workers copy it.
+const roomyState = 4 << 10
+
+// HasRoom reports whether the state is still small.
+func (g *Graph) HasRoom() bool { return g.stateBytes < roomyState }
 
 // NewUnorderedVar adds a word that the coordinator alone uses, and that makes no step wait for another.
 func (g *Graph) NewUnorderedVar() Var { return g.reserve(wordBytes) }
@@ -107,12 +116,13 @@ func (g *Graph) NewUnorderedVar() Var { return g.reserve(wordBytes) }
 func (g *Graph) reserve(bytes int) Var {
 	g.stateBytes += bytes
 	g.state.Bytes = max(g.state.Bytes, g.stateBytes)
-	return Var{g: g, offset: g.stateBytes - bytes}
+	return Var{g: g, offset: g.stateBytes - bytes, bytes: bytes}
 }
 
 func (v Var) ptr() kernel.Ptr { return v.g.B.At(v.g.state).Plus(v.offset) }
 
-func (v Var) read() kernel.Ptr {
+// Read points to the words, for loads.
+func (v Var) Read() kernel.Ptr {
 	if s := v.g.current; s != nil && v.ordered {
 		s.reads[v] = true
 	}
@@ -120,16 +130,19 @@ func (v Var) read() kernel.Ptr {
 }
 
 // Get reads the word.
-func (v Var) Get() kernel.U64 { return v.read().U64() }
+func (v Var) Get() kernel.U64 { return v.Read().U64() }
 
 // U32 reads its lower half.
-func (v Var) U32() kernel.U32 { return v.read().U32() }
+func (v Var) U32() kernel.U32 { return v.Read().U32() }
 
-// Set writes the word. Only the coordinator's code may.
-func (v Var) Set(x kernel.U64) {
+// Change points to the words, for stores. Only the coordinator's code may call it.
+func (v Var) Change() kernel.Ptr {
 	v.Touch()
-	v.ptr().Store(x)
+	return v.ptr()
 }
+
+// Set writes the word, in the coordinator's code.
+func (v Var) Set(x kernel.U64) { v.Change().Store(x) }
 
 // Touch orders the current step as if it had set the word. That is how a step declares that it changes the memory
 // which the word points to.

@@ -48,6 +48,9 @@ type Graph struct {
 	phase   kernel.U32
 	// posted and ready are sets of slots: those of the last wave that were queued, and those of the next with work.
 	posted, ready kernel.U32
+	// suspended holds the phase and the queued slots between the launches of an unfused kernel.
+	unfused   bool
+	suspended Var
 }
 
 // A step is a task, a piece of sequential code (only prepare), the exit of a loop (exit), or a loop (body).
@@ -71,6 +74,8 @@ type module struct {
 	B *kernel.Builder
 	// request and state are the frame's shared memory, which is as large as any graph needs.
 	request, state *kernel.Symbol
+	// scratch is nil until a task wants some.
+	scratch *kernel.Symbol
 	// paramRoom is the most parameters that any has.
 	paramRoom int
 	tasks     []*step

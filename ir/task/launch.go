@@ -18,7 +18,10 @@ func (q *queue) launched(leader kernel.Bool, args [3]kernel.U64) roles {
 		stop.Break()
 	}
 
-	elected := b.Bool(false).Var()
+	elected, ran := b.Bool(false).Var(), b.Bool(false).Var()
+	if q.unfused {
+		c.begin = func(stop *kernel.Label) { c.suspendUnfused(ran, stop) }
+	}
 	b.If(leader, func() {
 		b.Comment("the first block to arrive coordinates")
 		previous := call.Var()
@@ -27,6 +30,9 @@ func (q *queue) launched(leader kernel.Bool, args [3]kernel.U64) roles {
 		b.If(elected, func() {
 			c.receive(mailbox, q.factBytes(), b.U32(uint32(q.factBytes())))
 			c.start(mailbox, control)
+			if q.unfused {
+				c.resumeUnfused(mailbox)
+			}
 		})
 	})
 

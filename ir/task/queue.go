@@ -43,7 +43,12 @@ func (q *queue) frameBytes() int {
 	return (q.state.Bytes + q.request.Bytes + cacheLine - 1) / cacheLine * cacheLine
 }
 
-func (q *queue) controlBytes() int { return controlFrames + q.width*q.frameBytes() }
+func (q *queue) controlBytes() int {
+	if q.unfused {
+		return controlFrames + (q.width+1)*q.frameBytes()
+	}
+	return controlFrames + q.width*q.frameBytes()
+}
 
 func (q *queue) slot(i kernel.U32) kernel.Ptr { return q.slots.ptr().Index(i, slotBytes) }
 
@@ -73,12 +78,15 @@ func (q *queue) describe(slot int, s *step) {
 func (q *queue) collect(slot int, counters []Var) {
 	frame := q.frameOf(q.control(), q.B.U32(uint32(slot)))
 	status := frame.Plus(q.status.offset).U64()
-	totals := make([]kernel.U64, len(counters))
-	for i, v := range counters {
-		totals[i] = frame.Plus(v.offset).U64()
+	var offsets []int
+	var totals []kernel.U64
+	for _, v := range counters {
+		for at := v.offset; at < v.offset+v.bytes; at += wordBytes {
+			offsets, totals = append(offsets, at), append(totals, frame.Plus(at).U64())
+		}
 	}
-	for i, v := range counters {
-		v.ptr().Store(totals[i])
+	for i, at := range offsets {
+		q.B.At(q.state).Plus(at).Store(totals[i])
 	}
 	q.B.If(status.IsNot(abi.CodeDone), func() { q.status.Set(status) })
 }

@@ -28,7 +28,7 @@ func (w *Warp) atHome(v Var) kernel.Ptr {
 	return kernel.PtrTo(kernel.Generic, w.home).Plus(v.offset).Relaxed()
 }
 
-// Counter points to a word for atomic operations. The coordinator sees the total when the task is done. The task
+// Counter points to a Var for atomic operations. The coordinator sees the total when the task is done. The task
 // itself must not Get it.
 func (w *Warp) Counter(v Var) kernel.Ptr {
 	v.Touch()
@@ -56,11 +56,15 @@ func (w *Warp) Rounds(body func(first kernel.U64, loop *kernel.Label)) {
 		body(first, loop)
 		first.Set(first.Plus(kernel.WarpSize))
 		loop.BreakIf(first.Ge(w.To))
-		b.If(first.U32().Mask(roundsPerPoll*kernel.WarpSize-1).Is(0), func() {
-			b.If(w.g.Cancelled(), func() { w.Fail(b.U32(abi.CodeCancelled)) })
-			loop.BreakIf(w.atHome(w.g.status).U32().IsNot(abi.CodeDone).InAnyLane())
-		})
+		b.If(first.U32().Mask(roundsPerPoll*kernel.WarpSize-1).Is(0), func() { loop.BreakIf(w.Stopped()) })
 	})
+}
+
+// Stopped holds in all lanes if the call has failed or is cancelled. That takes a microsecond or two.
+func (w *Warp) Stopped() kernel.Bool {
+	b := w.g.B
+	b.If(w.g.Cancelled(), func() { w.Fail(b.U32(abi.CodeCancelled)) })
+	return w.atHome(w.g.status).U32().IsNot(abi.CodeDone).InAnyLane()
 }
 
 // Items is Rounds for a task of fewer than 2^32 items. Lanes past the end of the range are not live.

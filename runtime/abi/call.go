@@ -71,6 +71,8 @@ const (
 	CodeNeedArena
 	CodeNeedHeap
 	CodeNeedOutput
+	// CodeUnfinished comes only from an unfused kernel. The host launches it again with the mailbox as it is.
+	CodeUnfinished
 	// FirstFault+i stands for Descriptor.Faults[i].
 	FirstFault = 16
 )

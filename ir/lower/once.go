@@ -1,0 +1,83 @@
+package lower
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/task"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// A stream of one row, such as a key lookup or a total, is no task. The coordinator's thread runs it, and what it
+// passes on stays in the state, which takes so much of each.
+const (
+	fewArms   = 4
+	fewValues = 8
+)
+
+// once ends a unit stream in the coordinator's thread. The end runs unless the row is dropped.
+func (l *lowerer) once(s stream, note string, end func(*row)) {
+	span := l.Span
+	l.G.Do(strings.Join(append(slices.Clip(s.notes), note), "; "), func() {
+		l.Lanes(l.G.Abort).Try(l.B.Bool(true), func(drop *kernel.Label) {
+			r := newRow(drop)
+			r.item = l.B.U32(0)
+			for _, stage := range s.stages {
+				stage(r)
+			}
+			l.Span = span
+			end(r)
+		})
+	})
+}
+
+// spreadOnce is fanOut for a unit stream, which is never in a loop. Its items go through the arms in turn.
+func (l *lowerer) spreadOnce(s stream, note string, sp spread, live plan.Vars) stream {
+	b, items, held := l.B, l.G.NewVar(), record{l: l}
+	// An arm has two halves of a word: its first item, and what to add to an item to get its position.
+	arms := l.G.NewRecord(8 * sp.arms)
+	var values task.Var
+	l.once(s, "measure "+note, func(r *row) {
+		sp.start(r)
+		shaped := held.shape(s, r, live.With(sp.bindNeeds...))
+		values = l.G.NewRecord(held.layout.Bytes)
+		held.write(values.Change(), shaped)
+		total := b.U64(0)
+		for arm := range sp.arms {
+			first, count := sp.run(r, arm)
+			arms.Change().Plus(8 * arm).Store(total.U32())
+			arms.Change().Plus(8*arm + 4).Store(first.Sub(total.U32()))
+			total = total.Add(count.U64())
+		}
+		if sp.arms > 1 {
+			l.FailIf(total.Above(math.MaxUint32), abi.FaultLimit, tooManyRows)
+		}
+		items.Set(total)
+	})
+
+	item := l.hidden("item")
+	return s.from(note, items.Get, func(r *row, i kernel.U32) {
+		held.read(r, values.Read())
+		r.setNumber(item, i)
+		r.set(sp.slot, value.Int(i.I64()))
+	}).then("", !sp.drops, func(r *row) {
+		i, bias, backward := r.number(item), b.U32(0), b.Bool(sp.isBackward(0))
+		for arm := range sp.arms {
+			at, reached := arms.Read().Plus(8*arm), b.Bool(true)
+			if arm > 0 {
+				reached = i.Ge(at.U32())
+			}
+			bias = kernel.Select(reached, at.Plus(4).U32(), bias)
+			if sp.isBackward(arm) {
+				backward = backward.Or(reached)
+			} else {
+				backward = backward.And(reached.Not())
+			}
+		}
+		sp.bind(r, i.Add(bias), backward)
+	})
+}
