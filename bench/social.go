@@ -62,7 +62,8 @@ func socialQuestions(c census, subjects []string) []question[*social.Graph] {
 		cities = append(cities, social.FansInCityParams{Interest: interest, Gender: p.Gender, City: c.city(p.ID).Name})
 		fans = append(fans, social.CitiesOfFansParams{Interest: interest, Gender: p.Gender})
 		agedFans = append(agedFans, social.StateOfFansParams{Interest: interest, Youngest: p.Age - 3, Oldest: p.Age + 4})
-		limits = append(limits, social.PathsByAgeParams{Below: int64(47 + i), Above: int64(22 + i)})
+		// Where more people are below the first age than above the second, Ladybug 0.22.0 takes a slow plan and miscounts.
+		limits = append(limits, social.PathsByAgeParams{Below: int64(45 + i), Above: int64(20 + i)})
 	}
 	type graph = *social.Graph
 	return []question[graph]{
