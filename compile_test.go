@@ -10,7 +10,7 @@ import (
 
 	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/runtime"
-	"github.com/gfqlc/gfqlc/runtime/csv"
+	"github.com/gfqlc/gfqlc/runtime/load"
 )
 
 func ExampleCompile() {
@@ -33,7 +33,7 @@ func ExampleCompile() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := csv.Load(ctx, builder, "examples/social/data"); err != nil {
+	if err := load.Files(ctx, builder, "examples/social/data"); err != nil {
 		log.Fatal(err)
 	}
 	graph, err := builder.Build(ctx, device)

@@ -130,8 +130,8 @@ func TestSchema(t *testing.T) {
 		abi.RelTable{Name: "WROTE", Pairs: []abi.Pair{{From: 0, To: 1}, {From: 0, To: 2}}, OneSource: true},
 		abi.ListOf(text).OrNull(),
 		[]abi.Copy{
-			{Table: "Person", File: "people.csv", Delim: "|", ListDelim: ";", NoHeader: true},
-			{Table: "WROTE", File: "wrote.csv", From: "Person", To: "Post", Source: "author", Target: "post", Dangling: "skip"},
+			{Table: "Person", File: "people.csv", Delim: "|", ListDelim: ";", Header: new(false)},
+			{Table: "WROTE", File: "wrote.csv", From: "Person", To: "Post", Source: "author", Target: "post", Dangling: "skip", Header: new(true)},
 		},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

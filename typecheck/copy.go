@@ -1,19 +1,15 @@
 package typecheck
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/gfqlc/gfqlc/dsl/ast"
 	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime/abi"
-)
-
-var (
-	nodeOptions = []string{"delim", "list_delim", "header"}
-	relOptions  = slices.Concat(nodeOptions, []string{"from", "to", "source", "target", "dangling"})
 )
 
 func (b *schemaBuilder) copy(syntax *ast.Copy) {
@@ -31,24 +27,28 @@ func (b *schemaBuilder) copy(syntax *ast.Copy) {
 		b.report(errCopyValue(b.span(syntax.File), "FROM", "the name of a file, in quotes"))
 	}
 	rel := slices.IndexFunc(b.schema.Rels, func(t abi.RelTable) bool { return t.Name == statement.Table })
-	known, reported := nodeOptions, len(b.diags)
+	tables, reported := copyoption.Nodes, len(b.diags)
 	if rel >= 0 {
-		known = relOptions
+		tables = copyoption.Rels
 	}
 	places := map[string]source.Span{}
 	for _, option := range syntax.Options {
 		name, at := strings.ToLower(option.Name.String()), b.span(option.Name)
 		if first, taken := places[name]; taken {
 			b.report(errRedeclared(at, "option", name, first))
-		} else if !slices.Contains(known, name) {
-			b.report(errCopyOption(at, option.Name.String(), statement.Table, known))
-		} else if want := b.setOption(&statement, name, option.Value); want != "" {
-			b.report(errCopyValue(b.span(option), name, want))
+		} else if known, ok := copyoption.Find(tables, name); !ok {
+			b.report(errCopyOption(at, option.Name.String(), statement.Table, copyoption.Names(tables)))
+		} else if !b.setOption(&statement, known, option.Value) {
+			b.report(errCopyValue(b.span(option), name, known.Takes))
 		}
 		places[name] = at
 	}
 	if rel >= 0 && len(b.diags) == reported && len(b.schema.Rels[rel].Pairs) > 0 {
-		fits := func(name string, table int) bool { return name == "" || name == b.schema.Nodes[table].Name }
+		// A name that no table has is a label, and stands for every table with it.
+		fits := func(name string, table int) bool {
+			nodes := &b.schema.Nodes[table]
+			return name == "" || name == nodes.Name || slices.Contains(nodes.Labels, name) && !slices.Contains(b.nodeNames(), name)
+		}
 		if !slices.ContainsFunc(b.schema.Rels[rel].Pairs, func(p abi.Pair) bool { return fits(statement.From, p.From) && fits(statement.To, p.To) }) {
 			b.report(errCopyPair(b.span(syntax.Table), statement))
 		}
@@ -56,37 +56,22 @@ func (b *schemaBuilder) copy(syntax *ast.Copy) {
 	b.schema.Copies = append(b.schema.Copies, statement)
 }
 
-// setOption sets an option from its value, which may be nil. If the value is wrong, it returns what is wanted.
-func (b *schemaBuilder) setOption(statement *abi.Copy, name string, value ast.Expr) (want string) {
-	text, ok := textOf(value), true
-	switch name {
-	case "header":
-		header := value == nil
-		if literal, isLiteral := value.(*ast.Literal); isLiteral {
-			header, ok = literal.Value.(bool)
-		} else {
-			ok = header
+// setOption sets an option from its value, which may be nil, and reports whether the option takes that.
+func (b *schemaBuilder) setOption(statement *abi.Copy, option copyoption.Option, value ast.Expr) bool {
+	text := textOf(value)
+	if literal, ok := value.(*ast.Literal); option.Bare && ok && text == "" {
+		text = fmt.Sprint(literal.Value)
+	} else if option.Bare && value == nil {
+		text = "true"
+	} else if option.Bare {
+		return false
+	}
+	if option.Name == "from" || option.Name == "to" {
+		if !b.lostTable && !slices.ContainsFunc(b.schema.Nodes, func(t abi.NodeTable) bool { return slices.Contains(t.Labels, text) }) {
+			return false
 		}
-		statement.NoHeader, want = !header, "`true` or `false`"
-	case "delim":
-		statement.Delim, ok, want = text, utf8.RuneCountInString(text) == 1, "one character"
-	case "list_delim":
-		statement.ListDelim, ok, want = text, utf8.RuneCountInString(text) == 1, "one character"
-	case "from":
-		statement.From, ok, want = text, b.lostTable || slices.Contains(b.nodeNames(), text), "the name of a node table"
-	case "to":
-		statement.To, ok, want = text, b.lostTable || slices.Contains(b.nodeNames(), text), "the name of a node table"
-	case "source":
-		statement.Source, ok, want = text, text != "", "the name of a column"
-	case "target":
-		statement.Target, ok, want = text, text != "", "the name of a column"
-	case "dangling":
-		statement.Dangling, ok, want = text, text == "error" || text == "skip", "`'error'` or `'skip'`"
 	}
-	if ok {
-		return ""
-	}
-	return want
+	return option.Set(statement, text)
 }
 
 // textOf returns a string or a bare name, and else nothing.

@@ -7,7 +7,7 @@ import (
 	_ "embed"
 
 	"github.com/gfqlc/gfqlc/runtime"
-	"github.com/gfqlc/gfqlc/runtime/csv"
+	"github.com/gfqlc/gfqlc/runtime/load"
 )
 
 //go:embed schema.gen.json
@@ -24,7 +24,7 @@ func Load(ctx context.Context, device *runtime.Device, dir string, options ...ru
 	if err != nil {
 		return nil, err
 	}
-	if err := csv.Load(ctx, b, dir); err != nil {
+	if err := load.Files(ctx, b, dir); err != nil {
 		return nil, err
 	}
 	graph, err := b.Build(ctx, device)

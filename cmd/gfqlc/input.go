@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc"
+	"github.com/gfqlc/gfqlc/internal/progress"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
@@ -84,9 +85,12 @@ func (f *inputFlags) sources() (sources []gfqlc.Source, err error) {
 
 // load builds the part of the graph that a query can touch.
 func (in *input) load(ctx context.Context, device *runtime.Device, query *gfqlc.Query) (*runtime.Graph, error) {
+	ctx, stop := withProgress(ctx)
+	defer stop()
 	builder, err := in.data.fill(ctx, in.program, runtime.ForQueries(query.Runtime()))
 	if err != nil {
 		return nil, err
 	}
+	progress.From(ctx).Begin("building the graph", 0)
 	return builder.Build(ctx, device)
 }

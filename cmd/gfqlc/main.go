@@ -31,6 +31,7 @@ type commands struct {
 	PTX      ptxCommand      `cmd:"" name:"ptx" help:"Print the PTX of queries."`
 	Explain  explainCommand  `cmd:"" help:"Print a stage of compilation."`
 	Run      runCommand      `cmd:"" help:"Compile a query, load its data and run it."`
+	Schema   schemaCommand   `cmd:"" help:"Print the schema that is inferred from data, with its COPY statements."`
 }
 
 func main() { os.Exit(guard(execute)) }

@@ -17,16 +17,16 @@ import (
 type runCommand struct {
 	inputFlags
 	Device     runtime.Mode  `enum:"auto,gpu,cpu," default:"" env:"GFQLC_DEVICE" placeholder:"auto|gpu|cpu" help:"Where to run. auto, the default, takes the CPU if there is no GPU."`
-	Format     string        `enum:"table,csv,json,parquet,arrow" default:"table" help:"The form of the result: table, csv or json."`
-	Raw        bool          `help:"In CSV, put no apostrophe before text that a spreadsheet would run as a formula."`
+	Format     string        `enum:"table,csv,json,parquet,arrow" default:"table" help:"The form of the result: table, csv, json, parquet or arrow."`
+	Raw        bool          `help:"In CSV, put no apostrophe before text that a spreadsheet would run or change."`
 	Timeout    time.Duration `placeholder:"30s" help:"Stop the query after this long. Compiling and loading data do not count."`
 	Memory     byteSize      `placeholder:"4GiB" help:"The most device memory to use (default: all of it)."`
 	NoRewrites bool          `hidden:""`
 }
 
 func (c *runCommand) Run(ctx context.Context) error {
-	if c.Format == "parquet" || c.Format == "arrow" {
-		return fmt.Errorf("%w format: results cannot be written as %s; use csv or json", runtime.ErrUnsupported, c.Format)
+	if (c.Format == "parquet" || c.Format == "arrow") && isTerminal(os.Stdout) {
+		return usagef("%s is not text; send it to a file, as with > result.%[1]s", c.Format)
 	}
 	if c.Timeout < 0 {
 		return usagef("--timeout is negative")
@@ -65,6 +65,10 @@ func (c *runCommand) Run(ctx context.Context) error {
 		return printer.JSON(os.Stdout, result)
 	case "csv":
 		return printer.CSV(os.Stdout, result, c.Raw)
+	case "parquet":
+		return printer.Parquet(os.Stdout, result)
+	case "arrow":
+		return printer.Arrow(os.Stdout, result)
 	default:
 		return printer.Table(os.Stdout, result)
 	}

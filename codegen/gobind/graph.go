@@ -6,6 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
@@ -34,17 +35,25 @@ func (g *generator) nameTables() {
 type slice struct {
 	name string
 	row  *record
-	// part is the call on a runtime.Builder that returns the slice's part.
-	part *jen.Statement
+	// tables is the name of the table and, for relationships, those of the endpoints' tables.
+	tables []string
 	// ends is the number of endpoints at the start of row.fields.
 	ends int
+}
+
+// part returns the call on a runtime.Builder that makes the slice's part.
+func (s slice) part() *jen.Statement {
+	if s.ends == 0 {
+		return jen.Id("Nodes").Call(jen.Lit(s.tables[0]))
+	}
+	return jen.Id("Relationships").Call(jen.Lit(s.tables[0]), jen.Lit(s.tables[1]), jen.Lit(s.tables[2]))
 }
 
 func (g *generator) slices() []slice {
 	var all []slice
 	names := newScope()
 	for i, r := range g.nodes {
-		all = append(all, slice{name: names.pick(r.name), row: r, part: jen.Id("Nodes").Call(jen.Lit(g.Schema.Nodes[i].Name))})
+		all = append(all, slice{name: names.pick(r.name), row: r, tables: []string{g.Schema.Nodes[i].Name}})
 	}
 	for i, table := range g.Schema.Rels {
 		for _, pair := range table.Pairs {
@@ -55,7 +64,7 @@ func (g *generator) slices() []slice {
 			from, to := g.Schema.Nodes[pair.From].Name, g.Schema.Nodes[pair.To].Name
 			all = append(all, slice{
 				name: names.pick(name), row: g.edgeRecord(name, i, pair), ends: 2,
-				part: jen.Id("Relationships").Call(jen.Lit(table.Name), jen.Lit(from), jen.Lit(to)),
+				tables: []string{table.Name, from, to},
 			})
 		}
 	}
@@ -95,14 +104,22 @@ func (g *generator) writeGraph(f *jen.File) {
 		Type().Id("Graph").Struct(jen.Id("graph").Op("*").Add(rt("Graph")))
 	f.Line()
 	if len(g.Schema.Copies) > 0 {
-		load := jen.Qual(csvPath, "Load").Call(jen.Id("ctx"), jen.Id("b"), jen.Id("dir"))
+		load := jen.Qual(loadPath, "Files").Call(jen.Id("ctx"), jen.Id("b"), jen.Id("dir"))
 		writeConstructor(f, "Load", "Load builds a graph from the files that the COPY statements name, relative to dir.",
-			jen.Id("dir").String(),
-			jen.If(jen.Err().Op(":=").Add(load), jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Nil(), jen.Err())))
+			jen.Id("dir").String(), fillOrFail(load))
+	}
+	for i := range g.Schema.Copies {
+		// Other formats are large, so only the programs that read them link them.
+		if format := copyoption.Linked(&g.Schema.Copies[i]); format != "" && (format != copyoption.Arrow || !g.Arrow) {
+			f.Anon(loadPath + "/" + format)
+		}
+	}
+	if g.Arrow {
+		writeFromArrow(f, all)
 	}
 	var adds []jen.Code
 	for _, s := range all {
-		adds = append(adds, jen.Id("add"+s.name).Call(jen.Id("b").Op(".").Add(s.part), jen.Id("tables").Dot(s.name)))
+		adds = append(adds, jen.Id("add"+s.name).Call(jen.Id("b").Op(".").Add(s.part()), jen.Id("tables").Dot(s.name)))
 	}
 	writeConstructor(f, "New", "New builds a graph from rows in memory, and keeps no reference to them.",
 		jen.Id("tables").Id("Tables"), adds...)
@@ -118,6 +135,33 @@ func (g *generator) writeGraph(f *jen.File) {
 	for _, s := range all {
 		g.writeAdd(f, s)
 	}
+}
+
+func fillOrFail(call jen.Code) jen.Code {
+	return jen.If(jen.Err().Op(":=").Add(call), jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Nil(), jen.Err()))
+}
+
+func writeFromArrow(f *jen.File, all []slice) {
+	inputs := jen.Id("inputs").Op(":=").Index().Qual(arrowPath, "Table").CustomFunc(lines, func(items *jen.Group) {
+		for _, s := range all {
+			items.ValuesFunc(func(fields *jen.Group) {
+				for i, name := range s.tables {
+					fields.Id([]string{"Name", "From", "To"}[i]).Op(":").Lit(name)
+				}
+				fields.Id("Records").Op(":").Id("tables").Dot(s.name)
+			})
+		}
+	})
+	writeConstructor(f, "FromArrow", "FromArrow builds a graph from Arrow records, and keeps no reference to them.",
+		jen.Id("tables").Id("ArrowTables"), inputs,
+		fillOrFail(jen.Qual(arrowPath, "Load").Call(jen.Id("ctx"), jen.Id("b"), jen.Id("inputs").Op("..."))))
+	f.Add(comment("ArrowTables holds the rows of a graph, for FromArrow. Columns are matched as those of a file are.")).
+		Type().Id("ArrowTables").StructFunc(func(fields *jen.Group) {
+		for _, s := range all {
+			fields.Id(s.name).Qual(arrayPath, "RecordReader")
+		}
+	})
+	f.Line()
 }
 
 func receiver() *jen.Statement { return jen.Id("g").Op("*").Id("Graph") }

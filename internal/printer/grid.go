@@ -1,31 +1,47 @@
 package printer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
 // grid is a table to print, wherever its cells are.
 type grid struct {
 	columns []string
-	rows    int
-	value   func(row, column int) runtime.Value
+	// types are spelled as by runtime.Result.ColumnTypes.
+	types []string
+	rows  int
+	value func(row, column int) runtime.Value
 }
 
 func resultGrid(result *runtime.Result) grid {
-	return grid{result.Columns(), result.Len(), func(row, column int) runtime.Value { return result.Cell(row, column).Value() }}
+	return grid{result.Columns(), result.ColumnTypes(), result.Len(), func(row, column int) runtime.Value { return result.Cell(row, column).Value() }}
 }
 
-func frameGrid(frame *runtime.Frame) grid { return grid{frame.Columns(), frame.Len(), frame.Value} }
+func frameGrid(frame *runtime.Frame) grid {
+	return grid{frame.Columns(), frame.ColumnTypes(), frame.Len(), frame.Value}
+}
+
+// wholeGrid is for a format with one header, in which a subgraph's nodes and edges share a table.
+func wholeGrid(result *runtime.Result) grid {
+	if nodes, edges, ok := result.Subgraph(); ok {
+		return stack(frameGrid(nodes), frameGrid(edges))
+	}
+	return resultGrid(result)
+}
 
 // project returns the named columns, with null for one that g lacks. The names of g's must be distinct.
 func (g grid) project(columns []string) grid {
-	from := make([]int, len(columns))
+	from, types := make([]int, len(columns)), make([]string, len(columns))
 	for i, name := range columns {
-		from[i] = slices.Index(g.columns, name)
+		if from[i] = slices.Index(g.columns, name); from[i] >= 0 {
+			types[i] = g.types[from[i]]
+		}
 	}
-	return grid{columns, g.rows, func(row, column int) runtime.Value {
+	return grid{columns, types, g.rows, func(row, column int) runtime.Value {
 		if from[column] < 0 {
 			return runtime.Value{}
 		}
@@ -55,7 +71,14 @@ func stack(nodes, edges grid) grid {
 		}
 	}
 	nodes, edges = nodes.project(columns), edges.project(columns)
-	return grid{slices.Concat([]string{"$element"}, columns), nodes.rows + edges.rows, func(row, column int) runtime.Value {
+	types := []string{abi.String.String()}
+	for i, common := range nodes.types {
+		if other := edges.types[i]; common != "" && other != "" && common != other {
+			common = abi.Any.String()
+		}
+		types = append(types, cmp.Or(common, edges.types[i]))
+	}
+	return grid{slices.Concat([]string{"$element"}, columns), types, nodes.rows + edges.rows, func(row, column int) runtime.Value {
 		part, element := nodes, "node"
 		if row >= nodes.rows {
 			part, element, row = edges, "edge", row-nodes.rows

@@ -1,10 +1,11 @@
-// Package printer writes the result of a query for people and for programs.
+// Package printer writes what the command shows: results, inferred schemas and progress.
 package printer
 
 import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -68,14 +69,11 @@ func writeJSON(out *bytes.Buffer, g grid) error {
 }
 
 // CSV writes a header and the rows. Null is an empty cell and the empty string a quoted one, as the loader reads
-// them. Unless raw is set, text that a spreadsheet would run as a formula gets an apostrophe in front.
+// them. Unless raw is set, text that a spreadsheet would run or change gets an apostrophe in front.
 //
 // A file has one header, so a subgraph's nodes and edges share a table.
 func CSV(w io.Writer, result *runtime.Result, raw bool) error {
-	g := resultGrid(result)
-	if nodes, edges, ok := result.Subgraph(); ok {
-		g = stack(frameGrid(nodes), frameGrid(edges))
-	}
+	g := wholeGrid(result)
 	var out bytes.Buffer
 	line := func(cell func(column int) runtime.Value) {
 		for column := range g.columns {
@@ -93,15 +91,24 @@ func CSV(w io.Writer, result *runtime.Result, raw bool) error {
 	return flush(w, &out)
 }
 
+// notText matches the strings that a spreadsheet would not keep.
+var notText = regexp.MustCompile(`^(?:[\t\r]|[\s\pZ]*(?:` + strings.Join([]string{
+	`[-=+@＝＋－＠]`,                 // a formula, also in the full-width signs that East Asian versions accept
+	`0\d+$`,                      // a code, which would lose its zeros
+	`\d{12,}$`,                   // a long one, which would be shown and saved rounded
+	`\d+(?:\.\d+)?[eE][-+]?\d+$`, // 1E5
+	`\d{1,2}[-/]\d{1,2}$`,        // a score or a fraction, which would become a date
+}, "|") + `))`)
+
 func csvCell(value runtime.Value, raw bool) string {
 	if value.IsNull() {
 		return ""
 	}
 	text := plain(value)
-	if !raw && value.Kind() == runtime.KindString && strings.IndexAny(text, "=+-@\t\r") == 0 {
+	if !raw && value.Kind() == runtime.KindString && notText.MatchString(text) {
 		text = "'" + text
 	}
-	if text == "" || strings.ContainsAny(text, ",\"\r\n") || strings.TrimSpace(text) != text {
+	if text == "" || strings.ContainsAny(text, ",;\t\"\r\n") || strings.TrimSpace(text) != text {
 		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	return text
@@ -117,18 +124,23 @@ func plain(value runtime.Value) string {
 
 // escape keeps data from sending control codes to a terminal.
 func escape(text string) string {
-	if !strings.ContainsFunc(text, unicode.IsControl) {
+	if !strings.ContainsFunc(text, controls) {
 		return text
 	}
 	var out strings.Builder
 	for _, r := range text {
-		if unicode.IsControl(r) {
+		if controls(r) {
 			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
 		} else {
 			out.WriteRune(r)
 		}
 	}
 	return out.String()
+}
+
+// controls includes what breaks a line or turns the direction of the cells after it.
+func controls(r rune) bool {
+	return unicode.IsControl(r) || r >= '\u061c' && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 // flush writes the text at once, so that a failure while formatting prints no part of a result.

@@ -11,7 +11,7 @@ import (
 	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/internal/script"
 	"github.com/gfqlc/gfqlc/runtime"
-	"github.com/gfqlc/gfqlc/runtime/csv"
+	"github.com/gfqlc/gfqlc/runtime/load"
 )
 
 // Case is a query with its graph.
@@ -124,7 +124,7 @@ func (c *Compiled) Load(ctx context.Context, device *runtime.Device) (*runtime.G
 		err = c.data.Fill(b)
 	}
 	if err == nil && c.source.Dir != "" {
-		err = csv.Load(ctx, b, c.source.Dir)
+		err = load.Files(ctx, b, c.source.Dir)
 	}
 	if err == nil && c.source.Fill != nil {
 		err = c.source.Fill(b)

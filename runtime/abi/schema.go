@@ -49,11 +49,20 @@ func (c Columns) Index(name string) int {
 
 // Copy is a COPY statement. An empty option takes its default.
 type Copy struct {
-	Table     string `json:"table"`
+	Table string `json:"table"`
+	// File may be a folder or a pattern, for part files.
 	File      string `json:"file"`
+	Format    string `json:"format,omitempty"`
 	Delim     string `json:"delim,omitempty"`
 	ListDelim string `json:"listDelim,omitempty"`
-	NoHeader  bool   `json:"noHeader,omitempty"`
+	// Header and Skip are nil where the file is to show them.
+	Header    *bool  `json:"header,omitempty"`
+	Skip      *int   `json:"skip,omitempty"`
+	Encoding  string `json:"encoding,omitempty"`
+	DateOrder string `json:"dateOrder,omitempty"`
+	Decimal   string `json:"decimal,omitempty"`
+	// Key names the file's key column.
+	Key string `json:"key,omitempty"`
 	// From and To name the node tables of the file's endpoints.
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`

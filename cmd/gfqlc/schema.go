@@ -1,0 +1,25 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/gfqlc/gfqlc/internal/printer"
+)
+
+type schemaCommand struct{ dataFlags }
+
+func (c *schemaCommand) Run(ctx context.Context) error {
+	data, err := c.openData()
+	if err != nil {
+		return err
+	}
+	if data.script == nil && !data.files.any() {
+		return usagef("give the data to infer a schema from: --nodes, --edges or --data FILE.cypher")
+	}
+	schema, err := data.inferSchema(ctx)()
+	if err != nil {
+		return err
+	}
+	return printer.Schema(os.Stdout, schema)
+}

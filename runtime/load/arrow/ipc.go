@@ -1,0 +1,80 @@
+package arrow
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"github.com/gfqlc/gfqlc/internal/copyoption"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/batches"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
+)
+
+func init() { source.Register(copyoption.Arrow, open) }
+
+// A stream may lack its end mark, but every writer that is closed leaves one, and nothing else shows a stream
+// that was cut between two batches.
+const (
+	fileEnd   = "ARROW1"
+	streamEnd = "\xff\xff\xff\xff\x00\x00\x00\x00"
+)
+
+func open(f *os.File, size int64) (_ *source.Table, err error) {
+	defer batches.Guard(&err)
+	content := io.NewSectionReader(f, 0, size)
+	options := []ipc.Option{ipc.WithAllocator(batches.Allocator(size)), ipc.WithMetadataSizeLimit(size), ipc.WithBodySizeLimit(size)}
+	switch {
+	case source.EndsWith(f, size, fileEnd):
+		return openFile(content, options)
+	case source.EndsWith(f, size, streamEnd):
+		return openStream(content, options)
+	default:
+		return nil, fmt.Errorf("%w, or is not Arrow: it lacks the mark that ends one", source.ErrCutShort)
+	}
+}
+
+func openFile(content *io.SectionReader, options []ipc.Option) (*source.Table, error) {
+	reader, err := ipc.NewFileReader(content, options...)
+	if err != nil {
+		return nil, err
+	}
+	read := 0
+	return batches.Table(batches.Reader{
+		Schema: reader.Schema(),
+		Next: func() (arrow.RecordBatch, error) {
+			if read++; read > reader.NumRecords() {
+				return nil, io.EOF
+			}
+			return reader.RecordBatch(read - 1)
+		},
+		Done: func(int) float64 { return min(1, float64(read)/float64(max(reader.NumRecords(), 1))) },
+	}), nil
+}
+
+func openStream(content *io.SectionReader, options []ipc.Option) (*source.Table, error) {
+	buffered := bufio.NewReader(content)
+	reader, err := ipc.NewReader(buffered, options...)
+	if err != nil {
+		return nil, err
+	}
+	next := batches.Records(reader)
+	return batches.Table(batches.Reader{
+		Schema: reader.Schema(),
+		Next: func() (arrow.RecordBatch, error) {
+			batch, err := next()
+			if _, more := buffered.Peek(1); errors.Is(err, io.EOF) && more == nil {
+				err = errors.New("more follows the mark that ends the stream")
+			}
+			return batch, err
+		},
+		Done: func(int) float64 {
+			at, _ := content.Seek(0, io.SeekCurrent) // this cannot fail
+			return float64(at) / float64(content.Size())
+		},
+	}), nil
+}

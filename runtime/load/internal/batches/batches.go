@@ -1,0 +1,180 @@
+// Package batches gives Arrow record batches as rows, for Arrow in memory, Arrow files and Parquet.
+package batches
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
+)
+
+// Reader is a series of batches with one schema.
+type Reader struct {
+	Schema *arrow.Schema
+	// Next returns a batch that is valid until the next call, or io.EOF.
+	Next func() (arrow.RecordBatch, error)
+	// Done is as in [source.Runs], given the number of rows handed out. It may be nil.
+	Done func(rows int) float64
+}
+
+// Records returns the Next of a record reader.
+func Records(records array.RecordReader) func() (arrow.RecordBatch, error) {
+	return func() (arrow.RecordBatch, error) {
+		if records.Next() {
+			return records.RecordBatch(), nil
+		}
+		if err := records.Err(); err != nil {
+			return nil, err
+		}
+		return nil, io.EOF
+	}
+}
+
+// Table returns the rows of a reader.
+func Table(r Reader) *source.Table {
+	table := &source.Table{Runs: &runs{Reader: r}}
+	for _, field := range r.Schema.Fields() {
+		table.Columns = append(table.Columns, source.Column{Name: field.Name, Type: statedType(field.Type)})
+	}
+	return table
+}
+
+// Guard, deferred, turns a panic into an error. arrow-go trusts the offsets and lengths in a file.
+func Guard(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the data is damaged: %v", cause)
+	}
+}
+
+// Allocator returns one that refuses a buffer which no file of that size could fill. A damaged length would
+// otherwise end the process.
+func Allocator(fileSize int64) memory.Allocator {
+	const floor, bestCompression = 256 << 20, 1 << 12
+	return bounded{memory.NewGoAllocator(), floor + bestCompression*fileSize}
+}
+
+type bounded struct {
+	memory.Allocator
+	most int64
+}
+
+func (b bounded) check(size int) int {
+	if int64(size) > b.most {
+		panic(fmt.Sprintf("it asks for a buffer of %d bytes", size))
+	}
+	return size
+}
+
+func (b bounded) Allocate(size int) []byte { return b.Allocator.Allocate(b.check(size)) }
+
+func (b bounded) Reallocate(size int, old []byte) []byte {
+	return b.Allocator.Reallocate(b.check(size), old)
+}
+
+// runCells keeps the values that come of a run within a core's cache.
+const runCells = 1 << 15
+
+type runs struct {
+	Reader
+	// batch is handed out up to the row at, and rows counts those handed out of all batches.
+	batch    arrow.RecordBatch
+	cells    []cell
+	at, rows int
+	// made lists every run, each of which retains its batch.
+	made []*run
+}
+
+func (r *runs) Next(spent source.Run) (source.Run, error) {
+	for r.batch == nil || r.at == int(r.batch.NumRows()) {
+		if err := r.advance(); errors.Is(err, io.EOF) {
+			return nil, io.EOF
+		} else if err != nil {
+			return nil, &source.Error{Line: r.rows + 1, Err: err}
+		}
+	}
+	next, ok := spent.(*run)
+	if ok {
+		next.batch.Release()
+	} else {
+		next = &run{values: make([]runtime.Value, len(r.cells))}
+		r.made = append(r.made, next)
+	}
+	rows := min(int(r.batch.NumRows())-r.at, 1+runCells/(1+len(r.cells)))
+	r.batch.Retain()
+	next.batch, next.cells, next.at, next.end, next.line = r.batch, r.cells, r.at, r.at+rows, r.rows+1
+	r.at, r.rows = r.at+rows, r.rows+rows
+	return next, nil
+}
+
+func (r *runs) advance() (err error) {
+	defer Guard(&err)
+	r.at, r.cells = 0, nil
+	if r.batch, err = r.Reader.Next(); errors.Is(err, io.ErrUnexpectedEOF) {
+		return source.ErrCutShort
+	} else if err != nil {
+		return err
+	}
+	if int(r.batch.NumCols()) != r.Schema.NumFields() || r.batch.NumRows() < 0 {
+		return errors.New("a batch does not have the columns of its schema")
+	}
+	if err := array.ValidateRecordFull(r.batch); err != nil {
+		return fmt.Errorf("the data is damaged: %w", err)
+	}
+	for _, column := range r.batch.Columns() {
+		r.cells = append(r.cells, cellsOf(column))
+	}
+	return nil
+}
+
+func (r *runs) Done() float64 {
+	if r.Reader.Done == nil {
+		return 0
+	}
+	return r.Reader.Done(r.rows)
+}
+
+func (r *runs) Close() error {
+	for _, made := range r.made {
+		made.batch.Release()
+	}
+	r.made = nil
+	return nil
+}
+
+type run struct {
+	batch         arrow.RecordBatch
+	cells         []cell
+	at, end, line int
+	values        []runtime.Value
+}
+
+func (r *run) Next(row *source.Row) error {
+	if r.at == r.end {
+		return io.EOF
+	}
+	row.Cells, row.Line = row.Cells[:0], r.line
+	if err := r.read(row); err != nil {
+		return &source.Error{Line: r.line, Column: len(row.Cells) + 1, Err: err}
+	}
+	r.at++
+	r.line++
+	return nil
+}
+
+func (r *run) read(row *source.Row) (err error) {
+	defer Guard(&err)
+	for i, cell := range r.cells {
+		if r.values[i] = cell(r.at); r.values[i].IsNull() {
+			row.Cells = append(row.Cells, source.Cell{})
+		} else {
+			row.Cells = append(row.Cells, source.Cell{Value: &r.values[i]})
+		}
+	}
+	return nil
+}

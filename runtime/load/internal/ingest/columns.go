@@ -1,0 +1,209 @@
+package ingest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gfqlc/gfqlc/internal/copyoption"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
+)
+
+// absent is the place of a property that a file does not have.
+const absent = -1
+
+// A wanted is a table's properties, to be found in a file.
+type wanted struct {
+	table  string
+	fields abi.Columns
+	// key is the index of the key in fields, or abi.NoKey, and keyName the option key.
+	key     int
+	keyName string
+	// ends are the endpoints' columns.
+	ends []int
+	// sole says that the table has no other statement. The file must then have even the nullable properties, or
+	// a misspelt heading would load as nulls.
+	sole bool
+}
+
+// propertyColumns finds each of a table's properties in the file.
+func (f *file) propertyColumns(w wanted) ([]int, error) {
+	columns := slices.Repeat([]int{absent}, len(w.fields))
+	if w.keyName != "" {
+		if w.key == abi.NoKey {
+			return nil, f.headerf(-1, "the option key names a column, but `%s` has no key", w.table)
+		}
+		var err error
+		if columns[w.key], err = f.column(w.keyName); err != nil {
+			return nil, err
+		}
+	}
+	if err := f.matchNames(w, columns); err != nil {
+		return nil, err
+	}
+	if f.Headless && !slices.ContainsFunc(w.fields, func(field abi.Field) bool { return isUnnamed(field.Name) }) {
+		f.matchPositions(w, columns)
+	}
+	if w.key != abi.NoKey && columns[w.key] == absent && !f.Headless {
+		columns[w.key] = f.header.unclaimedKey(w.table, columns)
+	}
+	for i, field := range w.fields {
+		if columns[i] == absent && (w.sole || !field.Type.Nullable) {
+			return nil, f.headerf(-1, "no column holds `%s` of `%s`; %s", field.Name, w.table, f.describeHeader())
+		}
+	}
+	return columns, nil
+}
+
+func (f *file) matchNames(w wanted, columns []int) error {
+	for i, field := range w.fields {
+		if columns[i] != absent {
+			continue
+		}
+		found := slices.DeleteFunc(f.header.named(field.Name), func(column int) bool {
+			name := f.header[column].name
+			return name != field.Name && w.fields.Index(name) >= 0 // it is another property's
+		})
+		if len(found) > 1 {
+			return f.headerf(found[1], "columns %d and %d are both named `%s`", found[0]+1, found[1]+1, field.Name)
+		}
+		if len(found) == 1 {
+			columns[i] = found[0]
+		}
+	}
+	return nil
+}
+
+// matchPositions gives the properties, in their declared order, the columns that hold nothing else.
+func (f *file) matchPositions(w wanted, columns []int) {
+	next := 0
+	for i := range columns {
+		for slices.Contains(w.ends, next) || slices.Contains(columns, next) {
+			next++
+		}
+		if columns[i] == absent && next < len(f.header) {
+			columns[i] = next
+		}
+	}
+}
+
+func isUnnamed(name string) bool {
+	number, found := strings.CutPrefix(name, "column")
+	return found && number != "" && strings.Trim(number, "0123456789") == ""
+}
+
+// unclaimedKey finds a key that has no column of its name. It takes one by position only where other columns,
+// by matching, show that the first line is a header.
+func (h header) unclaimedKey(table string, claimed []int) int {
+	if marked := h.withRole(roleKey); marked >= 0 {
+		return marked
+	}
+	key := h.usualKey(table)
+	if key < 0 && slices.Max(claimed) != absent {
+		key = h.firstProperty()
+	}
+	if slices.Contains(claimed, key) {
+		return absent
+	}
+	return key
+}
+
+// column returns the column that an option names.
+func (f *file) column(name string) (int, error) {
+	found := f.header.named(name)
+	if len(found) != 1 {
+		return absent, f.headerf(-1, "exactly one column must be named `%s`; %s", name, f.describeHeader())
+	}
+	return found[0], nil
+}
+
+func (f *file) describeHeader() string {
+	const most = 30
+	var names []string
+	for _, h := range f.header[:min(most, len(f.header))] {
+		names = append(names, source.Quote([]byte(h.text)))
+	}
+	if len(f.header) > most {
+		names = append(names, "...")
+	}
+	switch list := cmp.Or(strings.Join(names, ", "), "none"); {
+	case f.Headless:
+		return "the file has no header, so its columns are " + list
+	case f.Format == copyoption.CSV:
+		return fmt.Sprintf("line %d, taken as the header, has %s", f.Line, list)
+	default:
+		return "the columns are " + list
+	}
+}
+
+// endpointColumns finds the source and target columns: by the options, by their names, or else the first two
+// that hold nothing else. The tables' names may be empty.
+func (f *file) endpointColumns(c *abi.Copy, from, to string, fields abi.Columns) (ends [2]int, err error) {
+	ends[0], ends[1] = f.header.namedEndpoints(from, to)
+	for side, name := range []string{c.Source, c.Target} {
+		if name == "" {
+			continue
+		}
+		if ends[side], err = f.column(name); err != nil {
+			return ends, err
+		}
+	}
+	spare := f.header.spare(fields)
+	for side := range ends {
+		spare = slices.DeleteFunc(spare, func(column int) bool { return slices.Contains(ends[:], column) })
+		if ends[side] < 0 && len(spare) > 0 {
+			ends[side] = spare[0]
+		}
+	}
+	if slices.Contains(ends[:], -1) || ends[0] == ends[1] && (c.Source == "" || c.Target == "") {
+		return ends, f.headerf(-1, "relationships need a source and a target column; %s", f.describeHeader())
+	}
+	return ends, nil
+}
+
+// checkHeading keeps a row from being lost as the header, where a column is taken by its position.
+func (f *file) checkHeading(column int) error {
+	if text := f.header[column].text; f.Format == copyoption.CSV && f.options.Header == nil && source.IsDatum(text) {
+		return f.headerf(column, "the first line must name the columns, but has %s; add a header, or do without, as with %s",
+			source.Quote([]byte(text)), copyoption.Advice("header", "false"))
+	}
+	return nil
+}
+
+// spare lists the columns that could be endpoints by their position.
+func (h header) spare(fields abi.Columns) []int {
+	claimed := map[string]bool{}
+	for _, field := range fields {
+		claimed[fold(field.Name)] = true
+	}
+	var plain, unclaimed []int
+	for i, c := range h {
+		if c.text == "" || c.role != roleProperty && c.role != roleSource && c.role != roleTarget {
+			continue
+		}
+		if plain = append(plain, i); !claimed[c.folded] {
+			unclaimed = append(unclaimed, i)
+		}
+	}
+	if len(unclaimed) >= 2 {
+		return unclaimed
+	}
+	return plain
+}
+
+// edgeHeader knows a header by its endpoints, by the options, or by a property. All but c may be empty.
+func edgeHeader(c *abi.Copy, from, to string, fields abi.Columns) source.EdgeHeader {
+	return func(cells []string) bool {
+		columns := make([]source.Column, len(cells))
+		for i, cell := range cells {
+			columns[i].Name = cell
+		}
+		h := parseHeader(columns)
+		has := func(name string) bool { return name != "" && h.first(name) >= 0 }
+		ends, _ := h.namedEndpoints(from, to)
+		return ends >= 0 || has(c.Source) || has(c.Target) || has(from+"Id") && from != "" ||
+			slices.ContainsFunc(fields, func(field abi.Field) bool { return has(field.Name) })
+	}
+}

@@ -1,0 +1,104 @@
+package ingest
+
+import (
+	"context"
+	"time"
+
+	"github.com/gfqlc/gfqlc/internal/copyoption"
+	"github.com/gfqlc/gfqlc/internal/progress"
+	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
+)
+
+const eitherOrder = spell.DayFirst | spell.MonthFirst
+
+func (r *reader) temporal(text []byte, kind abi.Kind) (runtime.Value, error) {
+	var order spell.Order
+	switch r.options.DateOrder {
+	case "dmy":
+		order = spell.DayFirst
+	case "mdy":
+		order = spell.MonthFirst
+	}
+	at, ok := spell.Instant(text, order)
+	if ok && at.Fits == eitherOrder {
+		shown := r.dateOrder()
+		if shown == 0 || shown == eitherOrder {
+			return runtime.Value{}, errDateOrder(text, shown)
+		}
+		at, ok = spell.Instant(text, shown)
+	}
+	if !ok {
+		at, ok = spell.Compact(text)
+	}
+	switch {
+	case !ok:
+		return runtime.Value{}, r.errDate(text, kind)
+	case kind == abi.Timestamp:
+		return runtime.TimestampValue(at.Time), nil
+	case at.HasTime && !at.Equal(at.Truncate(24*time.Hour)):
+		return runtime.Value{}, errNot(text, "a date, since it has a time of day")
+	default:
+		return runtime.DateValue(runtime.DateOf(at.Date())), nil
+	}
+}
+
+func errDateOrder(text []byte, shown spell.Order) error {
+	cause := "no other date in the file shows which"
+	if shown != 0 {
+		cause = "the file has dates of both kinds"
+	}
+	return cellErrorf("%s may have the day or the month first, and %s; say dmy or mdy, as with %s",
+		source.Quote(text), cause, copyoption.Advice("date_order", "dmy"))
+}
+
+func (r *reader) errDate(text []byte, kind abi.Kind) error {
+	if _, ok := spell.Instant(text, 0); ok {
+		return errNot(text, "a date in the order "+r.options.DateOrder+", which the option date_order gives")
+	}
+	wanted := "a date with a year of four digits, such as 2024-03-31"
+	if kind == abi.Timestamp {
+		wanted = "a timestamp with a year of four digits, such as 2024-03-31T14:30:00Z"
+	}
+	if _, number := spell.Float(text, 64); number {
+		wanted = "a date but a number; have the spreadsheet or program write it as one, such as 2024-03-31"
+	}
+	return errNot(text, wanted)
+}
+
+// findDateOrder returns the orders that dates such as 31/01/2024 show, anywhere in the input. It stops at a
+// mistake, which the load will meet too.
+func (in *input) findDateOrder(ctx context.Context) (shown spell.Order) {
+	ctx = progress.With(ctx, nil)
+	for _, p := range in.parts {
+		if !p.regular {
+			continue
+		}
+		_ = in.read(p, func(f *file) error {
+			return f.each(ctx, nil, func(r *reader) worker { return &dateSearch{reader: r, shown: &shown} })
+		})
+	}
+	return shown
+}
+
+type dateSearch struct {
+	*reader
+	found spell.Order
+	shown *spell.Order
+}
+
+func (s *dateSearch) visit() error {
+	for i := range s.row.Cells {
+		if at, ok := spell.Instant(spell.Trim(s.row.Cells[i].Spelling()), 0); ok && at.Fits != eitherOrder {
+			s.found |= at.Fits
+		}
+	}
+	return nil
+}
+
+func (s *dateSearch) commit() error {
+	*s.shown |= s.found
+	return nil
+}

@@ -1,0 +1,113 @@
+package source
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+
+	"github.com/gfqlc/gfqlc/internal/copyoption"
+	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// Opener opens a regular file of one format. The table's Close need not close the file.
+type Opener func(file *os.File, size int64) (*Table, error)
+
+var openers = map[string]Opener{}
+
+// Register links a format. Only an init function may call it.
+func Register(format string, open Opener) { openers[format] = open }
+
+// EdgeHeader reports whether some cells are names that the columns of a file of edges would have.
+type EdgeHeader func(cells []string) bool
+
+// Open opens a file with the options of a statement. Where they leave the format open it goes by the content,
+// never the name. For a file of nodes, edges is nil.
+func Open(path string, options *abi.Copy, edges EdgeHeader) (*Table, error) {
+	s, err := openStream(path)
+	if err != nil {
+		return nil, err
+	}
+	table, err := s.table(options, edges)
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	if len(table.Columns) > MaxColumns {
+		return nil, errors.Join(errColumns, table.Close())
+	}
+	return table, nil
+}
+
+var (
+	jsonObject = regexp.MustCompile(`^\s*\{\s*["}]`)
+	jsonArray  = regexp.MustCompile(`^\s*\[\s*\{`)
+)
+
+func (s *stream) table(options *abi.Copy, edges EdgeHeader) (*Table, error) {
+	format := options.Format
+	switch {
+	case format != "":
+	case startsWith(s.in, "PAR1"):
+		format = copyoption.Parquet
+	case startsWith(s.in, "ARROW1\x00") || startsWith(s.in, "\xff\xff\xff\xff"):
+		format = copyoption.Arrow
+	case startsWith(s.in, "PK\x03\x04"), startsWith(s.in, "\xd0\xcf\x11\xe0"):
+		return nil, fmt.Errorf("%w format: the file is a ZIP archive or a workbook; unpack it, or save it as CSV", runtime.ErrUnsupported)
+	}
+	if format == copyoption.Parquet || format == copyoption.Arrow {
+		return s.binaryTable(format)
+	}
+	text, err := newChunker(s, options)
+	if err != nil {
+		return nil, err
+	}
+	switch start := text.peek(); {
+	case format == copyoption.JSONL || format == "" && jsonObject.Match(start):
+		return openJSONL(text, options)
+	case format == "" && jsonArray.Match(start):
+		return nil, fmt.Errorf("%w format: the file is one JSON array; write it as JSON Lines, an object a line", runtime.ErrUnsupported)
+	default:
+		return openDelimited(text, options, edges)
+	}
+}
+
+func (s *stream) binaryTable(format string) (*Table, error) {
+	open, linked := openers[format]
+	if !linked {
+		return nil, fmt.Errorf("%w format: this program does not link %s; write format='%[2]s' in the COPY and generate again, "+
+			"or import _ \"github.com/gfqlc/gfqlc/runtime/load/%[2]s\"", runtime.ErrUnsupported, format)
+	}
+	if s.compressed || !s.regular {
+		return nil, fmt.Errorf("%w: %s is read only from a regular file that is not compressed as a whole", runtime.ErrUnsupported, format)
+	}
+	table, err := open(s.file, s.size)
+	if err != nil {
+		return nil, err
+	}
+	table.Format, table.Runs = format, closing{table.Runs, s}
+	return table, nil
+}
+
+// closing closes a file after its runs.
+type closing struct {
+	Runs
+	file io.Closer
+}
+
+func (c closing) Close() error { return cmp.Or(c.Runs.Close(), c.file.Close()) }
+
+// EndsWith reports whether a file of some size has a mark at its end.
+func EndsWith(file io.ReaderAt, size int64, mark string) bool {
+	end := make([]byte, len(mark))
+	n, _ := file.ReadAt(end, size-int64(len(mark)))
+	return string(end[:n]) == mark
+}
+
+func startsWith(in *bufio.Reader, prefix string) bool {
+	start, _ := in.Peek(len(prefix))
+	return string(start) == prefix
+}

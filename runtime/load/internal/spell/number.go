@@ -1,0 +1,113 @@
+// Package spell reads the ways in which people write numbers, booleans and dates. It goes by one cell, and says
+// where that is not enough.
+package spell
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"unicode/utf8"
+)
+
+// Trim removes the space around a cell, quickly where there is none.
+func Trim(text []byte) []byte {
+	if n := len(text); n > 0 && text[0]-'!' < '~'-'!' && text[n-1]-'!' < '~'-'!' {
+		return text
+	}
+	return bytes.TrimSpace(text)
+}
+
+// Int reads a whole number exactly. It allows the ".0" that pandas gives to a column with nulls, but not
+// ".000", which in much of Europe means thousands.
+func Int(text []byte) (int64, bool) {
+	digits := unsigned(text)
+	var n uint64
+	for i, c := range digits {
+		if c-'0' > 9 {
+			if i == 0 || string(digits[i:]) != ".0" && string(digits[i:]) != ".00" {
+				return 0, false
+			}
+			break
+		}
+		if n > (1<<63)/10 {
+			return 0, false
+		}
+		n = 10*n + uint64(c-'0')
+	}
+	if len(digits) > 0 && text[0] == '-' {
+		return -int64(n), n <= 1<<63
+	}
+	return int64(n), len(digits) > 0 && n <= math.MaxInt64
+}
+
+func unsigned(text []byte) []byte {
+	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
+		return text[1:]
+	}
+	return text
+}
+
+// Digits returns how many digits start the text.
+func Digits(text []byte) (n int) {
+	for n < len(text) && text[n]-'0' <= 9 {
+		n++
+	}
+	return n
+}
+
+// Float reads a number with a point and no other separator.
+func Float(text []byte, bits int) (float64, bool) {
+	for _, c := range text {
+		if c == '_' || c|0x20 == 'x' || c == ',' { // Go's own spellings, and a failure that would allocate
+			return 0, false
+		}
+	}
+	value, err := strconv.ParseFloat(string(text), bits)
+	return value, err == nil
+}
+
+// Plain respells a number whose decimal mark is a given one, '.' or ',', for [Int] and [Float]: with a point,
+// and without what separates its thousands. It leaves an exponent for them to check.
+func Plain(text []byte, mark byte) (plain []byte, ok bool) {
+	rest := unsigned(text)
+	lead := Digits(rest)
+	grouped := lead > 0 && lead <= 3 && rest[0] != '0'
+	rest = rest[lead:]
+	if lead == 0 && (len(rest) == 0 || rest[0] != mark) {
+		return nil, false
+	}
+	plain = append(make([]byte, 0, len(text)), text[:len(text)-len(rest)]...)
+	if separator, size := utf8.DecodeRune(rest); grouped && separator != rune(mark) && bytes.ContainsRune(thousands, separator) {
+		for first := rest[:size]; bytes.HasPrefix(rest, first) && Digits(rest[size:]) == 3; rest = rest[size+3:] {
+			plain = append(plain, rest[size:size+3]...)
+		}
+	}
+	if len(rest) > 0 && rest[0] == mark {
+		fraction := 1 + Digits(rest[1:])
+		plain, rest = append(append(plain, '.'), rest[1:fraction]...), rest[fraction:]
+	}
+	return append(plain, rest...), len(rest) == 0 || rest[0]|0x20 == 'e'
+}
+
+var thousands = []byte(",. '’\u00a0\u202f")
+
+// Doubtful reports whether a number's only separator could as well be a decimal mark as set off its thousands.
+func Doubtful(text []byte) bool {
+	digits := unsigned(text)
+	mark := len(digits) - 4
+	return mark > 0 && mark <= 3 && (digits[mark] == '.' || digits[mark] == ',') &&
+		digits[0] != '0' && Digits(digits) == mark && Digits(digits[mark+1:]) == 3
+}
+
+var bools = map[string]bool{
+	"true": true, "t": true, "yes": true, "y": true, "on": true, "1": true,
+	"false": false, "f": false, "no": false, "n": false, "off": false, "0": false,
+}
+
+// Bool reads a boolean in any case.
+func Bool(text []byte) (value, ok bool) {
+	if value, ok = bools[string(text)]; !ok {
+		value, ok = bools[string(bytes.ToLower(text))]
+	}
+	return value, ok
+}

@@ -1,0 +1,60 @@
+package spell
+
+import (
+	"testing"
+	"time"
+)
+
+func TestInstant(t *testing.T) {
+	for want, texts := range map[string][]string{
+		"2024-03-31T00:00:00Z": {
+			"2024-03-31", "2024/3/31", "2024.03.31", "31/03/2024", "3/31/2024", "31.3.2024", "31. 3. 2024", "31-03-2024", "31 Mar 2024",
+			"31-MAR-2024", "March 31, 2024", "Mar. 31st 2024", "Sunday, 31 March 2024", "2024-Mar-31", "3/31/2024 12:00 AM",
+		},
+		"2024-04-03T00:00:00Z": {"03.04.2024"},
+		"2024-03-31T14:30:00Z": {
+			"2024-03-31T14:30", "2024-03-31 16:30:00+02", "3/31/2024, 2:30:00\u202fPM", "Sun, 31 Mar 2024 14:30:00 GMT", "31.03.2024 14:30:00,000",
+		},
+		"": {
+			"2023-02-29", "2024-13-01", "13/13/2024", "0/0/2024", "3/31/24", "31/03-2024", "31 03 2024", "Ma 31 2024", "31 Marsh 2024",
+			"2024-03-31 24:00", "2024-03-31 13:00 PM", "2024-03-31 14:30 CET", "2024-03-31x", "Monday morning", "12345678",
+		},
+	} {
+		for _, text := range texts {
+			got := ""
+			if at, ok := Instant([]byte(text), 0); ok {
+				got = at.Format(time.RFC3339)
+			}
+			if got != want {
+				t.Errorf("%q: got %q, want %q", text, got, want)
+			}
+		}
+	}
+}
+
+func TestOrdersThatADateFits(t *testing.T) {
+	for text, want := range map[string]Order{
+		"03/04/2024": DayFirst | MonthFirst, "13/04/2024": DayFirst, "04/13/2024": MonthFirst, "04/04/2024": 0, "2024/03/04": 0,
+	} {
+		if at, _ := Instant([]byte(text), 0); at.Fits != want {
+			t.Errorf("%s fits %b, want %b", text, at.Fits, want)
+		}
+	}
+	if at, ok := Instant([]byte("13/04/2024"), MonthFirst); ok {
+		t.Errorf("the thirteenth month gave %v", at)
+	}
+}
+
+func TestPlain(t *testing.T) {
+	for text, want := range map[string][2]string{
+		"1,234.5": {"1234.5", ""}, "-1.234,5": {"", "-1234.5"}, "1,234": {"1234", "1.234"}, "1'234'567": {"1234567", "1234567"},
+		"0,123": {"", "0.123"}, "1,23,456": {"", ""}, "1234,567": {"", "1234.567"}, "1 234,567,890": {"", ""}, "1,5e3": {"", "1.5e3"},
+	} {
+		for i, mark := range []byte(".,") {
+			plain, ok := Plain([]byte(text), mark)
+			if ok != (want[i] != "") || ok && string(plain) != want[i] {
+				t.Errorf("%q with the mark %q: got %q, %v, want %q", text, mark, plain, ok, want[i])
+			}
+		}
+	}
+}

@@ -1,0 +1,92 @@
+// Package load fills a graph from files: CSV and other delimited text, edge lists and JSON Lines, each plain or
+// compressed with gzip or zstd. Importing its packages parquet and arrow adds those formats.
+//
+// [Files] runs the COPY statements of a schema. For files that no statement names, [Infer] makes a schema that
+// has some, and [Assign] gives them to a declared one. An error starts with its file, line and column, where
+// columns count cells.
+package load
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/gfqlc/gfqlc/internal/copyoption"
+	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/ingest"
+)
+
+// Files fills a builder by the COPY statements of its schema, whose files are relative to dir. It opens only the
+// files that the builder wants; see [runtime.ForQueries]. If no statement loads nodes, the nodes are the
+// endpoints of the relationships.
+//
+// A bad cell is a [*runtime.DataError]. Mistakes that involve several rows, such as a duplicate key, are found
+// by [runtime.Builder.Build]. After an error the builder holds part of the data, and must be dropped.
+func Files(ctx context.Context, b *runtime.Builder, dir string) error {
+	return ingest.Files(ctx, b, dir)
+}
+
+// File is a file of nodes or of relationships that no COPY statement names.
+type File struct {
+	// Path may be a folder or a pattern, for part files.
+	Path string
+	// Label, unless empty, is given to every node besides those in a ~label or :LABEL column, or is the type of
+	// the relationships that have none in a ~label or :TYPE column.
+	Label string
+	// Options are those of COPY, with values as text: {"date_order": "dmy", "header": "false"}. The options
+	// from and to take labels.
+	Options map[string]string
+}
+
+// Infer reads every row of the files, and returns a schema whose COPY statements load them, in the form that
+// [runtime.NewBuilder] takes.
+//
+// There is a node table for each set of labels and a relationship table for each type. A column has the first
+// of INT64, DOUBLE, BOOL, DATE, TIMESTAMP and STRING that holds all of its cells without loss. Without node
+// files the nodes are the endpoints, keyed id.
+func Infer(ctx context.Context, nodes, edges []File) (schema string, err error) {
+	return schemaOf(nodes, edges, func(nodes, edges []abi.Copy) (*abi.Schema, error) {
+		return ingest.Infer(ctx, nodes, edges)
+	})
+}
+
+// Assign returns a schema with its COPY statements replaced by ones that load the files. A file goes to the table
+// of its label or type, to those in its label column, or to the only table that there is.
+func Assign(ctx context.Context, schema string, nodes, edges []File) (string, error) {
+	return schemaOf(nodes, edges, func(nodes, edges []abi.Copy) (*abi.Schema, error) {
+		return ingest.Assign(ctx, schema, nodes, edges)
+	})
+}
+
+func schemaOf(nodes, edges []File, derive func(nodes, edges []abi.Copy) (*abi.Schema, error)) (string, error) {
+	nodeCopies, err := statements(nodes, copyoption.Nodes)
+	if err != nil {
+		return "", err
+	}
+	edgeCopies, err := statements(edges, copyoption.Rels)
+	if err != nil {
+		return "", err
+	}
+	schema, err := derive(nodeCopies, edgeCopies)
+	if err != nil {
+		return "", err
+	}
+	text, err := json.Marshal(schema)
+	return string(text), err
+}
+
+func statements(files []File, tables copyoption.Tables) ([]abi.Copy, error) {
+	copies := make([]abi.Copy, len(files))
+	for i, file := range files {
+		copies[i] = abi.Copy{Table: file.Label, File: file.Path}
+		for _, name := range slices.Sorted(maps.Keys(file.Options)) {
+			if err := copyoption.Set(&copies[i], tables, name, file.Options[name]); err != nil {
+				return nil, fmt.Errorf("%s: %w", file.Path, err)
+			}
+		}
+	}
+	return copies, nil
+}

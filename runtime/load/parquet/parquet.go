@@ -1,0 +1,64 @@
+// Package parquet lets package load read Parquet files. Import it for that effect alone:
+//
+//	import _ "github.com/gfqlc/gfqlc/runtime/load/parquet"
+//
+// A generated package does so if a COPY statement names such a file.
+package parquet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+
+	"github.com/gfqlc/gfqlc/internal/copyoption"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/batches"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
+)
+
+func init() { source.Register(copyoption.Parquet, open) }
+
+const batchRows = 1 << 14
+
+func open(f *os.File, size int64) (_ *source.Table, err error) {
+	defer batches.Guard(&err)
+	if !source.EndsWith(f, size, "PAR1") {
+		return nil, fmt.Errorf("%w, or is not Parquet: it lacks the footer", source.ErrCutShort)
+	}
+	allocator := batches.Allocator(size)
+	properties := parquet.NewReaderProperties(allocator)
+	properties.BufferedStreamEnabled = true // a page at a time, not a row group
+	reader, err := file.NewParquetReader(io.NewSectionReader(f, 0, size), file.WithReadProps(properties))
+	if err != nil {
+		return nil, err
+	}
+	// Not Parallel, whose goroutines would panic beyond the reach of Guard.
+	columns, err := pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{BatchSize: batchRows}, allocator)
+	if err != nil {
+		return nil, err
+	}
+	records, err := columns.GetRecordReader(context.Background(), nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	next, left := batches.Records(records), reader.NumRows()
+	return batches.Table(batches.Reader{
+		Schema: records.Schema(),
+		Next: func() (arrow.RecordBatch, error) {
+			batch, err := next()
+			if err == nil {
+				left -= batch.NumRows()
+			} else if errors.Is(err, io.EOF) && left != 0 {
+				err = fmt.Errorf("the data is damaged: the footer counts %d rows", reader.NumRows())
+			}
+			return batch, err
+		},
+		Done: func(rows int) float64 { return min(1, float64(rows)/float64(max(reader.NumRows(), 1))) },
+	}), nil
+}
