@@ -57,6 +57,7 @@ func TestRefusals(t *testing.T) {
 			`extern "C" __device__ double absent(const float *arg1, int arg1_length, const char *arg2, int arg2_length, bool arg3)`,
 		},
 		{declare(nvcc, "mangled", double, double), "no device function", `C++ has mangled its name; define it as ` + "`" + `extern "C"`},
+		{withBody(".func (.reg .b32 a;) g() { ret; }", ""), "a list of parameters holds `;`", "nvcc"},
 		{declare(nvcc, "launched", double), "no device function", "it is `__global__`"},
 		{declare(nvcc, "Third", double), "no device function", "did you mean `third`?"},
 		{declare(nvcc, "elsewhere", double, double), "no device function", "-rdc=true"},
