@@ -33,5 +33,5 @@ func readRegularFile(name string) ([]byte, error) {
 	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return nil, errors.New("not a regular file")
 	}
-	return os.ReadFile(name)
+	return readBounded(name)
 }

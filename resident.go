@@ -1,12 +1,15 @@
 package gfqlc
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gfqlc/gfqlc/codegen/gobind"
 	"github.com/gfqlc/gfqlc/codegen/ptx"
+	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/ir/lower"
 	"github.com/gfqlc/gfqlc/ir/plan"
 	"github.com/gfqlc/gfqlc/runtime"
@@ -32,7 +35,10 @@ func (p *Program) chooseResident(names []string) error {
 	}
 	compile := sync.OnceValues(func() (*gobind.Resident, error) {
 		module, descriptor, err := lower.Resident(plans)
-		if err != nil {
+		if d, ok := errors.AsType[*diag.Diagnostic](err); ok && isLimit(d) {
+			return nil, fmt.Errorf("the resident kernel: %w: %s; choose fewer queries for it, or none",
+				runtime.ErrLimit, strings.TrimPrefix(d.Message, "limit exceeded: "))
+		} else if err != nil {
 			return nil, fmt.Errorf("compiling the resident kernel: %w", err)
 		}
 		return &gobind.Resident{Descriptor: descriptor, PTX: ptx.Print(module)}, nil

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,7 +42,7 @@ func ReadSources(paths ...string) ([]Source, error) {
 			if slices.ContainsFunc(sources, func(s Source) bool { return s.Name == name }) {
 				continue
 			}
-			text, err := os.ReadFile(name)
+			text, err := readBounded(name)
 			if err != nil {
 				return nil, err
 			}
@@ -49,6 +50,16 @@ func ReadSources(paths ...string) ([]Source, error) {
 		}
 	}
 	return sources, nil
+}
+
+// readBounded stops a byte past the largest source, which is enough to have the file refused.
+func readBounded(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, dsl.MaxSourceBytes+1))
 }
 
 func sourceFiles(path string) ([]string, error) {

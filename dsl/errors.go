@@ -155,7 +155,7 @@ func errForeignTemporal(at source.Span) *diag.Diagnostic {
 }
 
 func errSourceSize() *diag.Diagnostic {
-	return diag.Limit(span(0, 0), fmt.Sprintf("the file is larger than %d MiB", maxSourceBytes>>20))
+	return diag.Limit(span(0, 0), fmt.Sprintf("the file is larger than %d MiB", MaxSourceBytes>>20))
 }
 
 func errStatementSize(at source.Span) *diag.Diagnostic {

@@ -13,7 +13,9 @@ import (
 func (p *fileParser) jsonQuery() *ast.Query {
 	file := p.file.Source
 	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(file.Name), ".json"), ".gfql")
-	start, all := ast.At{Tokens: []lexer.Token{{}}}, ast.At{Tokens: []lexer.Token{{Value: file.Text}}}
+	text := strings.TrimPrefix(file.Text, string(byteOrderMark))
+	at := lexer.Position{Offset: len(file.Text) - len(text)}
+	start, all := ast.At{Tokens: []lexer.Token{{Pos: at}}}, ast.At{Tokens: []lexer.Token{{Value: text, Pos: at}}}
 	return &ast.Query{
 		At:      all,
 		Header:  &ast.Header{At: start, Name: ast.NameAt(start, name)},

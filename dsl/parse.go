@@ -13,19 +13,21 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/source"
 )
 
+// MaxSourceBytes is the size of the largest file that Parse takes.
+const MaxSourceBytes = 16 << 20
+
 // The limits keep the time, the memory and the stack of the parser in proportion to real sources.
 const (
-	maxSourceBytes = 16 << 20
-	maxTokens      = 500_000 // of one statement
-	maxNesting     = 200
-	maxReports     = 100
+	maxTokens  = 500_000 // of one statement
+	maxNesting = 200
+	maxReports = 100
 )
 
 // Parse parses a source file. The tree is never nil. It lacks the statements that have a mistake, or that gfqlc
 // does not support, and those are all reported. A file named *.json is one chain. Chains are only located here.
 func Parse(file *source.File) (*ast.File, diag.List) {
 	p := &fileParser{file: &ast.File{Source: file}}
-	if len(file.Text) > maxSourceBytes {
+	if len(file.Text) > MaxSourceBytes {
 		p.report(errSourceSize())
 		return p.file, p.diags
 	}

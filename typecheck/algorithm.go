@@ -75,7 +75,7 @@ func (c *checker) search(a *typed.Algorithm, labels []string) []typed.Clause {
 	if a.Undirected {
 		rel.Direction = typed.Either
 	}
-	starts, rels, ends := fit(c.schema, rel, intersect(start.Type.Tables, a.NodeTables), a.NodeTables)
+	starts, rels, ends := c.fit(rel, intersect(start.Type.Tables, a.NodeTables), a.NodeTables)
 	rel.Tables, a.EachRel.Type.Tables, a.Node.Type.Tables = rels, rels, ends
 	rel.Var = c.newVar(at, "", abi.ListOf(a.EachRel.Type))
 	if slices.ContainsFunc(hopsOf(c.schema, rel), func(h hop) bool { return has(a.NodeTables, h.from) && !has(a.NodeTables, h.to) }) && labels != nil {

@@ -65,7 +65,7 @@ func (c *checker) yieldedGraph(at source.Span, steps []typed.Clause, call called
 	}
 	from, to := node(), node()
 	rel := &typed.RelPattern{Span: at, Left: from.Var, Right: to.Var, Tables: c.elementType(g, abi.Rel).Tables}
-	from.Tables, rel.Tables, to.Tables = fit(c.schema, rel, from.Tables, to.Tables)
+	from.Tables, rel.Tables, to.Tables = c.fit(rel, from.Tables, to.Tables)
 	from.Var.Type.Tables, to.Var.Type.Tables = from.Tables, to.Tables
 	rel.Var = c.newVar(at, "", abi.Type{Kind: abi.Rel, Tables: rel.Tables})
 	match := &typed.Match{At: typed.At{Span: at}, Nodes: []*typed.NodePattern{from, to}, Rels: []*typed.RelPattern{rel}}

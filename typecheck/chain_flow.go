@@ -81,7 +81,7 @@ func relOver(at source.Span, direction chain.Direction, tables []int) *typed.Rel
 // move follows one relationship from the element to a node. It is a match of its own, so moves may repeat one.
 func (f *flow) move(direction chain.Direction, rels, ends []int) {
 	rel, from := relOver(f.at, direction, rels), &typed.NodePattern{Span: f.at, Var: f.element, Bound: true}
-	from.Tables, rel.Tables, ends = fit(f.schema, rel, f.element.Type.Tables, ends)
+	from.Tables, rel.Tables, ends = f.fit(rel, f.element.Type.Tables, ends)
 	to := f.newNode(ends)
 	rel.Left, rel.Right, rel.Var = from.Var, to.Var, f.newVar(f.at, "", abi.Type{Kind: abi.Rel, Tables: rel.Tables})
 	f.add(&typed.Match{At: typed.At{Span: f.at}, Nodes: []*typed.NodePattern{from, to}, Rels: []*typed.RelPattern{rel}})

@@ -15,7 +15,7 @@ import (
 
 // between returns the tables that the nodes within a range can be in.
 func (tr *traversal) between(step int) []int {
-	return intersect(tr.in.nodes.tables, reach(hopsOf(tr.schema, tr.pattern(step)), tr.places[step], 0, typed.Unbounded))
+	return intersect(tr.in.nodes.tables, tr.reach(hopsOf(tr.schema, tr.pattern(step)), tr.places[step], 0, typed.Unbounded))
 }
 
 // recur lets a set of the states within a range grow by the row that next gives for each of its rows.

@@ -124,7 +124,7 @@ func (tr *traversal) pattern(i int) *typed.RelPattern {
 }
 
 func (tr *traversal) fitStep(i int) (lefts, rels, rights []int) {
-	return fit(tr.schema, tr.pattern(i), tr.places[i], tr.places[i+1])
+	return tr.fit(tr.pattern(i), tr.places[i], tr.places[i+1])
 }
 
 func (tr *traversal) reportImpossible(i int) {
@@ -134,7 +134,7 @@ func (tr *traversal) reportImpossible(i int) {
 	}
 	turned := *rel
 	turned.Direction = typed.Either
-	lefts, _, _ := fit(tr.schema, &turned, from, to)
+	lefts, _, _ := tr.fit(&turned, from, to)
 	var types []string
 	if len(rel.Tables) < len(tr.schema.Rels) {
 		types = tr.tableNames(abi.Rel, rel.Tables)

@@ -13,10 +13,14 @@ import (
 
 // The limits of one query.
 const (
-	maxDepth = 2000 // of an expression; a chain of operators is as deep as it is long
-	maxVars  = 5000
-	maxRels  = 256 // of one MATCH
-	// maxWork bounds the expressions that are visited. Some are visited again, which nesting could multiply.
+	maxDepth   = 2000 // of an expression; a chain of operators is as deep as it is long
+	maxVars    = 5000
+	maxRels    = 256  // of one MATCH
+	maxClauses = 1000 // of a query or a subquery, with all the sides of its UNION
+	// maxReports ends the checking of a query, and of a program. Each may search all names for a likely one.
+	maxReports = 100
+	// maxWork bounds the expressions that are visited. Some are visited again, which nesting could multiply. Passes
+	// over the schema or the scope count as the number of expressions that would take as long.
 	maxWork = 1_000_000
 )
 
@@ -104,7 +108,7 @@ func (c *checker) spend(at source.Span) bool {
 	if c.work++; c.work > maxWork {
 		c.exceed(errTooComplex(at))
 	}
-	return c.limit == nil
+	return c.limit == nil && len(c.diags) < maxReports
 }
 
 // retry calls attempt until it reports success, each time forgetting what the last call reported and defined.

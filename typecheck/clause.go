@@ -20,6 +20,10 @@ type column struct {
 
 // query checks clauses that UNION may part into branches.
 func (c *checker) query(clauses []ast.Clause, needReturn bool) ([]typed.Clause, []column) {
+	if len(clauses) > maxClauses {
+		c.exceed(errTooMany(c.span(clauses[maxClauses].First()), "the query has", maxClauses, "clauses"))
+		return nil, nil
+	}
 	var unions []*ast.Union
 	branches := [][]ast.Clause{nil}
 	for _, clause := range clauses {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gfqlc/gfqlc/dsl"
 	"github.com/gfqlc/gfqlc/dsl/ast"
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
@@ -12,6 +13,9 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/builtin"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
+
+// maxFunctions bounds how often PTX is read, which is once for each function.
+const maxFunctions = 256
 
 // Functions checks the CREATE FUNCTION statements of the files, and reads their PTX. A function with a mistake has
 // no PTX, but is listed so that its calls can still be checked.
@@ -21,6 +25,9 @@ func Functions(files []*ast.File, readFile func(name string) ([]byte, error)) ([
 	read := map[string]*source.File{} // functions of one file share it, so that it is linked once
 	for _, file := range files {
 		for _, syntax := range file.Functions {
+			if len(functions) == maxFunctions {
+				return functions, append(diags, errTooMany(syntax.Name.Span(file.Source), "the sources have", maxFunctions, "functions")).Sorted()
+			}
 			f, found := declareFunction(file.Source, syntax)
 			if first := findFunction(functions, f.Name); first != nil {
 				diags = append(diags, errRedeclared(f.Span, "function", f.Name, first.Span))
@@ -38,6 +45,10 @@ func Functions(files []*ast.File, readFile func(name string) ([]byte, error)) ([
 				text, err := readFile(name)
 				if err != nil {
 					diags = append(diags, errFunctionFile(syntax.File.Span(file.Source), name, err))
+					continue
+				}
+				if len(text) > dsl.MaxSourceBytes {
+					diags = append(diags, errTooMany(syntax.File.Span(file.Source), "the file has", dsl.MaxSourceBytes>>20, "MiB"))
 					continue
 				}
 				read[name] = &source.File{Name: name, Text: string(text)}

@@ -17,7 +17,7 @@ func (m *matcher) narrow() {
 				continue
 			}
 			left, right := m.nodes[rel.Left], m.nodes[rel.Right]
-			lefts, rels, rights := fit(m.schema, rel, left.Tables, right.Tables)
+			lefts, rels, rights := m.fit(rel, left.Tables, right.Tables)
 			if len(lefts) == 0 && !m.lenient && len(left.Tables) > 0 && len(right.Tables) > 0 && len(m.schema.Rels) > 0 {
 				m.reportImpossible(rel, left, right)
 				continue
@@ -38,7 +38,7 @@ func (m *matcher) reportImpossible(rel *typed.RelPattern, left, right *typed.Nod
 		left, right = right, left
 	}
 	reversed.Direction = typed.Either
-	lefts, _, _ := fit(m.schema, &reversed, left.Tables, right.Tables)
+	lefts, _, _ := m.fit(&reversed, left.Tables, right.Tables)
 	m.report(errImpossibleRel(rel, types, m.tableNames(abi.Node, left.Tables), m.tableNames(abi.Node, right.Tables), len(lefts) > 0))
 	m.spoiled[rel.Var], m.spoiled[rel.Left], m.spoiled[rel.Right] = true, true, true
 }
@@ -63,12 +63,15 @@ func hopsOf(schema *abi.Schema, rel *typed.RelPattern) []hop {
 
 // fit returns those tables of a relationship and of its ends that a match can use. Either both ends have some, or
 // all three have none. Every list of tables here is ascending.
-func fit(schema *abi.Schema, rel *typed.RelPattern, left, right []int) (lefts, rels, rights []int) {
+func (c *checker) fit(rel *typed.RelPattern, left, right []int) (lefts, rels, rights []int) {
 	least, most := 1, 1
 	if rel.Range != nil {
 		least, most = rel.Range.Min, rel.Range.Max
 	}
-	forth := hopsOf(schema, rel)
+	if !c.spend(rel.Span) {
+		return left, rel.Tables, right
+	}
+	forth := hopsOf(c.schema, rel)
 	if rel.Left == rel.Right && most == 1 {
 		forth = slices.DeleteFunc(forth, func(h hop) bool { return h.from != h.to })
 	}
@@ -76,7 +79,7 @@ func fit(schema *abi.Schema, rel *typed.RelPattern, left, right []int) (lefts, r
 	for i, h := range forth {
 		back[i] = hop{h.to, h.table, h.from}
 	}
-	lefts, rights = intersect(left, reach(back, right, least, most)), intersect(right, reach(forth, left, least, most))
+	lefts, rights = intersect(left, c.reach(back, right, least, most)), intersect(right, c.reach(forth, left, least, most))
 	if rel.Left == rel.Right {
 		lefts = intersect(lefts, rights)
 		rights = lefts
@@ -89,7 +92,7 @@ func fit(schema *abi.Schema, rel *typed.RelPattern, left, right []int) (lefts, r
 	case most != typed.Unbounded:
 		most--
 	}
-	starts, ends := reach(forth, lefts, 0, most), reach(back, rights, 0, most)
+	starts, ends := c.reach(forth, lefts, 0, most), c.reach(back, rights, 0, most)
 	for _, h := range forth {
 		if has(starts, h.from) && has(ends, h.to) {
 			rels = append(rels, h.table)
@@ -99,9 +102,10 @@ func fit(schema *abi.Schema, rel *typed.RelPattern, left, right []int) (lefts, r
 }
 
 // reach returns the tables that least to most hops lead to from the given ones, and perhaps more.
-func reach(hops []hop, tables []int, least, most int) []int {
+func (c *checker) reach(hops []hop, tables []int, least, most int) []int {
 	const exactHops = 16 // a higher least counts as this
 	step := func(found []int) []int {
+		c.work += len(hops) / 16
 		for _, h := range hops {
 			if has(tables, h.from) {
 				found = append(found, h.to)

@@ -72,6 +72,7 @@ func (c *checker) columns(p *ast.Projection) (columns []column, g *grouping) {
 			keyed = keyed || !col.aggregating
 		}
 		if p.Star {
+			c.work += 4 * len(c.scope)
 			for _, name := range c.scope.names() {
 				add(column{name: name, expr: use(c.span(p.First()), c.scope[name])}, c.span(p.First()))
 			}

@@ -85,7 +85,9 @@ func (c *checker) declaredProperty(owner abi.Type, key string) (t abi.Type, foun
 		return typed.Anything, true
 	}
 	t, nullable := abi.Of(abi.Null), owner.Nullable
+	scanned := 0
 	for _, columns := range c.layouts(owner) {
+		scanned += 16 + len(columns)
 		switch i := columns.Index(key); {
 		case i < 0:
 			nullable = true
@@ -95,6 +97,7 @@ func (c *checker) declaredProperty(owner abi.Type, key string) (t abi.Type, foun
 			t, found = columns[i].Type, true
 		}
 	}
+	c.work += scanned / 512
 	t.Nullable = t.Nullable || nullable
 	return t, found
 }

@@ -24,6 +24,9 @@ type Options struct {
 	Functions []*typed.Function
 }
 
+// maxQueries bounds the memory of a program, which keeps every stage of each.
+const maxQueries = 2000
+
 // Queries checks the queries of the files, and returns those that have no diagnostic. A query without a header has
 // an empty name.
 func Queries(files []*ast.File, schema *abi.Schema, options Options) ([]*typed.Query, diag.List) {
@@ -36,6 +39,12 @@ func Queries(files []*ast.File, schema *abi.Schema, options Options) ([]*typed.Q
 	names := map[string]source.Span{}
 	for _, file := range files {
 		for _, syntax := range file.Queries {
+			if len(diags) >= maxReports {
+				return queries, diags.Sorted()
+			}
+			if len(queries) == maxQueries {
+				return nil, append(diags, errTooMany(syntax.First().Span(file.Source), "the sources have", maxQueries, "queries")).Sorted()
+			}
 			query, found := checkQuery(file.Source, syntax, schema, options)
 			if header := syntax.Header; header != nil {
 				at := header.Name.Span(file.Source)
@@ -45,7 +54,7 @@ func Queries(files []*ast.File, schema *abi.Schema, options Options) ([]*typed.Q
 					names[query.Name] = at
 				}
 			}
-			if diags = append(diags, found...); len(found) == 0 {
+			if diags = append(diags, found[:min(len(found), maxReports)]...); len(found) == 0 {
 				queries = append(queries, query)
 			}
 		}

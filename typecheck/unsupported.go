@@ -68,6 +68,10 @@ func errTooManyRels(at source.Span) *diag.Diagnostic {
 	return diag.Limit(at, fmt.Sprintf("one `MATCH` has more than %d relationships", maxRels))
 }
 
+func errTooMany(at source.Span, owner string, most int, what string) *diag.Diagnostic {
+	return diag.Limit(at, fmt.Sprintf("%s more than %d %s", owner, most, what))
+}
+
 func errTooComplex(at source.Span) *diag.Diagnostic {
 	return diag.Limit(at, fmt.Sprintf("checking the query takes more than %d steps", maxWork))
 }

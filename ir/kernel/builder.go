@@ -3,6 +3,9 @@ package kernel
 import (
 	"fmt"
 	"slices"
+
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/dsl/source"
 )
 
 // Builder makes a module. Values remember their builder, so code that emits reads like the code it emits:
@@ -13,6 +16,7 @@ type Builder struct {
 	block  *Block
 	funcs  map[string]*Func
 	data   map[string]*Symbol
+	instrs int
 	// Prefix starts the names that Define is given, to keep apart the functions of several queries in one module.
 	Prefix string
 }
@@ -192,7 +196,15 @@ func (b *Builder) newReg(t Type) Operand {
 	return Operand{Type: t, Reg: &Reg{ID: b.module.Regs - 1, Bits: t.Bits()}}
 }
 
-func (b *Builder) append(in *Instr) { b.block.Instrs = append(b.block.Instrs, in) }
+// maxInstrs bounds the compiler's time and memory. A driver would take minutes over a kernel near it.
+const maxInstrs = 500_000
+
+func (b *Builder) append(in *Instr) {
+	if b.instrs++; b.instrs > maxInstrs {
+		panic(diag.Limit(source.Span{}, fmt.Sprintf("a kernel has more than %d instructions", maxInstrs)))
+	}
+	b.block.Instrs = append(b.block.Instrs, in)
+}
 
 // emit appends an instruction with one result.
 func (b *Builder) emit(op Op, t, result Type, args ...Operand) Operand {

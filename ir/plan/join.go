@@ -67,7 +67,7 @@ func (j *joiner) best() *joiner {
 		if best == nil || candidate.cost < best.cost {
 			best = candidate
 		}
-		if j.options.NoRewrites {
+		if j.options.NoRewrites || j.work > enoughWork {
 			break
 		}
 	}
@@ -94,6 +94,7 @@ func (j *joiner) likeliestStart() (likeliest *node) {
 // extend takes the step that leaves the fewest rows, as long as one can do without a scan.
 func (j *joiner) extend() {
 	for {
+		j.spend(len(j.reached)*len(j.edges)/2 + (1+len(j.unreached()))*len(j.waiting)/4)
 		var next func()
 		least := math.Inf(1)
 		offer := func(growth float64, take func()) {
@@ -172,8 +173,12 @@ func (j *joiner) growth(e *edge, start *node) float64 {
 
 // selectivity guesses the share of rows that would pass the conditions which these variables complete.
 func (j *joiner) selectivity(vars ...*typed.Var) float64 {
+	j.spend(len(j.missing) + len(j.waiting)/4)
 	missing, share := j.missing.Without(vars...), 1.0
 	for _, cond := range j.waiting {
+		if guessShare(cond) == 1 { // as are the many tests that two edges differ
+			continue
+		}
 		if free := cond.FreeVars(); !missing.hasAny(free...) && j.missing.hasAny(free...) {
 			share *= guessShare(cond)
 		}

@@ -132,6 +132,7 @@ func (pt *pattern) defined() Vars {
 func (pt *pattern) plan(single, mayJoin bool) ([]Step, bool) {
 	for _, e := range pt.edges {
 		all := armsOf(pt.Query.Schema, e.Tables, e.Direction)
+		pt.spend(len(all) * len(e.left.tables) / 32)
 		if e.arms = all.between(e.left.tables, e.right.tables); e.walk != nil {
 			e.arms = all.along(e.left.tables, e.right.tables)
 		}

@@ -48,7 +48,7 @@ type Subquery struct {
 // planner holds what all parts of one plan share.
 type planner struct {
 	*Plan
-	vars int
+	vars, work int
 	// inlined holds the expression that stands for a variable, where that is as cheap as the variable.
 	inlined map[*typed.Var]*typed.Expr
 	// paths holds the OpPath of each named path, and hops the length of each range's list.
@@ -81,6 +81,7 @@ func Build(query *typed.Query, options Options) (plan *Plan, err error) {
 
 // improve takes the steps of a sequence to their final form. The expressions ends are evaluated after the last.
 func (p *planner) improve(steps []Step, ends []*typed.Expr, need demand, outermost bool) []Step {
+	p.spend(len(steps) * len(steps))
 	steps = p.hoistSubqueries(steps, pointers(ends))
 	steps = p.simplify(steps, VarsOf(ends...), need, outermost)
 	if !p.options.NoRewrites {

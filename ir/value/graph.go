@@ -27,7 +27,10 @@ func (e *Env) TablesOf(t abi.Type) []int {
 	if t.Kind == abi.Rel {
 		reachable = e.reachable.Rels
 	}
-	return slices.DeleteFunc(slices.Clone(t.Tables), func(table int) bool { return !slices.Contains(reachable, table) })
+	return slices.DeleteFunc(slices.Clone(t.Tables), func(table int) bool {
+		_, found := slices.BinarySearch(reachable, table)
+		return !found
+	})
 }
 
 // Columns returns the columns of a table of nodes or of relationships.
