@@ -83,6 +83,9 @@ func methodName(name string) string {
 	return exported(name)
 }
 
+// longestStem keeps names, with the folders above them, within what file systems allow.
+const longestStem = 64
+
 // fileStem turns an identifier into lower-case ASCII, which every file system and go:embed accept.
 func fileStem(identifier string) string {
 	var b strings.Builder
@@ -93,7 +96,7 @@ func fileStem(identifier string) string {
 			fmt.Fprintf(&b, "u%04x", r)
 		}
 	}
-	return b.String()
+	return b.String()[:min(b.Len(), longestStem)]
 }
 
 // comment returns line comments that no text can break out of or turn into a directive.
