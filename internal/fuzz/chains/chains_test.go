@@ -46,7 +46,7 @@ func TestRandomChains(t *testing.T) {
 		about, c := wanted[seed%len(wanted)], configurationOf(seed)
 		trial := drawTrial(seed, about)
 		// Without rewrites every trail is listed before it is filtered, which the reference's steps do not bound.
-		c.noRewrites = c.noRewrites && !(trial.has(listsMatches) && trial.has(hasRange))
+		c.noRewrites = c.noRewrites && (!trial.has(listsMatches) || !trial.has(hasRange))
 		flags := fmt.Sprintf("-seed=%d -queries=1 -theme=%s", seed, about)
 		if *show {
 			fmt.Printf("%s: %+v\n%s\n", flags, c, trial)

@@ -43,10 +43,6 @@ func (cs columns) with(c column) columns {
 	return append(keep(cs, func(other column) bool { return other.name != c.name }), c)
 }
 
-func (cs columns) named(name string) column {
-	return cs[slices.IndexFunc(cs, func(c column) bool { return c.name == name })]
-}
-
 func (cs columns) of(wanted func(kind) bool) columns {
 	return keep(cs, func(c column) bool { return wanted(c.kind) })
 }
