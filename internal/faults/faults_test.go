@@ -38,6 +38,9 @@ RETURN reduce(s = 0, i IN range(1, $n) | reduce(t = s, j IN range(1, $n) | (t + 
 // name: Subquery
 MATCH (a) WHERE EXISTS { (a)-->(b)-->(c)-->(d)-->(e)-->(f)-->(g)-->(h)-->(i) WHERE a.id + i.id >= $n } RETURN count(*);
 
+// name: Search
+WITH reduce(s = 'a', i IN range(1, $n) | s + s) AS s RETURN size(split(s, left(s, size(s) / 2) + 'b'));
+
 // name: Rounds
 CALL algo.pagerank({iterations: $n}) YIELD score RETURN toInteger(round(sum(score)));
 
@@ -138,6 +141,7 @@ var endless = []workload{
 	{"Rows", 3, 3, 1_000_000},
 	{"Lane", 3, 36, 1_000_000},
 	{"Subquery", 0, nodes, 1000},
+	{"Search", 2, 1, 16},
 	{"Rounds", 2, 1, 2_000_000_000},
 }
 

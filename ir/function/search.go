@@ -29,7 +29,7 @@ func occursAt(e *value.Env, text, part value.Str, at kernel.U32) kernel.Bool {
 	var found kernel.U32
 	e.Routine("occurs_at", kernel.Refs{&text.Addr, &part.Addr, &at}, kernel.Refs{&found}, func(done *kernel.Label) {
 		done.BreakIf(part.Len().Gt(text.Len()))
-		leaveUnlessSame(e.B, text.Bytes().Index(at, 1), part, done)
+		leaveUnlessSame(e.B, text.Bytes().Index(at, 1), part, done, func() {})
 		found.Set(e.B.U32(1))
 	})
 	return found.IsNot(0)
@@ -42,9 +42,8 @@ func find(e *value.Env, text, part value.Str, from kernel.U32) (found kernel.U32
 		found.Set(b.U32(nowhere))
 		done.BreakIf(part.Len().Gt(text.Len()))
 		b.For("start", from, text.Len().Sub(part.Len()).Plus(1), func(at kernel.U32, _ *kernel.Label) {
-			e.Tick()
 			b.Block("differs", func(differs *kernel.Label) {
-				leaveUnlessSame(b, text.Bytes().Index(at, 1), part, differs)
+				leaveUnlessSame(b, text.Bytes().Index(at, 1), part, differs, e.Tick) // each start may compare all of part
 				found.Set(at)
 				done.Break()
 			})
@@ -53,8 +52,9 @@ func find(e *value.Env, text, part value.Str, from kernel.U32) (found kernel.U32
 	return found
 }
 
-func leaveUnlessSame(b *kernel.Builder, bytes kernel.Ptr, part value.Str, exit *kernel.Label) {
+func leaveUnlessSame(b *kernel.Builder, bytes kernel.Ptr, part value.Str, exit *kernel.Label, eachByte func()) {
 	b.For("byte", b.U32(0), part.Len(), func(i kernel.U32, _ *kernel.Label) {
+		eachByte()
 		exit.BreakIf(bytes.Index(i, 1).U8().Ne(part.Byte(i)))
 	})
 }
