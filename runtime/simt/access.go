@@ -35,7 +35,7 @@ func (w *warp) find(in *instr, lane int, s *span) {
 	}
 	name := ""
 	if s.space == syntax.Global {
-		if s.region = w.launch.device.find(addr); s.region != nil {
+		if s.region = w.memory.find(addr); s.region != nil {
 			s.start, s.size, s.base = s.region.addr, s.region.size, unsafe.Pointer(unsafe.SliceData(s.region.bytes))
 		}
 	} else {
@@ -108,8 +108,13 @@ func (w *warp) access(in *instr, m mask) {
 
 // accessEach serves lanes until one lies outside the span, and returns those that are left.
 func (w *warp) accessEach(in *instr, lanes []uint8, s *span) []uint8 {
+	a := w.vector(in.a)
+	if s.space == syntax.Global {
+		// An atomic operation holds up what follows it, so the lanes' cache misses would come one after another.
+		a.prefetch(lanes, uintptr(s.base)+uintptr(in.imm-s.start))
+	}
 	for i, lane := range lanes {
-		offset := w.vector(in.a)[lane] + in.imm - s.start
+		offset := a[lane] + in.imm - s.start
 		if !s.holds(in, offset) {
 			return lanes[i:]
 		}
@@ -165,7 +170,7 @@ func (w *warp) accessLane(in *instr, lane int, p unsafe.Pointer, space syntax.Sp
 	case in.op == opLoad:
 		*d = loadStrong(p, in.size)
 	case in.op == opStore:
-		_, changed = updateStrong(p, in.size, func(_, b, _ uint64) uint64 { return b }, b, 0)
+		changed = storeStrong(p, in.size, b)
 	case in.sums:
 		*d, changed = addStrong(p, in.size, b), b != 0
 	default:

@@ -21,6 +21,17 @@ func loadStrong(p unsafe.Pointer, size uint8) uint64 {
 	return uint64(atomic.LoadUint32(word) & field >> shift)
 }
 
+func storeStrong(p unsafe.Pointer, size uint8, b uint64) (changed bool) {
+	switch size {
+	case 8:
+		return atomic.SwapUint64((*uint64)(p), b) != b
+	case 4:
+		return atomic.SwapUint32((*uint32)(p), uint32(b)) != uint32(b)
+	}
+	_, changed = updateStrong(p, size, func(_, b, _ uint64) uint64 { return b }, b, 0)
+	return changed
+}
+
 func addStrong(p unsafe.Pointer, size uint8, b uint64) (old uint64) {
 	if size == 8 {
 		return atomic.AddUint64((*uint64)(p), b) - b

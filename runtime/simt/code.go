@@ -25,6 +25,7 @@ const (
 	opExtend                    // d = (a, extended from its sign bit imm) & b
 	opMin                       // d = whichever of a and b is less after ^ imm
 	opMax                       // d = whichever of a and b is greater after ^ imm
+	opCount                     // d = the number of bits set in a
 	opAddFloat                  // d = a + (b ^ imm), as float64
 	opMulFloat                  // d = a * b, as float64
 	opSelect                    // d = a if predicate c, else b
@@ -93,9 +94,13 @@ type instr struct {
 	unless mask
 	invert mask
 	line   int32
+	// offset is in bytes: from a branch to its target, or into shared memory for a load from a fixed place.
+	offset int32
 	// run counts the inline instructions, from this one on, that always execute for the same lanes.
-	run uint16
+	run uint8
 	op  opcode
+	// handler is what the threaded assembly does here, and unguarded what it does once the guard has passed.
+	handler, unguarded handler
 
 	// The rest describes accesses to memory. The bits of align must be clear in the address.
 	size, align uint8

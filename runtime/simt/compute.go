@@ -2,6 +2,7 @@ package simt
 
 import (
 	"math"
+	"math/bits"
 	"unsafe"
 )
 
@@ -88,6 +89,10 @@ func (f file) computePortably(run []instr, m mask, lanes []uint8) {
 		case opMax:
 			for _, l := range lanes {
 				d[l%n] = max(a[l%n]^imm, b[l%n]^imm) ^ imm
+			}
+		case opCount:
+			for _, l := range lanes {
+				d[l%n] = uint64(bits.OnesCount64(a[l%n]))
 			}
 		case opAddFloat:
 			for _, l := range lanes {

@@ -3,15 +3,15 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// computeAVX2 is threaded code: each opcode has a handler, which ends by jumping to that of the next instruction.
+// threadAVX2 is threaded code: each handler ends by jumping to that of the next instruction, or stops by returning.
 // A handler works on quads of four lanes, from the highest with an active lane down to the lowest, so a single
 // lane costs one step. With all lanes active it is unrolled and blends nothing. Handlers have no frames, and share:
 //
-//	SI   the instruction           R8   the end of the run      R9   the active lanes
+//	SI   the instruction           R8   where to stop           R9   the active lanes
 //	DI   the file                  R12  the lowest quad of it   R13  the first lane of that quad
 //	R11  the highest quad's offset from the lowest              R14  the table of handlers
 //	Y15  the active lanes of the highest quad, in sign bits     Y14  the shifts that put them there
-//	Y13  the top bit of each lane
+//	Y13  the top bit of each lane                               R15  the warp
 //
 // A step reads its operands at AX, BX and CX and leaves its result in Y0. Y7 holds imm.
 
@@ -22,18 +22,21 @@ DATA toSign<>+16(SB)/8, $33
 DATA toSign<>+24(SB)/8, $32
 GLOBL toSign<>(SB), RODATA|NOPTR, $32
 
-#define DISPATCH \
-	MOVBLZX instr_op(SI), AX; \
-	MOVQ    (R14)(AX*8), AX;  \
+#define DISPATCH(field) \
+	MOVBLZX field(SI), AX;   \
+	MOVQ    (R14)(AX*8), AX; \
 	JMP     AX
 
+#define GO_ON \
+	CMPQ SI, R8;             \
+	JAE  stop;               \
+	DISPATCH(instr_handler)
+
+// NEXT ends a handler, and gives it the label stop.
 #define NEXT \
 	ADDQ $instr__size, SI; \
-	CMPQ SI, R8;           \
-	JEQ  done;             \
-	DISPATCH;              \
-done:                      \
-	VZEROUPPER;            \
+	GO_ON;                 \
+stop:                      \
 	RET
 
 #define OPERAND(field, R) \
@@ -79,6 +82,42 @@ quad:                             \
 	JGE       quad;               \
 next:                             \
 	NEXT
+
+#define REGISTER(field, R) \
+	MOVL field(SI), R; \
+	ADDQ DI, R
+
+// LANES repeats a step for each active lane, at 8*R10 plus a constant in its operands. A step may use CX.
+// The loop borrows R13.
+#define LANES(STEP) \
+	CMPL R9, $-1;       \
+	JNE  some;          \
+	XORL R10, R10;      \
+eight:                  \
+	STEP(0);            \
+	STEP(8);            \
+	STEP(16);           \
+	STEP(24);           \
+	STEP(32);           \
+	STEP(40);           \
+	STEP(48);           \
+	STEP(56);           \
+	ADDL $8, R10;       \
+	CMPL R10, $32;      \
+	JNE  eight;         \
+	JMP  next;          \
+some:                   \
+	MOVL R9, R13;       \
+lane:                   \
+	TZCNTL R13, R10;    \
+	STEP(0);            \
+	BLSRL R13, R13;     \
+	JNE  lane;          \
+	TZCNTL R9, R13;     \
+	ANDL $28, R13;      \
+next:
+
+#define LANE(R, at) at(R)(R10*8)
 
 // PREDICATE finishes a handler by writing the active lanes of CX to its destination.
 #define PREDICATE \
@@ -253,6 +292,14 @@ HANDLER(maximum, const_opMax)
 	VPXOR Y13, Y7, Y7
 	VECTOR(MAX)
 
+#define COUNT(at) POPCNTQ LANE(AX, at), CX; MOVQ CX, LANE(DX, at)
+
+HANDLER(count, const_opCount)
+	REGISTER(instr_a, AX)
+	REGISTER(instr_d, DX)
+	LANES(COUNT)
+	NEXT
+
 HANDLER(addFloat, const_opAddFloat)
 	SOURCES
 	VECTOR(ADD_FLOAT)
@@ -286,17 +333,20 @@ HANDLER(either, const_opEither)
 HANDLER(differ, const_opDiffer)
 	LOGIC(XORL)
 
-GLOBL handlers<>(SB), RODATA, $(8*const_opLastInline+8)
+#include "handlers_amd64.h"
 
-// func computeAVX2(file unsafe.Pointer, run *instr, length int, lanes uint32)
-TEXT ·computeAVX2(SB), NOSPLIT|NOFRAME, $0-28
-	MOVQ   file+0(FP), DI
-	MOVQ   run+8(FP), SI
-	MOVQ   length+16(FP), R8
+GLOBL handlers<>(SB), RODATA, $(8*const_handlerCount)
+
+// func threadAVX2(w *warp, from *instr, limit int, lanes uint32) (moved int32)
+TEXT ·threadAVX2(SB), NOSPLIT, $0-36
+	MOVQ   from+8(FP), SI
+	MOVQ   limit+16(FP), R8
 	MOVL   lanes+24(FP), R9
 	IMUL3Q $instr__size, R8, R8
 	ADDQ   SI, R8
 	LEAQ   handlers<>(SB), R14
+	MOVQ   w+0(FP), DI
+	MOVQ   (warp_file+file_base)(DI), DI
 
 	// Every processor with AVX2 and BMI has LZCNT.
 	TZCNTL R9, R13
@@ -316,7 +366,16 @@ TEXT ·computeAVX2(SB), NOSPLIT|NOFRAME, $0-28
 	VPSLLVQ      Y14, Y15, Y15
 	VPCMPEQQ     Y13, Y13, Y13
 	VPSLLQ       $63, Y13, Y13
-	DISPATCH
+
+	MOVQ    w+0(FP), R15
+	MOVBLZX instr_handler(SI), AX
+	MOVQ    (R14)(AX*8), AX
+	CALL    AX
+	VZEROUPPER
+	SUBQ    from+8(FP), SI
+	SARQ    $const_instrShift, SI
+	MOVL    SI, moved+32(FP)
+	RET
 
 #define EACH_QUAD(STEP) STEP(224); STEP(192); STEP(160); STEP(128); STEP(96); STEP(64); STEP(32); STEP(0)
 
@@ -352,4 +411,20 @@ TEXT ·matchAVX2(SB), NOSPLIT, $0-20
 	EACH_QUAD(MATCH)
 	MOVL         CX, ret+16(FP)
 	VZEROUPPER
+	RET
+
+// func prefetchLanes(v *vector, lanes []uint8, offset uintptr)
+TEXT ·prefetchLanes(SB), NOSPLIT, $0-40
+	MOVQ v+0(FP), AX
+	MOVQ lanes_base+8(FP), SI
+	MOVQ lanes_len+16(FP), CX
+	MOVQ offset+32(FP), DX
+
+lane:
+	MOVBLZX    (SI), BX
+	MOVQ       (AX)(BX*8), BX
+	PREFETCHT0 (DX)(BX*1)
+	INCQ       SI
+	DECQ       CX
+	JNE        lane
 	RET

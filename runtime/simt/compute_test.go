@@ -20,7 +20,7 @@ func TestComputeMatchesPortableCode(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 50_000 {
 		op, width, m := opcode(random.IntN(int(opLastInline)+1)), 16<<random.IntN(3), randomMask(random)
-		in := instr{op: op, d: d, a: a, b: b, c: c, imm: 1<<width - 1, invert: -mask(random.IntN(2))}
+		in := instr{op: op, handler: handler(op), d: d, a: a, b: b, c: c, imm: 1<<width - 1, invert: -mask(random.IntN(2))}
 		keepA, keepB := in.imm, in.imm
 		switch op {
 		case opMadNarrow, opMadSigned:

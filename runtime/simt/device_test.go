@@ -27,6 +27,9 @@ func TestFaults(t *testing.T) {
 			"ld.global.u64 %d0, [%mine];":                                       "thread 1: misaligned read",
 			"ld.global.v4.u32 {%r0, %r1, %r2, %r3}, [%base+8];":                 "multiple of 16",
 			"st.shared.u8 [box+16], 1;":                                         "out-of-bounds write of 1 bytes at shared",
+			"ld.shared.u64 %d0, [box+16];":                                      "out-of-bounds read of 8 bytes at shared",
+			"ld.shared.u32 %r0, [box+2];":                                       "misaligned read",
+			"st.global.u64 [%mine], 1;":                                         "thread 1: misaligned write",
 			"ld.local.u32 %r0, [stack+-4];":                                     "at local address",
 			"cvta.shared.u64 %d0, box; ld.global.u32 %r0, [%d0];":               "nothing is allocated there",
 			"bar.warp.sync 0xffff;":                                             "thread 16: the thread is not in its member mask",
@@ -39,6 +42,29 @@ func TestFaults(t *testing.T) {
 				setp.eq.u32 %p0, %b, 0; spin: @%p0 bra spin;`+"\n"+code)
 			_, err := run(t, device, ptx, 2, 64)
 			wantError(t, err, want, lineOf(t, ptx, code))
+		}
+	})
+}
+
+// The assembly gives such an access up after its first lanes, and Go makes it again.
+func TestLanesOfAnAccessInSeveralPlaces(t *testing.T) {
+	ptx := module(".shared .align 4 .b8 near[128]; .global .align 4 .b8 far[128];", `
+		cvta.shared.u64 %d0, near; cvta.global.u64 %d1, far;
+		setp.lt.u32 %p0, %t, 9; selp.u64 %d0, %base, %d0, %p0;
+		setp.lt.u32 %p0, %t, 20; selp.u64 %d0, %d0, %d1, %p0;
+		mad.wide.u32 %d0, %t, 4, %d0;
+		add.u32 %r0, %t, 100; st.u32 [%d0], %r0;
+		ld.u32 %r1, [%d0]; ld.u32 %d0, [%d0];
+		cvt.u32.u64 %r2, %d0; add.u32 %r1, %r1, %r2;
+		st.global.u32 [%mine+128], %r1;`)
+	inEachMode(t, func(t *testing.T, device driver.Device) {
+		for _, threads := range []int{32, 25} {
+			words := must(run(t, device, ptx, 1, threads))(t)
+			for lane := range threads {
+				if got, want := words[32+lane], uint32(2*(lane+100)); got != want {
+					t.Errorf("lane %d of %d has %d, want %d", lane, threads, got, want)
+				}
+			}
 		}
 	})
 }

@@ -33,7 +33,7 @@ func (t formTable) addBits() {
 		t.add("shr", typ, plain(instr{op: opShrSigned, imm: typ.Top()}, typ, typ, b32))
 	}
 	for _, typ := range types("b32 b64") {
-		t.add("popc", typ, applied(func(a, _, _ uint64) uint64 { return uint64(bits.OnesCount64(a)) }, b32, typ))
+		t.add("popc", typ, plain(instr{op: opCount}, b32, typ))
 		t.add("clz", typ, applied(func(a, _, _ uint64) uint64 { return uint64(int(typ.Bits) - bits.Len64(a)) }, b32, typ))
 		t.add("brev", typ, applied(func(a, _, _ uint64) uint64 { return bits.Reverse64(a) >> (64 - typ.Bits) }, typ, typ))
 		t.add("bfi", typ, insertField(typ))

@@ -2,6 +2,7 @@ package simt
 
 import (
 	"fmt"
+	"math"
 	"unsafe"
 
 	"github.com/gfqlc/gfqlc/runtime/simt/internal/syntax"
@@ -95,6 +96,7 @@ func build(module *syntax.Module, name string, check bool, place func(*syntax.Va
 		return nil, b.err
 	}
 	b.entry = top.start
+	b.pickHandlers()
 	b.assignOffsets(top.top)
 	markRuns(b.code)
 	return b.program, nil
@@ -262,14 +264,14 @@ func (b *builder) assignOffsets(used slots) {
 // markRuns joins unguarded inline instructions into runs. The builder left run at 1 on those, and a run
 // stops short of a branch target, where other lanes may be waiting to join.
 func markRuns(code []instr) {
-	const maxRun = 1 << 10
+	const maxRun = math.MaxUint8
 	target := make([]bool, len(code)+1)
 	for i := range code {
 		if code[i].op == opBranch {
 			target[code[i].imm] = true
 		}
 	}
-	following := uint16(0)
+	following := uint8(0)
 	for i := len(code) - 1; i >= 0; i-- {
 		in := &code[i]
 		joins := in.run == 1

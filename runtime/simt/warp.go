@@ -18,6 +18,9 @@ type warp struct {
 	file
 	block  *block
 	launch *launch
+	// memory and shared repeat what launch and block lead to, for the assembly.
+	memory *memory
+	shared []uint64
 	index  int
 	// local is the local memory of the lanes, one after another.
 	local []uint64
@@ -42,7 +45,8 @@ func newWarp(b *block, index int) *warp {
 	start := unsafe.Pointer(&words[0])
 	w := &warp{
 		file:  file{unsafe.Add(start, -uintptr(start)%line)},
-		block: b, index: index, local: make([]uint64, warpSize*b.program.local.size/8+1),
+		block: b, index: index, shared: b.shared[:b.program.shared.size/8],
+		local: make([]uint64, warpSize*b.program.local.size/8+1),
 	}
 	w.fillPresets(false)
 	return w
@@ -67,7 +71,7 @@ func (w *warp) fillPresets(varying bool) {
 }
 
 func (w *warp) start(l *launch) {
-	w.launch = l
+	w.launch, w.memory = l, &l.device.memory
 	w.fillPresets(true)
 	w.live = allLanes >> max(0, (w.index+1)*warpSize-w.block.threads)
 	w.ready = append(w.ready[:0], group{w.block.program.entry, w.live})
@@ -123,6 +127,9 @@ func (w *warp) run(fuel int) int {
 func (w *warp) execute(pc int32, active mask, join int32) (int32, mask) {
 	code, f, checked := w.block.program.code, w.file, w.sync != nil
 	for pc < join {
+		if pc = w.advance(code, pc, join, active); pc >= join {
+			break
+		}
 		in := &code[pc]
 		m := active & (*f.predicate(in.guard) ^ in.unless)
 		if in.run > 0 {
