@@ -115,7 +115,7 @@ func prepareBillion(ctx context.Context, b *bench) (func() error, error) {
 		return nil, err
 	}
 	g := implicitGraph(b.scaled(1<<26, 64))
-	// The rows and their sorting take 40 bytes a link on the host, before the device has its 14.
+	// The rows and their sorting take up to 40 bytes a link on the host, before the device has its 14.
 	if need := 54 * int64(g.links()); d.System == onCPU && need > d.Info().Memory {
 		return nil, missingError(fmt.Sprintf("the CPU device would need %d GiB", need>>30))
 	}

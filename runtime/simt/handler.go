@@ -31,10 +31,10 @@ const (
 	handleStore4
 	handleStore8
 
-	handlerCount
+	handlerCount //nolint:unused // the assembly sizes its table by it
 )
 
-// The assembly can name only the constants of its own package.
+//nolint:unused // the assembly can name only the constants of its own package
 const sharedSpace = syntax.Shared
 
 // pickHandlers runs before registers become offsets, while distinct registers still have distinct names.
