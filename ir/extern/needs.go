@@ -79,6 +79,9 @@ func (m *module) needs(f *typed.Function, root *item) (map[*item]bool, *diag.Dia
 			return nil, report(f, it.names[0], "`%s` has several results or passes a predicate, which CUDA's calling convention does not allow",
 				it.names[0].text).WithHelp("pass a predicate as `.b32`, and several results as one `.param` array")
 		}
+		if name, found := queue[0].obscuredName(); found {
+			return nil, report(f, name, "the declaration of `%s` cannot be made out", name.text).WithHelp("make it with `nvcc -ptx -rdc=true`")
+		}
 		for _, tokens := range [][]token{queue[0].head, queue[0].body} {
 			for t, r := range roles(tokens) {
 				if problem := m.refuse(f, t, r); problem != nil {
@@ -91,6 +94,18 @@ func (m *module) needs(f *typed.Function, root *item) (map[*item]bool, *diag.Dia
 		}
 	}
 	return needed, nil
+}
+
+// obscuredName finds a name that the item declares where no symbol is expected, so that it would not be renamed.
+func (it *item) obscuredName() (name token, found bool) {
+	symbols := map[token]bool{}
+	for t, r := range roles(it.head) {
+		symbols[t] = r >= symbol
+	}
+	if i := slices.IndexFunc(it.names, func(name token) bool { return !symbols[name] }); i >= 0 {
+		return it.names[i], true
+	}
+	return token{}, false
 }
 
 // followsABI is false for the functions that make the assembler give up the convention for the whole module. The

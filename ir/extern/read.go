@@ -193,10 +193,6 @@ func (r *reader) group(opener, closer string) []token {
 func (r *reader) parameters() []token {
 	if r.peek().text == "(" {
 		if list := r.group("(", ")"); list != nil {
-			// What follows such a mark would be taken for an instruction, and keep its name.
-			if i := slices.IndexFunc(list, func(t token) bool { return t.text == ";" || t.text == ":" }); i >= 0 {
-				r.fail(list[i], "a list of parameters holds `%s`", list[i].text)
-			}
 			return list[1 : len(list)-1]
 		}
 	}
