@@ -76,7 +76,7 @@ func (a *assembly) alloc(bytes int) uint64 {
 		return 0
 	}
 	a.graph.arrays = append(a.graph.arrays, r)
-	a.err = device.driver.Zero(r.addr+driver.Addr(bytes), arrayPadding)
+	a.err = copyZeros(device.driver, r.addr+driver.Addr(bytes), arrayPadding)
 	return uint64(r.addr)
 }
 

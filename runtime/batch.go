@@ -74,14 +74,18 @@ func (b *BatchResult) launch(ctx context.Context, g *Graph, q *Query, d *abi.Des
 		return err
 	}
 	out := b.owner.out
-	last := len(out.columns) - 1
+	last := len(out.columns)
+	if !d.RowEach {
+		last--
+	}
 	b.whole = output{
 		region: out.region, schema: out.schema, dictionary: out.dictionary, subgraph: out.subgraph,
 		fields: out.fields[:last], columns: out.columns[:last], rows: out.rows,
 	}
-	b.setOf = out.columns[last].payloads
 	sent := b.sent()
-	if sent != nil {
+	if d.RowEach {
+		b.setOf = sent
+	} else if b.setOf = out.columns[last].payloads; sent != nil {
 		for row, position := range b.setOf {
 			b.setOf[row] = sent[position]
 		}

@@ -16,7 +16,7 @@ type BatchResult struct {
 	// errs is nil if no set has failed.
 	errs []error
 	// owner holds the memory that a batch kernel wrote. whole is a view of all rows, in any order of sets and with
-	// those of failed ones, and setOf has the set of each.
+	// those of failed ones, and setOf has the set of each. It is nil if that is the row's own number.
 	owner Result
 	whole output
 	setOf []uint64
@@ -54,9 +54,10 @@ func (b *BatchResult) Set(set int) (*Result, error) {
 // FirstRows returns the first row of each set that has one, in the order of the sets. The error is nil if all
 // have, and else a [*BatchError] with the error of each other set: its own, or [ErrNoRows].
 func (b *BatchResult) FirstRows() (*Result, error) {
-	if b.errs == nil && len(b.setOf) == b.sets && countsUp(b.setOf) {
+	if b.errs == nil && b.whole.rows == b.sets && countsUp(b.setOf) {
 		return &Result{out: &b.whole}, nil
 	}
+	b.listSets()
 	const none = math.MaxUint32
 	firsts := resized(b.scratch.order, b.sets)
 	b.scratch.order = firsts
@@ -109,8 +110,18 @@ func countsUp(words []uint64) bool {
 	return differs == 0
 }
 
+func (b *BatchResult) listSets() {
+	if b.setOf == nil {
+		b.setOf = make([]uint64, b.whole.rows)
+		for row := range b.setOf {
+			b.setOf[row] = uint64(row)
+		}
+	}
+}
+
 // group is a counting sort, so the rows of a set keep their order.
 func (b *BatchResult) group() {
+	b.listSets()
 	kept := func(set uint64) bool { return b.errs == nil || b.errs[set] == nil }
 	// ends[set] starts where the set does, and has moved to its end once its rows are placed.
 	offsets := make([]int, b.sets+1)

@@ -35,18 +35,6 @@ type beside struct {
 	*residence
 }
 
-// Zero copies zeros, because the driver would clear memory with a kernel, which needs a free processor.
-func (b beside) Zero(at driver.Addr, bytes int) error {
-	const piece = 1 << 20
-	zeros := make([]byte, min(bytes, piece))
-	for done := 0; done < bytes; done += piece {
-		if err := b.Upload(at+driver.Addr(done), zeros[:min(piece, bytes-done)]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (b beside) Free(at driver.Addr) error {
 	return b.retire(func() error { return b.Device.Free(at) })
 }

@@ -74,25 +74,52 @@ func (c *call) attempt(ctx context.Context, args arguments, turns int) (*output,
 	if err := d.turns.take(ctx, turns); err != nil {
 		return nil, err
 	}
-	defer d.turns.give(turns)
+	abandoned := false
+	defer func() {
+		if !abandoned {
+			d.turns.give(turns)
+		}
+	}()
 	if c.cramped {
 		d.trim()
 	}
 	w, out := d.borrow(c.home)
 	used := w.arena.size > 0 || out.size > 0
 	err := c.run(ctx, args, w, out)
-	if exhausted := err != nil && errors.Is(err, ErrOutOfMemory); exhausted || w.failed {
-		c.cramped = exhausted && (used || d.crowded())
+	if err == nil {
+		d.restore(w)
+		return out, nil
+	}
+	if abandoned = errors.Is(err, errAbandoned); abandoned {
+		c.graph.abandon(c.plan, w, out, turns)
+		return nil, ctx.Err()
+	}
+	exhausted := errors.Is(err, ErrOutOfMemory)
+	c.cramped = exhausted && (used || d.crowded())
+	d.recoup(w, out, exhausted)
+	return nil, err
+}
+
+// recoup takes back what a failed call had borrowed.
+func (d *Device) recoup(w *workspace, out *output, exhausted bool) {
+	if exhausted || w.failed {
 		d.discard(w)
-		_ = d.memory.free(&out.region) // err says more
+		_ = d.memory.free(&out.region) // the call's error says more
 	} else {
 		d.restore(w)
 	}
-	if err != nil {
-		_ = d.unhold(out) // never the last hold: Close waits for this call
-		return nil, err
-	}
-	return out, nil
+	_ = d.unhold(out) // never the last hold: Close waits for this call
+}
+
+// abandon keeps all that a launch may touch until it has ended.
+func (g *Graph) abandon(p *plan, w *workspace, out *output, turns int) {
+	g.retain()
+	go func() {
+		defer g.leave()
+		w.outlast(p)
+		g.device.recoup(w, out, false)
+		g.device.turns.give(turns)
+	}()
 }
 
 // run launches until the kernel has had enough memory.

@@ -83,6 +83,14 @@ func (g *Graph) enter(q *Query) (*plan, error) {
 	return g.plans[q.key], nil
 }
 
+// retain is enter for a call that is in progress already.
+func (g *Graph) retain() {
+	g.device.mu.Lock()
+	defer g.device.mu.Unlock()
+	g.device.work.Add(1)
+	g.calls++
+}
+
 func (g *Graph) leave() {
 	d := g.device
 	d.mu.Lock()

@@ -21,9 +21,15 @@ const (
 	probeEvery    = 2 * time.Millisecond
 	sleepAfter    = 30 * time.Millisecond
 	sleepFor      = 200 * time.Microsecond
+	// abandonAfter is how long a launch may take to answer its cancellation before its caller goes on without it.
+	abandonAfter = 20 * time.Millisecond
 )
 
-var errNoReply = errors.New("the kernel ended without a reply")
+var (
+	errNoReply = errors.New("the kernel ended without a reply")
+	// errAbandoned says that a cancelled launch has not ended. It is probably waiting for another's processors.
+	errAbandoned = errors.New("the launch was abandoned")
+)
 
 // execute has the device serve the request in the mailbox, and returns the words of its reply.
 func (w *workspace) execute(ctx context.Context, q *Query, p *plan, home home) ([]uint64, error) {
@@ -31,18 +37,29 @@ func (w *workspace) execute(ctx context.Context, q *Query, p *plan, home home) (
 	if err == nil && !served {
 		err = w.launch(ctx, q, p)
 	}
-	reply := w.mailbox.words()[abi.MailboxReply/8:][:abi.ReplyWords]
-	for err == nil && reply[abi.ReplyCode] == abi.CodeUnfinished {
+	for err == nil && w.reply()[abi.ReplyCode] == abi.CodeUnfinished {
 		err = w.launch(ctx, q, p)
 		w.failed = err != nil // the mailbox would make the next call go on with this one
 	}
 	if err != nil {
 		return nil, err
 	}
+	w.keepEpoch(p)
+	return w.reply(), nil
+}
+
+func (w *workspace) reply() []uint64 { return w.mailbox.words()[abi.MailboxReply/8:][:abi.ReplyWords] }
+
+func (w *workspace) keepEpoch(p *plan) {
 	if p.Marks > 0 {
-		w.epoch = reply[abi.ReplyEpoch]
+		w.epoch = w.reply()[abi.ReplyEpoch]
 	}
-	return reply, nil
+}
+
+// outlast waits for an abandoned launch.
+func (w *workspace) outlast(p *plan) {
+	w.failed = w.stream.Wait() != nil || w.reply()[abi.ReplyCall] != w.launches || w.reply()[abi.ReplyCode] == abi.CodeUnfinished
+	w.keepEpoch(p)
 }
 
 // ask sends the request to the resident kernel, if that can serve it. A result that stays on the device needs a
@@ -136,17 +153,20 @@ func (w *workspace) spin(ctx context.Context, kernel idler, request uint64, repl
 	if !w.device.info.GPU {
 		sleepAt = 0 // the kernel needs the processor
 	}
+	var abandonAt time.Duration
 	for cancelled := false; ; {
 		for range pollsPerCheck {
 			if atomic.LoadUint64(replied) == expected {
 				return nil
 			}
 		}
+		waited := time.Since(start)
 		if !cancelled && ctx.Err() != nil {
 			w.cancel(request)
-			cancelled = true
+			cancelled, abandonAt = true, waited+abandonAfter
+		} else if cancelled && waited > abandonAt && kernel == idler(w.stream) {
+			return errAbandoned
 		}
-		waited := time.Since(start)
 		if waited >= probeAt {
 			probeAt = waited + probeEvery
 			if idle, err := kernel.Idle(); err != nil {

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -106,5 +107,20 @@ func (f *Frame) Value(row, column int) Value {
 		return f.tables[element.Table()]
 	default:
 		return f.out.cell(f.rows[row], c.cells).Value()
+	}
+}
+
+// CountByTable counts the nodes or the relationships in some rows of a column, by [Cell.Table]. Counts has an item
+// for each table of that kind.
+func (r *Result) CountByTable(column, from, to int, counts []int) {
+	out := r.open()
+	if tags := out.columns[column].tags; len(counts) == 1 && tags != nil {
+		counts[0] += to - from - bytes.Count(tags[from:to], []byte{byte(abi.Null)})
+		return
+	}
+	for row := from; row < to; row++ {
+		if c := out.cell(row, column); !c.IsNull() {
+			counts[c.Table()]++
+		}
 	}
 }

@@ -66,7 +66,7 @@ func (r *residence) load(source *residentKernel) (_ *tenant, err error) {
 func (t *tenant) controlBytes() int { return abi.ResidentHeader + len(t.posts)*t.ControlBytes }
 
 func (t *tenant) start() error {
-	err := t.device.Zero(t.control, t.controlBytes())
+	err := copyZeros(t.device, t.control, t.controlBytes())
 	if err == nil {
 		err = t.stream.Launch(t.kernel, t.blocks, t.threads, uint64(t.mapped.Addr), uint64(t.control), uint64(len(t.posts)))
 	}

@@ -130,10 +130,22 @@ func (w *workspace) resizeZeroed(r *region, size int) error {
 func (w *workspace) zero(r region) error {
 	err := w.settle()
 	if err == nil {
-		err = w.device.driver.Zero(r.addr, r.size)
+		err = copyZeros(w.device.driver, r.addr, r.size)
 	}
 	w.failed = w.failed || err != nil
 	return err
+}
+
+// copyZeros does not wait for a free processor, as the kernel with which a driver clears memory would.
+func copyZeros(device driver.Device, at driver.Addr, bytes int) error {
+	const piece = 1 << 20
+	zeros := make([]byte, min(bytes, piece))
+	for done := 0; done < bytes; done += piece {
+		if err := device.Upload(at+driver.Addr(done), zeros[:min(piece, bytes-done)]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // grow enlarges a region that proved too small. A demand is only a lower bound, hence the margin and the doubling.
@@ -161,7 +173,8 @@ func (w *workspace) writeRequest(g *Graph, p *plan, args arguments, out *output)
 
 func (w *workspace) writeParams(words []uint64, g *Graph, p *plan, args arguments) error {
 	e := &w.encoder
-	*e = encoder{objects: e.objects[:0], base: uint64(w.heap.addr), graph: g}
+	// The objects are made in place while they fit.
+	*e = encoder{objects: w.input.host[:0:w.input.size], base: uint64(w.heap.addr), graph: g}
 	defer func() { e.graph = nil }()
 	if args.write != nil {
 		if err := args.write(e, words); err != nil {
@@ -186,8 +199,8 @@ func (w *workspace) writeParams(words []uint64, g *Graph, p *plan, args argument
 		if err := w.grow(&w.input, uint64(size), true); err != nil {
 			return err
 		}
+		e.objects = append(w.input.host[:0], e.objects...)
 	}
-	copy(w.input.host, e.objects)
 	return nil
 }
 

@@ -5,6 +5,7 @@ package chains
 import (
 	"context"
 	_ "embed"
+	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime"
 )
@@ -91,6 +92,12 @@ func (g *Graph) callTwoHopsBatch(ctx context.Context, sets []TwoHopsParams) (*ru
 }
 
 func collectTwoHopsGraph(sub *TwoHopsGraph, result *runtime.Result, from, to int) {
+	var nodes [1]int
+	result.CountByTable(0, from, to, nodes[:])
+	sub.Vertex = slices.Grow(sub.Vertex, nodes[0])
+	var edges [1]int
+	result.CountByTable(1, from, to, edges[:])
+	sub.Link = slices.Grow(sub.Link, edges[0])
 	for row := from; row < to; row++ {
 		if c := result.Cell(row, 0); !c.IsNull() {
 			sub.Vertex = append(sub.Vertex, TwoHopsVertex{
@@ -188,6 +195,12 @@ func (g *Graph) callThreeHopsBatch(ctx context.Context, sets []ThreeHopsParams) 
 }
 
 func collectThreeHopsGraph(sub *ThreeHopsGraph, result *runtime.Result, from, to int) {
+	var nodes [1]int
+	result.CountByTable(0, from, to, nodes[:])
+	sub.Vertex = slices.Grow(sub.Vertex, nodes[0])
+	var edges [1]int
+	result.CountByTable(1, from, to, edges[:])
+	sub.Link = slices.Grow(sub.Link, edges[0])
 	for row := from; row < to; row++ {
 		if c := result.Cell(row, 0); !c.IsNull() {
 			sub.Vertex = append(sub.Vertex, ThreeHopsVertex{
@@ -285,6 +298,12 @@ func (g *Graph) callFixedPointBatch(ctx context.Context, sets []FixedPointParams
 }
 
 func collectFixedPointGraph(sub *FixedPointGraph, result *runtime.Result, from, to int) {
+	var nodes [1]int
+	result.CountByTable(0, from, to, nodes[:])
+	sub.Vertex = slices.Grow(sub.Vertex, nodes[0])
+	var edges [1]int
+	result.CountByTable(1, from, to, edges[:])
+	sub.Link = slices.Grow(sub.Link, edges[0])
 	for row := from; row < to; row++ {
 		if c := result.Cell(row, 0); !c.IsNull() {
 			sub.Vertex = append(sub.Vertex, FixedPointVertex{

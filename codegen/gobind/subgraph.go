@@ -134,9 +134,26 @@ func (g *generator) writeSubgraph(f *jen.File, q *query) {
 		row := jen.Id("row")
 		f.Func().Id("collect"+name).
 			Params(jen.Id("sub").Op("*").Id(name), jen.Id("result").Op("*").Add(rt("Result")), jen.List(jen.Id("from"), jen.Id("to")).Int()).
-			Block(jen.For(row.Clone().Op(":=").Id("from"), row.Clone().Op("<").Id("to"), row.Clone().Op("++")).
-				Block(g.collect(abi.SubgraphNode, nodes), g.collect(abi.SubgraphRel, edges)))
+			BlockFunc(func(body *jen.Group) {
+				makeRoom(body, "nodes", abi.SubgraphNode, len(g.nodes), nodes)
+				makeRoom(body, "edges", abi.SubgraphRel, len(g.rels), edges)
+				body.For(row.Clone().Op(":=").Id("from"), row.Clone().Op("<").Id("to"), row.Clone().Op("++")).
+					Block(g.collect(abi.SubgraphNode, nodes), g.collect(abi.SubgraphRel, edges))
+			})
 		f.Line()
+	}
+}
+
+// makeRoom grows the slices of one sort of element.
+func makeRoom(body *jen.Group, counts string, elements, tables int, parts []*part) {
+	if len(parts) == 0 {
+		return
+	}
+	body.Var().Id(counts).Index(jen.Lit(tables)).Int()
+	body.Id("result").Dot("CountByTable").Call(jen.Lit(elements), jen.Id("from"), jen.Id("to"), jen.Id(counts).Index(jen.Empty(), jen.Empty()))
+	for _, p := range parts {
+		slice := jen.Id("sub").Dot(p.slice.name)
+		body.Add(slice.Clone().Op("=").Qual("slices", "Grow").Call(slice, jen.Id(counts).Index(jen.Lit(p.table))))
 	}
 }
 

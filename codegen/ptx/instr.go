@@ -131,6 +131,8 @@ func access(in *kernel.Instr) string {
 	how := spaces[in.Access.Space] + "."
 	if in.Access.Order != kernel.Weak {
 		how = "." + in.Access.Order.String() + "." + in.Access.Scope.String() + how
+	} else if in.Access.Streaming && in.Access.Space == kernel.Global {
+		how += "cs."
 	}
 	t := in.Type
 	switch {

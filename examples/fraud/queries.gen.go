@@ -6,6 +6,7 @@ import (
 	"context"
 	_ "embed"
 	"iter"
+	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime"
 )
@@ -101,6 +102,12 @@ func (g *Graph) callSuspectsBatch(ctx context.Context, sets []SuspectsParams) (*
 }
 
 func collectSuspectsGraph(sub *SuspectsGraph, result *runtime.Result, from, to int) {
+	var nodes [1]int
+	result.CountByTable(0, from, to, nodes[:])
+	sub.Account = slices.Grow(sub.Account, nodes[0])
+	var edges [1]int
+	result.CountByTable(1, from, to, edges[:])
+	sub.Transfer = slices.Grow(sub.Transfer, edges[0])
 	for row := from; row < to; row++ {
 		if c := result.Cell(row, 0); !c.IsNull() {
 			sub.Account = append(sub.Account, SuspectsAccount{

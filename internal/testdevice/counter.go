@@ -11,8 +11,8 @@ import (
 type Calls struct {
 	Launches, Loads, Streams int
 	// Allocs and Frees count both device and mapped memory.
-	Allocs, Frees             int
-	Uploads, Downloads, Zeros int
+	Allocs, Frees      int
+	Uploads, Downloads int
 }
 
 // Counter is a driver that counts the calls which pass through it.
@@ -91,12 +91,6 @@ func (c *Counter) Upload(to driver.Addr, data []byte) error {
 func (c *Counter) Download(data []byte, from driver.Addr) error {
 	c.add(&c.calls.Downloads)
 	return c.Device.Download(data, from)
-}
-
-// Zero implements driver.Device.
-func (c *Counter) Zero(at driver.Addr, bytes int) error {
-	c.add(&c.calls.Zeros)
-	return c.Device.Zero(at, bytes)
 }
 
 type countedStream struct {

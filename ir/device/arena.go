@@ -58,6 +58,12 @@ func (a *Arena) afford(bound kernel.U64, recordBytes int) (records kernel.U64) {
 	return records
 }
 
+// Stage returns the address and the size of room for at most so many bytes; see afford.
+func (a *Arena) Stage(most kernel.U64) (address, bytes kernel.U64) {
+	bytes = a.afford(most.Over(sectorBytes).Plus(1), sectorBytes).Times(sectorBytes)
+	return a.Alloc(bytes), bytes.Min(most)
+}
+
 // shrink gives back the end of an allocation, if nothing was allocated after it.
 func (a *Arena) shrink(address, oldBytes, newBytes kernel.U64) {
 	at := address.Sub(a.g.Request(abi.RequestArena))

@@ -64,6 +64,14 @@ func (f *Buffer) Append(w *task.Warp, live kernel.Bool, fill func(record kernel.
 	f.put(w, live, Take(w.Counter(f.Count), live), fill)
 }
 
+// AppendAlone adds a record in the coordinator's thread, and points to it.
+func (f *Buffer) AppendAlone() kernel.Ptr {
+	i := f.Count.Get()
+	f.b.If(i.Ge(f.capacity.Get()), func() { f.g.Abort(f.b.U32(abi.CodeNeedArena)) })
+	f.Count.Set(i.Plus(1))
+	return f.Change(i.U32())
+}
+
 // AppendFirst is Append for a buffer that needs no more than enough records, whichever they are. It reports
 // whether that many are there. Count may end up above enough.
 func (f *Buffer) AppendFirst(w *task.Warp, live kernel.Bool, enough kernel.U64, fill func(record kernel.Ptr)) kernel.Bool {

@@ -98,13 +98,30 @@ func (f *Fan) Push(w *task.Warp, first, count kernel.U32, fill func(entry kernel
 		index, start, fits := reserve(w.Counter(f.packed).Addr(), f.shift.U32(), count)
 		b.If(count.IsNot(0), func() {
 			b.IfElse(fits.And(index.Lt(f.entries.capacity.U32())), func() {
-				entry := f.entries.Change(index)
-				entry.Plus(fanStart).Store(start)
-				entry.Plus(fanBias).Store(first.Sub(start.U32()))
-				fill(entry)
+				f.write(index, start, first, fill)
 			}, func() { w.Fail(kernel.Select(fits, b.U32(abi.CodeNeedArena), f.tooMany)) })
 		})
 	})
+}
+
+// PushAlone is Push in the coordinator's thread.
+func (f *Fan) PushAlone(first, count kernel.U32, fill func(entry kernel.Ptr)) {
+	b, g := f.entries.b, f.entries.g
+	b.If(count.IsNot(0), func() {
+		f.Close()
+		index, start, shift := f.entries.Count.U32(), f.Slots.Get(), f.shift.U32()
+		b.If(index.Ge(f.entries.capacity.U32()), func() { g.Abort(b.U32(abi.CodeNeedArena)) })
+		b.If(start.Add(count.U64()).ShiftRight(shift).IsNot(0), func() { g.Abort(f.tooMany) })
+		f.packed.Set(f.packed.Get().Add(b.U64(1).ShiftLeft(shift)).Add(count.U64()))
+		f.write(index, start, first, fill)
+	})
+}
+
+func (f *Fan) write(index kernel.U32, start kernel.U64, first kernel.U32, fill func(entry kernel.Ptr)) {
+	entry := f.entries.Change(index)
+	entry.Plus(fanStart).Store(start)
+	entry.Plus(fanBias).Store(first.Sub(start.U32()))
+	fill(entry)
 }
 
 // reserve takes an entry and count slots for each lane from the packed counter at a generic address.

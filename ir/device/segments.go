@@ -74,7 +74,7 @@ func (s *Segments) sum(w *task.Warp, term func(number kernel.U32) kernel.F64, to
 		for i := range batch {
 			c := &batch[i]
 			c.place = first.U32().Times(sumBatch).Add(lane).Plus(uint32(i * kernel.WarpSize))
-			c.cell = global(s.cells.Get()).Index(c.place.Min(count.Minus(1)), 4).U32()
+			c.cell = global(s.cells.Get()).Streaming().Index(c.place.Min(count.Minus(1)), 4).U32()
 		}
 		for i := range batch {
 			batch[i].term = term(batch[i].cell.Mask(endsSegment - 1))
@@ -82,7 +82,7 @@ func (s *Segments) sum(w *task.Warp, term func(number kernel.U32) kernel.F64, to
 		for i := range batch {
 			c := &batch[i]
 			c.ends = c.cell.Above(endsSegment - 1).And(c.place.Lt(count)).Ballot()
-			c.owner = s.owner(c.place, c.ends).U32()
+			c.owner = s.owner(c.place, c.ends).Streaming().U32()
 		}
 		for i, c := range batch {
 			sum, done := segmentSum(c.term, open, c.ends), c.cell.Above(endsSegment-1)

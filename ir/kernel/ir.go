@@ -133,6 +133,8 @@ type Access struct {
 	Order  Order
 	Scope  Scope
 	Offset int
+	// Streaming asks the caches to keep other data first. It counts only for a weak access to Global.
+	Streaming bool
 }
 
 // Space is an address space.

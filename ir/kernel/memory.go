@@ -67,6 +67,12 @@ func (p Ptr) ordered(order Order) Ptr {
 	return p
 }
 
+// Streaming is for memory that a task goes through once, beside other memory that should stay cached.
+func (p Ptr) Streaming() Ptr {
+	p.access.Streaming = true
+	return p
+}
+
 // System widens the scope of ordered accesses to the host.
 func (p Ptr) System() Ptr {
 	p.access.Scope = System

@@ -174,14 +174,14 @@ func (k *scoring) update(note string, damping func() kernel.F64) {
 			if k.chosen != nil {
 				restart = kernel.Select(k.chosen.at(node).U32().Is(0), b.F64(0), restart)
 			}
-			degree, score := k.degrees.at(node).U32(), floatIn(k.keep).MulAdd(k.sums.at(node).F64(), restart)
+			degree, score := k.degrees.at(node).Streaming().U32(), floatIn(k.keep).MulAdd(k.sums.at(node).Streaming().F64(), restart)
 			if k.converges() {
-				change.Set(change.Add(score.Sub(k.scores.at(node).F64()).Abs()))
+				change.Set(change.Add(score.Sub(k.scores.at(node).Streaming().F64()).Abs()))
 			}
 			stranded.Set(kernel.Select(degree.Is(0), stranded.Add(score), stranded))
-			k.scores.change(node).Store(score)
+			k.scores.change(node).Streaming().Store(score)
 			k.shares.change(node).Store(score.Div(degree.Max(b.U32(1)).F64()))
-			k.sums.change(node).Store(b.F64(0))
+			k.sums.change(node).Streaming().Store(b.F64(0))
 			return nil
 		},
 		flush: func(p *pipe) {

@@ -16,6 +16,8 @@ type batch struct {
 	*lowerer
 	origin
 	failed task.Var
+	// rowEach is abi.Descriptor.RowEach.
+	rowEach bool
 	// current is the set that the lane is working for, in the task being generated.
 	current kernel.U32
 }
@@ -39,7 +41,9 @@ func (l *lowerer) startBatch() stream {
 	})
 	l.batch = &batch{lowerer: l, origin: origin{l.hidden("set"), rows}, failed: l.G.NewVar()}
 	s := stream{origins: []origin{l.batch.origin}}
-	return s.from("start each set", rows.Count.Get, func(r *row, set kernel.U32) { r.setNumber(l.batch.variable, set) })
+	s = s.from("start each set", rows.Count.Get, func(r *row, set kernel.U32) { r.setNumber(l.batch.variable, set) })
+	s.rowEach = true
+	return s
 }
 
 // failure starts a task, and returns how it fails. A lack of memory, and a fault that no set is to blame for, end
@@ -83,12 +87,14 @@ func (t *batch) reportFaults(top task.Var) {
 	})
 }
 
-// describeBatch turns the descriptor of a query into that of its batch.
-func describeBatch(d *abi.Descriptor) {
+// describe turns the descriptor of a query into that of its batch.
+func (t *batch) describe(d *abi.Descriptor) {
 	lists := make([]abi.Field, len(d.Params))
 	for i, param := range d.Params {
 		lists[i] = abi.Field{Name: param.Name, Type: abi.ListOf(param.Type)}
 	}
-	d.Batch, d.Params = true, lists
-	d.Columns = append(d.Columns, abi.Field{Name: "set", Type: abi.Of(abi.Int64)})
+	d.Batch, d.RowEach, d.Params = true, t.rowEach, lists
+	if !t.rowEach {
+		d.Columns = append(d.Columns, abi.Field{Name: "set", Type: abi.Of(abi.Int64)})
+	}
 }

@@ -108,7 +108,7 @@ func (f *flood) pushEdges(p *pipe, node value.Value, live kernel.Bool, depth ker
 			if s != nil {
 				count = s.offer(first, count, backward)
 			}
-			f.next.pushRun(p.Warp, r, first, count, backward)
+			f.next.Push(p.Warp, first, count, f.next.filler(r, backward))
 		})
 	})
 }
@@ -122,27 +122,43 @@ func (f *flood) discover(depth func() kernel.U64, s *sprint) func(*pipe, []value
 }
 
 func (f *flood) seed(s stream) {
-	k := sink{
-		name: "seed", note: "start the search",
-		take: func(_ *pipe, r *row) []value.Value {
-			if f.marksStart() {
-				f.claim(r, r.number(f.From))
-			}
-			return []value.Value{nodeIn(f.FromTables, r.number(f.From))}
-		},
-		put: func(p *pipe, node []value.Value, live kernel.Bool) { f.pushEdges(p, node[0], live, f.B.U64(0), nil) },
-		open: func(rows kernel.U64) {
-			f.before.Set(f.G.Epoch.Get())
-			f.nextEpoch()
-			f.found.Open(f.nodes())
-			f.next.Open(entriesFor(f.nodes().Max(rows), len(f.Arms)))
-			f.edges.Open(entriesFor(f.nodes(), len(f.Arms)))
-		},
+	const note = "start the search"
+	open := func(rows kernel.U64) {
+		f.before.Set(f.G.Epoch.Get())
+		f.nextEpoch()
+		f.found.Open(f.nodes())
+		f.next.Open(entriesFor(f.nodes().Max(rows), len(f.Arms)))
+		f.edges.Open(entriesFor(f.nodes(), len(f.Arms)))
 	}
+	start := func(r *row) value.Value {
+		if f.marksStart() {
+			f.claim(r, r.number(f.From))
+		}
+		return nodeIn(f.FromTables, r.number(f.From))
+	}
+	if s.unit {
+		f.G.Do("make room for a search", func() { open(f.B.U64(1)) })
+		f.once(s, note, func(r *row) { f.seedAlone(start(r)) })
+		return
+	}
+	depth := func() kernel.U64 { return f.B.U64(0) }
+	put := func(p *pipe, node []value.Value, live kernel.Bool) { f.pushEdges(p, node[0], live, depth(), nil) }
 	if f.marksStart() {
-		k.put = f.discover(func() kernel.U64 { return f.B.U64(0) }, nil)
+		put = f.discover(depth, nil)
 	}
-	f.run(s, k)
+	take := func(_ *pipe, r *row) []value.Value { return []value.Value{start(r)} }
+	f.run(s, sink{name: "seed", note: note, open: open, take: take, put: put})
+}
+
+// seedAlone starts from one node, in the coordinator's thread.
+func (f *flood) seedAlone(node value.Value) {
+	if f.marksStart() {
+		f.found.AppendAlone().Store(node.Number())
+	}
+	r := rowOf([]*typed.Var{f.at}, []value.Value{node})
+	f.runs(f.next.spread, r, reached(f.Walk, f.B.U64(0)).Not(), func(first, count kernel.U32, backward kernel.Bool) {
+		f.next.PushAlone(first, count, f.next.filler(r, backward))
+	})
 }
 
 const (

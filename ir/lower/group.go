@@ -62,7 +62,7 @@ func (l *lowerer) group(s stream, step *plan.Group) stream {
 		return l.unit().then("read the group", true, func(r *row) { g.results(r, g.onlyEntry()) })
 	}
 	group := l.hidden("group")
-	return s.from("read the groups", g.entries.Count.Get, func(r *row, i kernel.U32) {
+	groups := s.from("read the groups", g.entries.Count.Get, func(r *row, i kernel.U32) {
 		r.setNumber(group, i)
 		entry := g.entries.At(i)
 		if g.table != nil {
@@ -73,6 +73,8 @@ func (l *lowerer) group(s stream, step *plan.Group) stream {
 			r.setNumber(s.origin().variable, i)
 		}
 	}).then("", true, func(r *row) { g.results(r, g.entries.At(r.number(group))) })
+	groups.rowEach = g.table == nil
+	return groups
 }
 
 func (g *grouping) results(r *row, entry kernel.Ptr) {

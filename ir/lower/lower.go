@@ -74,7 +74,7 @@ func launched(g *task.Graph, p *plan.Plan) (result *Result, err error) {
 		descriptor.Columns = append(descriptor.Columns, abi.Field{Name: column.Name, Type: column.Expr.Type})
 	}
 	if l.batch != nil {
-		describeBatch(descriptor)
+		l.batch.describe(descriptor)
 	}
 	return &Result{built.Module, built.Schedule, descriptor}, nil
 }

@@ -4,7 +4,6 @@ import (
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/plan"
-	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -149,12 +148,15 @@ func (f *fanned) settle(s stream, r *row, live plan.Vars) []*typed.Var {
 
 // push adds the entries of a row. All lanes must call it.
 func (f *fanned) push(p *pipe, r *row, live kernel.Bool) {
-	f.l.runs(f.spread, r, live, func(first, count kernel.U32, backward kernel.Bool) { f.pushRun(p.Warp, r, first, count, backward) })
+	f.l.runs(f.spread, r, live, func(first, count kernel.U32, backward kernel.Bool) {
+		f.Push(p.Warp, first, count, f.filler(r, backward))
+	})
 }
 
-func (f *fanned) pushRun(w *task.Warp, r *row, first, count kernel.U32, backward kernel.Bool) {
+// filler returns what writes a row into an entry.
+func (f *fanned) filler(r *row, backward kernel.Bool) func(entry kernel.Ptr) {
 	r.set(f.mark, value.Bool(backward))
-	f.Push(w, first, count, func(entry kernel.Ptr) { f.write(entry, r.all(f.vars)) })
+	return func(entry kernel.Ptr) { f.write(entry, r.all(f.vars)) }
 }
 
 // stream returns the rows of a closed fan: that of f, or another with the same entries.

@@ -29,7 +29,7 @@ func (f *flood) sprintLimit() kernel.U64 {
 // maySprint holds, in the coordinator, if the next level is small and likely to lead to short runs.
 func (f *flood) maySprint() kernel.Bool {
 	edges := f.edges.Slots.Get()
-	return edges.Le(f.sprintLimit().Shr(1).Min(f.edges.Entries().Times(device.RelayRun)))
+	return edges.Le(f.sprintLimit().Min(f.edges.Entries().Times(device.RelayRun)))
 }
 
 func (f *flood) newSprint(p *pipe) *sprint {
@@ -79,7 +79,7 @@ func (s *sprint) run() {
 	s.p.Within(from, to, func(w *task.Warp) {
 		w.Items(func(i kernel.U32, live kernel.Bool, _ *kernel.Label) {
 			first, count, backward := relay.Run(kernel.Select(live, i, w.From.U32()))
-			s.next.pushRun(w, newRow(nil), first, kernel.Select(live, count, b.U32(0)), backward)
+			s.next.Push(w, first, kernel.Select(live, count, b.U32(0)), s.next.filler(newRow(nil), backward))
 		})
 	})
 }

@@ -78,7 +78,9 @@ type stream struct {
 	sparse bool
 	// unit is set if the source is one empty row.
 	unit bool
-	cost int
+	// rowEach is set if the source has an item for each of the innermost origin's rows, in their order.
+	rowEach bool
+	cost    int
 	// origins lists the rows that this stream extends, the innermost last.
 	origins []origin
 }

@@ -82,7 +82,9 @@ func (p *planner) expr(e *typed.Expr) *typed.Expr {
 		case e.Op == typed.OpVar:
 			return p.inlined[e.Var]
 		case e.Op == typed.OpParam && p.options.Batch:
-			return ref(p.Params[e.Int])
+			param := ref(p.Params[e.Int])
+			param.Span = e.Span
+			return param
 		case isSubquery(e):
 			return p.subquery(e)
 		case e.Op == typed.OpCall:

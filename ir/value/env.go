@@ -24,6 +24,7 @@ type Env struct {
 	// so far, where the static type loses sight of them.
 	reachable, escaped Tables
 
+	outlet   Outlet
 	faults   []abi.Fault
 	routines map[string]*routine
 	scope    *scope

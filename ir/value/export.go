@@ -8,12 +8,22 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
+// Outlet says where a result's objects go. Its functions generate code in any routine, so they read only the frame.
+type Outlet struct {
+	// Top returns the generic address of the word that counts the output's bytes in use. It runs in the task.
+	Top func() kernel.U64
+	// An object is written so many bytes from the address that it will have, and ends at most Room bytes into the output.
+	Detour, Room func() kernel.U64
+}
+
 // Export returns the payloads that stand for values in a result, after copying what they refer to into the
-// output. The word at the generic address top counts the output's bytes in use.
+// outlet, of which a kernel has one.
 //
 // It must come after all other code, since it prepares only for the nodes and relationships that were put into
 // sequences or ANY so far.
-func (e *Env) Export(values []Value, top func() kernel.U64) []kernel.U64 {
+func (e *Env) Export(values []Value, outlet Outlet) []kernel.U64 {
+	e.outlet = outlet
+	top := outlet.Top
 	for _, v := range values {
 		e.escape(v.Type)
 	}
@@ -38,9 +48,14 @@ func (e *Env) Admit() {
 
 func (e *Env) allocOutput(bytes, top kernel.U64) kernel.U64 {
 	at := kernel.AtomicAdd(kernel.PtrTo(kernel.Generic, top), bytes)
-	e.B.If(at.Add(bytes).Gt(e.G.Request(abi.RequestOutputBytes)), func() { e.Raise(e.B.U32(abi.CodeNeedOutput)) })
+	e.B.If(at.Add(bytes).Gt(e.outlet.Room()), func() {
+		outgrown := e.outlet.Room().Eq(e.G.Request(abi.RequestOutputBytes))
+		e.Raise(kernel.Select(outgrown, e.B.U32(abi.CodeNeedOutput), e.B.U32(abi.CodeNeedArena)))
+	})
 	return e.G.Request(abi.RequestOutput).Add(at)
 }
+
+func (e *Env) detoured(address kernel.U64) kernel.U64 { return address.Add(e.outlet.Detour()) }
 
 func (e *Env) exportString(s Str, top kernel.U64) (copied Str) {
 	e.Routine("export_string", kernel.Refs{&s.Addr, &top}, kernel.Refs{&copied.Addr}, func(done *kernel.Label) {
@@ -50,7 +65,7 @@ func (e *Env) exportString(s Str, top kernel.U64) (copied Str) {
 		count := words(s.Len()).Plus(1)
 		copied.Addr.Set(e.allocOutput(count.U64().Times(8), top))
 		e.B.For("word", count.Like(0), count, func(i kernel.U32, _ *kernel.Label) {
-			At(copied.Addr).Index(i, 8).Store(At(s.Addr).Index(i, 8).U64())
+			At(e.detoured(copied.Addr)).Index(i, 8).Store(At(s.Addr).Index(i, 8).U64())
 		})
 	})
 	return copied
@@ -61,7 +76,7 @@ func (e *Env) exportDeeply(v Value, top kernel.U64) (root kernel.U64) {
 	tag, bits := v.Tag(), v.Payload()
 	e.Routine("export", kernel.Refs{&tag, &bits, &top}, kernel.Refs{&root}, func(done *kernel.Label) {
 		x, d := e.cursor(tag, bits), e.newDescent()
-		// The output is never read, since it is across the bus. So place points to where the payload of x belongs.
+		// The output is never read, since it may be across the bus. So place points to where the payload of x belongs.
 		place := b.U64(0).Var()
 		b.Loop("item", func(*kernel.Label) {
 			payload, nested := x.Bits.Var(), isSequence(x.tag).Var()
@@ -75,8 +90,10 @@ func (e *Env) exportDeeply(v Value, top kernel.U64) (root kernel.U64) {
 			b.If(nested, func() {
 				length := x.Seq().Len().U64()
 				payload.Set(e.allocOutput(sequenceBytes(length), top))
-				At(payload).Store(sequenceHeader(length))
-				d.enter(x.Seq(), Seq{payload})
+				// No byte stays unset, since the objects may be copied by words.
+				At(e.detoured(payload)).Add(sequenceBytes(length)).Plus(-8).Store(b.U64(0))
+				At(e.detoured(payload)).Store(sequenceHeader(length))
+				d.enter(x.Seq(), Seq{e.detoured(payload)})
 			})
 			b.IfElse(place.Is(0), func() { root.Set(payload) }, func() { At(place).Store(payload) })
 			at := d.advance(d.first.Len, nil, done)

@@ -17,6 +17,8 @@ type Descriptor struct {
 	// an item for each set, and a last column, an INT64, gives the position of a row's set. The rows of one set are
 	// in their order, but may be apart. See ReplyFaults.
 	Batch bool `json:"batch,omitempty"`
+	// RowEach is set for a batch that has one row for each set, in their order, and so lacks that last column.
+	RowEach bool `json:"rowEach,omitempty"`
 	// Bindings lists the facts about the graph that the kernel reads. The tables that they name are the
 	// tables that the query can touch.
 	Bindings []Binding `json:"bindings,omitempty"`

@@ -33,7 +33,6 @@ const (
 	cuMemFreeHost
 	cuMemcpyHtoD
 	cuMemcpyDtoH
-	cuMemsetD8
 	cuStreamCreate
 	cuStreamQuery
 	cuStreamSynchronize
@@ -66,7 +65,6 @@ var symbols = [functions]string{
 	cuMemFreeHost:             "cuMemFreeHost",
 	cuMemcpyHtoD:              "cuMemcpyHtoD_v2",
 	cuMemcpyDtoH:              "cuMemcpyDtoH_v2",
-	cuMemsetD8:                "cuMemsetD8_v2",
 	cuStreamCreate:            "cuStreamCreate",
 	cuStreamQuery:             "cuStreamQuery",
 	cuStreamSynchronize:       "cuStreamSynchronize",

@@ -75,12 +75,12 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 func TestMemory(t *testing.T) {
 	m, d := openMock(t)
 	addr, got := must(d.Alloc(0)), make([]byte, 5)
-	succeed(t, d.Upload(addr+1, []byte("data")), d.Zero(addr+2, 2), d.Download(got, addr), d.Free(addr))
-	succeed(t, d.Upload(addr, nil), d.Zero(addr, 0), d.Download(nil, addr))
+	succeed(t, d.Upload(addr+1, []byte("data")), d.Upload(addr+2, []byte{0, 0}), d.Download(got, addr), d.Free(addr))
+	succeed(t, d.Upload(addr, nil), d.Download(nil, addr))
 	if string(got) != "\x00d\x00\x00a" {
 		t.Errorf("read back %q", got)
 	}
-	m.expect(t, "alloc", "upload", "finish", "fill", "finish", "download", "free")
+	m.expect(t, "alloc", "upload", "finish", "upload", "finish", "download", "free")
 
 	for _, size := range []int{0, 16} {
 		mapped := must(d.AllocMapped(size))

@@ -49,16 +49,6 @@ func (d *device) Download(data []byte, from driver.Addr) error {
 	return d.call(cuMemcpyDtoH, uintptr(unsafe.Pointer(&data[0])), uintptr(from), uintptr(len(data)))
 }
 
-func (d *device) Zero(at driver.Addr, bytes int) error {
-	if bytes == 0 {
-		return nil
-	}
-	if err := d.call(cuMemsetD8, uintptr(at), 0, uintptr(bytes)); err != nil {
-		return err
-	}
-	return d.finish()
-}
-
-// finish waits for the default stream. A fill, or a copy from pageable memory, may return before it has taken
+// finish waits for the default stream. A copy from pageable memory may return before it has taken
 // effect, and the streams of launches are not ordered after it.
 func (d *device) finish() error { return d.call(cuStreamSynchronize, 0) }

@@ -169,9 +169,6 @@ var mockFunctions = map[string]any{
 	"cuMemcpyDtoH_v2": func(to *byte, from, size uint64) uint64 {
 		return bound("download", func(m *mock) bool { return copy(unsafe.Slice(to, size), m.memory[from-mockMemory:]) > 0 })
 	},
-	"cuMemsetD8_v2": func(at uint64, value byte, size uint64) uint64 {
-		return bound("fill", func(m *mock) bool { return copy(m.memory[at-mockMemory:], slices.Repeat([]byte{value}, int(size))) > 0 })
-	},
 	"cuStreamCreate": func(s *uint64, flags uint32) uint64 {
 		return bound("stream", func(*mock) bool { return flags == 1 && set(s, mockStream) })
 	},

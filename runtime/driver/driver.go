@@ -24,10 +24,9 @@ type Device interface {
 	AllocMapped(bytes int) (Mapped, error)
 	FreeMapped(Mapped) error
 
-	// Upload, Download and Zero have taken effect when they return.
+	// Upload and Download have taken effect when they return.
 	Upload(to Addr, data []byte) error
 	Download(data []byte, from Addr) error
-	Zero(at Addr, bytes int) error
 
 	// Close releases the device. No launch may be running.
 	Close() error

@@ -159,7 +159,7 @@ func TestPoison(t *testing.T) {
 		}
 	}
 	addr, data := must(device.Alloc(1<<30))(t), make([]byte, 3*4096)
-	check(t, device.Zero(addr+1<<29+1, len(data)-2))
+	check(t, device.Upload(addr+1<<29+1, make([]byte, len(data)-2)))
 	check(t, device.Download(data, addr+1<<29))
 	for i, got := range data {
 		if want := choose(i == 0 || i == len(data)-1, simt.Poison>>56, 0); uint64(got) != want {

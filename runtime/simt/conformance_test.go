@@ -121,7 +121,7 @@ func (s suite) check(t *testing.T, device driver.Device, expected []expectation)
 			break
 		}
 		data[0] = byte(passes)
-		check(t, device.Zero(addr, len(data)))
+		check(t, device.Upload(addr, make([]byte, len(data))))
 		check(t, device.Upload(addr, data[:scratchAt]))
 		check(t, stream.Launch(kernel, probeThreads/probeBlock, probeBlock, uint64(addr)))
 		check(t, stream.Wait())

@@ -79,7 +79,7 @@ func TestStreamAfterAFault(t *testing.T) {
 	inEachMode(t, func(t *testing.T, device driver.Device) {
 		kernel := must(device.Load(module("", "red.global.add.u32 [%base], 1;"), "main"))(t)
 		stream, live, freed := must(device.NewStream())(t), must(device.Alloc(4))(t), must(device.Alloc(4))(t)
-		check(t, device.Zero(live, 4))
+		check(t, device.Upload(live, make([]byte, 4)))
 		check(t, device.Free(freed))
 		for _, addr := range []driver.Addr{live, freed, live} {
 			check(t, stream.Launch(kernel, 1, 1, uint64(addr)))
@@ -112,7 +112,6 @@ func TestMisuse(t *testing.T) {
 	wantError(t, stream.Launch(kernel, 1, 32), "takes 1 arguments")
 	wantError(t, stream.Launch(nil, 1, 32, 0), "not loaded on this device")
 	wantError(t, device.Upload(addr+8, make([]byte, 3)), "not within one allocation")
-	wantError(t, device.Zero(addr, -1), "not within one allocation")
 	wantError(t, device.Free(addr+1), "no such allocation")
 	wantError(t, device.FreeMapped(driver.Mapped{Addr: addr}), "no such allocation")
 	check(t, kernel.Unload())
@@ -187,7 +186,7 @@ func TestStreamsShareAKernel(t *testing.T) {
 		const streams, launches, blocks, threads = 4, 20, 5, 40
 		data := make([]byte, 4+streams*launches*blocks*threads/8)
 		addr := must(device.Alloc(len(data)))(t)
-		check(t, device.Zero(addr, len(data)))
+		check(t, device.Upload(addr, make([]byte, len(data))))
 		var running sync.WaitGroup
 		for range streams {
 			stream := must(device.NewStream())(t)

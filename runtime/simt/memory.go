@@ -131,10 +131,6 @@ func (m *memory) Download(data []byte, from driver.Addr) error {
 	return m.transfer(from, len(data), func(r *region, offset uint64) { r.read(offset, data) })
 }
 
-func (m *memory) Zero(at driver.Addr, bytes int) error {
-	return m.transfer(at, bytes, func(r *region, offset uint64) { r.zero(offset, uint64(bytes)) })
-}
-
 // transfer calls do if the range lies within one allocation.
 func (m *memory) transfer(at driver.Addr, bytes int, do func(r *region, offset uint64)) error {
 	if m.closed.Load() {

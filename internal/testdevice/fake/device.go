@@ -126,12 +126,6 @@ func (d *Device) Download(data []byte, from driver.Addr) error {
 	return nil
 }
 
-// Zero implements driver.Device.
-func (d *Device) Zero(at driver.Addr, size int) error {
-	clear(d.At(uint64(at), size))
-	return nil
-}
-
 // Close implements driver.Device. It fails if anything is still open or allocated.
 func (d *Device) Close() error {
 	d.mu.Lock()

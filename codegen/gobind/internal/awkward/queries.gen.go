@@ -6,6 +6,7 @@ import (
 	"context"
 	_ "embed"
 	"iter"
+	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime"
 )
@@ -225,6 +226,12 @@ func (g *Graph) Graph(ctx context.Context) (GraphGraph, error) {
 }
 
 func collectGraphGraph(sub *GraphGraph, result *runtime.Result, from, to int) {
+	var nodes [6]int
+	result.CountByTable(0, from, to, nodes[:])
+	sub.GraphNode = slices.Grow(sub.GraphNode, nodes[1])
+	var edges [1]int
+	result.CountByTable(1, from, to, edges[:])
+	sub.FuncRel = slices.Grow(sub.FuncRel, edges[0])
 	for row := from; row < to; row++ {
 		if c := result.Cell(row, 0); !c.IsNull() {
 			sub.GraphNode = append(sub.GraphNode, GraphGraphNode{})

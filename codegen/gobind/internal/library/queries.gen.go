@@ -6,6 +6,7 @@ import (
 	"context"
 	_ "embed"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/gfqlc/gfqlc/runtime"
@@ -860,6 +861,10 @@ func (g *Graph) callNearBatch(ctx context.Context, sets []NearParams) (*runtime.
 }
 
 func collectNearGraph(sub *NearGraph, result *runtime.Result, from, to int) {
+	var nodes [3]int
+	result.CountByTable(0, from, to, nodes[:])
+	sub.Author = slices.Grow(sub.Author, nodes[0])
+	sub.Book = slices.Grow(sub.Book, nodes[1])
 	for row := from; row < to; row++ {
 		if c := result.Cell(row, 0); !c.IsNull() {
 			switch c.Table() {
@@ -945,6 +950,15 @@ func (g *Graph) Around(ctx context.Context) (AroundGraph, error) {
 }
 
 func collectAroundGraph(sub *AroundGraph, result *runtime.Result, from, to int) {
+	var nodes [3]int
+	result.CountByTable(0, from, to, nodes[:])
+	sub.Author = slices.Grow(sub.Author, nodes[0])
+	sub.Book = slices.Grow(sub.Book, nodes[1])
+	sub.Shelf = slices.Grow(sub.Shelf, nodes[2])
+	var edges [2]int
+	result.CountByTable(1, from, to, edges[:])
+	sub.Wrote = slices.Grow(sub.Wrote, edges[0])
+	sub.IsNear = slices.Grow(sub.IsNear, edges[1])
 	for row := from; row < to; row++ {
 		if c := result.Cell(row, 0); !c.IsNull() {
 			switch c.Table() {

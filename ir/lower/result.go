@@ -1,0 +1,144 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/task"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// result writes a query's rows to the host's memory. A column's place depends on the number of rows, so that must be
+// known first.
+//
+// Lanes write objects a few bytes at a time, which across the bus takes a packet each. So those of many rows are
+// put together in the arena, and go over in whole lines.
+type result struct {
+	*lowerer
+	// The objects take the bytes of the output from bottom up to top.
+	bottom, top task.Var
+	// detour and room are as for a value.Outlet. They are nil until a column has objects.
+	detour, room *task.Var
+}
+
+func (l *lowerer) output(s stream) {
+	l.Span = l.plan.Query.Span
+	out := &result{lowerer: l, bottom: l.G.NewVar(), top: l.G.NewVar()}
+	if s.unit {
+		l.once(s, "write the result", out.writeOnly)
+		return
+	}
+	if s.sparse {
+		s = s.restart(l.store(s, plan.VarsOf(l.plan.Columns...), storing{why: "to count them"}))
+	}
+	if l.batch != nil {
+		l.batch.rowEach = s.rowEach
+	}
+	if out.namesSets() {
+		// A row names its set before anything in it can fail.
+		number := func(r *row) {
+			out.column(len(l.plan.Columns)).Index(r.item, 8).Store(r.number(l.batch.variable).U64())
+		}
+		s.stages = slices.Insert(slices.Clone(s.stages), 0, number)
+	}
+	l.run(s, sink{name: "output", note: "write the result", open: out.open, take: out.take})
+	if out.room != nil {
+		out.sendObjects()
+	}
+	if l.batch != nil {
+		l.batch.reportFaults(out.top)
+	}
+}
+
+func (o *result) namesSets() bool { return o.batch != nil && !o.batch.rowEach }
+
+// columnBytes is abi.ColumnBytes.
+func columnBytes(t abi.Type, rows kernel.U64) kernel.U64 {
+	if abi.HasTags(t) {
+		return rows.Times(8).Add(rows.RoundUp(abi.ObjectAlign))
+	}
+	return rows.Times(8)
+}
+
+// after returns where the first so many columns end.
+func (o *result) after(columns int, rows kernel.U64) kernel.U64 {
+	bytes := o.B.U64(0)
+	for _, column := range o.plan.Query.Columns[:columns] {
+		bytes = bytes.Add(columnBytes(column.Expr.Type, rows))
+	}
+	return bytes
+}
+
+func (o *result) column(i int) kernel.Ptr {
+	return value.At(o.G.Request(abi.RequestOutput)).Add(o.after(i, o.G.Rows.Get()))
+}
+
+func (o *result) capacity() kernel.U64 { return o.G.Request(abi.RequestOutputBytes) }
+
+func (o *result) open(rows kernel.U64) {
+	o.arena.CheckCount(rows)
+	bytes := o.after(len(o.plan.Columns), rows)
+	if o.namesSets() {
+		bytes = bytes.Add(rows.Times(8))
+	}
+	o.G.Demand(abi.CodeNeedOutput, bytes, o.capacity())
+	o.G.Rows.Set(rows)
+	o.top.Set(bytes)
+	if o.room != nil {
+		stage, size := o.arena.Stage(o.capacity().Sub(bytes))
+		o.bottom.Set(bytes)
+		o.detour.Set(stage.Sub(o.G.Request(abi.RequestOutput).Add(bytes)))
+		o.room.Set(bytes.Add(size))
+	}
+}
+
+func (o *result) writeOnly(r *row) {
+	o.open(o.B.U64(1))
+	o.write(r, value.Outlet{
+		Top: func() kernel.U64 { return o.top.Change().Generic() }, Detour: func() kernel.U64 { return o.B.U64(0) }, Room: o.capacity,
+	})
+}
+
+func (o *result) take(p *pipe, r *row) []value.Value {
+	top := func() kernel.U64 {
+		if o.room == nil {
+			o.detour, o.room = new(o.G.NewVar()), new(o.G.NewVar())
+		}
+		return p.Counter(o.top).Addr()
+	}
+	o.write(r, value.Outlet{Top: top, Detour: func() kernel.U64 { return o.detour.Get() }, Room: func() kernel.U64 { return o.room.Get() }})
+	return nil
+}
+
+func (o *result) write(r *row, outlet value.Outlet) {
+	values := o.evalAll(r, o.plan.Columns)
+	payloads := o.Export(values, outlet)
+	rows, at := o.G.Rows.Get(), o.column(0)
+	for i, v := range values {
+		t := o.plan.Query.Columns[i].Expr.Type
+		at.Index(r.item, 8).Store(payloads[i])
+		if abi.HasTags(t) {
+			at.Add(rows.Times(8)).Index(r.item, 1).StoreU8(v.Tag())
+		}
+		at = at.Add(columnBytes(t, rows))
+	}
+}
+
+func (o *result) sendObjects() {
+	o.G.Add(task.Task{
+		Name: "send", Comment: "copy the result's objects to the host",
+		Prepare: func() kernel.U64 { return o.top.Get().Sub(o.bottom.Get()).Shr(3) },
+		Body: func(w *task.Warp) {
+			first := value.At(o.G.Request(abi.RequestOutput)).Add(o.bottom.Get())
+			w.Rounds(func(word kernel.U64, _ *kernel.Label) {
+				word = word.Add(o.B.Lane().U64())
+				o.B.If(word.Lt(w.To), func() {
+					to := first.Add(word.Times(8))
+					to.Store(to.Add(o.detour.Get()).U64())
+				})
+			})
+		},
+	})
+}
