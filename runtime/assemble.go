@@ -3,7 +3,6 @@ package runtime
 import (
 	"context"
 	"errors"
-	"weak"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
@@ -28,13 +27,13 @@ type assembly struct {
 }
 
 func assemble(ctx context.Context, device *Device, schema *abi.Schema, scope *scope, parts map[place][]*Part) (*Graph, error) {
-	if err := device.enter(); err != nil {
+	if err := device.enter(nil); err != nil {
 		return nil, err
 	}
-	defer device.work.Done()
+	defer device.leave(nil)
 	g := &Graph{
 		device: device, schema: schema, scope: scope,
-		facts: map[abi.Binding]uint64{}, plans: map[weak.Pointer[Query]]*plan{},
+		facts: map[abi.Binding]uint64{},
 	}
 	a := &assembly{ctx: ctx, graph: g, schema: schema, parts: parts, keys: make([]*layout.Keys, len(schema.Nodes))}
 	for _, step := range []func() error{a.strings, a.nodes, a.relationships} {

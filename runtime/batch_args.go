@@ -36,7 +36,7 @@ func (a *BatchArg) Set(set int, v Value) {
 }
 
 // Ints returns the values of an INT64 parameter in all sets, for the caller to write in place of calling
-// [BatchArg.Set]. They start at 0. It panics if the parameter has another type.
+// [BatchArg.Set]. It must write them all. Ints panics if the parameter has another type.
 func (a *BatchArg) Ints() []int64 {
 	if a.direct != intBox {
 		panic("runtime: Ints of a parameter that is no INT64")
@@ -96,6 +96,9 @@ func (b *BatchResult) encode(e *encoder, words []uint64, params []abi.Field, fil
 	for i := range args {
 		args[i].direct = directBox(params[i].Type.Elem)
 		args[i].payloads, args[i].given = e.items(lists[i])
+		if params[i].Type.Elem.Nullable {
+			clear(args[i].payloads)
+		}
 	}
 	fill(args)
 	for i := range args {

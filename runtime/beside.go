@@ -20,11 +20,11 @@ func (d *Device) openResidence() error {
 	s.Coordinators = min(s.Coordinators, s.Processors)
 	r := &residence{
 		driver: d.driver, settings: s, threads: d.settings.Threads, crowds: s.Processors == d.info.Processors,
-		turn: make(chan struct{}, 1),
+		turn: make(chan struct{}, 1), left: make(chan struct{}, 1),
 	}
 	r.timer = time.AfterFunc(time.Hour, r.checkIdle)
 	r.timer.Stop()
-	d.residence, d.turns.all, d.driver = r, s.Coordinators, beside{d.driver, r}
+	d.residence, d.driver = r, beside{d.driver, r}
 	return nil
 }
 
@@ -47,14 +47,14 @@ func (b beside) FreeMapped(m driver.Mapped) error {
 // reused, so no cache of the kernel's can hold stale contents for it.
 func (b beside) retire(free func() error) error {
 	b.mu.Lock()
-	if b.running || b.changing {
+	if b.running || b.changing.Load() {
 		b.retired = append(b.retired, free)
 		b.mu.Unlock()
 		return nil
 	}
-	b.users++
+	b.users.add(nil, 1)
 	b.mu.Unlock()
-	defer b.leave()
+	defer b.leave(nil)
 	return free()
 }
 

@@ -28,23 +28,22 @@ func (g *Graph) call(ctx context.Context, q *Query, args arguments, home home, r
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	p, err := g.enter(q)
-	if err != nil {
+	favourite := g.device.turns.favourite()
+	if err := g.enter(favourite); err != nil {
 		return nil, err
 	}
-	defer g.leave()
-	if p == nil {
-		if p, err = g.newPlan(q); err != nil {
-			return nil, err
-		}
+	defer g.leave(favourite)
+	p, err := g.planOf(q)
+	if err != nil {
+		return nil, err
 	}
 	if args.write == nil && len(args.values) != len(p.Params) {
 		return nil, classed(ErrArgument, "query `%s` has %d parameters, and got %d arguments", p.Name, len(p.Params), len(args.values))
 	}
-	c := call{graph: g, query: q, plan: p, home: home}
-	out, err := c.attempt(ctx, args, 1)
+	c := call{graph: g, query: q, plan: p, home: home, favourite: favourite}
+	out, err := c.attempt(ctx, args, false)
 	if c.cramped {
-		out, err = c.attempt(ctx, args, g.device.turns.all)
+		out, err = c.attempt(ctx, args, true)
 	}
 	if observe := g.device.settings.Observe; observe != nil && c.launches > 0 {
 		observe(tuning.Stats{Solo: c.solo, Posted: c.posted, Reruns: c.launches - 1})
@@ -62,40 +61,41 @@ type call struct {
 	query *Query
 	plan  *plan
 	home  home
+	// favourite is the turn that it tries first, and by which it has entered the graph.
+	favourite *turn
 	// cramped is set if memory ran out while some of it was held by, or sized for, other calls.
 	cramped                bool
 	launches, solo, posted int
 }
 
-// attempt runs the call in a workspace from the pool. With all the turns it runs alone and from a clean slate,
-// so whether a query fits does not depend on what runs beside it or ran before.
-func (c *call) attempt(ctx context.Context, args arguments, turns int) (*output, error) {
+// attempt runs the call in a turn's workspace. If it is to be alone, it also starts from a clean slate, so whether
+// a query fits does not depend on what runs beside it or ran before.
+func (c *call) attempt(ctx context.Context, args arguments, alone bool) (*output, error) {
 	d := c.graph.device
-	if err := d.turns.take(ctx, turns); err != nil {
+	own, err := d.turns.take(ctx, c.favourite, alone)
+	if err != nil {
 		return nil, err
 	}
 	abandoned := false
 	defer func() {
 		if !abandoned {
-			d.turns.give(turns)
+			d.turns.give(own, alone)
 		}
 	}()
-	if c.cramped {
+	if alone {
 		d.trim()
 	}
-	w, out := d.borrow(c.home)
+	w, out := d.borrow(own, c.home)
 	used := w.arena.size > 0 || out.size > 0
-	err := c.run(ctx, args, w, out)
-	if err == nil {
-		d.restore(w)
+	if err = c.run(ctx, args, w, out); err == nil {
 		return out, nil
 	}
 	if abandoned = errors.Is(err, errAbandoned); abandoned {
-		c.graph.abandon(c.plan, w, out, turns)
+		c.abandon(w, out, alone)
 		return nil, ctx.Err()
 	}
 	exhausted := errors.Is(err, ErrOutOfMemory)
-	c.cramped = exhausted && (used || d.crowded())
+	c.cramped = exhausted && (used || d.crowded(own))
 	d.recoup(w, out, exhausted)
 	return nil, err
 }
@@ -105,20 +105,19 @@ func (d *Device) recoup(w *workspace, out *output, exhausted bool) {
 	if exhausted || w.failed {
 		d.discard(w)
 		_ = d.memory.free(&out.region) // the call's error says more
-	} else {
-		d.restore(w)
 	}
-	_ = d.unhold(out) // never the last hold: Close waits for this call
+	_ = d.giveBack(out) // never the last hold: Close waits for this call
 }
 
 // abandon keeps all that a launch may touch until it has ended.
-func (g *Graph) abandon(p *plan, w *workspace, out *output, turns int) {
-	g.retain()
+func (c *call) abandon(w *workspace, out *output, alone bool) {
+	g, p, by := c.graph, c.plan, c.favourite
+	g.retain(by)
 	go func() {
-		defer g.leave()
+		defer g.leave(by)
 		w.outlast(p)
 		g.device.recoup(w, out, false)
-		g.device.turns.give(turns)
+		g.device.turns.give(w.turn, alone)
 	}()
 }
 
@@ -131,14 +130,14 @@ func (c *call) run(ctx context.Context, args arguments, w *workspace, out *outpu
 		if err := w.writeRequest(c.graph, c.plan, args, out); err != nil {
 			return err
 		}
-		reply, err := w.execute(ctx, c.query, c.plan, c.home)
+		reply, err := w.execute(ctx, c.query, c.plan, out)
 		if err != nil {
 			return err
 		}
 		c.launches++
 		c.solo, c.posted = int(reply[abi.ReplySolo]), int(reply[abi.ReplyPosted])
 		switch code, demand := reply[abi.ReplyCode], reply[abi.ReplyDemand]; code {
-		case abi.CodeDone:
+		case abi.CodeDone, abi.CodeArriving:
 			out.faults = reply[abi.ReplyFaults]
 			return c.finish(w, out, reply[abi.ReplyRows])
 		case abi.CodeNeedArena:

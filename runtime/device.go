@@ -8,7 +8,6 @@ import (
 	"math"
 	"os"
 	goruntime "runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -33,23 +32,22 @@ type Device struct {
 	// residence is nil unless the device is in resident mode.
 	residence *residence
 	turns     turns
-	// work counts the operations that Close must wait for. It is added to only under mu, while not closed.
-	work sync.WaitGroup
-	// closed is set under mu.
+	// work counts the operations that Close must wait for. Once closed is set, each that leaves signals left.
+	work   tally
 	closed atomic.Bool
+	left   chan struct{}
+	// holds counts the open results. Once Close has set ended, the last to go releases the driver.
+	holds           tally
+	ended, released atomic.Bool
 
-	// mu guards the fields below, and the mutable ones of the device's graphs.
-	mu         sync.Mutex
-	workspaces map[*workspace]bool
-	idle       []*workspace
-	outputs    [homes][]*output
-	// holds counts the open results, and 1 until Close is done. The last to go releases the driver.
-	holds int
+	// mu guards the outputs that no turn has room for.
+	mu      sync.Mutex
+	outputs [homes][]*output
 }
 
 // Open opens a device: by default a GPU if there is one, else the CPU.
 func Open(options ...Option) (*Device, error) {
-	d := &Device{turns: turns{all: defaultCalls}, workspaces: map[*workspace]bool{}, holds: 1}
+	d, calls := &Device{left: make(chan struct{}, 1)}, defaultCalls
 	d.settings.Solo = tuning.DefaultSolo
 	for _, option := range options {
 		option(&d.settings)
@@ -66,8 +64,9 @@ func Open(options ...Option) (*Device, error) {
 		if err := d.openResidence(); err != nil {
 			return nil, errors.Join(err, d.driver.Close())
 		}
+		calls = d.residence.settings.Coordinators
 	}
-	d.turns.free = d.turns.all
+	d.turns.open(calls)
 	d.memory.driver, d.memory.limit = d.driver, cmp.Or(d.settings.MemoryLimit, d.info.Memory, math.MaxInt64)
 	return d, nil
 }
@@ -109,51 +108,52 @@ func (d *Device) Fallback() error { return d.fallback }
 // Close releases the device with its graphs. Calls and builds that are running, and later ones, fail with
 // [ErrClosed]. An open [Result] or [DeviceResult] stays readable, and delays the release until it is closed.
 func (d *Device) Close() error {
-	d.mu.Lock()
 	if d.closed.Swap(true) {
-		d.mu.Unlock()
 		return nil
 	}
-	for w := range d.workspaces {
-		w.cancel(anyCall)
+	for i := range d.turns.all {
+		if w := d.turns.all[i].workspace.Load(); w != nil {
+			w.cancel(anyCall)
+		}
 	}
-	d.mu.Unlock()
-	d.work.Wait()
+	for !d.work.empty() {
+		<-d.left
+	}
 	err := d.residence.close()
-	for _, w := range d.takeIdle() {
-		d.discard(w)
-	}
-	return errors.Join(err, d.unhold(nil))
+	d.trim()
+	d.ended.Store(true)
+	return errors.Join(err, d.releaseIfUnheld())
 }
 
-// unhold ends one hold on the device, and keeps a result's output for the next call.
-func (d *Device) unhold(out *output) error {
-	d.mu.Lock()
-	if out != nil {
-		d.outputs[out.home] = append(d.outputs[out.home], out)
-	}
-	d.holds--
-	last := d.holds == 0
-	d.mu.Unlock()
-	if !last {
+func (d *Device) releaseIfUnheld() error {
+	if !d.ended.Load() || !d.holds.empty() || d.released.Swap(true) {
 		return nil
 	}
-	// A Cell that is kept beyond its result must find no memory, rather than memory that is unmapped.
-	for _, out := range slices.Concat(d.outputs[:]...) {
-		out.region = region{}
-	}
+	d.trim() // a Cell that is kept beyond its result must find no memory, rather than memory that is unmapped
 	return errors.Join(d.kernels.unloadAll(), d.memory.freeAll(), d.driver.Close())
 }
 
-// enter starts an operation, which ends with d.work.Done.
-func (d *Device) enter() error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.closed.Load() {
+// enter starts an operation, which ends with leave. The turn, which may be nil, is for the tally.
+func (d *Device) enter(by *turn) error {
+	if d.work.add(by, 1); d.closed.Load() {
+		d.leave(by)
 		return errDeviceClosed
 	}
-	d.work.Add(1)
 	return nil
+}
+
+func (d *Device) leave(by *turn) {
+	if d.work.add(by, -1); d.closed.Load() {
+		signal(d.left)
+	}
+}
+
+// signal wakes whoever waits, or is about to, on a channel with room for one.
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
 }
 
 // interrupted returns why an operation should stop, if it should.

@@ -166,10 +166,11 @@ func tableOf(first []int, number int64) int {
 // sequence is a sequence object being filled. It is kept as an offset because its items move the buffer.
 type sequence struct{ at, length int }
 
+// sequence returns one whose items have no tags yet, and any payloads.
 func (e *encoder) sequence(length int) sequence {
 	at := len(e.objects)
 	e.objects = slices.Grow(e.objects, abi.SequenceBytes(length))[:at+abi.SequenceBytes(length)]
-	clear(e.objects[at:])
+	clear(e.objects[at+abi.ObjectHeader+8*length:])
 	binary.LittleEndian.PutUint32(e.objects[at:], uint32(length))
 	binary.LittleEndian.PutUint32(e.objects[at+4:], uint32(length))
 	return sequence{at, length}

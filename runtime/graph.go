@@ -21,10 +21,11 @@ type Graph struct {
 	// dictionary is one of arrays. Its host bytes are a copy in Go's heap, which results share.
 	dictionary region
 
-	// The fields below are guarded by device.mu.
-	plans  map[weak.Pointer[Query]]*plan
-	calls  int
-	closed bool
+	// plans is replaced, never changed, under device.mu.
+	plans atomic.Pointer[map[weak.Pointer[Query]]*plan]
+	// Once closed is set, the last of the calls frees the graph.
+	calls         tally
+	closed, freed atomic.Bool
 }
 
 // plan is what the calls of one query on one graph have in common.
@@ -42,18 +43,17 @@ func (g *Graph) nodeTotal() int { return g.nodeFirst[len(g.nodeFirst)-1] }
 // Close releases the graph once its running calls have ended; it does not wait for them. Later calls fail with
 // [ErrClosed]. Results, and all that was read from them, stay valid.
 func (g *Graph) Close() error {
-	d := g.device
-	d.mu.Lock()
-	unused := !g.closed && g.calls == 0 && !d.closed.Load()
-	g.closed = true
-	if unused {
-		d.work.Add(1)
+	if g.closed.Swap(true) || g.device.enter(nil) != nil {
+		return nil //nolint:nilerr // a closed device has released its graphs
 	}
-	d.mu.Unlock()
-	if !unused {
+	defer g.device.leave(nil)
+	return g.freeIfUnused()
+}
+
+func (g *Graph) freeIfUnused() error {
+	if !g.closed.Load() || !g.calls.empty() || g.freed.Swap(true) {
 		return nil
 	}
-	defer d.work.Done()
 	return g.free()
 }
 
@@ -67,40 +67,37 @@ func (g *Graph) free() (first error) {
 	return first
 }
 
-// enter starts a call, which ends with leave. It returns the query's plan, if an earlier call made one.
-func (g *Graph) enter(q *Query) (*plan, error) {
-	d := g.device
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	switch {
-	case d.closed.Load():
-		return nil, errDeviceClosed
-	case g.closed:
-		return nil, errGraphClosed
+// enter starts a call, which ends with leave.
+func (g *Graph) enter(by *turn) error {
+	if err := g.device.enter(by); err != nil {
+		return err
 	}
-	d.work.Add(1)
-	g.calls++
-	return g.plans[q.key], nil
+	if g.calls.add(by, 1); g.closed.Load() {
+		g.leave(by)
+		return errGraphClosed
+	}
+	return nil
 }
 
 // retain is enter for a call that is in progress already.
-func (g *Graph) retain() {
-	g.device.mu.Lock()
-	defer g.device.mu.Unlock()
-	g.device.work.Add(1)
-	g.calls++
+func (g *Graph) retain(by *turn) {
+	g.device.work.add(by, 1)
+	g.calls.add(by, 1)
 }
 
-func (g *Graph) leave() {
-	d := g.device
-	d.mu.Lock()
-	g.calls--
-	last := g.closed && g.calls == 0
-	d.mu.Unlock()
-	if last {
-		_ = g.free() // Close has returned, and the call itself is sound
+func (g *Graph) leave(by *turn) {
+	g.calls.add(by, -1)
+	_ = g.freeIfUnused() // Close has returned, and the call itself is sound
+	g.device.leave(by)
+}
+
+func (g *Graph) planOf(q *Query) (*plan, error) {
+	if plans := g.plans.Load(); plans != nil {
+		if p := (*plans)[q.key]; p != nil {
+			return p, nil
+		}
 	}
-	d.work.Done()
+	return g.newPlan(q)
 }
 
 func (g *Graph) newPlan(q *Query) (*plan, error) {
@@ -126,8 +123,12 @@ func (g *Graph) newPlan(q *Query) (*plan, error) {
 	d := g.device
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	maps.DeleteFunc(g.plans, func(key weak.Pointer[Query], _ *plan) bool { return key.Value() == nil })
-	g.plans[q.key] = p
+	plans := map[weak.Pointer[Query]]*plan{q.key: p}
+	if old := g.plans.Load(); old != nil {
+		maps.Copy(plans, *old)
+	}
+	maps.DeleteFunc(plans, func(key weak.Pointer[Query], _ *plan) bool { return key.Value() == nil })
+	g.plans.Store(&plans)
 	return p, nil
 }
 

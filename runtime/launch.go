@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	goruntime "runtime"
-	"sync/atomic"
 	"time"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -32,13 +31,13 @@ var (
 )
 
 // execute has the device serve the request in the mailbox, and returns the words of its reply.
-func (w *workspace) execute(ctx context.Context, q *Query, p *plan, home home) ([]uint64, error) {
-	served, err := w.ask(ctx, q, p, home)
+func (w *workspace) execute(ctx context.Context, q *Query, p *plan, out *output) ([]uint64, error) {
+	served, err := w.ask(ctx, q, p, out)
 	if err == nil && !served {
-		err = w.launch(ctx, q, p)
+		err = w.launch(ctx, q, p, out)
 	}
 	for err == nil && w.reply()[abi.ReplyCode] == abi.CodeUnfinished {
-		err = w.launch(ctx, q, p)
+		err = w.launch(ctx, q, p, out)
 		w.failed = err != nil // the mailbox would make the next call go on with this one
 	}
 	if err != nil {
@@ -64,45 +63,44 @@ func (w *workspace) outlast(p *plan) {
 
 // ask sends the request to the resident kernel, if that can serve it. A result that stays on the device needs a
 // launch, whose end orders it for other streams.
-func (w *workspace) ask(ctx context.Context, q *Query, p *plan, home home) (served bool, err error) {
+func (w *workspace) ask(ctx context.Context, q *Query, p *plan, out *output) (served bool, err error) {
 	r, seat := w.device.residence, q.seat.Load()
-	if r == nil || seat == nil || home != onHost {
+	if r == nil || seat == nil || out.home != onHost {
 		return false, nil
 	}
-	t, err := r.enter(ctx, seat.kernel)
+	t, err := r.enter(ctx, seat.kernel, w.turn)
 	if t == nil {
 		return false, err
 	}
-	defer r.leave()
-	post := t.take()
-	defer t.give(post)
+	defer r.leave(w.turn)
+	post := t.posts[w.turn.number]
 	request := w.expect(post.mailbox)
 	defer w.expect(nil)
 	if err := w.device.interrupted(ctx); err != nil {
 		return false, err
 	}
-	own, reply := w.mailbox.words(), post.mailbox[abi.MailboxReply/8:][:abi.ReplyWords]
-	rung := post.send(seat.number, own[abi.MailboxRequest/8:p.requestBytes/8], abi.RequestWords+len(p.bindings))
-	if err := t.note(w.spin(ctx, t, request, &reply[abi.ReplyCall], rung)); err != nil {
+	coming := awaitArrival(post.mailbox, p, out)
+	coming.call = post.send(seat.number, w.mailbox.words()[abi.MailboxRequest/8:p.requestBytes/8], abi.RequestWords+len(p.bindings))
+	if err := t.note(w.spin(ctx, t, request, &coming)); err != nil {
 		w.failed = true
 		return false, fmt.Errorf("running query `%s`: %w", p.Name, err)
 	}
-	copy(own[abi.MailboxReply/8+1:], reply[1:])
+	copy(w.reply()[1:], coming.reply[1:])
 	return true, nil
 }
 
 // launch runs the query's own kernel.
-func (w *workspace) launch(ctx context.Context, q *Query, p *plan) error {
+func (w *workspace) launch(ctx context.Context, q *Query, p *plan, out *output) error {
 	d := w.device
 	kernel, err := d.kernelOf(ctx, q, p)
 	if err != nil {
 		return err
 	}
 	if r := d.residence; r != nil && r.crowds {
-		if _, err := r.enter(ctx, nil); err != nil {
+		if _, err := r.enter(ctx, nil, w.turn); err != nil {
 			return err
 		}
-		defer r.leave()
+		defer r.leave(w.turn)
 	}
 	request := w.expect(w.mailbox.words())
 	defer w.expect(nil)
@@ -111,13 +109,14 @@ func (w *workspace) launch(ctx context.Context, q *Query, p *plan) error {
 		return err
 	}
 	w.launches++
-	replied := &w.mailbox.words()[abi.MailboxReply/8+abi.ReplyCall]
+	coming := awaitArrival(w.mailbox.words(), p, out)
+	coming.call = w.launches
 	w.args = [...]uint64{uint64(w.mailbox.addr), uint64(w.control.addr), w.launches}
 	err = w.stream.Launch(kernel, d.settings.Blocks, cmp.Or(d.settings.Threads, kernel.Threads()), w.args[:]...)
 	if err == nil && d.info.GPU {
-		err = w.spin(ctx, w.stream, request, replied, w.launches)
+		err = w.spin(ctx, w.stream, request, &coming)
 	} else if err == nil {
-		err = w.block(ctx, request, replied)
+		err = w.block(ctx, request, &coming)
 	}
 	w.last = q
 	if err != nil {
@@ -147,8 +146,7 @@ func (d *Device) kernelOf(ctx context.Context, q *Query, p *plan) (driver.Kernel
 type idler interface{ Idle() (bool, error) }
 
 // spin polls mapped memory, which shows the reply microseconds before the driver would report a launch's end.
-// The atomic load that sees the expected word orders the reads of the reply and the result after it.
-func (w *workspace) spin(ctx context.Context, kernel idler, request uint64, replied *uint64, expected uint64) error {
+func (w *workspace) spin(ctx context.Context, kernel idler, request uint64, coming *arrival) error {
 	start, yieldAt, probeAt, sleepAt := time.Now(), yieldEvery, probeEvery, sleepAfter
 	if !w.device.info.GPU {
 		sleepAt = 0 // the kernel needs the processor
@@ -156,7 +154,7 @@ func (w *workspace) spin(ctx context.Context, kernel idler, request uint64, repl
 	var abandonAt time.Duration
 	for cancelled := false; ; {
 		for range pollsPerCheck {
-			if atomic.LoadUint64(replied) == expected {
+			if coming.complete() {
 				return nil
 			}
 		}
@@ -171,7 +169,7 @@ func (w *workspace) spin(ctx context.Context, kernel idler, request uint64, repl
 			probeAt = waited + probeEvery
 			if idle, err := kernel.Idle(); err != nil {
 				return err
-			} else if idle && atomic.LoadUint64(replied) != expected {
+			} else if idle && !coming.complete() {
 				return errNoReply
 			}
 		}
@@ -185,14 +183,14 @@ func (w *workspace) spin(ctx context.Context, kernel idler, request uint64, repl
 }
 
 // block waits without polling, for a device whose kernel needs the very processors that polling would take.
-func (w *workspace) block(ctx context.Context, request uint64, replied *uint64) error {
+func (w *workspace) block(ctx context.Context, request uint64, coming *arrival) error {
 	if ctx.Done() != nil {
 		defer context.AfterFunc(ctx, func() { w.cancel(request) })()
 	}
 	if err := w.stream.Wait(); err != nil {
 		return err
 	}
-	if atomic.LoadUint64(replied) != w.launches {
+	if !coming.complete() {
 		return errNoReply
 	}
 	return nil

@@ -2,44 +2,49 @@ package runtime
 
 import "slices"
 
-// borrow returns the workspace and the output that were used last, since their memory is likeliest to be cached
-// and large enough, or new ones that have no memory yet.
-func (d *Device) borrow(home home) (*workspace, *output) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	w, out := pop(&d.idle), pop(&d.outputs[home])
+// borrow returns a turn's workspace and an output, which have no memory yet if they are new.
+func (d *Device) borrow(by *turn, home home) (*workspace, *output) {
+	w, out := by.workspace.Load(), by.spare[home].Swap(nil)
 	if w == nil {
-		w = &workspace{device: d}
-		d.workspaces[w] = true
+		w = &workspace{device: d, turn: by}
+		by.workspace.Store(w)
 	}
 	if out == nil {
-		out = &output{device: d, home: home}
+		out = d.anyOutput(home)
 	}
-	d.holds++
+	out.turn = by
+	d.holds.add(by, 1)
 	return w, out
 }
 
-func pop[T any](stack *[]*T) (top *T) {
-	if last := len(*stack) - 1; last >= 0 {
-		top, (*stack)[last] = (*stack)[last], nil
-		*stack = (*stack)[:last]
-	}
-	return top
-}
-
-// restore makes a workspace available to the next call.
-func (d *Device) restore(w *workspace) {
+func (d *Device) anyOutput(home home) *output {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.idle = append(d.idle, w)
+	last := len(d.outputs[home]) - 1
+	if last < 0 {
+		return &output{device: d, home: home}
+	}
+	out := d.outputs[home][last]
+	d.outputs[home] = slices.Delete(d.outputs[home], last, last+1)
+	return out
 }
 
-// discard releases a workspace that the caller holds. Errors are dropped: they would only repeat that of the
+// giveBack keeps an output for later calls, and ends its hold on the device.
+func (d *Device) giveBack(out *output) error {
+	by := out.turn
+	if other := by.spare[out.home].Swap(out); other != nil {
+		d.mu.Lock()
+		d.outputs[other.home] = append(d.outputs[other.home], other)
+		d.mu.Unlock()
+	}
+	d.holds.add(by, -1)
+	return d.releaseIfUnheld()
+}
+
+// discard releases a workspace whose turn the caller holds. Errors are dropped: they would only repeat that of the
 // failed launch, if any, which made it unfit.
 func (d *Device) discard(w *workspace) {
-	d.mu.Lock()
-	delete(d.workspaces, w)
-	d.mu.Unlock()
+	w.turn.workspace.Store(nil)
 	if w.stream != nil {
 		_ = w.stream.Wait()
 		_ = w.stream.Close()
@@ -49,31 +54,37 @@ func (d *Device) discard(w *workspace) {
 	}
 }
 
-func (d *Device) takeIdle() []*workspace {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	idle := d.idle
-	d.idle = nil
-	return idle
-}
-
-// trim releases the memory that is being kept for later calls.
+// trim releases the memory that is being kept for later calls. No other call is running.
 func (d *Device) trim() {
-	for _, w := range d.takeIdle() {
-		d.discard(w)
-	}
 	d.mu.Lock()
 	outputs := slices.Concat(d.outputs[:]...)
 	clear(d.outputs[:])
 	d.mu.Unlock()
+	for i := range d.turns.all {
+		one := &d.turns.all[i]
+		if w := one.workspace.Load(); w != nil {
+			d.discard(w)
+		}
+		for home := range homes {
+			outputs = append(outputs, one.spare[home].Swap(nil))
+		}
+	}
 	for _, out := range outputs {
-		_ = d.memory.free(&out.region)
+		if out != nil {
+			_ = d.memory.free(&out.region)
+		}
 	}
 }
 
-// crowded reports whether anything but one workspace and one output holds memory that could be released.
-func (d *Device) crowded() bool {
+// crowded reports whether anything but what a call has borrowed holds memory that could be released.
+func (d *Device) crowded(own *turn) bool {
+	for i := range d.turns.all {
+		one := &d.turns.all[i]
+		if one != own && one.workspace.Load() != nil || one.spare[onHost].Load() != nil || one.spare[onDevice].Load() != nil {
+			return true
+		}
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return len(d.workspaces) > 1 || len(d.outputs[onHost]) > 0 || len(d.outputs[onDevice]) > 0
+	return len(d.outputs[onHost])+len(d.outputs[onDevice]) > 0
 }

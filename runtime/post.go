@@ -12,6 +12,7 @@ type post struct {
 	rings         uint32
 	// query is the number of the last request's query, which is still in the mailbox.
 	query uint32
+	_     [cacheLines]byte
 }
 
 func newPost(words []uint64) *post {

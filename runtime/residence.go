@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gfqlc/gfqlc/internal/tuning"
@@ -22,25 +23,39 @@ type residence struct {
 	// turn is held to change the kernel's state. Newcomers queue for it, so neither sort starves the other.
 	turn chan struct{}
 
-	mu sync.Mutex
-	// tenant is the kernel that is loaded, if any. It gives way to another package's only once it has been idle.
-	tenant            *tenant
-	running, changing bool
-	users             int
-	// drained, if set, is closed when the last user leaves.
-	drained chan struct{}
+	// serving is the tenant while calls may enter without a lock. Once changing is set, each user that leaves
+	// signals left.
+	serving  atomic.Pointer[tenant]
+	changing atomic.Bool
 	// called is set by each call, and cleared by the timer, which lets the tenant go if it finds it clear.
-	called, vacant bool
-	timer          *time.Timer
+	called atomic.Bool
+	left   chan struct{}
+	_      [cacheLines]byte
+	users  tally
+
+	mu sync.Mutex
+	// tenant is the kernel that is loaded, if any. It gives way to another package's only once it is vacant.
+	tenant          *tenant
+	running, vacant bool
+	timer           *time.Timer
 	// retired holds the frees that wait for the kernel to be parked.
 	retired []func() error
 }
 
 // enter admits a user: a call for a kernel or, with nil, an operation that needs none running. It returns the
 // tenant to a call, or nil without admitting it if another package's kernel is resident.
-func (r *residence) enter(ctx context.Context, kernel *residentKernel) (*tenant, error) {
+func (r *residence) enter(ctx context.Context, kernel *residentKernel, by *turn) (*tenant, error) {
+	r.users.add(by, 1)
+	if t := r.serving.Load(); t != nil && t.source == kernel && !t.broken.Load() {
+		if !r.called.Load() {
+			r.called.Store(true)
+		}
+		return t, nil
+	}
+	r.leave(by)
+
 	r.mu.Lock()
-	t, settled := r.admit(kernel, r.changing)
+	t, settled := r.admit(kernel, r.changing.Load(), by)
 	r.mu.Unlock()
 	if settled {
 		return t, nil
@@ -53,18 +68,18 @@ func (r *residence) enter(ctx context.Context, kernel *residentKernel) (*tenant,
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if t, settled := r.admit(kernel, false); settled {
+	if t, settled := r.admit(kernel, false, by); settled {
 		return t, nil
 	}
 	if err := r.change(ctx, kernel); err != nil {
 		return nil, err
 	}
-	t, _ = r.admit(kernel, false)
+	t, _ = r.admit(kernel, false, by)
 	return t, nil
 }
 
 // admit lets a user in if the kernel's state suits it, and reports whether that, or a refusal, settles the matter.
-func (r *residence) admit(kernel *residentKernel, queued bool) (_ *tenant, settled bool) {
+func (r *residence) admit(kernel *residentKernel, queued bool, by *turn) (_ *tenant, settled bool) {
 	own := r.tenant != nil && r.tenant.source == kernel
 	switch {
 	case kernel != nil && r.tenant != nil && !own && !r.vacant:
@@ -72,51 +87,58 @@ func (r *residence) admit(kernel *residentKernel, queued bool) (_ *tenant, settl
 	case queued, kernel == nil && r.running, kernel != nil && (!own || !r.running || r.tenant.broken.Load()):
 		return nil, false
 	}
-	r.users++
+	r.users.add(by, 1)
 	if kernel == nil {
 		return nil, true
 	}
-	r.called, r.vacant = true, false
+	r.called.Store(true)
+	r.vacant = false
 	return r.tenant, true
 }
 
-func (r *residence) leave() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.users--; r.users == 0 && r.drained != nil {
-		close(r.drained)
-		r.drained = nil
+func (r *residence) leave(by *turn) {
+	if r.users.add(by, -1); r.changing.Load() {
+		signal(r.left)
 	}
 }
 
 // change waits for the users to leave, parks the kernel, and starts the given one, if any. The caller holds the
 // turn and mu. It lets go of mu meanwhile, since nobody else gets in.
 func (r *residence) change(ctx context.Context, kernel *residentKernel) error {
-	r.changing = true
-	defer func() { r.changing = false }()
-	if r.users > 0 {
-		drained := make(chan struct{})
-		r.drained = drained
-		r.mu.Unlock()
-		select {
-		case <-drained:
-		case <-ctx.Done():
+	r.serving.Store(nil)
+	r.changing.Store(true)
+	defer func() {
+		if r.changing.Store(false); r.running {
+			r.serving.Store(r.tenant)
 		}
-		r.mu.Lock()
-		if r.drained = nil; r.users > 0 {
-			return ctx.Err()
-		}
+	}()
+	r.mu.Unlock()
+	err := r.drain(ctx)
+	r.mu.Lock()
+	if err != nil {
+		return err
 	}
 	t, running, retired := r.tenant, r.running, r.retired
 	r.running, r.retired = false, nil
 	r.mu.Unlock()
-	t, err := r.replace(t, running, retired, kernel)
+	t, err = r.replace(t, running, retired, kernel)
 	r.mu.Lock()
 	r.tenant, r.running = t, err == nil && kernel != nil
 	if r.running {
 		r.timer.Reset(r.settings.Idle)
 	}
 	return err
+}
+
+func (r *residence) drain(ctx context.Context) error {
+	for !r.users.empty() {
+		select {
+		case <-r.left:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
 }
 
 func (r *residence) replace(t *tenant, running bool, retired []func() error, kernel *residentKernel) (*tenant, error) {
@@ -149,8 +171,7 @@ func (r *residence) checkIdle() {
 	defer r.mu.Unlock()
 	switch {
 	case r.tenant == nil:
-	case r.called || r.users > 0:
-		r.called = false
+	case r.called.Swap(false) || !r.users.empty():
 		r.timer.Reset(r.settings.Idle)
 	default:
 		r.vacant = true
@@ -163,10 +184,10 @@ func (r *residence) parked(ctx context.Context, operation func() error) error {
 	if r == nil {
 		return operation()
 	}
-	if _, err := r.enter(ctx, nil); err != nil {
+	if _, err := r.enter(ctx, nil, nil); err != nil {
 		return err
 	}
-	defer r.leave()
+	defer r.leave(nil)
 	return operation()
 }
 

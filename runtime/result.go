@@ -64,6 +64,8 @@ type output struct {
 	region
 	device *Device
 	home   home
+	// turn is the one that it was borrowed in.
+	turn *turn
 
 	schema     *abi.Schema
 	dictionary region
@@ -117,7 +119,7 @@ func (o *output) release() {
 		return
 	}
 	o.schema, o.dictionary, o.slab = nil, region{}, nil
-	_ = o.device.unhold(o) // an error here belongs to a Device.Close that has returned
+	_ = o.device.giveBack(o) // an error here belongs to a Device.Close that has returned
 }
 
 func (o *output) cell(row, column int) Cell {

@@ -24,10 +24,9 @@ type tenant struct {
 	// broken is set once the kernel has failed or has ended unasked.
 	broken atomic.Bool
 
-	// mu guards the stream, and the posts that no call holds.
+	// mu guards the stream.
 	mu     sync.Mutex
 	stream driver.Stream
-	free   []*post
 }
 
 func (r *residence) load(source *residentKernel) (_ *tenant, err error) {
@@ -59,7 +58,6 @@ func (r *residence) load(source *residentKernel) (_ *tenant, err error) {
 	for i := range t.posts {
 		t.posts[i] = newPost(region{size: t.PostBytes, host: t.mapped.Host[i*t.PostBytes:]}.words())
 	}
-	t.free = append(t.free, t.posts...)
 	return t, nil
 }
 
@@ -94,20 +92,6 @@ func (t *tenant) Idle() (bool, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.stream.Idle()
-}
-
-// take returns the post that was used last, whose coordinator is likeliest to hold a similar request. There is one,
-// because a device admits no more calls than there are posts.
-func (t *tenant) take() *post {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return pop(&t.free)
-}
-
-func (t *tenant) give(p *post) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.free = append(t.free, p)
 }
 
 // close releases what load has acquired. The kernel is not running.

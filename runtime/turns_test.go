@@ -12,7 +12,8 @@ import (
 
 func TestTurnsAreNeitherExceededNorLost(t *testing.T) {
 	const all = 4
-	limit := &turns{all: all, free: all}
+	limit := new(turns)
+	limit.open(all)
 	var held atomic.Int64
 	var callers sync.WaitGroup
 	for caller := range 32 {
@@ -26,13 +27,13 @@ func TestTurnsAreNeitherExceededNorLost(t *testing.T) {
 					patience = time.Duration(round) * time.Microsecond
 				}
 				ctx, cancel := context.WithTimeout(t.Context(), patience)
-				if err := limit.take(ctx, count); err == nil {
+				if one, err := limit.take(ctx, limit.favourite(), count == all); err == nil {
 					if now := held.Add(int64(count)); now > all {
 						t.Errorf("%d turns are held", now)
 					}
 					time.Sleep(time.Duration(round % 2))
 					held.Add(-int64(count))
-					limit.give(count)
+					limit.give(one, count == all)
 				} else if patience == time.Minute || !errors.Is(err, context.DeadlineExceeded) {
 					t.Errorf("after waiting up to %v: %v", patience, err)
 				}
@@ -43,8 +44,8 @@ func TestTurnsAreNeitherExceededNorLost(t *testing.T) {
 	callers.Wait()
 	limit.mu.Lock()
 	defer limit.mu.Unlock()
-	if limit.free != all || len(limit.waiters) > 0 {
-		t.Errorf("%d turns are free, with %d waiters", limit.free, len(limit.waiters))
+	if limit.free() != all || len(limit.waiters) > 0 {
+		t.Errorf("%d turns are free, with %d waiters", limit.free(), len(limit.waiters))
 	}
 }
 
@@ -52,15 +53,21 @@ func TestTurnsAreNeitherExceededNorLost(t *testing.T) {
 func TestAnIdleTurnReachesAWaiter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const all, short = 8, 5
-		limit, start := &turns{all: all, free: 1}, time.Now()
+		limit, start := new(turns), time.Now()
+		limit.open(all)
+		for range all - 1 {
+			limit.seizeAny()
+		}
 		var callers sync.WaitGroup
 		for range short {
 			callers.Go(func() {
-				if err := limit.take(t.Context(), 1); err != nil {
+				one, err := limit.take(t.Context(), limit.favourite(), false)
+				if err != nil {
 					t.Error(err)
+					return
 				}
 				time.Sleep(time.Microsecond)
-				limit.give(1)
+				limit.give(one, false)
 			})
 		}
 		callers.Wait()

@@ -14,6 +14,7 @@ import (
 // graph, and its regions only grow, so in the steady state a call asks nothing of the driver but the launch.
 type workspace struct {
 	device                                      *Device
+	turn                                        *turn
 	stream                                      driver.Stream
 	mailbox, control, arena, heap, input, marks region
 	epoch                                       uint64

@@ -51,7 +51,8 @@ func (s *Segments) owner(place, ends kernel.U32) kernel.Ptr {
 	return global(s.owners.Get()).Index(place.Mask(^uint32(lastLane)).Add(ends.And(s.b.LanesBelow()).PopCount()), 4)
 }
 
-// Sum appends the task that adds the terms of each segment's numbers to the float that total points to for its owner.
+// Sum appends the task that adds up the terms of each segment's numbers. An owner has one segment, whose sum goes to
+// the float that total points to, which must be zero.
 func (s *Segments) Sum(comment string, term func(number kernel.U32) kernel.F64, total func(owner kernel.U32) kernel.Ptr) {
 	s.g.Add(task.Task{
 		Name: "sum", Comment: comment, Cost: sumBatch,
@@ -65,6 +66,8 @@ func (s *Segments) sum(w *task.Warp, term func(number kernel.U32) kernel.F64, to
 	lane, count := b.Lane(), s.count.U32()
 	// open is the sum so far of the segment that the warp's last 32 cells left unfinished.
 	open := b.F64(0).Var()
+	// Only the first and the last segment of a warp's range can have a part in another's.
+	pastFirst := b.Bool(false).Var()
 	w.Rounds(func(first kernel.U64, _ *kernel.Label) {
 		var batch [sumBatch]struct {
 			place, cell, ends, owner kernel.U32
@@ -87,10 +90,15 @@ func (s *Segments) sum(w *task.Warp, term func(number kernel.U32) kernel.F64, to
 		for i, c := range batch {
 			sum, done := segmentSum(c.term, open, c.ends), c.cell.Above(endsSegment-1)
 			open.Set(kernel.Select(c.ends.Shr(lastLane).Is(0), kernel.FromBits(sum.Bits().FromLane(b.U32(lastLane))), b.F64(0)))
+			whole := done.And(pastFirst.Or(c.ends.And(b.LanesBelow()).IsNot(0)))
+			pastFirst.Set(pastFirst.Or(c.ends.IsNot(0)))
 			if i == sumBatch-1 {
 				done = done.Or(lane.Is(lastLane).And(first.Plus(kernel.WarpSize).Ge(w.To)))
 			}
-			b.If(done.And(c.place.Lt(count)), func() { kernel.AtomicAdd(total(c.owner), sum) })
+			b.If(done.And(c.place.Lt(count)), func() {
+				at := total(c.owner)
+				b.IfElse(whole, func() { at.Streaming().Store(sum) }, func() { kernel.AtomicAdd(at, sum) })
+			})
 		}
 	})
 }

@@ -30,6 +30,8 @@ type scoring struct {
 	sourceCount, stranded, change task.Var
 	// A node's next score is keep times its sum, plus restart if it is a source.
 	keep, restart task.Var
+	// left counts the iterations after this one. Without a tolerance, only the last one's scores are kept.
+	left task.Var
 }
 
 func (v *view) pageRank() stream {
@@ -40,7 +42,7 @@ func (v *view) pageRank() stream {
 	}
 	k.start()
 	incoming := k.incoming()
-	left := v.setting("iterations", v.iterations, mostIterations)
+	k.left = v.setting("iterations", v.iterations, mostIterations)
 	damping := v.setting("damping", v.damping, math.Float64bits(defaultDamping))
 	tolerance := v.setting("tolerance", v.tolerance, math.Float64bits(defaultTolerance))
 
@@ -50,8 +52,8 @@ func (v *view) pageRank() stream {
 	g.Loop("over iterations", func() {
 		g.ExitIf("the scores are final", func() kernel.Bool {
 			converged := b.Bool(k.converges()).And(floatIn(k.change).Le(floatIn(tolerance)))
-			over := left.Get().Is(0).Or(k.sourceCount.Get().Is(0)).Or(converged)
-			left.Set(left.Get().Minus(1))
+			over := k.left.Get().Is(0).Or(k.sourceCount.Get().Is(0)).Or(converged)
+			k.left.Set(k.left.Get().Minus(1))
 			return over
 		})
 		incoming.Sum("sum the shares that come to each node", func(node kernel.U32) kernel.F64 { return k.shares.at(node).F64() }, k.sums.change)
@@ -179,7 +181,7 @@ func (k *scoring) update(note string, damping func() kernel.F64) {
 				change.Set(change.Add(score.Sub(k.scores.at(node).Streaming().F64()).Abs()))
 			}
 			stranded.Set(kernel.Select(degree.Is(0), stranded.Add(score), stranded))
-			k.scores.change(node).Streaming().Store(score)
+			b.If(b.Bool(k.converges()).Or(k.left.Get().Is(0)), func() { k.scores.change(node).Streaming().Store(score) })
 			k.shares.change(node).Store(score.Div(degree.Max(b.U32(1)).F64()))
 			k.sums.change(node).Streaming().Store(b.F64(0))
 			return nil

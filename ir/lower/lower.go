@@ -40,6 +40,8 @@ type lowerer struct {
 	constants map[*typed.Expr]constant
 	batch     *batch
 	marks     int
+	// light is abi.Descriptor.Light.
+	light bool
 	// serial numbers hidden variables, from below zero, and routines.
 	serial int
 }
@@ -68,7 +70,7 @@ func launched(g *task.Graph, p *plan.Plan) (result *Result, err error) {
 	built.Module.Comment = heading(query, built.Schedule)
 	descriptor := &abi.Descriptor{
 		Version: abi.Version, Name: query.Name, Entry: entry, Params: query.Params, Subgraph: query.Subgraph,
-		Bindings: built.Bindings, Faults: l.Faults(), ControlBytes: built.ControlBytes, Marks: l.marks,
+		Bindings: built.Bindings, Faults: l.Faults(), ControlBytes: built.ControlBytes, Marks: l.marks, Light: l.light,
 	}
 	for _, column := range query.Columns {
 		descriptor.Columns = append(descriptor.Columns, abi.Field{Name: column.Name, Type: column.Expr.Type})

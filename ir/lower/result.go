@@ -19,7 +19,8 @@ type result struct {
 	*lowerer
 	// The objects take the bytes of the output from bottom up to top.
 	bottom, top task.Var
-	// detour and room are as for a value.Outlet. They are nil until a column has objects.
+	objects     bool
+	// detour and room are as for a value.Outlet. They are nil unless a task writes objects.
 	detour, room *task.Var
 }
 
@@ -92,38 +93,53 @@ func (o *result) open(rows kernel.U64) {
 		o.detour.Set(stage.Sub(o.G.Request(abi.RequestOutput).Add(bytes)))
 		o.room.Set(bytes.Add(size))
 	}
+	if o.light {
+		o.G.Arriving.Set(bytes.Le(o.B.U64(abi.LightBytes)).U64())
+	}
 }
 
 func (o *result) writeOnly(r *row) {
 	o.open(o.B.U64(1))
-	o.write(r, value.Outlet{
-		Top: func() kernel.U64 { return o.top.Change().Generic() }, Detour: func() kernel.U64 { return o.B.U64(0) }, Room: o.capacity,
-	})
+	top := func() kernel.U64 {
+		o.objects = true
+		return o.top.Change().Generic()
+	}
+	unwritten := o.write(r, value.Outlet{Top: top, Detour: func() kernel.U64 { return o.B.U64(0) }, Room: o.capacity})
+	if o.light {
+		o.G.Arriving.Set(o.top.Get().Le(o.B.U64(abi.LightBytes)).And(unwritten.Not()).U64())
+	}
 }
 
 func (o *result) take(p *pipe, r *row) []value.Value {
 	top := func() kernel.U64 {
-		if o.room == nil {
-			o.detour, o.room = new(o.G.NewVar()), new(o.G.NewVar())
+		if !o.objects {
+			o.objects, o.detour, o.room = true, new(o.G.NewVar()), new(o.G.NewVar())
 		}
 		return p.Counter(o.top).Addr()
 	}
-	o.write(r, value.Outlet{Top: top, Detour: func() kernel.U64 { return o.detour.Get() }, Room: func() kernel.U64 { return o.room.Get() }})
+	unwritten := o.write(r, value.Outlet{Top: top, Detour: func() kernel.U64 { return o.detour.Get() }, Room: func() kernel.U64 { return o.room.Get() }})
+	o.B.If(unwritten, func() { p.Counter(o.G.Arriving).Store(o.B.U64(0)) })
 	return nil
 }
 
-func (o *result) write(r *row, outlet value.Outlet) {
+// write settles whether the kernel is light. If it is, the result holds where the host would miss one of the words.
+func (o *result) write(r *row, outlet value.Outlet) (unwritten kernel.Bool) {
 	values := o.evalAll(r, o.plan.Columns)
 	payloads := o.Export(values, outlet)
+	o.light, unwritten = o.G.Light() && !o.objects, o.B.Bool(false)
 	rows, at := o.G.Rows.Get(), o.column(0)
+	if o.light {
+		at = at.Relaxed().System()
+	}
 	for i, v := range values {
 		t := o.plan.Query.Columns[i].Expr.Type
 		at.Index(r.item, 8).Store(payloads[i])
 		if abi.HasTags(t) {
 			at.Add(rows.Times(8)).Index(r.item, 1).StoreU8(v.Tag())
 		}
-		at = at.Add(columnBytes(t, rows))
+		at, unwritten = at.Add(columnBytes(t, rows)), unwritten.Or(o.B.Bool(o.light).And(payloads[i].Is(abi.Unwritten)))
 	}
+	return unwritten
 }
 
 func (o *result) sendObjects() {

@@ -171,15 +171,16 @@ func (c *coordinator) runHere(slot kernel.U32, o order) {
 func (c *coordinator) reply(mailbox kernel.Ptr, call kernel.U64) {
 	b := c.B
 	b.Comment("reply")
-	reply := mailbox.Plus(abi.MailboxReply)
+	reply, status := mailbox.Plus(abi.MailboxReply).Relaxed().System(), c.status.Get()
+	arriving := status.Is(abi.CodeDone).And(c.Arriving.U32().IsNot(0))
 	words := [abi.ReplyWords]kernel.U64{
-		abi.ReplyCode: c.status.Get(), abi.ReplyRows: c.Rows.Get(), abi.ReplyDemand: c.demand.Get(),
+		abi.ReplyCode: kernel.Select(arriving, b.U64(abi.CodeArriving), status), abi.ReplyRows: c.Rows.Get(), abi.ReplyDemand: c.demand.Get(),
 		abi.ReplyEpoch: c.Epoch.Get(), abi.ReplySolo: c.soloTasks.U64(), abi.ReplyPosted: c.postedTasks.U64(),
 		abi.ReplyFaults: c.Faults.Get(),
 	}
 	for i := abi.ReplyCall + 1; i < abi.ReplyWords; i++ {
 		reply.Plus(wordBytes * i).Store(words[i])
 	}
-	b.Fence(kernel.System) // pairs with the host's load of the call's number
-	reply.Plus(wordBytes * abi.ReplyCall).Relaxed().System().Store(call)
+	b.If(arriving.Not(), func() { b.Fence(kernel.System) }) // pairs with the host's load of the call's number
+	reply.Plus(wordBytes * abi.ReplyCall).Store(call)
 }

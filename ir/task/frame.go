@@ -14,6 +14,8 @@ type frame struct {
 	// come last because their number grows while tasks are generated.
 	params   int
 	bindings []abi.Binding
+	// heavy is set once the code has asked for a region that later calls reuse.
+	heavy bool
 
 	// The state starts alike in every graph, with the words below.
 	stateBytes int
@@ -21,6 +23,8 @@ type frame struct {
 	status, demand Var
 	// These go into the reply.
 	Rows, Epoch, Faults Var
+	// Arriving, unless zero, turns abi.CodeDone into abi.CodeArriving.
+	Arriving Var
 	// slots is the first word of those that describe the current wave.
 	slots Var
 }
@@ -37,7 +41,7 @@ func (g *Graph) initFrame(params int) {
 	g.params = params
 	g.fitRequest()
 	g.status, g.demand = g.NewUnorderedVar(), g.NewUnorderedVar()
-	g.Rows, g.Epoch, g.Faults = g.NewVar(), g.NewVar(), g.NewVar()
+	g.Rows, g.Epoch, g.Faults, g.Arriving = g.NewVar(), g.NewVar(), g.NewVar(), g.NewVar()
 	g.slots = g.reserve(maxWidth * slotBytes)
 }
 
@@ -54,8 +58,12 @@ func (g *Graph) requestWord(i int) kernel.Ptr { return g.B.At(g.request).Plus(wo
 
 // Request reads one of the abi.Request words.
 func (g *Graph) Request(word int) kernel.U64 {
+	g.heavy = g.heavy || word == abi.RequestArena || word == abi.RequestHeap || word == abi.RequestMarks
 	return g.requestWord(g.wordFacts() + word).U64()
 }
+
+// Light reports whether the code so far leaves nothing behind that a fence would have to order before the next call.
+func (g *Graph) Light() bool { return !g.heavy && !g.unfused }
 
 // Param reads a parameter.
 func (g *Graph) Param(i int) (payload kernel.U64, tag kernel.U32) {

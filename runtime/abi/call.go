@@ -73,8 +73,19 @@ const (
 	CodeNeedOutput
 	// CodeUnfinished comes only from an unfused kernel. The host launches it again with the mailbox as it is.
 	CodeUnfinished
+	// CodeArriving is CodeDone without the fence before ReplyCall, which would take a third of a small query's time. It
+	// comes only from a Light kernel, for a result of at most LightBytes that has no word equal to Unwritten. Before
+	// any request to such a kernel, the host fills those bytes and the rest of the reply with Unwritten. It then waits
+	// for each word and tag to change.
+	CodeArriving
 	// FirstFault+i stands for Descriptor.Faults[i].
 	FirstFault = 16
+)
+
+// See CodeArriving. No byte of Unwritten is a tag.
+const (
+	LightBytes        = 512
+	Unwritten  uint64 = 0xa5a5_a5a5_a5a5_a5a5
 )
 
 // HasTags reports whether a result column of this type stores tags.

@@ -19,6 +19,8 @@ type Descriptor struct {
 	Batch bool `json:"batch,omitempty"`
 	// RowEach is set for a batch that has one row for each set, in their order, and so lacks that last column.
 	RowEach bool `json:"rowEach,omitempty"`
+	// Light is set if the kernel needs no arena, heap or marks, and its result has no objects; see CodeArriving.
+	Light bool `json:"light,omitempty"`
 	// Bindings lists the facts about the graph that the kernel reads. The tables that they name are the
 	// tables that the query can touch.
 	Bindings []Binding `json:"bindings,omitempty"`
