@@ -151,7 +151,7 @@ func (b *Builder) Build(ctx context.Context, device *Device) (*Graph, error) {
 	}
 	wanted := map[place][]*Part{}
 	for _, p := range parts {
-		if err := p.check(); err != nil {
+		if err := p.finish(); err != nil {
 			return nil, err
 		}
 		if b.scope.has(p.place) {

@@ -3,6 +3,7 @@ package runtime
 import (
 	"fmt"
 	"math"
+	"unicode/utf8"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/internal/layout"
@@ -96,12 +97,13 @@ func (p *Part) Err() error {
 	return first.blame(first.errRow, first.err)
 }
 
-func (p *Part) check() error {
+// finish completes the cells, and returns the first mistake.
+func (p *Part) finish() error {
 	if err := p.Err(); err != nil {
 		return err
 	}
 	for _, c := range p.columns {
-		if len(c.cells.Words) != p.rows {
+		if c.queue.Flush(&c.cells, &c.strings); len(c.cells.Words) != p.rows {
 			return fmt.Errorf("`%s` of `%s` has %d cells, but EndRows completed %d rows",
 				c.field.Name, p.table, len(c.cells.Words), p.rows)
 		}
@@ -119,6 +121,7 @@ type Column struct {
 	verbatim *box
 	cells    layout.Cells
 	strings  layout.Strings
+	queue    layout.Queue
 	encoder  encoder
 	// err is the first bad cell's mistake, and errRow its row.
 	err    error
@@ -159,11 +162,19 @@ func newEndpoint(p *Part, name string, nodes *abi.NodeTable) *Column {
 // Append adds a cell, and keeps no reference to v's memory. The value must be of the column's type and in its
 // range, except that a floating-point column takes integers too.
 func (c *Column) Append(v Value) {
-	if v.box != c.verbatim || v.box == nil {
+	switch {
+	case v.box == c.verbatim && v.box != nil:
+	case v.box == stringBox && c.field.Type.Kind == abi.String && len(v.text) <= longestQueued && utf8.ValidString(v.text):
+		c.queue.Append(&c.cells, &c.strings, v.text)
+		return
+	default:
 		v.word = c.convert(v)
 	}
 	c.cells.Words = append(c.cells.Words, v.word)
 }
+
+// longestQueued is the length past which copying a string costs more than the misses that queueing it hides.
+const longestQueued = 256
 
 func (c *Column) convert(v Value) uint64 {
 	if v.IsNull() && c.field.Type.Nullable {

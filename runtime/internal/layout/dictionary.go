@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
@@ -118,8 +117,7 @@ func (p pool) merge(out, a, b []entry) {
 
 // Text returns the string of a cell, without a copy.
 func (d Dictionary) Text(cell uint32) string {
-	text := StringAt(d[int(cell)*abi.ObjectAlign:])
-	return unsafe.String(unsafe.SliceData(text), len(text))
+	return view(StringAt(d[int(cell)*abi.ObjectAlign:]))
 }
 
 func (d Dictionary) hash(cell uint32) uint32 {

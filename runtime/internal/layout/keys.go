@@ -69,8 +69,40 @@ func (k *Keys) probe(word uint64) *uint32 {
 	}
 }
 
-func (k *Keys) findText(text string) uint32 {
-	for at, mask := abi.HashBytes(text), uint32(len(k.Slots)-1); ; at++ {
+// findTexts gives the nodes of at most a batch of strings, from the one numbered first. It follows all their
+// chains of loads a step at a time, so that the misses overlap, before it compares any text.
+func (k *Keys) findTexts(strings *Strings, first int, nodes []uint32) {
+	var hashes, cells [batch]uint32
+	for i := range nodes {
+		hashes[i] = abi.HashBytes(strings.Text(uint32(first + i)))
+	}
+	for i := range nodes {
+		nodes[i] = k.Slots[hashes[i]&uint32(len(k.Slots)-1)]
+	}
+	for i, node := range nodes {
+		if node != abi.NoNode {
+			cells[i] = uint32(k.Words[node-k.first])
+		}
+	}
+	for i, node := range nodes {
+		if node != abi.NoNode {
+			cells[i] = k.dictionary.hash(cells[i])
+		}
+	}
+	for i, node := range nodes {
+		if node == abi.NoNode {
+			continue
+		}
+		if cells[i] != hashes[i] {
+			hashes[i]++
+		}
+		nodes[i] = k.findText(strings.Text(uint32(first+i)), hashes[i])
+	}
+}
+
+// findText probes from a slot on.
+func (k *Keys) findText(text string, at uint32) uint32 {
+	for mask := uint32(len(k.Slots) - 1); ; at++ {
 		if node := k.Slots[at&mask]; node == abi.NoNode || k.dictionary.Text(uint32(k.Words[node-k.first])) == text {
 			return node
 		}

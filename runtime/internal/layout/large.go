@@ -43,6 +43,7 @@ func grow[T plain](array []T, more int) []T {
 	}
 	grown := append(large[T](0, max(need, 2*len(array))), array...)
 	Release(array)
+	Release(grown[need:need]) // the allocator may have touched what is never filled
 	return grown
 }
 

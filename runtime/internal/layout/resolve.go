@@ -31,8 +31,8 @@ func (k *Keys) Finder(strings *Strings) *Finder {
 	if k.Kind == abi.String {
 		f := &Finder{span: uint64(len(strings.starts)), nodes: make([]uint32, len(strings.starts))}
 		eachRun(len(f.nodes), shares(len(f.nodes)), func(_, from, to int) {
-			for i := from; i < to; i++ {
-				f.nodes[i] = k.findText(strings.Text(uint32(i)))
+			for ; from < to; from += batch {
+				k.findTexts(strings, from, f.nodes[from:min(from+batch, to)])
 			}
 		})
 		return f

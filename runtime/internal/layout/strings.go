@@ -27,11 +27,12 @@ const (
 var seed = maphash.MakeSeed()
 
 // Intern returns the number of a string, which it copies on first sight.
-func (s *Strings) Intern(text string) uint32 {
+func (s *Strings) Intern(text string) uint32 { return s.intern(maphash.String(seed, text), text) }
+
+func (s *Strings) intern(hash uint64, text string) uint32 {
 	if 3*len(s.starts) >= 2*len(s.slots) {
 		s.rehash()
 	}
-	hash := maphash.String(seed, text)
 	slot := s.probe(hash, text)
 	if *slot != 0 {
 		return binary.LittleEndian.Uint32(s.records[*slot&startMask-1:])
@@ -74,9 +75,10 @@ func (s *Strings) rehash() {
 }
 
 func (s *Strings) textAt(start uint64) string {
-	text := s.records[start+recordHeader:][:binary.LittleEndian.Uint32(s.records[start+4:])]
-	return unsafe.String(unsafe.SliceData(text), len(text))
+	return view(s.records[start+recordHeader:][:binary.LittleEndian.Uint32(s.records[start+4:])])
 }
+
+func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 // Text returns a string of a set that is in no dictionary. It is a view, valid until the set changes.
 func (s *Strings) Text(number uint32) string { return s.textAt(s.starts[number]) }
