@@ -13,6 +13,7 @@ import (
 type Program struct {
 	schema  *abi.Schema
 	dataDir string
+	arrow   bool
 	queries []*Query
 	// resident compiles the resident kernel, once. It is nil if no query is resident.
 	resident func() (*gobind.Resident, error)
@@ -30,7 +31,7 @@ func (p *Program) Queries() []*Query { return slices.Clone(p.queries) }
 // GoPackage returns the files of a Go package with typed bindings, by their names. Every query needs a name.
 // It compiles the batch kernels and the resident one.
 func (p *Program) GoPackage(name string) (map[string][]byte, error) {
-	input := gobind.Package{Name: name, Schema: p.schema}
+	input := gobind.Package{Name: name, Schema: p.schema, Arrow: p.arrow}
 	var unnamed diag.List
 	for _, q := range p.queries {
 		if q.Name() == "" {

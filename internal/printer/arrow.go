@@ -77,20 +77,37 @@ func writeBatches(w io.Writer, g grid, open func(io.Writer, *arrow.Schema) (batc
 	return flush(w, &out)
 }
 
-// settledType returns a column's type or, for ANY, that of its values if they have only one.
+// settledType returns a column's type. In place of ANY, alone or inside lists, it puts the type of the values there
+// if they have only one.
 func settledType(g grid, column int) string {
-	if g.types[column] != abi.Any.String() {
-		return g.types[column]
+	spelled := strings.ReplaceAll(g.types[column], "?", "")
+	lists, dynamic := strings.CutPrefix(spelled, abi.Any.String())
+	if !dynamic {
+		return spelled
 	}
-	common := runtime.KindNull
+	kinds := map[runtime.Kind]bool{}
 	for row := range g.rows {
-		if kind := g.value(row, column).Kind(); common == runtime.KindNull {
-			common = kind
-		} else if kind != common && kind != runtime.KindNull {
-			return g.types[column]
+		addKinds(kinds, g.value(row, column), strings.Count(lists, "[]"))
+	}
+	if len(kinds) == 1 {
+		for kind := range kinds {
+			return kind.String() + lists
 		}
 	}
-	return common.String()
+	return spelled
+}
+
+// addKinds adds those of the values that lie so many lists deep.
+func addKinds(kinds map[runtime.Kind]bool, v runtime.Value, depth int) {
+	switch {
+	case v.IsNull():
+	case depth == 0:
+		kinds[v.Kind()] = true
+	default:
+		for _, item := range v.List() {
+			addKinds(kinds, item, depth-1)
+		}
+	}
 }
 
 // A form is how the values of one type are written.
@@ -111,7 +128,6 @@ var dataTypes = map[abi.Kind]arrow.DataType{
 }
 
 func formOf(spelled string) form {
-	spelled = strings.TrimSuffix(spelled, "?")
 	if elem, list := strings.CutSuffix(spelled, "[]"); list {
 		item := formOf(elem)
 		return form{dataType: arrow.ListOf(item.dataType), item: &item}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -22,11 +23,15 @@ func build(ctx context.Context, device *runtime.Device, schema string, loose fil
 	if err != nil {
 		return err
 	}
-	b, err := runtime.NewBuilder(program.Schema())
+	return loadAll(ctx, device, program.Schema(), "")
+}
+
+func loadAll(ctx context.Context, device *runtime.Device, schema, dir string) error {
+	b, err := runtime.NewBuilder(schema)
 	if err != nil {
 		return err
 	}
-	if err := load.Files(ctx, b, ""); err != nil {
+	if err := load.Files(ctx, b, dir); err != nil {
 		return err
 	}
 	graph, err := b.Build(ctx, device)
@@ -75,6 +80,9 @@ func TestErrors(t *testing.T) {
 		{typed("DATE"), folder{"n.csv": "id,x\n1,03/04/2024\n"}, [2]string{"n.csv:2:2:", "date_order='dmy'"}, runtime.ErrType},
 		{"", folder{"n.csv": "id,x\n1,03/04/2024\n"}, [2]string{"n.csv:2:2:", "--option date_order=dmy"}, runtime.ErrType},
 		{"", folder{"n.csv": "id,x\n1,03/04/2024\n2,13/1/2024\n3,1/13/2024\n"}, [2]string{"n.csv:2:2:", "both kinds"}, runtime.ErrType},
+		{"", folder{"n.csv": "id,x\n1,\"12,000\"\n"}, [2]string{"n.csv:2:2:", "decimal='.'"}, runtime.ErrType},
+		{"", folder{"n.csv": "id;x\n1;12.000\n2;1.234.567\n"}, [2]string{"n.csv:2:2:", "decimal=','"}, runtime.ErrType},
+		{"", folder{"n.csv": "# note\n{\"id\": 1}\n"}, [2]string{"n.csv:1:1:", "not JSON"}, nil},
 		{typed("DATE"), folder{"n.csv": "id,x\n1,3/31/24\n"}, [2]string{"n.csv:2:2:", "four digits"}, runtime.ErrType},
 		{typed("DATE"), folder{"n.csv": "id,x\n1,45382\n"}, [2]string{"n.csv:2:2:", "but a number"}, runtime.ErrType},
 		{typed("INT64"), folder{"n.csv": `{"id": 1, "x": 9007199254740993.0}`}, [2]string{"n.csv:1:2:", "rounded"}, runtime.ErrType},
@@ -99,6 +107,7 @@ func TestErrors(t *testing.T) {
 		{typed("STRING"), folder{"n.csv": inUTF16(binary.LittleEndian, "id,x\n1,ab")[:19]}, [2]string{"n.csv:2:2:", "cut short"}, nil},
 		{typed("STRING"), folder{"n.csv": "id,x\n1,a\n2"}, [2]string{"n.csv:3:2:", "cut short"}, nil},
 		{typed("STRING"), folder{"n.csv": "id,y\n"}, [2]string{"n.csv:1:", "no column holds `x`"}, nil},
+		{typed("STRING"), folder{"n.csv/a": "id,y\n", "n.csv/b": "id\n"}, [2]string{filepath.FromSlash("n.csv/a:1:"), "no column holds `x`"}, nil},
 		{typed("STRING"), folder{"n.csv": "id,x,x\n"}, [2]string{"n.csv:1:3:", "both named"}, nil},
 		{typed("STRING"), folder{"n.csv": "id,x,:LABEL\n1,a,M\n"}, [2]string{"n.csv:2:3:", "no table"}, nil},
 		{typed("STRING"), folder{"n.csv": ""}, [2]string{"n.csv:", "empty"}, nil},

@@ -235,10 +235,10 @@ func TestEdgeLists(t *testing.T) {
 func TestPartFiles(t *testing.T) {
 	parts := folder{
 		"in[1]/part-0.csv": "id,x\n1,a\n", "in[1]/part-1.gz": gzipped(t, "x,id\nb,2\n"), "in[1]/part-2.jsonl": `{"id": 3, "x": "c"}`,
-		"in[1]/_SUCCESS": "", "in[1]/.part-0.crc": "\x00",
+		"in[1]/part-3.jsonl": `{"id": 4}`, "in[1]/_SUCCESS": "", "in[1]/.part-0.crc": "\x00",
 	}
 	for _, name := range []string{"in[1]", "in*/part-*", "in*/*"} {
-		reader(t, strings.Replace(typed("STRING"), "n.csv", name, 1), "MATCH (n:N) RETURN n.id, n.x")(parts, "1 | 'a'", "2 | 'b'", "3 | 'c'")
+		reader(t, strings.Replace(typed("STRING"), "n.csv", name, 1), "MATCH (n:N) RETURN n.id, n.x")(parts, "1 | 'a'", "2 | 'b'", "3 | 'c'", "4 | null")
 	}
 }
 

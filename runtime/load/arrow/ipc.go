@@ -39,6 +39,9 @@ func open(f *os.File, size int64) (_ *source.Table, err error) {
 }
 
 func openFile(content *io.SectionReader, options []ipc.Option) (*source.Table, error) {
+	if err := batches.VerifyFile(content); err != nil {
+		return nil, err
+	}
 	reader, err := ipc.NewFileReader(content, options...)
 	if err != nil {
 		return nil, err
@@ -57,21 +60,18 @@ func openFile(content *io.SectionReader, options []ipc.Option) (*source.Table, e
 }
 
 func openStream(content *io.SectionReader, options []ipc.Option) (*source.Table, error) {
-	buffered := bufio.NewReader(content)
-	reader, err := ipc.NewReader(buffered, options...)
+	if end, err := batches.VerifyStream(content); err != nil {
+		return nil, err
+	} else if end < content.Size() {
+		return nil, errors.New("more follows the mark that ends the stream")
+	}
+	reader, err := ipc.NewReader(bufio.NewReader(content), options...)
 	if err != nil {
 		return nil, err
 	}
-	next := batches.Records(reader)
 	return batches.Table(batches.Reader{
 		Schema: reader.Schema(),
-		Next: func() (arrow.RecordBatch, error) {
-			batch, err := next()
-			if _, more := buffered.Peek(1); errors.Is(err, io.EOF) && more == nil {
-				err = errors.New("more follows the mark that ends the stream")
-			}
-			return batch, err
-		},
+		Next:   batches.Records(reader),
 		Done: func(int) float64 {
 			at, _ := content.Seek(0, io.SeekCurrent) // this cannot fail
 			return float64(at) / float64(content.Size())

@@ -6,13 +6,18 @@
 package parquet
 
 import (
+	"bytes"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
@@ -38,22 +43,32 @@ func open(f *os.File, size int64) (_ *source.Table, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := verifyStoredSchema(reader); err != nil {
+		return nil, err
+	}
 	// Not Parallel, whose goroutines would panic beyond the reach of Guard.
 	columns, err := pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{BatchSize: batchRows}, allocator)
 	if err != nil {
 		return nil, err
 	}
+	stored := readDurationsAsIntegers(columns.Manifest)
 	records, err := columns.GetRecordReader(context.Background(), nil, nil)
 	if err != nil {
 		return nil, err
 	}
+	fields := records.Schema().Fields()
+	for i, t := range stored {
+		fields[i].Type = t
+	}
+	schema := arrow.NewSchema(fields, nil)
 	next, left := batches.Records(records), reader.NumRows()
 	return batches.Table(batches.Reader{
-		Schema: records.Schema(),
+		Schema: schema,
 		Next: func() (arrow.RecordBatch, error) {
 			batch, err := next()
 			if err == nil {
 				left -= batch.NumRows()
+				batch = retyped(batch, schema, stored)
 			} else if errors.Is(err, io.EOF) && left != 0 {
 				err = fmt.Errorf("the data is damaged: the footer counts %d rows", reader.NumRows())
 			}
@@ -61,4 +76,42 @@ func open(f *os.File, size int64) (_ *source.Table, err error) {
 		},
 		Done: func(rows int) float64 { return min(1, float64(rows)/float64(max(reader.NumRows(), 1))) },
 	}), nil
+}
+
+// verifyStoredSchema checks the Arrow schema that a writer may have left in the footer.
+func verifyStoredSchema(reader *file.Reader) error {
+	stored := reader.MetaData().KeyValueMetadata().FindValue("ARROW:schema")
+	if stored == nil {
+		return nil
+	}
+	stream, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(*stored, "="))
+	if err != nil {
+		return fmt.Errorf("the data is damaged: the stored schema: %w", err)
+	}
+	_, err = batches.VerifyStream(io.NewSectionReader(bytes.NewReader(stream), 0, int64(len(stream))))
+	return err
+}
+
+// readDurationsAsIntegers works around pqarrow, which takes that type from a file's stored schema and then cannot
+// read it. It returns the types that it replaced, by column.
+func readDurationsAsIntegers(manifest *pqarrow.SchemaManifest) map[int]arrow.DataType {
+	stored := map[int]arrow.DataType{}
+	for i, column := range manifest.Fields {
+		if column.Field.Type.ID() == arrow.DURATION {
+			stored[i], column.Field.Type = column.Field.Type, arrow.PrimitiveTypes.Int64
+		}
+	}
+	return stored
+}
+
+func retyped(batch arrow.RecordBatch, schema *arrow.Schema, types map[int]arrow.DataType) arrow.RecordBatch {
+	if len(types) == 0 {
+		return batch
+	}
+	columns := slices.Clone(batch.Columns())
+	for i, t := range types {
+		data := columns[i].Data()
+		columns[i] = array.MakeFromData(array.NewData(t, data.Len(), data.Buffers(), nil, data.NullN(), data.Offset()))
+	}
+	return array.NewRecordBatch(schema, columns, batch.NumRows())
 }

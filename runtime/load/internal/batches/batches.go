@@ -45,7 +45,7 @@ func Table(r Reader) *source.Table {
 	return table
 }
 
-// Guard, deferred, turns a panic into an error. arrow-go trusts the offsets and lengths in a file.
+// Guard turns a panic into an error when it is deferred. arrow-go trusts the offsets and lengths in a file.
 func Guard(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("the data is damaged: %v", cause)
@@ -123,9 +123,7 @@ func (r *runs) advance() (err error) {
 	if int(r.batch.NumCols()) != r.Schema.NumFields() || r.batch.NumRows() < 0 {
 		return errors.New("a batch does not have the columns of its schema")
 	}
-	if err := array.ValidateRecordFull(r.batch); err != nil {
-		return fmt.Errorf("the data is damaged: %w", err)
-	}
+	// Bounds checks and Guard stand in for array.ValidateRecord, which refuses columns of the null type.
 	for _, column := range r.batch.Columns() {
 		r.cells = append(r.cells, cellsOf(column))
 	}

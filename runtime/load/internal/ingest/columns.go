@@ -23,10 +23,18 @@ type wanted struct {
 	keyName string
 	// ends are the endpoints' columns.
 	ends []int
-	// sole says that the table has no other statement. The file must then have even the nullable properties, or
-	// a misspelt heading would load as nulls.
+	// sole says that the table has no other statement. The file, or one of its parts, must then have even the
+	// nullable properties, or a misspelt heading would load as nulls.
 	sole bool
 }
+
+// A lack is a property that a part file does not have, with the error to give if no other part has it.
+type lack struct {
+	property
+	err error
+}
+
+type property struct{ table, name string }
 
 // propertyColumns finds each of a table's properties in the file.
 func (f *file) propertyColumns(w wanted) ([]int, error) {
@@ -50,9 +58,14 @@ func (f *file) propertyColumns(w wanted) ([]int, error) {
 		columns[w.key] = f.header.unclaimedKey(w.table, columns)
 	}
 	for i, field := range w.fields {
-		if columns[i] == absent && (w.sole || !field.Type.Nullable) {
-			return nil, f.headerf(-1, "no column holds `%s` of `%s`; %s", field.Name, w.table, f.describeHeader())
+		if columns[i] != absent || field.Type.Nullable && !w.sole {
+			continue
 		}
+		err := f.headerf(-1, "no column holds `%s` of `%s`; %s", field.Name, w.table, f.describeHeader())
+		if !field.Type.Nullable || len(f.parts) == 1 {
+			return nil, err
+		}
+		f.lacks = append(f.lacks, lack{property{w.table, field.Name}, err})
 	}
 	return columns, nil
 }

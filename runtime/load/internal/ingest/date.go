@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"time"
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/internal/progress"
@@ -12,7 +11,10 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
-const eitherOrder = spell.DayFirst | spell.MonthFirst
+const (
+	eitherOrder   = spell.DayFirst | spell.MonthFirst
+	secondsPerDay = 24 * 60 * 60
+)
 
 func (r *reader) temporal(text []byte, kind abi.Kind) (runtime.Value, error) {
 	var order spell.Order
@@ -38,10 +40,10 @@ func (r *reader) temporal(text []byte, kind abi.Kind) (runtime.Value, error) {
 		return runtime.Value{}, r.errDate(text, kind)
 	case kind == abi.Timestamp:
 		return runtime.TimestampValue(at.Time), nil
-	case at.HasTime && !at.Equal(at.Truncate(24*time.Hour)):
+	case at.HasTime && (at.Unix()%secondsPerDay != 0 || at.Nanosecond() != 0):
 		return runtime.Value{}, errNot(text, "a date, since it has a time of day")
 	default:
-		return runtime.DateValue(runtime.DateOf(at.Date())), nil
+		return runtime.DateValue(runtime.Date(at.Unix() / secondsPerDay)), nil
 	}
 }
 

@@ -48,6 +48,7 @@ type file struct {
 	size      int64
 	header    header
 	listDelim []byte
+	lacks     []lack
 	// marks gathers those of the rows that are committed.
 	marks decimalMarks
 }
@@ -88,7 +89,9 @@ func (f *file) headerf(column int, format string, args ...any) error {
 type reader struct {
 	*file
 	row source.Row
-	// seen has the decimal marks of the rows since the last commit.
+	// done is the share of the file up to the end of the current run, or 0 if that is not known.
+	done float64
+	// seen has the decimal marks of the rows that this reader has read.
 	seen decimalMarks
 }
 

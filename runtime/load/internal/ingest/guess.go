@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -190,8 +191,10 @@ func (f *file) kindsOf(text []byte) kinds {
 }
 
 func (f *file) numberKinds(text []byte, bare bool) kinds {
-	comma := !bare && bytes.IndexByte(text, ',') >= 0
-	if !bare && f.options.Decimal != "" || comma && (f.Delim == ';' || bytes.IndexByte(text, '.') >= 0) {
+	if !bare && f.options.Decimal == "" && f.Delim != ';' && bytes.IndexByte(text, ',') >= 0 && spell.Doubtful(text) {
+		return canInt | canDouble // for loading to ask which it is
+	}
+	if !bare && (f.options.Decimal != "" || f.separated(text)) {
 		if text, _ = f.respell(text); len(text) == 0 {
 			return 0
 		}
@@ -211,6 +214,22 @@ func (f *file) numberKinds(text []byte, bare bool) kinds {
 	}
 	return 0
 }
+
+// separated reports whether a cell has separators that, with no option to say so, still suggest a number. Plain
+// spaces suggest a telephone, and three points an address.
+func (f *file) separated(text []byte) bool {
+	commas, points := bytes.Count(text, []byte(",")), bytes.Count(text, []byte("."))
+	switch {
+	case commas > 0:
+		return f.Delim == ';' || commas+points > 1 || !isASCII(text)
+	case points > 1:
+		return f.Delim == ';' && points != 3
+	default:
+		return !isASCII(text)
+	}
+}
+
+func isASCII(text []byte) bool { return utf8.RuneCount(text) == len(text) }
 
 func intKinds(n int64) kinds {
 	if -exactFloats <= n && n <= exactFloats {

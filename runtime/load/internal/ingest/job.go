@@ -17,6 +17,9 @@ type job struct {
 	// statements are bound to sinks.
 	statements []statement
 	sinks      sinks
+	// started says that the file had columns, among which lacks were not.
+	started bool
+	lacks   []lack
 }
 
 type sinks []*sink
@@ -37,6 +40,7 @@ func (j *job) run(ctx context.Context) error {
 				return err
 			}
 		}
+		j.started, j.lacks = true, f.lacks
 		return f.each(ctx, j.loader.crew, func(r *reader) worker {
 			return &copier{
 				reader: r, job: j, wanted: wanted, batches: make([]batch, len(j.sinks)),
@@ -80,7 +84,7 @@ func (c *copier) visit() (err error) {
 func (c *copier) commit() (err error) {
 	for i, to := range c.job.sinks {
 		if b := &c.batches[i]; b.rows > 0 || b.failure != nil {
-			err = cmp.Or(err, to.commit(b))
+			err = cmp.Or(err, to.commit(b, c.done))
 		}
 	}
 	return err
@@ -116,4 +120,25 @@ func (c *copier) tableOfRow() (string, error) {
 		return c.nodeTableFor(c.label, nodes)
 	}
 	return c.relTableFor(c.label, rels)
+}
+
+// checkLacks takes the jobs of whole inputs.
+func checkLacks(jobs []*job) error {
+	files, lacking := map[*input]int{}, map[property]int{}
+	for _, j := range jobs {
+		if j.started {
+			files[j.input]++
+		}
+		for _, l := range j.lacks {
+			lacking[l.property]++
+		}
+	}
+	for _, j := range jobs {
+		for _, l := range j.lacks {
+			if lacking[l.property] >= files[j.input] {
+				return l.err
+			}
+		}
+	}
+	return nil
 }

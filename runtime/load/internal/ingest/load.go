@@ -195,7 +195,7 @@ func (l *loader) run(ctx context.Context, jobs []*job) error {
 			s.finish()
 		}
 	}
-	return nil
+	return checkLacks(jobs)
 }
 
 // addEndpoints makes a node for each key that the relationships mention.

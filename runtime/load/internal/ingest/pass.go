@@ -62,6 +62,8 @@ type turn struct {
 	// err is why there is no run.
 	err         error
 	after, done chan struct{}
+	// share is what the file's Done said.
+	share float64
 }
 
 func (p *pass) work() {
@@ -90,7 +92,8 @@ func (p *pass) claim(spent source.Run) (t turn, ok bool) {
 	t.after, t.done = p.latest, make(chan struct{})
 	p.latest = t.done
 
-	read := int64(p.file.Done() * float64(p.file.size))
+	t.share = p.file.Done()
+	read := int64(t.share * float64(p.file.size))
 	progress.From(p.ctx).Advance(read - p.reported)
 	if p.reported = read; spent != nil {
 		p.recruit()
@@ -119,7 +122,7 @@ func (p *pass) take(t turn, r *reader, w worker) {
 		close(t.done)
 	}()
 	err := t.err
-	if err == nil {
+	if r.done = t.share; err == nil {
 		err = r.visitAll(t.run, w)
 	}
 	if <-t.after; p.stopped.Load() {

@@ -16,7 +16,8 @@ type sink struct {
 	feeds []feed
 	// index is the sink's place among those of its file.
 	index int
-	rows  int
+	// rows are in the part, which has room for at least room.
+	rows, room int
 	// jumps places the rows, for errors that Build finds.
 	jumps jumps
 }
@@ -99,11 +100,11 @@ const sharedRows = 512
 
 // commit empties a batch into the part. Commits take turns, so the slow columns, whose strings are looked up in
 // hash tables, go side by side.
-func (s *sink) commit(b *batch) error {
+func (s *sink) commit(b *batch, done float64) error {
 	for _, jump := range b.jumps {
 		s.jumps.add(s.rows+jump.row, jump.line)
 	}
-	s.part.Grow(b.rows)
+	s.makeRoom(s.rows+b.rows, done)
 	width := len(s.feeds)
 	values := b.values[:b.rows*width]
 	var slow crash.Group
@@ -126,6 +127,24 @@ func (s *sink) commit(b *batch) error {
 	}
 	*b = batch{values: slices.Delete(b.values, 0, len(b.values)), jumps: b.jumps[:0]}
 	return s.part.Err()
+}
+
+// makeRoom grows the part towards the size that it will have if the rest of the file is like the share that is
+// done. The steps are long, so that little is copied, and bounded, since the rest may be otherwise.
+func (s *sink) makeRoom(rows int, done float64) {
+	const longestStep, margin = 16, 1.03
+	if rows <= s.room {
+		return
+	}
+	expected := float64(rows)
+	if done > 0 && done < 1 {
+		expected *= margin / done
+	}
+	for expected > longestStep*float64(rows) {
+		expected /= longestStep
+	}
+	s.room = max(rows, int(expected))
+	s.part.Grow(s.room - s.rows)
 }
 
 func appendEvery(column *runtime.Column, values []runtime.Value, first, step int) {

@@ -43,7 +43,7 @@ func Open(path string, options *abi.Copy, edges EdgeHeader) (*Table, error) {
 }
 
 var (
-	jsonObject = regexp.MustCompile(`^\s*\{\s*["}]`)
+	jsonObject = regexp.MustCompile(`^\s*(?:(?:#|//|\x60).*\s*)*\{\s*["}]`) // below a comment too, for an error that says so
 	jsonArray  = regexp.MustCompile(`^\s*\[\s*\{`)
 )
 

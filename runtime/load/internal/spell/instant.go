@@ -34,7 +34,7 @@ func Instant(text []byte, order Order) (Moment, bool) {
 		return Moment{}, false
 	}
 	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	if month == 0 || month > 12 || date.Day() != day {
+	if month == 0 || month > 12 || day == 0 || day > 28 && date.Day() != day {
 		return Moment{}, false
 	}
 	if len(c.rest) == 0 {
@@ -61,7 +61,8 @@ type cursor struct {
 }
 
 func (c *cursor) take(prefix string) (found bool) {
-	if found = len(c.rest) >= len(prefix) && string(c.rest[:len(prefix)]) == prefix; found {
+	found = len(c.rest) >= len(prefix) && c.rest[0] == prefix[0] && (len(prefix) == 1 || string(c.rest[:len(prefix)]) == prefix)
+	if found {
 		c.rest = c.rest[len(prefix):]
 	}
 	return found
@@ -82,13 +83,16 @@ func (c *cursor) takeWord(word string) (found bool) {
 
 // separator takes one of the marks between the parts of a date.
 func (c *cursor) separator() string {
-	for _, mark := range [...]string{"-", "/", ". ", ".", ", ", " "} {
+	if c.take("-") {
+		return "-"
+	}
+	for _, mark := range []string{"/", ". ", ".", ", ", " "} {
 		if c.take(mark) {
 			return mark
 		}
 	}
 	c.failed = true
-	return ""
+	return "-"
 }
 
 func (c *cursor) number(fewestDigits, mostDigits, limit int) (n int) {
