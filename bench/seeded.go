@@ -92,6 +92,12 @@ func (s seeded) rows(ctx context.Context, g *search.Graph, sources stream) trial
 
 func (s seeded) measureBatches(ctx context.Context, b *bench, d device, g *search.Graph) error {
 	sets, pick := make([]search.TwoHopsParams, b.scaled(100_000, 100)), s.pick(4)
+	// Until the collector has run, each result gets memory that the process has never touched.
+	for range b.scaled(200, 1) {
+		if _, err := g.TwoHopsBatchColumns(ctx, sets); err != nil {
+			return blame(batchedCounts, d.contender, err)
+		}
+	}
 	v, err := b.sample(func(turn int) (time.Duration, error) {
 		for i := range sets {
 			sets[i].Source = int64(pick(turn*len(sets) + i))

@@ -48,7 +48,7 @@ type waiter struct {
 	served chan struct{}
 }
 
-const turnSlice = 250 * time.Microsecond
+const turnSlice = 500 * time.Microsecond
 
 func (t *turns) open(count int) {
 	t.all, t.opened = make([]turn, count), time.Now().Add(-turnSlice)

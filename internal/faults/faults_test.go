@@ -41,6 +41,9 @@ MATCH (a) WHERE EXISTS { (a)-->(b)-->(c)-->(d)-->(e)-->(f)-->(g)-->(h)-->(i) WHE
 // name: Search
 WITH reduce(s = 'a', i IN range(1, $n) | s + s) AS s RETURN size(split(s, left(s, size(s) / 2) + 'b'));
 
+// name: Long
+WITH reduce(s = 'a', i IN range(1, $n) | s + s) AS s RETURN size([i IN range(1, size(s) * size(s) / 4) WHERE size(s) > i OR s < s]);
+
 // name: Rounds
 CALL algo.pagerank({iterations: $n}) YIELD score RETURN toInteger(round(sum(score)));
 
@@ -142,6 +145,7 @@ var endless = []workload{
 	{"Lane", 3, 36, 1_000_000},
 	{"Subquery", 0, nodes, 1000},
 	{"Search", 2, 1, 16},
+	{"Long", 2, 3, 13},
 	{"Rounds", 2, 1, 2_000_000_000},
 }
 

@@ -69,10 +69,16 @@ func (l *lowerer) apply(e *typed.Expr, overload typed.Overload, args []value.Val
 			arg = l.As(arg, l.Widest(kind))
 		}
 		call.Args = append(call.Args, arg)
+		if kind == abi.String {
+			l.Charge(arg)
+		}
 	}
 	result, ok := function.Apply(overload.ID, call)
 	if !ok {
 		panic(diag.Unsupported(e.Span, fmt.Sprintf("`%s` of these types", e.Text)))
+	}
+	if result.Kind() == abi.List {
+		l.Charge(result)
 	}
 	return result
 }

@@ -118,6 +118,11 @@ func isObject(t abi.Type) bool { return t.Kind.Wide() >= abi.String }
 func not(v value.Value) value.Value { return value.Bool(v.Bool().Not()).OrNullIf(v.Null) }
 
 func (l *lowerer) compare(op typed.Op, x, y value.Value) value.Value {
+	// A stored string and another differ in their headers, as a rule.
+	equality := op == typed.OpEqual || op == typed.OpNotEqual
+	if quick := x.Interned && y.Interned || equality && (x.Interned || y.Interned); !quick {
+		l.Charge(x)
+	}
 	switch op {
 	case typed.OpEqual:
 		return l.Equal(x, y)

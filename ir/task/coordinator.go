@@ -78,7 +78,7 @@ func (c *coordinator) decide(o order) {
 			slot := c.open.TrailingZeros()
 			chunk, ok := c.claim(c.tickets, slot)
 			b.If(ok, func() {
-				o.set(orderChunk, slot, chunk)
+				c.orderChunk(o, slot, chunk, c.frameOf(c.control(), slot).Plus(c.status.offset).U32())
 				decided.Break()
 			})
 			takeSlot(c.open)

@@ -27,6 +27,9 @@ func bellIndex(word kernel.U64) kernel.U32 {
 	return word.Shr(abi.BellIndexShift).U32().Mask(abi.BellIndexMask)
 }
 
+// eagerPolls is how often a coordinator looks for a request without a pause, since calls often come in a row.
+const eagerPolls = 16
+
 // listen waits for a request, unless there is one, and sets the frame up for it.
 func (d *desk) listen(stop *kernel.Label) {
 	b, lane := d.B, d.B.Lane()
@@ -34,7 +37,7 @@ func (d *desk) listen(stop *kernel.Label) {
 		b.Comment("wait for the bell")
 		answered := d.mailbox().Plus(abi.MailboxReply + wordBytes*abi.ReplyCall).Relaxed().System()
 		b.If(d.warm.Not(), func() { d.rung.Set(answered.U64().FromLane(b.U32(0))) })
-		word, isPatch := b.U64(0).Var(), b.Bool(false).Var()
+		word, isPatch, polls := b.U64(0).Var(), b.Bool(false).Var(), b.U32(0).Var()
 		b.Loop("listen", func(heard *kernel.Label) {
 			word.Set(d.post.Index(lane, wordBytes).Relaxed().System().U64())
 			head := word.FromLane(b.U32(0))
@@ -44,7 +47,7 @@ func (d *desk) listen(stop *kernel.Label) {
 				d.rung.Set(head)
 				heard.Break()
 			})
-			b.Sleep(pollPause)
+			b.IfElse(polls.Below(eagerPolls), func() { polls.Set(polls.Plus(1)) }, func() { b.Sleep(pollPause) })
 		})
 		b.If(d.rung.U32().Is(abi.BellLeave), func() {
 			b.If(lane.Is(0), func() {

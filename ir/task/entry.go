@@ -1,6 +1,9 @@
 package task
 
-import "github.com/gfqlc/gfqlc/ir/kernel"
+import (
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
 
 // An order tells a block what to do next. Its first warp decides, and passes it on through shared memory.
 const (
@@ -91,7 +94,13 @@ func (q *queue) take(tickets, control kernel.Ptr, slot kernel.U32, o order, take
 	chunk, ok := q.claim(tickets, slot)
 	q.B.If(ok, func() {
 		q.fetch(control, slot)
-		o.set(orderChunk, slot, chunk)
+		q.orderChunk(o, slot, chunk, q.status.U32())
 		taken.Break()
 	})
+}
+
+// orderChunk gives the block a claimed chunk. If its task has failed, that is one past the last, which has no items:
+// the chunks that are left then pass quickly, even if only one block is free for them.
+func (q *queue) orderChunk(o order, slot, chunk, status kernel.U32) {
+	o.set(orderChunk, slot, kernel.Select(status.Is(abi.CodeDone), chunk, q.slot(slot).Plus(slotChunks).U32()))
 }

@@ -52,6 +52,7 @@ type scope struct {
 	// inRoutine faults have no position yet: each call gives them its own.
 	inRoutine bool
 	ticks     kernel.U32
+	charged   bool
 }
 
 // Lanes runs lane-local code within one function.
@@ -75,8 +76,11 @@ func (l *Lanes) Try(live kernel.Bool, body func(drop *kernel.Label)) (survived k
 	b.Block("row_done", func(end *kernel.Label) {
 		end.BreakUnless(live)
 		inner.exit, e.scope = end, inner
-		before := e.raised
+		before, start := e.raised, b.Reserve()
 		body(end)
+		if inner.charged {
+			b.In(start, e.Tick) // a row may be dropped after its charges, so the next one settles them
+		}
 		canFail = e.raised > before
 		survived.Set(b.Bool(true))
 	})
@@ -137,12 +141,23 @@ const ticksPerPoll = 4096
 func (e *Env) Tick() {
 	ticks := e.scope.ticks
 	ticks.Set(ticks.Plus(1))
-	e.B.If(ticks.Mask(ticksPerPoll-1).Is(0), func() {
-		e.B.If(e.G.Cancelled(), func() {
-			ticks.Set(ticks.Minus(1)) // so that the next row gives up at once
-			e.Raise(e.B.U32(abi.CodeCancelled))
-		})
+	e.B.If(ticks.Above(ticksPerPoll-1), func() {
+		// The count stays high after a cancellation, so that the next row gives up at once.
+		e.B.If(e.G.Cancelled(), func() { e.Raise(e.B.U32(abi.CodeCancelled)) })
+		ticks.Set(e.B.U32(0))
 	})
+}
+
+// Charge counts going through a string or a list as ticks, so that a loop over long ones looks at the flag sooner.
+func (e *Env) Charge(v Value) {
+	length := v.Str().Len
+	if v.Kind() == abi.List {
+		length = v.Seq().Len
+	} else if v.Kind() != abi.String {
+		return
+	}
+	e.scope.charged = true
+	e.B.If(v.Null.Not(), func() { e.scope.ticks.Set(e.scope.ticks.Add(length().Shr(2).Min(e.B.U32(ticksPerPoll)))) })
 }
 
 // Alloc returns the address of fresh heap memory. The size must be a multiple of abi.ObjectAlign.
