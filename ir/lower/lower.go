@@ -18,7 +18,7 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// maxTasks keeps the frame well within shared memory.
+// maxTasks ends a runaway query before its code is complete.
 const maxTasks = 400
 
 // Result is a query's kernel, and how to call it.

@@ -1,6 +1,10 @@
 package task
 
 import (
+	"fmt"
+
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
@@ -31,9 +35,15 @@ type roles struct {
 	coordinate, work func(order)
 }
 
+// maxFrame leaves room for Scratch in the 48 KiB of shared memory that a block may declare.
+const maxFrame = 31 << 10
+
 // entry generates the loop that every thread of every block runs. start takes the kernel's arguments.
 func (q *queue) entry(name string, start func(leader kernel.Bool, args [3]kernel.U64) roles) *kernel.Func {
 	b := q.B
+	if q.request.Bytes+q.state.Bytes > maxFrame {
+		panic(diag.Limit(source.Span{}, fmt.Sprintf("a kernel needs more than %d KiB for its parameters, columns and state", maxFrame>>10)))
+	}
 	f := kernel.NewFunc(name)
 	f.Entry = true
 	f.Comment = "Every block takes orders from its first warp. In a coordinator that warp walks the task graph;\n" +
