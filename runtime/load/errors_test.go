@@ -105,6 +105,8 @@ func TestErrors(t *testing.T) {
 		{typed("STRING"), folder{"n.csv": "id,x\n1,é\n2,caf\xe9\n"}, [2]string{"n.csv:3:2:", "UTF-8"}, nil},
 		{typed("STRING"), folder{"n.csv": "id,x\n1,\xcc\xee\xf1\xea\xe2\xe0\n"}, [2]string{"n.csv:2:2:", "encoding="}, nil},
 		{typed("STRING"), folder{"n.csv": inUTF16(binary.LittleEndian, "id,x\n1,ab")[:19]}, [2]string{"n.csv:2:2:", "cut short"}, nil},
+		{typed("STRING"), folder{"n.csv": "id,x\n1,café"[:len("id,x\n1,café")-1]}, [2]string{"n.csv:2:2:", "UTF-8"}, nil},
+		{typed("STRING"), folder{"n.csv": "id,x\n1,\x81\x41\n"}, [2]string{"n.csv:2:2:", "UTF-8"}, nil},
 		{typed("STRING"), folder{"n.csv": "id,x\n1,a\n2"}, [2]string{"n.csv:3:2:", "cut short"}, nil},
 		{typed("STRING"), folder{"n.csv": "id,y\n"}, [2]string{"n.csv:1:", "no column holds `x`"}, nil},
 		{typed("STRING"), folder{"n.csv/a": "id,y\n", "n.csv/b": "id\n"}, [2]string{filepath.FromSlash("n.csv/a:1:"), "no column holds `x`"}, nil},

@@ -26,7 +26,7 @@ func Assign(ctx context.Context, text string, nodes, edges []abi.Copy) (*abi.Sch
 			// Only a label column matters here. With its table's properties to go by, loading judges the first line.
 			tables, in.edges = relTablesFor, func([]string) bool { return true }
 		}
-		err := in.read(in.parts[0], func(f *file) error {
+		err := in.read(ctx, in.parts[0], func(f *file) error {
 			names, err := tables(schema, f)
 			for _, name := range names {
 				c := *in.options

@@ -78,7 +78,7 @@ func (in *input) findDateOrder(ctx context.Context) (shown spell.Order) {
 		if !p.regular {
 			continue
 		}
-		_ = in.read(p, func(f *file) error {
+		_ = in.read(ctx, p, func(f *file) error {
 			return f.each(ctx, nil, func(r *reader) worker { return &dateSearch{reader: r, shown: &shown} })
 		})
 	}

@@ -54,10 +54,10 @@ type file struct {
 }
 
 // read opens a part for the length of a call to use.
-func (in *input) read(p part, use func(*file) error) (err error) {
+func (in *input) read(ctx context.Context, p part, use func(*file) error) (err error) {
 	f := &file{Table: p.table, input: in, path: p.path, size: p.size, listDelim: []byte(cmp.Or(in.options.ListDelim, ";"))}
 	if f.Table == nil {
-		if f.Table, err = source.Open(p.path, in.options, in.edges); err != nil {
+		if f.Table, err = source.Open(ctx, p.path, in.options, in.edges); err != nil {
 			return f.place(err)
 		}
 	}

@@ -78,7 +78,7 @@ func (in *inference) survey(inputs []*input, see func(*file, abi.Copy) error) er
 	for _, input := range inputs {
 		var first *file
 		for _, p := range input.parts {
-			err := input.read(p, func(f *file) error {
+			err := input.read(in.ctx, p, func(f *file) error {
 				if f.empty() && len(input.parts) > 1 {
 					return nil
 				}

@@ -31,7 +31,7 @@ func (s *sinks) add(table string, part *runtime.Part) *sink {
 
 func (j *job) run(ctx context.Context) error {
 	wanted := slices.DeleteFunc(slices.Clone(j.statements), func(s statement) bool { return !s.wanted() })
-	return j.input.read(j.part, func(f *file) error {
+	return j.input.read(ctx, j.part, func(f *file) error {
 		if f.empty() {
 			return nil
 		}

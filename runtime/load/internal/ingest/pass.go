@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -53,7 +54,7 @@ func (f *file) each(ctx context.Context, c crew, newWorker func(*reader) worker)
 	close(p.latest)
 	p.group.Go(p.work)
 	p.group.Wait()
-	return p.err
+	return cmp.Or(context.Cause(ctx), p.err) // an interrupted search for the order of dates would blame a cell
 }
 
 // A turn is one run, and its place in the order of commits.

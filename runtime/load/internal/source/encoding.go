@@ -9,7 +9,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -116,14 +115,14 @@ func looksWestern(text []byte) bool {
 			continue
 		}
 		run++
-		if _, size := utf8.DecodeRune(text[at:]); size > 1 || run > 3 || !unicode.IsGraphic(charmap.Windows1252.DecodeByte(b)) && b != softHyphen {
+		// Western text may well end in é, but hardly in Ã or in the first two bytes of a character.
+		cut := !utf8.FullRune(text[at:]) && (b <= 0xc3 || at+1 < len(text))
+		if _, size := utf8.DecodeRune(text[at:]); size > 1 || cut || run > 3 || charmap.Windows1252.DecodeByte(b) == utf8.RuneError {
 			return false
 		}
 	}
 	return true
 }
-
-const softHyphen = 0xad
 
 func errEncoding(text []byte) error {
 	return fmt.Errorf("%s is not in the file's encoding, which must be UTF-8, UTF-16 or Windows-1252 throughout unless it is named, as with %s",

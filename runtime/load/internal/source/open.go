@@ -3,6 +3,7 @@ package source
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -27,8 +28,8 @@ type EdgeHeader func(cells []string) bool
 
 // Open opens a file with the options of a statement. Where they leave the format open it goes by the content,
 // never the name. For a file of nodes, edges is nil.
-func Open(path string, options *abi.Copy, edges EdgeHeader) (*Table, error) {
-	s, err := openStream(path)
+func Open(ctx context.Context, path string, options *abi.Copy, edges EdgeHeader) (*Table, error) {
+	s, err := openStream(ctx, path)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package source
 import (
 	"bufio"
 	"compress/gzip"
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -12,6 +13,8 @@ import (
 
 // A stream is the bytes of a file, decompressed.
 type stream struct {
+	// ctx ends every read, since opening JSON Lines reads the whole file.
+	ctx                 context.Context
 	in                  *bufio.Reader
 	file                *os.File
 	regular, compressed bool
@@ -19,7 +22,7 @@ type stream struct {
 	read, size int64
 }
 
-func openStream(path string) (*stream, error) {
+func openStream(ctx context.Context, path string) (*stream, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -28,7 +31,7 @@ func openStream(path string) (*stream, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	s := &stream{file: file, regular: info.Mode().IsRegular(), size: info.Size()}
+	s := &stream{ctx: ctx, file: file, regular: info.Mode().IsRegular(), size: info.Size()}
 	s.start()
 	return s, nil
 }
@@ -37,6 +40,9 @@ func openStream(path string) (*stream, error) {
 func (s *stream) start() {
 	s.read = 0
 	s.in = buffered(readerFunc(func(into []byte) (int, error) {
+		if err := context.Cause(s.ctx); err != nil {
+			return 0, err
+		}
 		n, err := s.file.Read(into)
 		s.read += int64(n)
 		return n, err
