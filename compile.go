@@ -6,6 +6,7 @@ package gfqlc
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/internal/valuetype"
@@ -27,11 +28,13 @@ type Options struct {
 	// launches the others. Nil stands for all, and an empty slice for none. The heaviest of them sets the register
 	// count of the whole kernel. That kernel is compiled by [Program.GoPackage], or when a device first needs it.
 	Resident []string
+	// Arrow has [Program.GoPackage] write a constructor from Arrow records, and so link arrow-go.
+	Arrow bool
 	// Args gives each parameter that its query leaves without a type that of its value. If Lenient is set, the
 	// value's type also overrides an inferred one.
 	Args map[string]runtime.Value
 	// InferSchema is called if the sources declare no table, and returns a schema in the form of
-	// [Program.Schema], such as that of package runtime/csv's Infer. If it is nil, the graph is empty.
+	// [Program.Schema], such as that of package runtime/load's Infer. If it is nil, the graph is empty.
 	InferSchema func() (string, error)
 	// ReadFile reads the PTX that a CREATE FUNCTION names, by its path joined to the folder of the [Source.Name].
 	// If it is nil, any regular file may be read and its code run, so set it for sources that you do not trust.
@@ -44,6 +47,9 @@ func Compile(sources []Source, options Options) (*Program, error) {
 	files, diags := parse(sources)
 	schema, schemaDiags := typecheck.Schema(files)
 	diags = append(diags, schemaDiags...)
+	if slices.ContainsFunc(schemaDiags, isLimit) { // tables are missing, which would fault every query
+		return nil, sourceError{diags.Sorted()}
+	}
 	if options.InferSchema != nil && !declaresTables(files) {
 		var err error
 		if schema, err = infer(options.InferSchema); err != nil {
@@ -64,7 +70,7 @@ func Compile(sources []Source, options Options) (*Program, error) {
 		checked = nil
 	}
 
-	program := &Program{schema: schema, dataDir: dataDir(files)}
+	program := &Program{schema: schema, dataDir: dataDir(files), arrow: options.Arrow}
 	for _, query := range checked {
 		compiled, err := newQuery(query, plan.Options{NoRewrites: options.NoRewrites})
 		if refusal, ok := errors.AsType[*diag.Diagnostic](err); ok {

@@ -3,11 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gfqlc/gfqlc"
+	"github.com/gfqlc/gfqlc/dsl"
 	"github.com/gfqlc/gfqlc/internal/outdir"
 )
 
@@ -16,6 +18,7 @@ type generateCommand struct {
 	Output  string `short:"o" placeholder:"DIR" default:"." help:"The folder to write to (default: the current one)."`
 	Package string `placeholder:"NAME" help:"The Go package's name (default: that of the folder's Go files, or of the folder)."`
 	Check   bool   `help:"Write nothing, and fail if the generated files are stale."`
+	Arrow   bool   `help:"Also write FromArrow, which builds a graph from Arrow records in memory."`
 
 	Resident   []string `xor:"resident" placeholder:"NAME" help:"The queries of the resident kernel (default: all)."`
 	NoResident bool     `xor:"resident" help:"Write no resident kernel."`
@@ -63,16 +66,33 @@ func (c *generateCommand) compile() (*gfqlc.Program, error) {
 			return nil, err
 		}
 	}
-	options := gfqlc.Options{Lenient: c.Lenient, Resident: c.Resident}
+	options := gfqlc.Options{Lenient: c.Lenient, Resident: c.Resident, Arrow: c.Arrow}
 	if c.NoResident {
 		options.Resident = []string{}
 	}
-	if program, err := gfqlc.Compile(renamed, options); err == nil {
+	fromOutput := options
+	fromOutput.ReadFile = c.readFromOutput
+	if program, err := gfqlc.Compile(renamed, fromOutput); err == nil {
 		return program, nil
 	} else if errors.Is(err, gfqlc.ErrUnknownQuery) {
 		return nil, usageError{err}
 	}
 	return gfqlc.Compile(sources, options) // for reports with the names that the user gave
+}
+
+// readFromOutput reads the PTX of a function, whose path follows from the name of its source.
+func (c *generateCommand) readFromOutput(name string) ([]byte, error) {
+	dir, err := filepath.Abs(c.Output)
+	if err != nil {
+		return nil, err
+	}
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(dir, name)
+	}
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > dsl.MaxSourceBytes {
+		return nil, os.ErrInvalid // the second compilation gives the reason
+	}
+	return os.ReadFile(name)
 }
 
 func relative(dir, path string) (string, error) {
