@@ -164,6 +164,7 @@ func newEndpoint(p *Part, name string, nodes *abi.NodeTable) *Column {
 func (c *Column) Append(v Value) {
 	switch {
 	case v.box == c.verbatim && v.box != nil:
+	case v.box == dateBox && c.field.Type.Kind == abi.Date && int64(int32(v.word)) == int64(v.word):
 	case v.box == stringBox && c.field.Type.Kind == abi.String && len(v.text) <= longestQueued && utf8.ValidString(v.text):
 		c.queue.Append(&c.cells, &c.strings, v.text)
 		return

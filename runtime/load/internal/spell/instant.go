@@ -107,7 +107,13 @@ func (c *cursor) number(fewestDigits, mostDigits, limit int) (n int) {
 
 func (c *cursor) year() int { return c.number(4, 4, 9999) }
 
+// date tries the commonest form by a shorter way first.
 func (c *cursor) date(order Order) (year, month, day int, fits Order) {
+	if iso := c.rest; len(iso) >= 10 && iso[4] == '-' && iso[7] == '-' && Digits(iso) == 4 && Digits(iso[5:])+Digits(iso[8:10]) == 4 {
+		two := func(at int) int { return 10*int(iso[at]-'0') + int(iso[at+1]-'0') }
+		c.rest = iso[10:]
+		return 100*two(0) + two(2), two(5), two(8), 0
+	}
 	if Digits(c.rest) == 4 {
 		year, month, day = c.yearFirst()
 		return year, month, day, 0
