@@ -106,7 +106,13 @@ func (v verdict) headline() string {
 
 var numbers = regexp.MustCompile(`0x[0-9a-f]+|\d+`)
 
-const callTimeout = 20 * time.Second
+// callTimeout allows for the checking mode, which is ten or more times slower.
+func (c configuration) callTimeout() time.Duration {
+	if c.schedule != 0 && !testdevice.OnGPU() {
+		return 2 * time.Minute
+	}
+	return 20 * time.Second
+}
 
 // judge runs a trial on a new device, twice, so that the second call meets what the first left in memory.
 func judge(t testing.TB, trial trial, c configuration) (v verdict) {
@@ -129,7 +135,7 @@ func judge(t testing.TB, trial trial, c configuration) (v verdict) {
 	defer scope.run()
 	device := testdevice.Open(scope, c.options())
 	for range 2 {
-		ctx, cancel := context.WithTimeout(t.Context(), callTimeout)
+		ctx, cancel := context.WithTimeout(t.Context(), c.callTimeout())
 		got, err := compiled.Run(ctx, device.Device)
 		cancel()
 		if v = weigh(trial, want, got, err); v.isFault() || v.outcome == exploded {

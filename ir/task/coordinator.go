@@ -55,6 +55,7 @@ func (c *coordinator) start(mailbox, control kernel.Ptr) {
 	b.If(b.Lane().Is(0), func() {
 		c.requestWord(wordMailbox).Store(mailbox.Addr())
 		c.requestWord(wordControl).Store(control.Addr())
+		control.Plus(controlAsked).Relaxed().Store(b.U64(0))
 		c.Epoch.Set(c.Request(abi.RequestEpoch))
 	})
 	b.SyncWarp()

@@ -88,12 +88,6 @@ func (g *Graph) control() kernel.Ptr {
 	return kernel.PtrTo(kernel.Global, g.requestWord(wordControl).U64())
 }
 
-// Cancelled asks the host whether to give up. That takes a microsecond or two.
-func (g *Graph) Cancelled() kernel.Bool {
-	mailbox := kernel.PtrTo(kernel.Global, g.requestWord(wordMailbox).U64())
-	return mailbox.Plus(abi.MailboxCancel).Relaxed().System().U64().IsNot(0)
-}
-
 // Var is a 64-bit word of the state, or a record of several, which starts as zero. The coordinator sets it, and
 // tasks read it or count in it.
 type Var struct {

@@ -16,8 +16,9 @@ const (
 	controlStop    = cacheLine
 	controlTickets = controlStop + wordBytes
 	controlHeapTop = 2 * cacheLine
+	controlAsked   = 3 * cacheLine
 	// controlDone counts the finished chunks of each slot, a line apart.
-	controlDone   = 3 * cacheLine
+	controlDone   = 4 * cacheLine
 	controlFrames = controlDone + maxWidth*cacheLine
 )
 

@@ -60,7 +60,7 @@ func (w *Warp) Rounds(body func(first kernel.U64, loop *kernel.Label)) {
 	})
 }
 
-// Stopped holds in all lanes if the call has failed or is cancelled. That takes a microsecond or two.
+// Stopped holds in all lanes if the call has failed or is cancelled.
 func (w *Warp) Stopped() kernel.Bool {
 	b := w.g.B
 	b.If(w.g.Cancelled(), func() { w.Fail(b.U32(abi.CodeCancelled)) })
