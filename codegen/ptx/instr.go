@@ -103,7 +103,9 @@ func (p *printer) instr(guard string, in *kernel.Instr) {
 	case op == kernel.OpSyncWarp:
 		mnemonic, operands = "bar.warp.sync", []string{allLanes}
 	case op == kernel.OpBarrier:
-		mnemonic, operands = "barrier.sync", []string{"0"}
+		// The aligned form, as for __syncthreads. With barrier.sync, an H200 has let part of a divergent warp get a
+		// barrier ahead of the rest, which deadlocks the block.
+		mnemonic, operands = "bar.sync", []string{"0"}
 	case op == kernel.OpSleep:
 		mnemonic = "nanosleep.u32"
 	default:

@@ -38,7 +38,7 @@ func (b *Builder) Sleep(nanoseconds uint32) {
 	b.append(&Instr{Op: OpSleep, Args: []Operand{b.U32(nanoseconds).o}})
 }
 
-// Barrier waits for the whole block, and orders memory among its threads.
+// Barrier waits for the whole block, and orders memory among its threads. All must come to this same one.
 func (b *Builder) Barrier() { b.append(&Instr{Op: OpBarrier}) }
 
 // SyncWarp waits for the whole warp, and orders memory among its lanes. The operations below wait likewise, but

@@ -288,3 +288,25 @@ func reachedFromEach(g graph) (want rows) {
 	}
 	return want
 }
+
+// Comparing mixed values takes the lanes of a warp apart between the barriers of a sort. Only hardware can fail
+// to bring them together, and it need not the first time.
+func TestASortWithDivergentLanes(t *testing.T) {
+	const nodes = 3000
+	q := graph{nodes: nodes}.compile(t, `MATCH (n:N)
+		WITH CASE n.id % 4 WHEN 0 THEN n.name WHEN 1 THEN n.x > 0 WHEN 2 THEN [n.x] END AS key, n.id AS id
+		ORDER BY key DESC, id LIMIT 2 RETURN id`)
+	var want rows
+	want.add(3)
+	want.add(7)
+	calls := 2
+	if testdevice.OnGPU() {
+		calls = 500
+	}
+	kerneltest.BothWays(t, testdevice.Options{}, func(t *testing.T, device *testdevice.Device) {
+		loaded := q.on(t, device)
+		for range calls {
+			loaded.givesInOrder(t, want)
+		}
+	})
+}
