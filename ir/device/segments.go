@@ -42,14 +42,16 @@ func (s *Segments) Put(place, number, owner kernel.U32, last, live kernel.Bool) 
 	ends := last.And(live).Ballot()
 	b.If(live, func() {
 		global(s.cells.Get()).Index(place, 4).Store(number.Or(last.U32().Times(endsSegment)))
-		b.If(last.Or(b.Lane().Is(lastLane)), func() { s.owner(place, ends).Store(owner) })
+		b.If(last.Or(b.Lane().Is(lastLane)), func() { s.owner(ownerPlace(place, ends)).Store(owner) })
 	})
 }
 
-// owner points to the owner of a lane's place. Ends has a bit for each lane whose place ends a segment.
-func (s *Segments) owner(place, ends kernel.U32) kernel.Ptr {
-	return global(s.owners.Get()).Index(place.Mask(^uint32(lastLane)).Add(ends.And(s.b.LanesBelow()).PopCount()), 4)
+// ownerPlace says where the owner of a lane's place is. Ends has a bit for each lane whose place ends a segment.
+func ownerPlace(place, ends kernel.U32) kernel.U32 {
+	return place.Mask(^uint32(lastLane)).Add(ends.And(place.Builder().LanesBelow()).PopCount())
 }
+
+func (s *Segments) owner(at kernel.U32) kernel.Ptr { return global(s.owners.Get()).Index(at, 4) }
 
 // Sum appends the task that adds up the terms of each segment's numbers. An owner has one segment, whose sum goes to
 // the float that total points to, which must be zero.
@@ -85,7 +87,7 @@ func (s *Segments) sum(w *task.Warp, term func(number kernel.U32) kernel.F64, to
 		for i := range batch {
 			c := &batch[i]
 			c.ends = c.cell.Above(endsSegment - 1).And(c.place.Lt(count)).Ballot()
-			c.owner = s.owner(c.place, c.ends).Streaming().U32()
+			c.owner = s.owner(kernel.Select(c.place.Lt(count), ownerPlace(c.place, c.ends), b.U32(0))).Streaming().U32()
 		}
 		for i, c := range batch {
 			sum, done := segmentSum(c.term, open, c.ends), c.cell.Above(endsSegment-1)
