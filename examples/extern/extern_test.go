@@ -13,7 +13,7 @@ import (
 	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/examples/extern"
 	"github.com/gfqlc/gfqlc/internal/kerneltest"
-	"github.com/gfqlc/gfqlc/internal/outdir"
+	"github.com/gfqlc/gfqlc/internal/querytest"
 	"github.com/gfqlc/gfqlc/internal/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
 )
@@ -151,15 +151,5 @@ func TestKernelsAssemble(t *testing.T) {
 }
 
 func TestGeneratedFilesAreCurrent(t *testing.T) {
-	files, err := compile(t).GoPackage("extern")
-	if err != nil {
-		t.Fatal(err)
-	}
-	changes, err := outdir.Compare(".", files)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if len(changes.Write)+len(changes.Remove) > 0 {
-		t.Errorf("stale: %v, left over: %v; run `go generate ./examples/extern`", changes.Write, changes.Remove)
-	}
+	querytest.CheckGenerated(t, "extern", gfqlc.Options{})
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/examples/fraud"
-	"github.com/gfqlc/gfqlc/internal/outdir"
+	"github.com/gfqlc/gfqlc/internal/querytest"
 	"github.com/gfqlc/gfqlc/internal/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
 )
@@ -161,23 +161,5 @@ func TestRanksStayOnTheDevice(t *testing.T) {
 }
 
 func TestGeneratedFilesAreCurrent(t *testing.T) {
-	sources, err := gfqlc.ReadSources(".")
-	if err != nil {
-		t.Fatal(err)
-	}
-	program, err := gfqlc.Compile(sources, gfqlc.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	files, err := program.GoPackage("fraud")
-	if err != nil {
-		t.Fatal(err)
-	}
-	changes, err := outdir.Compare(".", files)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if len(changes.Write)+len(changes.Remove) > 0 {
-		t.Errorf("stale: %v, left over: %v; run `go generate ./examples/fraud`", changes.Write, changes.Remove)
-	}
+	querytest.CheckGenerated(t, "fraud", gfqlc.Options{})
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/examples/social"
-	"github.com/gfqlc/gfqlc/internal/outdir"
+	"github.com/gfqlc/gfqlc/internal/querytest"
 	"github.com/gfqlc/gfqlc/internal/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
 )
@@ -113,23 +113,5 @@ func TestFromSlices(t *testing.T) {
 }
 
 func TestGeneratedFilesAreCurrent(t *testing.T) {
-	sources, err := gfqlc.ReadSources(".")
-	if err != nil {
-		t.Fatal(err)
-	}
-	program, err := gfqlc.Compile(sources, gfqlc.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	files, err := program.GoPackage("social")
-	if err != nil {
-		t.Fatal(err)
-	}
-	changes, err := outdir.Compare(".", files)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if len(changes.Write)+len(changes.Remove) > 0 {
-		t.Errorf("stale: %v, left over: %v; run `go generate ./examples/social`", changes.Write, changes.Remove)
-	}
+	querytest.CheckGenerated(t, "social", gfqlc.Options{})
 }

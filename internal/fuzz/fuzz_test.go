@@ -37,8 +37,8 @@ func TestRandomQueries(t *testing.T) {
 	defer func() { t.Log(counts) }()
 	var faults []verdict
 	for seed := *firstSeed; seed < *firstSeed+*queries && len(faults) < *maxFaults; seed++ {
-		c := configurationOf(seed)
-		trial := drawTrial(seed, wanted, c.noRewrites)
+		c := testdevice.VariantOf(seed)
+		trial := drawTrial(seed, wanted, c.NoRewrites)
 		flags := fmt.Sprintf("-seed=%d -queries=1 -theme=%s", seed, *onlyTheme)
 		if *show {
 			fmt.Printf("%s: %+v\n%s\n", flags, c, trial)
@@ -64,8 +64,8 @@ func TestRandomQueries(t *testing.T) {
 }
 
 // reproduction shrinks a fault, and describes it.
-func reproduction(t *testing.T, failing trial, c configuration, v verdict) string {
-	fails := func(failing trial, c configuration) bool {
+func reproduction(t *testing.T, failing trial, c testdevice.Variant, v verdict) string {
+	fails := func(failing trial, c testdevice.Variant) bool {
 		again := judge(t, failing, c)
 		if again.sameFault(v) {
 			v = again
@@ -73,11 +73,11 @@ func reproduction(t *testing.T, failing trial, c configuration, v verdict) strin
 		return again.sameFault(v)
 	}
 	deadline := time.Now().Add(*shrinkTime)
-	for _, simplify := range []func(*configuration){
-		func(c *configuration) { c.schedule = 0 },
-		func(c *configuration) { c.tiny = false },
-		func(c *configuration) { c.workers = false },
-		func(c *configuration) { c.blocks, c.threads = 0, 0 },
+	for _, simplify := range []func(*testdevice.Variant){
+		func(c *testdevice.Variant) { c.Schedule = 0 },
+		func(c *testdevice.Variant) { c.Tiny = false },
+		func(c *testdevice.Variant) { c.Workers = false },
+		func(c *testdevice.Variant) { c.Blocks, c.Threads = 0, 0 },
 	} {
 		plainer := c
 		if simplify(&plainer); plainer != c && time.Now().Before(deadline) && fails(failing, plainer) {

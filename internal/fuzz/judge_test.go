@@ -9,56 +9,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/internal/querytest"
 	"github.com/gfqlc/gfqlc/internal/reference"
 	"github.com/gfqlc/gfqlc/internal/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
-	"github.com/gfqlc/gfqlc/runtime/simt"
 )
-
-// A configuration is one way to compile and run a trial.
-type configuration struct {
-	noRewrites bool
-	// tiny starts the arena, the heap and the output so small that they must grow.
-	tiny bool
-	// workers sends every task to the workers.
-	workers bool
-	// schedule, unless 0, turns on the CPU device's checking mode and is its seed.
-	schedule uint64
-	// blocks and threads, unless 0, give the shape of the launch.
-	blocks, threads int
-}
-
-// configurationOf goes through all combinations every 420 seeds.
-func configurationOf(seed int) configuration {
-	c := configuration{noRewrites: seed%5 == 0, tiny: seed%3 == 0, workers: seed%2 == 0}
-	if seed%4 == 0 || seed%12 == 3 || seed%12 == 5 {
-		c.schedule = uint64(seed)
-	}
-	switch seed % 7 {
-	case 1:
-		c.blocks, c.threads = 1, 32
-	case 2:
-		c.blocks, c.threads = 5, 128
-	}
-	return c
-}
-
-func (c configuration) options() testdevice.Options {
-	options := testdevice.Options{
-		CPU: simt.Options{Check: c.schedule != 0, Seed: c.schedule}, Blocks: c.blocks, Threads: c.threads, MemoryLimit: 2 << 30,
-	}
-	if c.tiny {
-		options.Arena, options.Heap, options.Output = 64, 64, 64
-	}
-	if c.workers {
-		options.Solo = new(0)
-	}
-	return options
-}
 
 // An outcome is how a trial ended.
 type outcome string
@@ -106,16 +63,8 @@ func (v verdict) headline() string {
 
 var numbers = regexp.MustCompile(`0x[0-9a-f]+|\d+`)
 
-// callTimeout allows for the checking mode, which is ten or more times slower.
-func (c configuration) callTimeout() time.Duration {
-	if c.schedule != 0 && !testdevice.OnGPU() {
-		return 2 * time.Minute
-	}
-	return 20 * time.Second
-}
-
 // judge runs a trial on a new device, twice, so that the second call meets what the first left in memory.
-func judge(t testing.TB, trial trial, c configuration) (v verdict) {
+func judge(t testing.TB, trial trial, c testdevice.Variant) (v verdict) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			v = verdict{outcome: crashed, detail: fmt.Sprintf("%v\n%s", cause, debug.Stack())}
@@ -131,11 +80,10 @@ func judge(t testing.TB, trial trial, c configuration) (v verdict) {
 	} else if err != nil {
 		return verdict{outcome: rejected, detail: err.Error()}
 	}
-	scope := &cleanups{TB: t}
-	defer scope.run()
-	device := testdevice.Open(scope, c.options())
+	device, closeDevice := c.Open(t)
+	defer closeDevice()
 	for range 2 {
-		ctx, cancel := context.WithTimeout(t.Context(), c.callTimeout())
+		ctx, cancel := context.WithTimeout(t.Context(), c.Timeout())
 		got, err := compiled.Run(ctx, device.Device)
 		cancel()
 		if v = weigh(trial, want, got, err); v.isFault() || v.outcome == exploded {
@@ -180,13 +128,13 @@ func excerpt(lines []string) string {
 	return strings.Join(lines, "\n")
 }
 
-func (t trial) testCase(c configuration) querytest.Case {
+func (t trial) testCase(c testdevice.Variant) querytest.Case {
 	params := map[string]any{}
 	for _, p := range t.usedParams() {
 		params[p.name] = toRuntime(p.value)
 	}
 	return querytest.Case{
-		Schema: t.schema.String(), Fill: t.fill, Query: t.source(), Params: params, Lenient: t.lenient, NoRewrites: c.noRewrites,
+		Schema: t.schema.String(), Fill: t.fill, Query: t.source(), Params: params, Lenient: t.lenient, NoRewrites: c.NoRewrites,
 	}
 }
 
@@ -214,18 +162,4 @@ func (t trial) fill(b *runtime.Builder) error {
 		}
 	}
 	return nil
-}
-
-// cleanups ends a device with its trial, where a test would keep thousands.
-type cleanups struct {
-	testing.TB
-	pending []func()
-}
-
-func (c *cleanups) Cleanup(f func()) { c.pending = append(c.pending, f) }
-
-func (c *cleanups) run() {
-	for _, f := range slices.Backward(c.pending) {
-		f()
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/internal/querytest"
 	"github.com/gfqlc/gfqlc/internal/reference"
+	"github.com/gfqlc/gfqlc/internal/testdevice"
 )
 
 // ring has the nodes A{id: 0} and on, each with an R to the next.
@@ -29,14 +30,14 @@ func TestPastFaults(t *testing.T) {
 	for name, c := range map[string]struct {
 		nodes int
 		query string
-		configuration
+		testdevice.Variant
 	}{
-		"a full fan's count wraps": {64, "MATCH ()-->() RETURN 1 AS x", configuration{tiny: true, schedule: 1}},
-		"COLLECT ignores ORDER BY": {5, "MATCH (a) RETURN COLLECT { MATCH (a)--(b) RETURN b.id ORDER BY b.id DESC } AS x", configuration{}},
+		"a full fan's count wraps": {64, "MATCH ()-->() RETURN 1 AS x", testdevice.Variant{Tiny: true, Schedule: 1}},
+		"COLLECT ignores ORDER BY": {5, "MATCH (a) RETURN COLLECT { MATCH (a)--(b) RETURN b.id ORDER BY b.id DESC } AS x", testdevice.Variant{}},
 	} {
 		trial := ring(c.nodes)
 		trial.query = c.query
-		if v := judge(t, trial, c.configuration); v.outcome != agreed {
+		if v := judge(t, trial, c.Variant); v.outcome != agreed {
 			t.Errorf("%s: %s\n%s", name, v.outcome, v.detail)
 		}
 	}

@@ -43,10 +43,10 @@ func TestRandomChains(t *testing.T) {
 	defer func() { t.Log(counts) }()
 	var faults []verdict
 	for seed := *firstSeed; seed < *firstSeed+*queries && len(faults) < *maxFaults; seed++ {
-		about, c := wanted[seed%len(wanted)], configurationOf(seed)
+		about, c := wanted[seed%len(wanted)], testdevice.VariantOf(seed)
 		trial := drawTrial(seed, about)
 		// Without rewrites every trail is listed before it is filtered, which the reference's steps do not bound.
-		c.noRewrites = c.noRewrites && (!trial.has(listsMatches) || !trial.has(hasRange))
+		c.NoRewrites = c.NoRewrites && (!trial.has(listsMatches) || !trial.has(hasRange))
 		flags := fmt.Sprintf("-seed=%d -queries=1 -theme=%s", seed, about)
 		if *show {
 			fmt.Printf("%s: %+v\n%s\n", flags, c, trial)
@@ -76,8 +76,8 @@ func TestRandomChains(t *testing.T) {
 }
 
 // reproduction shrinks a fault, and describes it.
-func reproduction(t *testing.T, failing trial, c configuration, v verdict) string {
-	fails := func(failing trial, c configuration) bool {
+func reproduction(t *testing.T, failing trial, c testdevice.Variant, v verdict) string {
+	fails := func(failing trial, c testdevice.Variant) bool {
 		again := judge(t, failing, c)
 		if !again.sameFault(v) {
 			return false
@@ -85,8 +85,8 @@ func reproduction(t *testing.T, failing trial, c configuration, v verdict) strin
 		v = again
 		return true
 	}
-	if fails(failing, configuration{}) {
-		c = configuration{}
+	if fails(failing, testdevice.Variant{}) {
+		c = testdevice.Variant{}
 	}
 	failing = shrink(failing, time.Now().Add(*shrinkTime), func(smaller trial) bool { return fails(smaller, c) })
 	return fmt.Sprintf("%s with %+v\n%s-- fault --\n%s", v.outcome, c, failing, v.detail)

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/dsl/diag"
@@ -18,49 +17,7 @@ import (
 	oracle "github.com/gfqlc/gfqlc/internal/reference/chains"
 	"github.com/gfqlc/gfqlc/internal/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
-	"github.com/gfqlc/gfqlc/runtime/simt"
 )
-
-// A configuration is one way to compile and run a trial.
-type configuration struct {
-	noRewrites bool
-	// tiny starts the arena, the heap and the output so small that they must grow.
-	tiny bool
-	// workers sends every task to the workers.
-	workers bool
-	// schedule, unless 0, turns on the CPU device's checking mode and is its seed.
-	schedule uint64
-	// blocks and threads, unless 0, give the shape of the launch.
-	blocks, threads int
-}
-
-// configurationOf goes through all combinations every 420 seeds.
-func configurationOf(seed int) configuration {
-	c := configuration{noRewrites: seed%5 == 0, tiny: seed%3 == 0, workers: seed%2 == 0}
-	if seed%4 == 0 || seed%12 == 3 || seed%12 == 5 {
-		c.schedule = uint64(seed)
-	}
-	switch seed % 7 {
-	case 1:
-		c.blocks, c.threads = 1, 32
-	case 2:
-		c.blocks, c.threads = 5, 128
-	}
-	return c
-}
-
-func (c configuration) options() testdevice.Options {
-	options := testdevice.Options{
-		CPU: simt.Options{Check: c.schedule != 0, Seed: c.schedule}, Blocks: c.blocks, Threads: c.threads, MemoryLimit: 2 << 30,
-	}
-	if c.tiny {
-		options.Arena, options.Heap, options.Output = 64, 64, 64
-	}
-	if c.workers {
-		options.Solo = new(0)
-	}
-	return options
-}
 
 // An outcome is how a trial ended.
 type outcome string
@@ -107,9 +64,7 @@ func (v verdict) headline() string {
 
 var numbers = regexp.MustCompile(`0x[0-9a-f]+|\d+`)
 
-const callTimeout = 20 * time.Second
-
-func judge(t testing.TB, trial trial, c configuration) (v verdict) {
+func judge(t testing.TB, trial trial, c testdevice.Variant) (v verdict) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			v = verdict{outcome: crashed, detail: fmt.Sprintf("%v\n%s", cause, debug.Stack())}
@@ -122,7 +77,7 @@ func judge(t testing.TB, trial trial, c configuration) (v verdict) {
 	name, text := trial.source()
 	program, err := gfqlc.Compile(
 		[]gfqlc.Source{{Name: "schema.gfql", Text: trial.schema.String()}, {Name: name, Text: text}},
-		gfqlc.Options{Lenient: trial.lenient, NoRewrites: c.noRewrites, Args: args})
+		gfqlc.Options{Lenient: trial.lenient, NoRewrites: c.NoRewrites, Args: args})
 	diags, diagnosed := errors.AsType[diag.List](err)
 	impossible := diagnosed && !trial.lenient && !slices.ContainsFunc(diags, func(d *diag.Diagnostic) bool { return d.Code != diag.ImpossiblePattern })
 	switch refused := errors.Is(err, runtime.ErrUnsupported); {
@@ -148,11 +103,11 @@ func judge(t testing.TB, trial trial, c configuration) (v verdict) {
 	} else if wantErr != nil && !errors.Is(wantErr, reference.ErrFault) {
 		return verdict{outcome: malformed, detail: wantErr.Error()}
 	}
-	scope := &cleanups{TB: t}
-	defer scope.run()
-	ctx, cancel := context.WithTimeout(t.Context(), callTimeout)
+	device, closeDevice := c.Open(t)
+	defer closeDevice()
+	ctx, cancel := context.WithTimeout(t.Context(), c.Timeout())
 	defer cancel()
-	graph, err := trial.load(ctx, program, testdevice.Open(scope, c.options()).Device)
+	graph, err := trial.load(ctx, program, device.Device)
 	if err != nil {
 		return verdict{outcome: failed, detail: err.Error()}
 	}
@@ -168,7 +123,7 @@ func judge(t testing.TB, trial trial, c configuration) (v verdict) {
 
 // judgeImpossible takes a trial in which strict checking found a step that no table can take. The generator does not
 // avoid those, so the claim is tested where the answer can show it, and the query then runs leniently.
-func judgeImpossible(t testing.TB, trial trial, c configuration, claim error) verdict {
+func judgeImpossible(t testing.TB, trial trial, c testdevice.Variant, claim error) verdict {
 	if trial.expected != expectAnswer {
 		return verdict{outcome: undecided}
 	}
@@ -228,18 +183,4 @@ func (t trial) load(ctx context.Context, program *gfqlc.Program, device *runtime
 		}
 	}
 	return b.Build(ctx, device)
-}
-
-// cleanups ends a device with its trial, where a test would keep thousands.
-type cleanups struct {
-	testing.TB
-	pending []func()
-}
-
-func (c *cleanups) Cleanup(f func()) { c.pending = append(c.pending, f) }
-
-func (c *cleanups) run() {
-	for _, f := range slices.Backward(c.pending) {
-		f()
-	}
 }
