@@ -10,6 +10,15 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
+// Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
+type Querier interface {
+	TwoHops(ctx context.Context, p TwoHopsParams) (TwoHopsGraph, error)
+	ThreeHops(ctx context.Context, p ThreeHopsParams) (ThreeHopsGraph, error)
+	FixedPoint(ctx context.Context, p FixedPointParams) (FixedPointGraph, error)
+}
+
+var _ Querier = (*Graph)(nil)
+
 var (
 	//go:embed query_two_hops.gen.json
 	descriptorOfTwoHops string

@@ -10,6 +10,15 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
+// Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
+type Querier interface {
+	Q3(ctx context.Context) ([]Q3Row, error)
+	Q6(ctx context.Context) ([]Q6Row, error)
+	Q9(ctx context.Context) ([]Q9Row, error)
+}
+
+var _ Querier = (*Graph)(nil)
+
 var (
 	//go:embed query_q3.gen.json
 	descriptorOfQ3 string

@@ -9,6 +9,13 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
+// Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
+type Querier interface {
+	Moments(ctx context.Context, p MomentsParams) (MomentsRow, error)
+}
+
+var _ Querier = (*Graph)(nil)
+
 var (
 	//go:embed query_moments.gen.json
 	descriptorOfMoments string

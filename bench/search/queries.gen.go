@@ -10,6 +10,16 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
+// Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
+type Querier interface {
+	Reachable(ctx context.Context, p ReachableParams) (ReachableRow, error)
+	WithinThree(ctx context.Context, p WithinThreeParams) (WithinThreeRow, error)
+	TwoHops(ctx context.Context, p TwoHopsParams) (TwoHopsRow, error)
+	Neighbours(ctx context.Context, p NeighboursParams) ([]NeighboursRow, error)
+}
+
+var _ Querier = (*Graph)(nil)
+
 var (
 	//go:embed query_reachable.gen.json
 	descriptorOfReachable string

@@ -10,6 +10,21 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
+// Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
+type Querier interface {
+	MostFollowed(ctx context.Context) ([]MostFollowedRow, error)
+	HomeOfMostFollowed(ctx context.Context) ([]HomeOfMostFollowedRow, error)
+	YoungestCities(ctx context.Context, p YoungestCitiesParams) ([]YoungestCitiesRow, error)
+	AgesByCountry(ctx context.Context, p AgesByCountryParams) ([]AgesByCountryRow, error)
+	FansInCity(ctx context.Context, p FansInCityParams) ([]FansInCityRow, error)
+	CitiesOfFans(ctx context.Context, p CitiesOfFansParams) ([]CitiesOfFansRow, error)
+	StateOfFans(ctx context.Context, p StateOfFansParams) ([]StateOfFansRow, error)
+	Paths(ctx context.Context) ([]PathsRow, error)
+	PathsByAge(ctx context.Context, p PathsByAgeParams) ([]PathsByAgeRow, error)
+}
+
+var _ Querier = (*Graph)(nil)
+
 var (
 	//go:embed query_most_followed.gen.json
 	descriptorOfMostFollowed string

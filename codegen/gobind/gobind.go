@@ -82,7 +82,7 @@ func Generate(p Package) ([]File, error) {
 	if !token.IsIdentifier(p.Name) || p.Name == "_" {
 		return nil, fmt.Errorf("%q cannot be the name of a Go package", p.Name)
 	}
-	g := &generator{Package: p, globals: newScope("Graph", "Load", "New", "Tables"), helpers: map[string]bool{}}
+	g := &generator{Package: p, globals: newScope("Graph", "Load", "New", "Querier", "Tables"), helpers: map[string]bool{}}
 	if p.Arrow {
 		g.globals.pick("FromArrow")
 		g.globals.pick("ArrowTables")
@@ -95,6 +95,7 @@ func Generate(p Package) ([]File, error) {
 
 	if len(queries) > 0 {
 		f := g.newFile()
+		writeQuerier(f, queries)
 		for _, q := range queries {
 			g.writeQuery(f, q)
 		}

@@ -122,11 +122,26 @@ func (q *query) doc() string {
 
 // method starts a method of Graph that takes the query's parameters.
 func (q *query) method(f *jen.File, suffix, doc string) *jen.Statement {
-	params := []jen.Code{contextParam()}
-	if len(q.params) > 0 {
-		params = append(params, jen.Id("p").Id(q.name+"Params"))
+	return f.Add(comment(doc)).Func().Params(receiver()).Id(q.name + suffix).Params(q.methodParams()...)
+}
+
+func (q *query) methodParams() []jen.Code {
+	if len(q.Descriptor.Params) == 0 {
+		return []jen.Code{contextParam()}
 	}
-	return f.Add(comment(doc)).Func().Params(receiver()).Id(q.name + suffix).Params(params...)
+	return []jen.Code{contextParam(), jen.Id("p").Id(q.name + "Params")}
+}
+
+// result returns the type that the query's main method gives.
+func (q *query) result() *jen.Statement {
+	switch {
+	case q.Descriptor.Subgraph != nil:
+		return jen.Id(q.name + "Graph")
+	case q.One:
+		return q.row()
+	default:
+		return jen.Index().Add(q.row())
+	}
 }
 
 // call is start for a result that is closed when the function returns.
@@ -169,7 +184,7 @@ func rowCell(column int) *jen.Statement {
 }
 
 func (g *generator) writeOne(f *jen.File, q *query) {
-	q.method(f, "", q.doc()).Params(q.row(), jen.Error()).Block(
+	q.method(f, "", q.doc()).Params(q.result(), jen.Error()).Block(
 		g.call(q, jen.Return(q.row().Values(), jen.Err())),
 		jen.If(rowCount().Op("==").Lit(0)).Block(jen.Return(q.row().Values(), rt("ErrNoRows"))),
 		jen.Return(q.readRow(jen.Lit(0)), jen.Nil()),
@@ -178,7 +193,7 @@ func (g *generator) writeOne(f *jen.File, q *query) {
 }
 
 func (g *generator) writeMany(f *jen.File, q *query) {
-	q.method(f, "", q.doc()).Params(jen.Index().Add(q.row()), jen.Error()).Block(
+	q.method(f, "", q.doc()).Params(q.result(), jen.Error()).Block(
 		g.call(q, jen.Return(jen.Nil(), jen.Err())),
 		q.readRows(),
 		jen.Return(jen.Id("rows"), jen.Nil()),

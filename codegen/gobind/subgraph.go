@@ -117,7 +117,7 @@ func (g *generator) writeSubgraph(f *jen.File, q *query) {
 		declareStruct(f, p.item.name, p.item.doc, p.item.fields)
 	}
 
-	q.method(f, "", q.doc()).Params(jen.Id(name), jen.Error()).BlockFunc(func(body *jen.Group) {
+	q.method(f, "", q.doc()).Params(q.result(), jen.Error()).BlockFunc(func(body *jen.Group) {
 		body.Add(g.call(q, jen.Return(jen.Id(name).Values(), jen.Err())))
 		body.Var().Id("sub").Id(name)
 		if len(all) > 0 {

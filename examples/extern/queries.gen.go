@@ -10,6 +10,14 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
+// Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
+type Querier interface {
+	Closest(ctx context.Context, p ClosestParams) ([]ClosestRow, error)
+	Attention(ctx context.Context, p AttentionParams) ([]AttentionRow, error)
+}
+
+var _ Querier = (*Graph)(nil)
+
 var (
 	//go:embed query_closest.gen.json
 	descriptorOfClosest string

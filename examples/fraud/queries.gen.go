@@ -11,6 +11,14 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
+// Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
+type Querier interface {
+	Suspects(ctx context.Context, p SuspectsParams) (SuspectsGraph, error)
+	Ranks(ctx context.Context) ([]RanksRow, error)
+}
+
+var _ Querier = (*Graph)(nil)
+
 var (
 	//go:embed query_suspects.gen.json
 	descriptorOfSuspects string

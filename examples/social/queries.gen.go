@@ -11,6 +11,16 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
+// Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
+type Querier interface {
+	Profile(ctx context.Context, p ProfileParams) (ProfileRow, error)
+	Circle(ctx context.Context, p CircleParams) ([]CircleRow, error)
+	Separation(ctx context.Context, p SeparationParams) (SeparationRow, error)
+	Popular(ctx context.Context) ([]PopularRow, error)
+}
+
+var _ Querier = (*Graph)(nil)
+
 var (
 	//go:embed query_profile.gen.json
 	descriptorOfProfile string

@@ -11,6 +11,16 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
+// Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
+type Querier interface {
+	Range(ctx context.Context, p RangeParams) ([]RangeRow, error)
+	X名前(ctx context.Context) (X名前Row, error)
+	Graph(ctx context.Context) (GraphGraph, error)
+	Nothing(ctx context.Context, p NothingParams) (NothingGraph, error)
+}
+
+var _ Querier = (*Graph)(nil)
+
 var (
 	//go:embed query_range.gen.json
 	descriptorOfRange string

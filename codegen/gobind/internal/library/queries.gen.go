@@ -12,6 +12,21 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
+// Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
+type Querier interface {
+	Titles(ctx context.Context, p TitlesParams) ([]TitlesRow, error)
+	Sales(ctx context.Context, p SalesParams) (SalesRow, error)
+	CountAuthors(ctx context.Context) (CountAuthorsRow, error)
+	Echo(ctx context.Context, p EchoParams) (EchoRow, error)
+	Walk(ctx context.Context, p WalkParams) (WalkRow, error)
+	Grids(ctx context.Context, p GridsParams) ([]GridsRow, error)
+	Prices(ctx context.Context) ([]PricesRow, error)
+	Near(ctx context.Context, p NearParams) (NearGraph, error)
+	Around(ctx context.Context) (AroundGraph, error)
+}
+
+var _ Querier = (*Graph)(nil)
+
 var (
 	//go:embed query_titles.gen.json
 	descriptorOfTitles string
