@@ -9,16 +9,18 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/ir/lower"
 	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // compiled is one query at every stage after checking.
 type compiled struct {
-	descriptor    *abi.Descriptor
-	ptx           string
-	plan          *plan.Plan
-	tasks, kernel fmt.Stringer
+	descriptor *abi.Descriptor
+	ptx        string
+	plan       *plan.Plan
+	tasks      task.Schedule
+	kernel     fmt.Stringer
 }
 
 // compileKernel takes a checked query to PTX.

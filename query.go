@@ -87,6 +87,12 @@ const (
 	StageKernel Stage = "kernel"
 )
 
+// The stage of tasks as a diagram, for Graphviz and for Mermaid.
+const (
+	StageTasksDot     Stage = "tasks.dot"
+	StageTasksMermaid Stage = "tasks.mermaid"
+)
+
 // Explain returns a stage as text for people, whose form may change. It returns "" for an unknown stage.
 func (q *Query) Explain(stage Stage) string { return q.explain(q.kernel, stage) }
 
@@ -98,6 +104,10 @@ func (q *Query) explain(c *compiled, stage Stage) string {
 		return c.plan.String()
 	case StageTasks:
 		return c.tasks.String()
+	case StageTasksDot:
+		return c.tasks.Dot()
+	case StageTasksMermaid:
+		return c.tasks.Mermaid()
 	case StageKernel:
 		return c.kernel.String()
 	default:
