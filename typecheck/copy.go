@@ -67,7 +67,8 @@ func (b *schemaBuilder) setOption(statement *abi.Copy, option copyoption.Option,
 		return false
 	}
 	if option.Name == "from" || option.Name == "to" {
-		if !b.lostTable && !slices.ContainsFunc(b.schema.Nodes, func(t abi.NodeTable) bool { return slices.Contains(t.Labels, text) }) {
+		named := func(t abi.NodeTable) bool { return t.Name == text || slices.Contains(t.Labels, text) }
+		if !b.lostTable && !slices.ContainsFunc(b.schema.Nodes, named) {
 			return false
 		}
 	}

@@ -67,7 +67,7 @@ func checkSize(files []*ast.File) *diag.Diagnostic {
 				return errTooMany(at, "the schema has", maxPairs, "`FROM .. TO` pairs")
 			case columns > maxColumns:
 				return errTooMany(at, "the table has", maxColumns, "columns")
-			case len(table.Labels) > maxLabels:
+			case table.Labels != nil && len(table.Labels.Names) > maxLabels:
 				return errTooMany(at, "the table has", maxLabels, "labels")
 			}
 		}
@@ -105,12 +105,7 @@ func (b *schemaBuilder) table(syntax *ast.Table) {
 
 func (b *schemaBuilder) nodeTable(syntax *ast.Table) abi.NodeTable {
 	name := syntax.Name.String()
-	table := abi.NodeTable{Name: name, Labels: []string{name}, Columns: b.columns(syntax), Key: abi.NoKey}
-	for _, label := range syntax.Labels {
-		if !slices.Contains(table.Labels, label.String()) {
-			table.Labels = append(table.Labels, label.String())
-		}
-	}
+	table := abi.NodeTable{Name: name, Labels: labelsOf(name, syntax.Labels), Columns: b.columns(syntax), Key: abi.NoKey}
 	for _, part := range syntax.Parts {
 		switch {
 		case part.Pair != nil || part.Multiplicity != "":
@@ -122,6 +117,22 @@ func (b *schemaBuilder) nodeTable(syntax *ast.Table) abi.NodeTable {
 		}
 	}
 	return table
+}
+
+func labelsOf(table string, clause *ast.Labels) []string {
+	labels := []string{table}
+	if clause == nil {
+		return labels
+	}
+	if clause.Only {
+		labels = []string{}
+	}
+	for _, label := range clause.Names {
+		if !slices.Contains(labels, label.String()) {
+			labels = append(labels, label.String())
+		}
+	}
+	return labels
 }
 
 func (b *schemaBuilder) key(table *abi.NodeTable, name *ast.Name) {
@@ -142,8 +153,8 @@ func (b *schemaBuilder) key(table *abi.NodeTable, name *ast.Name) {
 
 func (b *schemaBuilder) relTable(syntax *ast.Table) abi.RelTable {
 	table := abi.RelTable{Name: syntax.Name.String(), Columns: b.columns(syntax)}
-	if len(syntax.Labels) > 0 {
-		b.report(errRelLabels(b.span(syntax.Labels[0])))
+	if syntax.Labels != nil {
+		b.report(errRelLabels(b.span(syntax.Labels)))
 	}
 	pairs := map[abi.Pair]source.Span{}
 	var multiplicity source.Span

@@ -7,7 +7,15 @@ type Table struct {
 	IfAbsent bool         `parser:"((?= 'IF' 'NOT') @'IF' 'NOT' 'EXISTS')?"`
 	Name     *Name        `parser:"@@"`
 	Parts    []*TablePart `parser:"'(' (@@ (',' @@)*)? ')'"`
-	Labels   []*Name      `parser:"('LABELS' '(' @@ (',' @@)* ')')?"`
+	Labels   *Labels      `parser:"@@?"`
+}
+
+// Labels is the LABELS clause of a table.
+type Labels struct {
+	At
+	// Only says that the table's name is no label, unless it is listed.
+	Only  bool    `parser:"'LABELS' @'ONLY'?"`
+	Names []*Name `parser:"'(' (@@ (',' @@)*)? ')'"`
 }
 
 // TablePart is one item between a table's parentheses. Exactly one of its fields is set.

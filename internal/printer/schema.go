@@ -40,18 +40,13 @@ func Schema(w io.Writer, text string) error {
 }
 
 func writeNodeTable(out *bytes.Buffer, t *abi.NodeTable) {
-	var labels []string
-	for _, label := range t.Labels {
-		if label != t.Name {
-			labels = append(labels, identifier(label))
-		}
-	}
-	if !slices.Contains(t.Labels, t.Name) {
-		out.WriteString("// Declared, this table also gives its nodes its name as a label.\n")
-	}
 	writeParts(out, "NODE", t.Name, columnParts(t.Columns, t.Key))
-	if len(labels) > 0 {
-		fmt.Fprintf(out, " LABELS (%s)", strings.Join(labels, ", "))
+	if !slices.Equal(t.Labels, []string{t.Name}) {
+		labels := make([]string, len(t.Labels))
+		for i, label := range t.Labels {
+			labels[i] = Identifier(label)
+		}
+		fmt.Fprintf(out, " LABELS ONLY (%s)", strings.Join(labels, ", "))
 	}
 	out.WriteString(";\n\n")
 }
@@ -62,7 +57,7 @@ func writeRelTable(out *bytes.Buffer, t *abi.RelTable, nodes []abi.NodeTable) er
 	}
 	var parts []string
 	for _, pair := range t.Pairs {
-		parts = append(parts, "FROM "+identifier(nodes[pair.From].Name)+" TO "+identifier(nodes[pair.To].Name))
+		parts = append(parts, "FROM "+Identifier(nodes[pair.From].Name)+" TO "+Identifier(nodes[pair.To].Name))
 	}
 	writeParts(out, "REL", t.Name, append(parts, columnParts(t.Columns, abi.NoKey)...))
 	out.WriteString(";\n\n")
@@ -74,12 +69,12 @@ func writeParts(out *bytes.Buffer, kind, name string, parts []string) {
 	if len(parts) > 1 {
 		list = "\n  " + strings.Join(parts, ",\n  ") + "\n"
 	}
-	fmt.Fprintf(out, "CREATE %s TABLE %s(%s)", kind, identifier(name), list)
+	fmt.Fprintf(out, "CREATE %s TABLE %s(%s)", kind, Identifier(name), list)
 }
 
 func columnParts(columns abi.Columns, key int) (parts []string) {
 	for i, column := range columns {
-		part := identifier(column.Name) + " " + typeName(column.Type)
+		part := Identifier(column.Name) + " " + typeName(column.Type)
 		if i == key {
 			part += " PRIMARY KEY"
 		}
@@ -111,7 +106,7 @@ func writeCopy(out *bytes.Buffer, c *abi.Copy) {
 			options = append(options, o.Name+"="+literal(value))
 		}
 	}
-	fmt.Fprintf(out, "COPY %s FROM %s", identifier(c.Table), literal(c.File))
+	fmt.Fprintf(out, "COPY %s FROM %s", Identifier(c.Table), literal(c.File))
 	if len(options) > 0 {
 		fmt.Fprintf(out, " (%s)", strings.Join(options, ", "))
 	}
@@ -124,7 +119,8 @@ var (
 	tableWord = regexp.MustCompile(`(?i)^(from|to|primary|key|if|not|group|(one|many)_(one|many))$`)
 )
 
-func identifier(name string) string {
+// Identifier spells a name as a source must, in backticks if need be.
+func Identifier(name string) string {
 	if plainName.MatchString(name) && !tableWord.MatchString(name) {
 		return name
 	}
