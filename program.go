@@ -28,6 +28,16 @@ func (p *Program) DataDir() string { return p.dataDir }
 // Queries returns the queries in the order of the sources.
 func (p *Program) Queries() []*Query { return slices.Clone(p.queries) }
 
+// Warnings returns the reports of what may cost far more than was meant, such as a cartesian product, or nil if
+// there is none. They have the form of an error from [Compile], but the queries run all the same.
+func (p *Program) Warnings() error {
+	var found diag.List
+	for _, q := range p.queries {
+		found = append(found, q.kernel.plan.Warnings()...)
+	}
+	return found.Sorted().Err()
+}
+
 // GoPackage returns the files of a Go package with typed bindings, by their names. Every query needs a name.
 // It compiles the batch kernels and the resident one.
 func (p *Program) GoPackage(name string) (map[string][]byte, error) {

@@ -21,8 +21,11 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 	var documented []string
 	for _, m := range regexp.MustCompile("(?s)\n### (G\\d{4})[^#]*?```cypher ?(\\w*)\n(.*?)\n```").FindAllStringSubmatch(page, -1) {
 		code, example := m[1], &source.File{Name: m[1], Text: m[3]}
+		documented = append(documented, code)
 		var diags diag.List
 		switch m[2] {
+		case "warning":
+			continue // they come from the plan, so the root package runs these
 		case "value":
 			_, err := dsl.ParseLiteral(example.Text)
 			errors.As(err, &diags)
@@ -34,7 +37,6 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 		if len(diags) != 1 || diags[0].Code != diag.Code(code) {
 			t.Errorf("the example of %s gives\n%v", code, diags)
 		}
-		documented = append(documented, code)
 	}
 	declared := regexp.MustCompile(`G\d{4}`).FindAllString(diagtest.Read(t, "../dsl/diag/code.go").Text, -1)
 	slices.Sort(declared)

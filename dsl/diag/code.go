@@ -68,6 +68,12 @@ const (
 	BadChainOption Code = "G0503"
 )
 
+// Warnings.
+const (
+	CartesianProduct Code = "G0801"
+	EndlessRange     Code = "G0802"
+)
+
 // What is valid, but beyond gfqlc.
 const (
 	UnsupportedFeature Code = "G0901"
@@ -75,8 +81,12 @@ const (
 )
 
 func (c Code) class() Class {
-	if strings.HasPrefix(string(c), "G09") {
+	switch {
+	case strings.HasPrefix(string(c), "G08"):
+		return ClassWarning
+	case strings.HasPrefix(string(c), "G09"):
 		return ClassUnsupported
+	default:
+		return ClassError
 	}
-	return ClassError
 }

@@ -10,20 +10,18 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/source"
 )
 
-// Class tells a mistake from something valid that gfqlc cannot do.
+// Class tells a mistake from something valid that gfqlc cannot do, or that may cost more than was meant.
 type Class uint8
 
 // The classes.
 const (
 	ClassError Class = iota
 	ClassUnsupported
+	ClassWarning
 )
 
 func (c Class) String() string {
-	if c == ClassUnsupported {
-		return "unsupported"
-	}
-	return "error"
+	return [...]string{ClassError: "error", ClassUnsupported: "unsupported", ClassWarning: "warning"}[c]
 }
 
 // Diagnostic is one report. Its texts are in lower case, with no full stop and with names in backticks.
@@ -83,10 +81,13 @@ func (l List) Err() error {
 }
 
 // Error renders every diagnostic, with an empty line between them.
-func (l List) Error() string {
+func (l List) Error() string { return l.Render(false) }
+
+// Render is Error, with or without a terminal's colours.
+func (l List) Render(colour bool) string {
 	texts := make([]string, len(l))
 	for i, d := range l {
-		texts[i] = d.Error()
+		texts[i] = d.render(colour)
 	}
 	return strings.Join(texts, "\n\n")
 }
@@ -102,7 +103,12 @@ func (l List) Unwrap() []error {
 
 // Unsupported reports whether the source was refused without a mistake in it, which is exit status 3.
 func (l List) Unsupported() bool {
-	return len(l) > 0 && !slices.ContainsFunc(l, func(d *Diagnostic) bool { return d.Class == ClassError })
+	return l.Has(ClassUnsupported) && !l.Has(ClassError)
+}
+
+// Has reports whether some diagnostic is of a class.
+func (l List) Has(class Class) bool {
+	return slices.ContainsFunc(l, func(d *Diagnostic) bool { return d.Class == class })
 }
 
 // Sorted returns the diagnostics by file name and position, without repeats.

@@ -14,9 +14,35 @@ import (
 const excerptReach = 100
 
 // Error renders the diagnostic as rustc would: the headline, the place, the source lines with marks, and the help.
-func (d *Diagnostic) Error() string {
+func (d *Diagnostic) Error() string { return d.render(false) }
+
+// A style is the parameters of an ANSI escape sequence. The empty one leaves text plain.
+type style string
+
+func (s style) paint(text string) string {
+	if s == "" {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+const (
+	bold       style = "1"
+	boldRed    style = "1;31"
+	boldYellow style = "1;33"
+	boldBlue   style = "1;34"
+)
+
+func (d *Diagnostic) render(colour bool) string {
+	var primary, secondary, strong style
+	if colour {
+		primary, secondary, strong = boldRed, boldBlue, bold
+		if d.Class == ClassWarning {
+			primary = boldYellow
+		}
+	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s[%s]: %s", d.Class, d.Code, printable(d.Message))
+	fmt.Fprintf(&out, "%s: %s", primary.paint(fmt.Sprintf("%s[%s]", d.Class, d.Code)), strong.paint(printable(d.Message)))
 	last, _ := d.Span.Position()
 	for _, label := range d.Labels {
 		line, _ := label.Span.Position()
@@ -25,7 +51,7 @@ func (d *Diagnostic) Error() string {
 	gutter := strings.Repeat(" ", len(strconv.Itoa(last)))
 	if d.Span.File != nil {
 		fmt.Fprintf(&out, "\n%s--> %s\n%s |", gutter, printable(d.Span.String()), gutter)
-		excerpt(&out, gutter, d.Span, "^", "")
+		excerpt(&out, gutter, d.Span, primary, "^", "")
 	}
 	for _, label := range d.Labels {
 		if label.Span.File == nil {
@@ -34,16 +60,16 @@ func (d *Diagnostic) Error() string {
 		if label.Span.File != d.Span.File {
 			fmt.Fprintf(&out, "\n%s::: %s", gutter, printable(label.Span.String()))
 		}
-		excerpt(&out, gutter, label.Span, "-", " "+printable(label.Text))
+		excerpt(&out, gutter, label.Span, secondary, "-", " "+printable(label.Text))
 	}
 	if d.Help != "" {
-		fmt.Fprintf(&out, "\n%s = help: %s", gutter, printable(d.Help))
+		fmt.Fprintf(&out, "\n%s = %s: %s", gutter, strong.paint("help"), printable(d.Help))
 	}
 	return out.String()
 }
 
 // excerpt writes the first line of a span, and marks under the span.
-func excerpt(out *strings.Builder, gutter string, span source.Span, mark, note string) {
+func excerpt(out *strings.Builder, gutter string, span source.Span, ink style, mark, note string) {
 	text := span.File.Text
 	before := text[strings.LastIndexByte(text[:span.Start], '\n')+1 : span.Start]
 	rest, _, _ := strings.Cut(text[span.Start:], "\n")
@@ -56,8 +82,8 @@ func excerpt(out *strings.Builder, gutter string, span source.Span, mark, note s
 	before, marked, after = printable(before), printable(shorten(marked)), printable(shorten(after))
 	line, _ := span.Position()
 	out.WriteString(strings.TrimRight(fmt.Sprintf("\n%*d | %s%s%s", len(gutter), line, before, marked, after), " "))
-	fmt.Fprintf(out, "\n%s | %s%s%s", gutter, strings.Repeat(" ", utf8.RuneCountInString(before)),
-		strings.Repeat(mark, max(1, utf8.RuneCountInString(marked))), note)
+	fmt.Fprintf(out, "\n%s | %s%s", gutter, strings.Repeat(" ", utf8.RuneCountInString(before)),
+		ink.paint(strings.Repeat(mark, max(1, utf8.RuneCountInString(marked)))+note))
 }
 
 func shorten(text string) string {

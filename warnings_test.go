@@ -1,0 +1,71 @@
+package gfqlc_test
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/gfqlc/gfqlc"
+	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/dsl/diag/diagtest"
+)
+
+func TestWarnings(t *testing.T) {
+	page := diagtest.Read(t, "docs/diagnostics.md").Text
+	schema := regexp.MustCompile("(?s)```cypher\n(.*?)```").FindStringSubmatch(page)[1] +
+		"CREATE REL TABLE ANSWERS(FROM Post TO Post, MANY_ONE);"
+	// Each warning is given by its code and the text that it marks.
+	cases := map[string]string{
+		"MATCH (a:Person), (b:Post) RETURN a, b":                                   "G0801 (b:Post)",
+		"MATCH (a:Person) MATCH (b:Person)-[:WROTE]->(c) RETURN a, c":              "G0801 (a:Person)",
+		"MATCH (:Person {id: 1})-[:KNOWS]->(a) MATCH (b:Post) RETURN a, b":         "G0801 (b:Post)",
+		"MATCH (a:Person) OPTIONAL MATCH (b:Post) RETURN a, b":                     "G0801 (b:Post)",
+		"MATCH (a:Person) RETURN COUNT { MATCH (b:Post) WHERE b.id > a.age }":      "G0801 (b:Post)",
+		"RETURN 1 AS x UNION MATCH (a:Person), (b:Post) RETURN a.id + b.id AS x":   "G0801 (b:Post)",
+		"MATCH (a:Person) RETURN a.id AS x UNION MATCH (b:Post) RETURN b.id AS x":  "",
+		"MATCH (a:Person), (b:Post) WHERE a.name = b.text RETURN a, b":             "",
+		"MATCH (a:Person {id: 1}), (b:Post) RETURN a, b":                           "",
+		"MATCH (a:Person), (b:Post) WHERE b.id IN [1, 2] RETURN a, b":              "",
+		"MATCH (a:Person) WITH count(*) AS n MATCH (b:Post) RETURN n, b":           "",
+		"MATCH (a:Person) WITH a LIMIT 3 MATCH (b:Post) RETURN a, b":               "",
+		"MATCH p = (:Person {id: 1})-[:KNOWS*]->() RETURN p":                       "G0802 -[:KNOWS*]->",
+		"MATCH (:Person {id: 1})-[:KNOWS*2..]->(b) RETURN DISTINCT b":              "G0802 -[:KNOWS*2..]->",
+		"MATCH p = (:Person {id: 1})-[:KNOWS*..4]->() RETURN p":                    "",
+		"MATCH (:Person {id: 1})-[:KNOWS*]->(b) RETURN DISTINCT b":                 "",
+		"MATCH p = shortestPath((:Person {id: 1})-[*]-(:Person {id: 2})) RETURN p": "",
+		"MATCH p = (:Post {id: 1})-[:ANSWERS*]->() RETURN p":                       "",
+		"MATCH p = (:Post {id: 1})<-[:ANSWERS*]-() RETURN p":                       "",
+		"MATCH p = (:Person {id: 1})-[:WROTE*]->() RETURN p":                       "",
+		"CHAIN n({id: 1}), e_forward(to_fixed_point=true), n()":                    "",
+	}
+	for query, want := range cases {
+		var got []string
+		for _, d := range warningsOf(t, schema, query) {
+			got = append(got, string(d.Code)+" "+d.Span.Text())
+		}
+		if strings.Join(got, ", ") != want {
+			t.Errorf("%s\nhas the warnings %q, want %q", query, got, want)
+		}
+	}
+
+	examples := regexp.MustCompile("(?s)\n### (G\\d{4})[^#]*?```cypher warning\n(.*?)\n```").FindAllStringSubmatch(page, -1)
+	if len(examples) == 0 {
+		t.Error("the page has no example of a warning")
+	}
+	for _, m := range examples {
+		if got := warningsOf(t, schema, m[2]); len(got) != 1 || got[0].Code != diag.Code(m[1]) {
+			t.Errorf("the example of %s gives\n%v", m[1], got)
+		}
+	}
+}
+
+func warningsOf(t *testing.T, schema, query string) diag.List {
+	t.Helper()
+	program, err := gfqlc.Compile([]gfqlc.Source{{Name: "schema", Text: schema}, {Name: "query", Text: query}}, gfqlc.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	list, _ := errors.AsType[diag.List](program.Warnings())
+	return list
+}
