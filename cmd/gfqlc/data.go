@@ -14,11 +14,8 @@ import (
 )
 
 type dataFlags struct {
-	Data     string   `placeholder:"DIR|FILE.cypher" help:"Where the COPY statements look (default: beside their source), or a script of CREATE clauses."`
-	Nodes    []string `sep:"none" placeholder:"[Label=]FILE" help:"A file, folder or pattern of nodes: CSV, JSON Lines, Parquet or Arrow. Repeats."`
-	Edges    []string `sep:"none" placeholder:"[TYPE[:From:To]=]FILE" help:"The same for relationships, or an edge list. Repeats."`
-	Options  []string `name:"option" sep:"none" placeholder:"[Label.]NAME=VALUE" help:"An option of COPY for those files, such as key=email, source=payer or date_order=dmy. Repeats."`
-	Dangling string   `enum:"error,skip" default:"error" help:"What to do with a relationship whose endpoint is not listed: error or skip."`
+	Data string `placeholder:"DIR|FILE.cypher" help:"Where the COPY statements look (default: beside their source), or a script of CREATE clauses."`
+	fileFlags
 }
 
 // data is where a graph comes from: a script, loose files, or else the schema's COPY statements.

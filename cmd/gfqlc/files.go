@@ -12,12 +12,19 @@ import (
 	_ "github.com/gfqlc/gfqlc/runtime/load/parquet"
 )
 
+type fileFlags struct {
+	Nodes    []string `sep:"none" placeholder:"[Label=]FILE" help:"A file, folder or pattern of nodes: CSV, JSON Lines, Parquet or Arrow. Repeats."`
+	Edges    []string `sep:"none" placeholder:"[TYPE[:From:To]=]FILE" help:"The same for relationships, or an edge list. Repeats."`
+	Options  []string `name:"option" sep:"none" placeholder:"[Label.]NAME=VALUE" help:"An option of COPY for those files, such as key=email, source=payer or date_order=dmy. Repeats."`
+	Dangling string   `enum:"error,skip" default:"error" help:"What to do with a relationship whose endpoint is not listed: error or skip."`
+}
+
 // looseFiles are those of --nodes and --edges.
 type looseFiles struct{ nodes, edges []load.File }
 
 func (l *looseFiles) any() bool { return len(l.nodes)+len(l.edges) > 0 }
 
-func (f *dataFlags) looseFiles() (l looseFiles, err error) {
+func (f *fileFlags) looseFiles() (l looseFiles, err error) {
 	for _, flag := range f.Nodes {
 		label, path := cutName(flag)
 		l.nodes = append(l.nodes, load.File{Path: path, Label: label, Options: map[string]string{}})

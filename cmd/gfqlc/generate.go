@@ -13,12 +13,28 @@ import (
 	"github.com/gfqlc/gfqlc/internal/outdir"
 )
 
-type generateCommand struct {
-	sourceFlags
+// packageFlags say where a Go package goes.
+type packageFlags struct {
 	Output  string `short:"o" placeholder:"DIR" default:"." help:"The folder to write to (default: the current one)."`
 	Package string `placeholder:"NAME" help:"The Go package's name (default: that of the folder's Go files, or of the folder)."`
-	Check   bool   `help:"Write nothing, and fail if the generated files are stale."`
-	Arrow   bool   `help:"Also write FromArrow, which builds a graph from Arrow records in memory."`
+}
+
+func (f *packageFlags) packageName() (string, error) {
+	if f.Package != "" {
+		return f.Package, nil
+	}
+	name, err := outdir.PackageName(f.Output)
+	if err != nil {
+		return "", usageError{err}
+	}
+	return name, nil
+}
+
+type generateCommand struct {
+	sourceFlags
+	packageFlags
+	Check bool `help:"Write nothing, and fail if the generated files are stale."`
+	Arrow bool `help:"Also write FromArrow, which builds a graph from Arrow records in memory."`
 
 	Resident   []string `xor:"resident" placeholder:"NAME" help:"The queries of the resident kernel (default: all)."`
 	NoResident bool     `xor:"resident" help:"Write no resident kernel."`
@@ -29,12 +45,11 @@ func (c *generateCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	if c.Package == "" {
-		if c.Package, err = outdir.PackageName(c.Output); err != nil {
-			return usageError{err}
-		}
+	name, err := c.packageName()
+	if err != nil {
+		return err
 	}
-	files, err := program.GoPackage(c.Package)
+	files, err := program.GoPackage(name)
 	if err != nil {
 		return err
 	}

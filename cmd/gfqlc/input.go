@@ -83,11 +83,10 @@ func (f *inputFlags) sources() (sources []gfqlc.Source, err error) {
 	return append(sources, gfqlc.Source{Name: "-e", Text: *f.Text}), nil
 }
 
-// load builds the part of the graph that a query can touch.
-func (in *input) load(ctx context.Context, device *runtime.Device, query *gfqlc.Query) (*runtime.Graph, error) {
+func (in *input) load(ctx context.Context, device *runtime.Device, options ...runtime.BuildOption) (*runtime.Graph, error) {
 	ctx, stop := withProgress(ctx)
 	defer stop()
-	builder, err := in.data.fill(ctx, in.program, runtime.ForQueries(query.Runtime()))
+	builder, err := in.data.fill(ctx, in.program, options...)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func TestGeneratedPackageLinksOnlyItsFormats(t *testing.T) {
 		if err := os.WriteFile(source, []byte("CREATE NODE TABLE N(id INT64 PRIMARY KEY); COPY N FROM "+test.copy+";"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		generate := generateCommand{sourceFlags: sourceFlags{Sources: []string{source}}, Output: dir, Package: "linked", Arrow: test.flag}
+		generate := generateCommand{sourceFlags: sourceFlags{Sources: []string{source}}, packageFlags: packageFlags{Output: dir, Package: "linked"}, Arrow: test.flag}
 		if err := generate.Run(); err != nil {
 			t.Fatal(err)
 		}

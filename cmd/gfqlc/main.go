@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/internal/crash"
@@ -26,12 +27,18 @@ const (
 )
 
 type commands struct {
-	Generate generateCommand `cmd:"" help:"Write Go bindings and the PTX that they embed."`
-	Check    checkCommand    `cmd:"" help:"Report every error, and write nothing."`
-	PTX      ptxCommand      `cmd:"" name:"ptx" help:"Print the PTX of queries."`
-	Explain  explainCommand  `cmd:"" help:"Print a stage of compilation."`
-	Run      runCommand      `cmd:"" help:"Compile a query, load its data and run it."`
-	Schema   schemaCommand   `cmd:"" help:"Print the schema that is inferred from data, with its COPY statements."`
+	Init       initCommand       `cmd:"" help:"Start a Go package from files of data."`
+	Generate   generateCommand   `cmd:"" help:"Write Go bindings and the PTX that they embed."`
+	Check      diagnoseCommand   `cmd:"" help:"Report every error and warning, and write nothing."`
+	PTX        ptxCommand        `cmd:"" name:"ptx" help:"Print the PTX of queries."`
+	Explain    explainCommand    `cmd:"" help:"Print a stage of compilation."`
+	Run        runCommand        `cmd:"" help:"Compile a query, load its data and run it."`
+	Schema     schemaCommand     `cmd:"" help:"Print the schema that is inferred from data, with its COPY statements."`
+	Devices    devicesCommand    `cmd:"" help:"Say what can run queries here, and why."`
+	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete gfqlc's commands and flags."`
+	Version    versionCommand    `cmd:"" help:"Print the version."`
+
+	ShowVersion kong.VersionFlag `name:"version" hidden:""`
 }
 
 func main() { os.Exit(guard(execute)) }
@@ -51,9 +58,9 @@ func execute() error {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process, whatever it is doing
 
-	parser := kong.Must(new(commands), kong.Name("gfqlc"),
-		kong.Description("gfqlc compiles each graph query into one GPU kernel, with typed Go bindings."),
-		kong.BindTo(ctx, (*context.Context)(nil)))
+	parser := kong.Must(new(commands), kong.Name("gfqlc"), kong.Description(description), kong.Vars{"version": version()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.BindTo(ctx, (*context.Context)(nil)))
+	kongplete.Complete(parser) // if a shell is asking, this answers and exits
 	command, err := parser.Parse(os.Args[1:])
 	if err != nil {
 		return usagef("%w; see `gfqlc --help`", err)
@@ -69,21 +76,37 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
+// reported is the exit status of a command that has said all there is to say.
+type reported int
+
+func (r reported) Error() string { return fmt.Sprintf("exit status %d", int(r)) }
+
+func statusOf(list diag.List) int {
+	switch {
+	case list.Has(diag.ClassError):
+		return exitError
+	case list.Has(diag.ClassUnsupported):
+		return exitUnsupported
+	default:
+		return exitDone
+	}
+}
+
 // report prints an error, and returns its exit status.
 func report(err error) int {
 	if err == nil {
 		return exitDone
+	}
+	if status, ok := errors.AsType[reported](err); ok {
+		return int(status)
 	}
 	if errors.As(err, new(*crash.Panic)) {
 		fmt.Fprintf(os.Stderr, "gfqlc: internal fault: %v\nPlease report it, with the query and this trace.\n", err)
 		return exitFault
 	}
 	if list, ok := errors.AsType[diag.List](err); ok {
-		fmt.Fprintln(os.Stderr, list)
-		if list.Unsupported() {
-			return exitUnsupported
-		}
-		return exitError
+		fmt.Fprintln(os.Stderr, list.Render(wantsColour(os.Stderr)))
+		return statusOf(list)
 	}
 	fmt.Fprintln(os.Stderr, "gfqlc:", err)
 	switch {

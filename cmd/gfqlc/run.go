@@ -51,7 +51,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if why := device.Fallback(); why != nil {
 		fmt.Fprintf(os.Stderr, "gfqlc: running on the CPU: %v\n", why)
 	}
-	graph, err := in.load(ctx, device, query)
+	graph, err := in.load(ctx, device, runtime.ForQueries(query.Runtime()))
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	goruntime "runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/gfqlc/gfqlc/runtime"
+)
+
+type versionCommand struct{}
+
+func (versionCommand) Run() error {
+	_, err := fmt.Println(version())
+	return err
+}
+
+func version() string {
+	var module string
+	if info, ok := debug.ReadBuildInfo(); ok {
+		module = info.Main.Version
+	}
+	return fmt.Sprintf("gfqlc %s %s %s/%s", cmp.Or(module, "(devel)"), goruntime.Version(), goruntime.GOOS, goruntime.GOARCH)
+}
+
+type devicesCommand struct{}
+
+func (devicesCommand) Run() error {
+	var out strings.Builder
+	var auto runtime.Mode
+	for _, mode := range []runtime.Mode{runtime.GPU, runtime.CPU} {
+		device, err := runtime.Open(runtime.WithMode(mode))
+		if err != nil {
+			fmt.Fprintf(&out, "%-5s unavailable: %v\n", mode, cmp.Or(errors.Unwrap(err), err))
+			continue
+		}
+		info := device.Info()
+		if err := device.Close(); err != nil {
+			return err
+		}
+		fmt.Fprintf(&out, "%-5s %s (processors: %d", mode, info.Name, info.Processors)
+		if info.Memory > 0 {
+			fmt.Fprintf(&out, ", memory: %.1f GiB", float64(info.Memory)/(1<<30))
+		}
+		out.WriteString(")\n")
+		auto = cmp.Or(auto, mode)
+	}
+	_, err := fmt.Printf("%s%-5s takes the %s\n", &out, runtime.Auto, auto)
+	return err
+}
