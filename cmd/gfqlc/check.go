@@ -10,12 +10,12 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/source"
 )
 
-type diagnoseCommand struct {
-	checkCommand
+type checkCommand struct {
+	inputFlags
 	Format string `enum:"text,json" default:"text" help:"The form of the reports: text on standard error, or json on standard output."`
 }
 
-func (c *diagnoseCommand) Run(ctx context.Context) error {
+func (c *checkCommand) Run(ctx context.Context) error {
 	in, err := c.compile(ctx, false)
 	if err == nil {
 		err = in.program.Warnings()

@@ -19,7 +19,7 @@ func (*generateCommand) Help() string {
 	return examples("gfqlc generate", "gfqlc generate queries -o graph --package graph", "gfqlc generate --check")
 }
 
-func (*diagnoseCommand) Help() string {
+func (*checkCommand) Help() string {
 	return examples("gfqlc check", "gfqlc check --format json", "gfqlc check schema.gfql -e 'MATCH (p:Person) RETURN p.name'")
 }
 

@@ -9,13 +9,6 @@ import (
 	"github.com/gfqlc/gfqlc"
 )
 
-type checkCommand struct{ inputFlags }
-
-func (c *checkCommand) Run(ctx context.Context) error {
-	_, err := c.compile(ctx, false)
-	return err
-}
-
 type ptxCommand struct {
 	inputFlags
 	Batch bool   `help:"Print the kernel that runs many sets of parameters at once."`

@@ -29,7 +29,7 @@ const (
 type commands struct {
 	Init       initCommand       `cmd:"" help:"Start a Go package from files of data."`
 	Generate   generateCommand   `cmd:"" help:"Write Go bindings and the PTX that they embed."`
-	Check      diagnoseCommand   `cmd:"" help:"Report every error and warning, and write nothing."`
+	Check      checkCommand      `cmd:"" help:"Report every error and warning, and write nothing."`
 	PTX        ptxCommand        `cmd:"" name:"ptx" help:"Print the PTX of queries."`
 	Explain    explainCommand    `cmd:"" help:"Print a stage of compilation."`
 	Run        runCommand        `cmd:"" help:"Compile a query, load its data and run it."`

@@ -15,7 +15,7 @@ const NoKey = -1
 // NodeTable holds the nodes that share one set of labels.
 type NodeTable struct {
 	Name string `json:"name"`
-	// Labels is every label of the table's nodes. A declared table's name comes first; an inferred table may have none.
+	// Labels is every label of the table's nodes. The name comes first, unless it is no label.
 	Labels  []string `json:"labels"`
 	Columns Columns  `json:"columns"`
 	// Key is the index of the primary key in Columns, or NoKey.

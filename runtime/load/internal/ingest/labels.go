@@ -3,7 +3,6 @@ package ingest
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -43,30 +42,15 @@ func hasAll(labels, wanted []string) bool {
 func (r *reader) nodeTableFor(column int, tables []*abi.NodeTable) (string, error) {
 	labels := r.labelsIn(column)
 	fitting := slices.DeleteFunc(slices.Clone(tables), func(t *abi.NodeTable) bool { return !hasAll(t.Labels, labels) })
-	for _, needed := range []func(*abi.NodeTable) []string{func(t *abi.NodeTable) []string { return t.Labels }, givenLabels} {
-		for _, table := range fitting {
-			if !slices.ContainsFunc(fitting, func(t *abi.NodeTable) bool { return !hasAll(t.Labels, needed(table)) }) {
-				return table.Name, nil
-			}
+	for _, table := range fitting {
+		if !slices.ContainsFunc(fitting, func(t *abi.NodeTable) bool { return !hasAll(t.Labels, table.Labels) }) {
+			return table.Name, nil
 		}
 	}
 	if len(fitting) > 0 {
 		return "", r.errorf(column, "the labels %s fit both `%s` and `%s`", r.quote(column), fitting[0].Name, fitting[1].Name)
 	}
 	return "", r.errorf(column, "no table that is loaded from this file has the labels %s", r.quote(column))
-}
-
-// givenLabels leaves out a table's name if inference made it up. Written as a declaration, such a table has its
-// name as a label, which no row of its file has.
-func givenLabels(t *abi.NodeTable) []string {
-	if len(t.Labels) == 0 || t.Labels[0] != t.Name {
-		return t.Labels
-	}
-	number, made := strings.CutPrefix(t.Name, joinLabels(t.Labels[1:]))
-	if made && (number == "" || number[0] == '_' && strings.Trim(number[1:], "0123456789") == "") {
-		return t.Labels[1:]
-	}
-	return t.Labels
 }
 
 // relTableFor picks the table for a row's type, which may be left out if there is no choice.
