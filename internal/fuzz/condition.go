@@ -45,11 +45,11 @@ func (g *generator) condition(depth int) string {
 
 // predicate is a condition for the top of a WHERE, where a bare pattern may stand.
 func (g *generator) predicate() string {
-	if !g.mayNest() || !g.chance(10) {
+	if !g.mayNest() || !g.Chance(10) {
 		return g.condition(pick(g.dice, []int{0, 0, 1, 1, 1, 2}))
 	}
 	g.subqueries++
-	pattern := g.chain(shape{steps: g.between(1, 2), attached: 100, closed: 35, ranges: 25, anonymous: 100})
+	pattern := g.chain(shape{steps: g.Between(1, 2), attached: 100, closed: 35, ranges: 25, anonymous: 100})
 	if pattern.steps == 0 {
 		return g.condition(0)
 	}
@@ -58,7 +58,7 @@ func (g *generator) predicate() string {
 
 func (g *generator) comparison(left term) string {
 	right, op := g.counterpart(left), g.word("=", "=", "<>", "<>", "<", "<=", "<=", ">", ">=", ">=")
-	if g.chance(15) {
+	if g.Chance(15) {
 		left, right = right, left
 	}
 	return fmt.Sprintf("%s %s %s", left, op, right)
@@ -69,7 +69,7 @@ func (g *generator) counterpart(t term) term {
 	others := filter(g.atoms(func(other valueType) bool {
 		return other.kind.isScalar() && !other.open && (other.kind == t.kind || max(other.kind, t.kind) <= kindFloat)
 	}), func(other term) bool { return other.text != t.text })
-	if len(others) > 0 && g.chance(35) {
+	if len(others) > 0 && g.Chance(35) {
 		return pick(g.dice, others)
 	}
 	return g.constant(t.valueType, g.sample(t))
@@ -77,7 +77,7 @@ func (g *generator) counterpart(t term) term {
 
 func (g *generator) membership(t term, depth int) string {
 	list := g.list(t.kind, depth, true)
-	if g.chance(50) {
+	if g.Chance(50) {
 		list = g.samplesOf(t)
 	}
 	return t.text + " IN " + list.text
@@ -87,7 +87,7 @@ func (g *generator) membership(t term, depth int) string {
 func (g *generator) samplesOf(t term) term {
 	item := t.valueType
 	item.mixed = false
-	return g.constant(listType(item), reference.List(repeat(g.between(1, 5), func() reference.Value { return g.sample(t) })))
+	return g.constant(listType(item), reference.List(repeat(g.Between(1, 5), func() reference.Value { return g.sample(t) })))
 }
 
 // identity compares two nodes or two relationships.

@@ -1,36 +1,15 @@
 package fuzz
 
 import (
-	"math/bits"
-
-	"pgregory.net/rapid"
+	"github.com/gfqlc/gfqlc/internal/fuzz/die"
 )
 
-// dice makes even choices. It builds them from bits, because rapid's integers lean towards the ends of their range.
-type dice struct{ t *rapid.T }
-
-var coin = rapid.Bool()
-
-// below gives a number from 0 up to n.
-func (d dice) below(n int) int {
-	word := 0
-	for range bits.Len(uint(n)) + 3 { // the further bits keep the remainder near to even
-		word *= 2
-		if coin.Draw(d.t, "bit") {
-			word++
-		}
-	}
-	return word % n
-}
-
-// between includes both ends.
-func (d dice) between(least, most int) int { return least + d.below(most-least+1) }
-
-func (d dice) chance(percent int) bool { return d.below(100) < percent }
+// dice carries the generator's methods.
+type dice struct{ die.Die }
 
 // maybe gives text in a percentage of cases, and otherwise nothing.
 func (d dice) maybe(percent int, text string) string {
-	if d.chance(percent) {
+	if d.Chance(percent) {
 		return text
 	}
 	return ""
@@ -38,7 +17,7 @@ func (d dice) maybe(percent int, text string) string {
 
 func (d dice) word(words ...string) string { return pick(d, words) }
 
-func pick[T any](d dice, items []T) T { return items[d.below(len(items))] }
+func pick[T any](d dice, items []T) T { return items[d.Below(len(items))] }
 
 // An option is a way to go on, with its weight.
 type option[T any] struct {
@@ -51,7 +30,7 @@ func choose[T any](d dice, options []option[T]) T {
 	for _, o := range options {
 		total += o.weight
 	}
-	at := d.below(total)
+	at := d.Below(total)
 	for at >= options[0].weight {
 		at -= options[0].weight
 		options = options[1:]

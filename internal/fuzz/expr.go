@@ -42,7 +42,7 @@ func (g *generator) fixedValue(depth int) term {
 
 // simple gives a scalar that need not be tame, most often a property.
 func (g *generator) simple() term {
-	if atoms := g.atoms(func(t valueType) bool { return t.kind.isScalar() && !t.open }); len(atoms) > 0 && g.chance(85) {
+	if atoms := g.atoms(func(t valueType) bool { return t.kind.isScalar() && !t.open }); len(atoms) > 0 && g.Chance(85) {
 		return pick(g.dice, atoms)
 	}
 	return g.scalar(g.scalarKind(), 1)
@@ -70,7 +70,7 @@ func (g *generator) mixed(depth int) term {
 	first := g.scalar(pick(g.dice, []kind{kindInt, kindInt, kindFloat, kindString}), depth-1)
 	second := g.scalar(pick(g.dice, []kind{kindFloat, kindFloat, kindInt, kindString, kindBool}), depth-1)
 	t := valueType{kind: first.kind, mixed: true}
-	if g.chance(40) {
+	if g.Chance(40) {
 		return termf(t, "coalesce(%s, %s)", first, second)
 	}
 	return termf(t, "CASE WHEN %s THEN %s ELSE %s END", g.condition(depth-1), first, second)
@@ -102,7 +102,7 @@ func (g *generator) scalar(k kind, depth int) term {
 }
 
 func (g *generator) otherwise(k kind) string {
-	if g.chance(30) {
+	if g.Chance(30) {
 		return ""
 	}
 	return " ELSE " + g.scalar(k, 0).text

@@ -16,6 +16,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/gfqlc/gfqlc/internal/fuzz/die"
 	"github.com/gfqlc/gfqlc/internal/reference"
 )
 
@@ -36,13 +37,13 @@ const steps = 150_000
 
 // drawTrial gives the same trial for the same arguments. AsWritten keeps it small enough for a plan without rewrites.
 func drawTrial(seed int, themes []theme, asWritten bool) trial {
-	return rapid.Custom(func(t *rapid.T) trial { return dice{t}.trial(themes, asWritten) }).Example(seed)
+	return rapid.Custom(func(t *rapid.T) trial { return dice{die.Die{T: t}}.trial(themes, asWritten) }).Example(seed)
 }
 
 func (d dice) trial(themes []theme, asWritten bool) trial {
-	s, size := d.schema(), d.between(2, 9)
-	if d.chance(18) {
-		size = graphSizes.Draw(d.t, "nodes")
+	s, size := d.schema(), d.Between(2, 9)
+	if d.Chance(18) {
+		size = graphSizes.Draw(d.T, "nodes")
 	}
 	graph := d.graph(s, size)
 	theme := choose(d, convert(themes, func(t theme) option[theme] {
@@ -50,10 +51,10 @@ func (d dice) trial(themes []theme, asWritten bool) trial {
 	}))
 	// Most random queries match nothing, and some have an answer that cannot be checked. A few of the first kind
 	// are wanted.
-	samples, acceptBlank := columnSamples(graph), d.chance(8)
+	samples, acceptBlank := columnSamples(graph), d.Chance(8)
 	var t trial
 	for range 8 {
-		g := &generator{dice: d, schema: s, samples: samples, lenient: d.chance(10), risky: d.chance(6)}
+		g := &generator{dice: d, schema: s, samples: samples, lenient: d.Chance(10), risky: d.Chance(6)}
 		query := g.query(theme)
 		t = trial{s, graph, query, g.params, g.lenient, g.fallible}
 		if asWritten {

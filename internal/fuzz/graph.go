@@ -25,25 +25,25 @@ func (d dice) datum(t valueType, spread int) reference.Value {
 	case t.kind == kindInt && t.extreme:
 		return pick(d, hugeInts)
 	case t.kind == kindInt:
-		return int64(d.between(-1, spread-2))
+		return int64(d.Between(-1, spread-2))
 	case t.kind == kindFloat && t.extreme:
 		return pick(d, oddFloats)
 	case t.kind == kindFloat:
-		return float64(d.between(-2, 2*spread-4)) / 2
+		return float64(d.Between(-2, 2*spread-4)) / 2
 	case t.kind == kindString:
 		return pick(d, texts[:min(spread+1, len(texts))])
 	case t.kind == kindBool:
-		return d.chance(50)
+		return d.Chance(50)
 	case t.kind == kindDate:
-		return reference.Date(400*d.between(-1, spread-2) + 58)
+		return reference.Date(400*d.Between(-1, spread-2) + 58)
 	}
-	return reference.List(repeat(d.below(4), func() reference.Value { return d.datum(*t.item, spread) }))
+	return reference.List(repeat(d.Below(4), func() reference.Value { return d.datum(*t.item, spread) }))
 }
 
 func (d dice) properties(columns []column, spread int) reference.Map {
 	properties := reference.Map{}
 	for _, c := range columns {
-		if !c.nullable || d.chance(80) {
+		if !c.nullable || d.Chance(80) {
 			properties[c.name] = d.datum(c.valueType(), spread)
 		}
 	}
@@ -56,12 +56,12 @@ func (d dice) graph(s schema, size int) *reference.Graph {
 	spread := pick(d, []int{3, 5, 5, 12, max(5, min(size, 100))})
 	nodes := map[string][]*reference.Node{}
 	for _, t := range s.nodes {
-		count := when(d.chance(95), d.between(1+size/(2*len(s.nodes)), 1+3*size/(2*len(s.nodes))))
+		count := when(d.Chance(95), d.Between(1+size/(2*len(s.nodes)), 1+3*size/(2*len(s.nodes))))
 		stride := pick(d, []int{1, 1, 1, -3, 1000})
 		for i := range count {
 			n := &reference.Node{Labels: append([]string{t.name}, t.labels...), Properties: d.properties(t.columns[1:], spread)}
 			n.Properties[keyColumn] = key(t.columns[0], i, stride)
-			at := d.below(i + 1)
+			at := d.Below(i + 1)
 			nodes[t.name] = slices.Insert(nodes[t.name], at, n)
 		}
 		g.Nodes = append(g.Nodes, nodes[t.name]...)
@@ -73,7 +73,7 @@ func (d dice) graph(s schema, size int) *reference.Graph {
 	for _, t := range s.rels {
 		left, entered := map[*reference.Node]bool{}, map[*reference.Node]bool{}
 		for _, p := range t.pairs {
-			count := when(d.chance(94), d.between(1+size/pairs, 2+3*size/pairs))
+			count := when(d.Chance(94), d.Between(1+size/pairs, 2+3*size/pairs))
 			for _, ends := range d.edges(nodes[p.from], nodes[p.to], count) {
 				from, to := ends[0], ends[1]
 				if left[from] && strings.HasSuffix(t.multiplicity, "ONE") || entered[to] && strings.HasPrefix(t.multiplicity, "ONE") {
@@ -107,16 +107,16 @@ func (d dice) edges(from, to []*reference.Node, count int) (edges [][2]*referenc
 		count = min(count, max(len(from), len(to))+2)
 	}
 	for i := range count {
-		a, b := d.below(len(from)), d.below(len(to))
+		a, b := d.Below(len(from)), d.Below(len(to))
 		switch {
-		case d.chance(6) && i > 0:
+		case d.Chance(6) && i > 0:
 			edges = append(edges, pick(d, edges))
 			continue
-		case d.chance(4):
+		case d.Chance(4):
 			b = a
-		case shape == "out of a hub" && d.chance(70):
+		case shape == "out of a hub" && d.Chance(70):
 			a = 0
-		case shape == "into a hub" && d.chance(70):
+		case shape == "into a hub" && d.Chance(70):
 			b = 0
 		case shape == "ring":
 			a, b = i, i+1

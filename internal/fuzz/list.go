@@ -13,7 +13,7 @@ func (g *generator) anyList(depth int, open bool) term {
 			return termf(listType(item.valueType), "[%s%s]", item, g.word("", ", null", ", "+item.text))
 		}},
 		{1, func() term {
-			items := repeat(g.between(1, 5), func() string { return g.word("1", "1.0", "2", "2.5", "'a'", "true", "null", "[1]", "[1.0]") })
+			items := repeat(g.Between(1, 5), func() string { return g.word("1", "1.0", "2", "2.5", "'a'", "true", "null", "[1]", "[1.0]") })
 			return termf(listType(valueType{kind: kindInt, mixed: true}), "[2, %s]", commas(items))
 		}},
 	})
@@ -31,14 +31,14 @@ func (g *generator) list(k kind, depth int, open bool) term {
 		{when(len(atoms) > 0, 20), func() term { return pick(g.dice, atoms) }},
 		{6, func() term { return g.constant(t, g.datum(t, 6)) }},
 		{8, func() term {
-			items := repeat(g.between(1, 4), func() string { return g.scalar(k, 0).text })
+			items := repeat(g.Between(1, 4), func() string { return g.scalar(k, 0).text })
 			return termf(t, "[%s%s]", commas(items), g.maybe(15, ", null"))
 		}},
 		{when(k == kindInt, 6), func() term {
-			if g.chance(25) {
-				return termf(t, "range(%d, 0, -2)", g.below(80))
+			if g.Chance(25) {
+				return termf(t, "range(%d, 0, -2)", g.Below(80))
 			}
-			return termf(t, "range(%d, %s %% 4)", g.between(-1, 1), g.scalar(kindInt, 0))
+			return termf(t, "range(%d, %s %% 4)", g.Between(-1, 1), g.scalar(kindInt, 0))
 		}},
 		{when(k == kindString, 2), func() term { return termf(t, "split(%s, %s)", g.scalar(k, 0), g.word("','", "'a'", "' '")) }},
 		{when(deep, 12), func() term { return g.comprehension(k, depth-1, open) }},
@@ -65,7 +65,7 @@ func (g *generator) patternComprehension(k kind) term {
 	g.subqueries++
 	t := listType(valueType{kind: k})
 	t.open = true
-	pattern := g.chain(shape{steps: g.between(1, 2), attached: 100, ranges: 15, named: 15})
+	pattern := g.chain(shape{steps: g.Between(1, 2), attached: 100, ranges: 15, named: 15})
 	if pattern.steps == 0 {
 		return g.constant(t, g.datum(t, 6))
 	}
@@ -74,7 +74,7 @@ func (g *generator) patternComprehension(k kind) term {
 
 // guard gives the WHERE of a comprehension, in a percentage of cases.
 func (g *generator) guard(percent, depth int) string {
-	if !g.chance(percent) {
+	if !g.Chance(percent) {
 		return ""
 	}
 	return " WHERE (" + g.condition(depth) + ")"

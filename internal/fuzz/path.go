@@ -8,12 +8,12 @@ import (
 // source starts a search from one node, a few or many. It gives the node and how to write it in the search's pattern.
 func (g *generator) source() (term, string) {
 	bound := filter(g.variables(kindNode), func(v term) bool { return len(g.moves(v.node)) > 0 })
-	if len(bound) > 0 && g.chance(70) {
+	if len(bound) > 0 && g.Chance(70) {
 		v := pick(g.dice, bound)
 		return v, "(" + v.text + ")"
 	}
 	v, text := g.newNode(g.connectedTable(), 50)
-	if g.chance(70) {
+	if g.Chance(70) {
 		return v, text
 	}
 	g.emit("MATCH " + text + g.where(40))
@@ -22,11 +22,11 @@ func (g *generator) source() (term, string) {
 
 // target ends a search: anywhere, at a given key, at a node of an earlier clause, or back at its source.
 func (g *generator) target(from term, table string, anchored int) (term, string) {
-	if from.node == table && g.chance(5) {
+	if from.node == table && g.Chance(5) {
 		return from, "(" + from.text + ")"
 	}
 	v, text := g.loneNode(table, anchored)
-	if g.chance(80) {
+	if g.Chance(80) {
 		return v, text
 	}
 	g.emit("MATCH " + text)
@@ -53,12 +53,12 @@ func (g *generator) apart(a, b term) string {
 // everyPart tests each item of a list of nodes or relationships. The test seldom uses other variables.
 func (g *generator) everyPart(word, list string, item valueType) string {
 	defer g.nest()()
-	if g.chance(75) {
+	if g.Chance(75) {
 		g.scope = nil
 	}
 	v := g.declare(item)
 	test := g.comparison(only(g, g.simple, v))
-	if g.chance(25) {
+	if g.Chance(25) {
 		test = g.condition(1)
 	}
 	return fmt.Sprintf("%s(%s IN %s WHERE %s)", word, v, list, test)
@@ -70,19 +70,19 @@ func (g *generator) reach() projection {
 	h := only(g, func() hop { return g.hop(a.node, g.span(), nil) })
 	b, end := g.target(a, h.to, 15)
 	pattern, conditions := start+h.text("")+end, []string{g.apart(a, b)}
-	if g.chance(15) {
+	if g.Chance(15) {
 		p := g.fresh(kindPath)
 		pattern, conditions = p+" = "+pattern, append(conditions, g.everyPart("all", "relationships("+p+")", *h.item))
 	}
-	if g.chance(15) {
+	if g.Chance(15) {
 		pattern += g.word(", ", "\nMATCH ") + g.chain(shape{steps: 1, attached: 100}).text
 		conditions = conditions[:1]
 	}
 	g.emit(g.maybe(8, "OPTIONAL ") + "MATCH " + pattern + g.where(20, conditions...))
 
-	p := projection{keys: []term{a}[:g.below(2)], sorted: 20, limited: 50}
+	p := projection{keys: []term{a}[:g.Below(2)], sorted: 20, limited: 50}
 	ofEnd := only(g, g.simple, b)
-	switch g.below(6) {
+	switch g.Below(6) {
 	case 0, 1:
 		p.distinct, p.keys = true, append(p.keys, pick(g.dice, []term{b, b, ofEnd}))
 	case 2, 3:
@@ -92,7 +92,7 @@ func (g *generator) reach() projection {
 	default:
 		p.totals = []term{termf(valueType{kind: kindList, item: &b.valueType, open: true}, "collect(DISTINCT %s)", b)}
 	}
-	if len(p.totals) > 0 && g.chance(10) {
+	if len(p.totals) > 0 && g.Chance(10) {
 		p.totals = append(p.totals, g.aggregate())
 	}
 	return p
@@ -103,7 +103,7 @@ func (g *generator) reachable() projection {
 	a, text := g.newNode(g.connectedTable(), 20)
 	h := g.hop(a.node, g.span(), nil)
 	var inner string
-	if g.chance(40) {
+	if g.Chance(40) {
 		b, end := g.loneNode(h.to, 50)
 		text += ", " + end
 		inner = fmt.Sprintf("(%s)%s(%s)", a, h.text(""), b)
@@ -114,7 +114,7 @@ func (g *generator) reachable() projection {
 		leave()
 	}
 	test := termf(valueType{kind: kindBool}, "EXISTS { %s }", inner)
-	if g.chance(40) {
+	if g.Chance(40) {
 		g.emit("MATCH " + text)
 		return projection{keys: []term{a, test}}
 	}
@@ -129,25 +129,25 @@ func (g *generator) shortest() projection {
 	b, end := g.target(a, h.to, 50)
 	function := g.word("shortestPath", "shortestPath", "allShortestPaths")
 	pattern := fmt.Sprintf("%s(%s%s%s)", function, start, h.text(""), end)
-	if g.chance(12) {
+	if g.Chance(12) {
 		pattern += ", " + g.chain(shape{steps: 1, attached: 100}).text
 	}
 	// The path comes into scope after the WHERE, which may use it only in these ways.
 	p := term{text: g.fresh(kindPath), valueType: valueType{kind: kindPath, node: a.node, rel: h.rel, open: function == "shortestPath"}}
-	conditions := []string{g.apart(a, b), g.maybe(12, fmt.Sprintf("length(%s) %s %d", p, g.word("<", "<="), g.between(1, 3)))}
-	if g.chance(30) {
+	conditions := []string{g.apart(a, b), g.maybe(12, fmt.Sprintf("length(%s) %s %d", p, g.word("<", "<="), g.Between(1, 3)))}
+	if g.Chance(30) {
 		conditions = append(conditions, g.everyPart(g.word("all", "all", "none"), "relationships("+p.text+")", *h.item))
 	}
-	if g.chance(8) {
+	if g.Chance(8) {
 		conditions = append(conditions, g.everyPart(g.word("all", "none"), "nodes("+p.text+")", valueType{kind: kindNode, node: a.node}))
 	}
 	g.emit(g.maybe(15, "OPTIONAL ") + "MATCH " + p.text + " = " + pattern + g.where(12, conditions...))
 	g.scope = append(g.scope, p)
-	if g.chance(35) {
+	if g.Chance(35) {
 		return g.projection()
 	}
 	shown := pick(g.dice, append(g.partsOf(p), p))
-	return projection{keys: []term{a, b, shown}[g.below(3):], sorted: 20, limited: 50}
+	return projection{keys: []term{a, b, shown}[g.Below(3):], sorted: 20, limited: 50}
 }
 
 // trail tests every edge of a path, or each against the one before it.
@@ -156,13 +156,13 @@ func (g *generator) trail() projection {
 	h := only(g, func() hop { return g.hop(a.node, g.span(), nil) })
 	b, end := g.target(a, h.to, 15)
 	var pattern, rels, nodes string
-	if g.chance(50) {
+	if g.Chance(50) {
 		rels = g.declare(h.valueType).text
 		pattern = start + h.text(rels) + end
 	} else {
 		p := g.declare(valueType{kind: kindPath, node: a.node, rel: h.rel})
 		pattern, rels, nodes = p.text+" = "+start+h.text("")+end, "relationships("+p.text+")", "nodes("+p.text+")"
-		if len(g.moves(b.node)) > 0 && g.chance(20) {
+		if len(g.moves(b.node)) > 0 && g.Chance(20) {
 			pattern += only(g, func() hop { return g.hop(b.node, pick(g.dice, []span{{}, {"*0..2", 1}}), nil) }).text("") + "()"
 		}
 	}
@@ -182,17 +182,17 @@ func (g *generator) trail() projection {
 
 // rising compares the times of neighbouring relationships, in the ways that people spell that and in near misses.
 func (g *generator) rising(rels string) string {
-	i, first := g.fresh(kindInt), g.below(2)
+	i, first := g.fresh(kindInt), g.Below(2)
 	earlier, later := i, i+" + 1"
 	if first == 1 {
 		earlier, later = i+" - 1", i
 	}
 	short := 2 - first
-	switch g.below(8) {
+	switch g.Below(8) {
 	case 0:
-		first += g.between(-1, 1)
+		first += g.Between(-1, 1)
 	case 1:
-		short += g.between(-1, 1)
+		short += g.Between(-1, 1)
 	}
 	test := g.word("%s %s %s", "%s %s %s", "%[3]s %[2]s %[1]s", "%[3]s - %[1]s %[2]s 1")
 	timeAt := func(index string) string { return rels + "[" + index + "]." + timeColumn }

@@ -60,7 +60,7 @@ func (g *generator) chain(s shape) chain {
 	var at term
 	var fresh []term
 	bound := g.variables(kindNode)
-	if len(bound) > 0 && g.chance(s.attached) {
+	if len(bound) > 0 && g.Chance(s.attached) {
 		at = pick(g.dice, bound)
 		text = "(" + at.text + g.maybe(8, ":"+at.node) + ")"
 	} else {
@@ -74,16 +74,16 @@ func (g *generator) chain(s shape) chain {
 	path, steps := valueType{kind: kindPath, node: at.node}, 0
 	for ; steps < s.steps && len(g.moves(at.node)) > 0; steps++ {
 		var length span
-		if g.chance(s.ranges) {
+		if g.Chance(s.ranges) {
 			length = g.span()
 		}
 		var ends []term
-		if steps == s.steps-1 && g.chance(s.closed) {
+		if steps == s.steps-1 && g.Chance(s.closed) {
 			ends = filter(slices.Concat(bound, fresh), func(v term) bool { return v.kind == kindNode && v.text != "" })
 		}
 		h := g.hop(at.node, length, ends)
 		rel := term{valueType: h.valueType}
-		if !g.chance(s.anonymous) && g.chance(40) {
+		if !g.Chance(s.anonymous) && g.Chance(40) {
 			rel.text = g.fresh(rel.kind)
 		}
 		text, path.rel = text+h.text(rel.text), h.rel
@@ -97,7 +97,7 @@ func (g *generator) chain(s shape) chain {
 		text, fresh = text+end, append(fresh, rel, at)
 	}
 	g.scope = append(g.scope, filter(fresh, func(v term) bool { return v.text != "" })...)
-	if g.chance(s.named) {
+	if g.Chance(s.named) {
 		text = g.declare(path).text + " = " + text
 	}
 	return chain{text, steps}
@@ -106,7 +106,7 @@ func (g *generator) chain(s shape) chain {
 // node draws a new node pattern, and leaves declaring its variable to the caller.
 func (g *generator) node(table string, anchored, anonymous int) (v term, text string) {
 	v.valueType = valueType{kind: kindNode, node: table}
-	if !g.chance(anonymous) {
+	if !g.Chance(anonymous) {
 		v.text = g.fresh(kindNode)
 	}
 	labels := g.schema.node(table).labels
@@ -118,7 +118,7 @@ func (g *generator) node(table string, anchored, anonymous int) (v term, text st
 		{1, func() string { return ":" + table + "|" + pick(g.dice, g.schema.nodes).name }},
 		{when(g.lenient, 1), func() string { return ":" + table + ":" + g.word("Absent", "X", "B") }},
 	})
-	if g.chance(anchored) {
+	if g.Chance(anchored) {
 		return v, fmt.Sprintf("(%s%s {%s: %s})", v, label, keyColumn, g.keyOf(v))
 	}
 	return v, "(" + v.text + label + g.propertyMap(v.valueType, 6) + ")"
@@ -140,7 +140,7 @@ func (g *generator) keyOf(node term) string {
 
 func (g *generator) propertyMap(element valueType, percent int) string {
 	properties := g.propertiesOf(element)
-	if len(properties) == 0 || !g.chance(percent) {
+	if len(properties) == 0 || !g.Chance(percent) {
 		return ""
 	}
 	p := pick(g.dice, properties)
@@ -155,7 +155,7 @@ type span struct {
 }
 
 func (g *generator) span() span {
-	if g.lenient && g.chance(10) {
+	if g.lenient && g.Chance(10) {
 		return span{g.word("*0", "*2..1", "*..0"), 1} // these have no witness
 	}
 	return pick(g.dice, []span{
@@ -188,7 +188,7 @@ func (g *generator) hop(from string, length span, towards []term) hop {
 		moves = closing
 	}
 	first := pick(g.dice, moves)
-	either, last, types := g.chance(28), first, []string{first.rel}
+	either, last, types := g.Chance(28), first, []string{first.rel}
 	for range length.witness - 1 {
 		onward := filter(g.moves(last.to), func(m move) bool { return either || m.forward == first.forward })
 		if len(onward) == 0 {
@@ -197,7 +197,7 @@ func (g *generator) hop(from string, length span, towards []term) hop {
 		last = pick(g.dice, onward)
 		types = append(types, last.rel)
 	}
-	if g.chance(20) {
+	if g.Chance(20) {
 		types = append(types, pick(g.dice, g.schema.rels).name)
 	}
 	types = slices.Compact(slices.Sorted(slices.Values(types)))
@@ -206,12 +206,12 @@ func (g *generator) hop(from string, length span, towards []term) hop {
 	if first.forward {
 		h.node = from
 	}
-	if g.chance(70) {
+	if g.Chance(70) {
 		h.detail, h.pinned = ":"+strings.Join(types, "|"), len(types) == 1
 	}
 	switch {
 	case either:
-	case first.forward != (g.lenient && g.chance(10)):
+	case first.forward != (g.lenient && g.Chance(10)):
 		h.right = "->"
 	default:
 		h.left = "<-"

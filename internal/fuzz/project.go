@@ -16,14 +16,14 @@ type projection struct {
 
 func (g *generator) projection() projection {
 	p := projection{sorted: 35, limited: 55}
-	switch at := g.below(100); {
+	switch at := g.Below(100); {
 	case at < 45:
-		p.keys = repeat(g.between(1, 3), func() term { return g.value(g.between(0, 2)) })
+		p.keys = repeat(g.Between(1, 3), func() term { return g.value(g.Between(0, 2)) })
 	case at < 60:
-		p.distinct, p.keys = true, repeat(g.between(1, 2), func() term { return g.fixedValue(g.below(2)) })
+		p.distinct, p.keys = true, repeat(g.Between(1, 2), func() term { return g.fixedValue(g.Below(2)) })
 	default:
-		p.keys = repeat(g.below(3), func() term { return g.fixedValue(g.below(2)) })
-		p.totals = repeat(g.between(1, 3), g.aggregate)
+		p.keys = repeat(g.Below(3), func() term { return g.fixedValue(g.Below(2)) })
+		p.totals = repeat(g.Between(1, 3), g.aggregate)
 	}
 	return p
 }
@@ -31,7 +31,7 @@ func (g *generator) projection() projection {
 func (g *generator) aggregate() term {
 	integer, rounded := valueType{kind: kindInt}, valueType{kind: kindFloat, open: true}
 	distinct := g.maybe(22, "DISTINCT ")
-	number := func() term { return g.scalar(pick(g.dice, []kind{kindInt, kindInt, kindFloat}), g.below(2)) }
+	number := func() term { return g.scalar(pick(g.dice, []kind{kindInt, kindInt, kindFloat}), g.Below(2)) }
 	wild := g.atoms(func(t valueType) bool { return t.kind == kindInt && (t.extreme || t.mixed) && !t.open })
 	return choose(g.dice, []option[term]{
 		{14, func() term { return termf(integer, "count(*)") }},
@@ -46,7 +46,7 @@ func (g *generator) aggregate() term {
 		}},
 		{5, func() term { return termf(valueType{kind: kindFloat}, "avg(%s%s)", distinct, number()) }},
 		{10, func() term {
-			arg := g.fixedValue(g.below(2))
+			arg := g.fixedValue(g.Below(2))
 			return termf(valueType{kind: kindList, item: &arg.valueType, open: true}, "collect(%s%s)", distinct, arg)
 		}},
 		{2, func() term { return termf(rounded, "%s(%s%s)", g.word("stDev", "stDevP"), distinct, number()) }},
@@ -69,7 +69,7 @@ func (g *generator) aggregate() term {
 func (g *generator) fraction() string { return g.word("0.0", "0.25", "0.5", "0.75", "1.0") }
 
 func (g *generator) sortable() term {
-	if t := g.value(g.below(2)); t.sortable() {
+	if t := g.value(g.Below(2)); t.sortable() {
 		return t
 	}
 	return g.simple()
@@ -81,7 +81,7 @@ func (g *generator) project(keyword string, p projection) {
 	var columns []term
 	for _, t := range slices.Concat(p.keys, p.totals) {
 		named := func(v term) bool { return v.text == t.text }
-		if !slices.ContainsFunc(g.scope, named) || slices.ContainsFunc(columns, named) || g.chance(15) {
+		if !slices.ContainsFunc(g.scope, named) || slices.ContainsFunc(columns, named) || g.Chance(15) {
 			alias := g.fresh(t.kind)
 			items, t.text = append(items, t.text+" AS "+alias), alias
 		} else {
@@ -96,8 +96,8 @@ func (g *generator) project(keyword string, p projection) {
 	text += commas(items)
 
 	var keys []string
-	if g.chance(p.sorted) {
-		if !p.distinct && len(p.totals) == 0 && g.chance(35) {
+	if g.Chance(p.sorted) {
+		if !p.distinct && len(p.totals) == 0 && g.Chance(35) {
 			keys = append(keys, g.sortable().text) // of the earlier variables
 		}
 		keys = append(keys, g.sortKeys(columns)...)
@@ -105,11 +105,11 @@ func (g *generator) project(keyword string, p projection) {
 	if len(keys) > 0 {
 		text += " ORDER BY " + commas(convert(keys, func(key string) string { return key + g.maybe(40, " DESC") }))
 	}
-	if len(keys) > 0 && g.chance(p.limited) || g.chance(3) {
-		if g.chance(25) {
+	if len(keys) > 0 && g.Chance(p.limited) || g.Chance(3) {
+		if g.Chance(25) {
 			text += " SKIP " + g.rowCount(0, 1, 1, 2, 35)
 		}
-		if g.chance(90) {
+		if g.Chance(90) {
 			text += " LIMIT " + g.rowCount(0, 1, 1, 2, 2, 3, 3, 5, 10, 40, 100)
 		}
 	}
@@ -123,9 +123,9 @@ func (g *generator) project(keyword string, p projection) {
 // sortKeys most often gives enough keys to order the rows totally, in which a node goes by its key.
 func (g *generator) sortKeys(columns []term) (keys []string) {
 	for _, c := range columns {
-		at := g.below(len(keys) + 1)
+		at := g.Below(len(keys) + 1)
 		switch {
-		case g.chance(10):
+		case g.Chance(10):
 		case c.sortable():
 			keys = slices.Insert(keys, at, c.text)
 		case c.kind == kindNode:
@@ -137,7 +137,7 @@ func (g *generator) sortKeys(columns []term) (keys []string) {
 
 func (g *generator) rowCount(choices ...int64) string {
 	n := pick(g.dice, choices)
-	if g.chance(25) {
+	if g.Chance(25) {
 		return g.parameter("", n)
 	}
 	return fmt.Sprint(n)
@@ -146,8 +146,8 @@ func (g *generator) rowCount(choices ...int64) string {
 // where gives a WHERE of the required conditions and, in a percentage of cases, of random ones too.
 func (g *generator) where(percent int, required ...string) string {
 	conditions := filter(required, func(c string) bool { return c != "" })
-	for more := g.chance(percent); more; more = g.chance(22) {
-		at := g.below(len(conditions) + 1)
+	for more := g.Chance(percent); more; more = g.Chance(22) {
+		at := g.Below(len(conditions) + 1)
 		conditions = slices.Insert(conditions, at, g.predicate())
 	}
 	if len(conditions) == 0 {

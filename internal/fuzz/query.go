@@ -69,22 +69,22 @@ var themes = []theme{
 
 // query writes a whole query around a theme.
 func (g *generator) query(t theme) string {
-	if g.chance(5) {
+	if g.Chance(5) {
 		g.union(t)
 		return strings.Join(g.clauses, "\n")
 	}
-	if g.chance(12) {
+	if g.Chance(12) {
 		g.clause()
 	}
 	p := t.write(g)
-	if g.chance(20) {
+	if g.Chance(20) {
 		g.project("WITH", p)
-		if g.chance(60) {
+		if g.Chance(60) {
 			g.clause()
 		}
 		p = g.projection()
 	}
-	if len(g.scope) > 0 && g.chance(2) {
+	if len(g.scope) > 0 && g.Chance(2) {
 		g.emit("RETURN *")
 	} else {
 		g.project("RETURN", p)
@@ -93,7 +93,7 @@ func (g *generator) query(t theme) string {
 }
 
 func (g *generator) union(t theme) {
-	keyword, kinds := g.word("UNION", "UNION ALL"), repeat(g.between(1, 2), g.scalarKind)
+	keyword, kinds := g.word("UNION", "UNION ALL"), repeat(g.Between(1, 2), g.scalarKind)
 	for i := range pick(g.dice, []int{2, 2, 2, 3}) {
 		if g.scope = nil; i == 0 {
 			g.project("WITH", t.write(g))
@@ -103,8 +103,8 @@ func (g *generator) union(t theme) {
 		}
 		var items []string
 		for j, k := range kinds {
-			item := g.scalar(k, g.below(2))
-			if g.chance(30) {
+			item := g.scalar(k, g.Below(2))
+			if g.Chance(30) {
 				item = g.fixedValue(0)
 			}
 			items = append(items, item.text+" AS "+[]string{"first", "second"}[j])
@@ -116,13 +116,13 @@ func (g *generator) union(t theme) {
 // clause writes any clause but RETURN.
 func (g *generator) clause() {
 	started := len(g.scope) > 0
-	switch at := g.below(100); {
+	switch at := g.Below(100); {
 	case at < 12:
-		g.unwind(g.anyList(g.below(2), true))
+		g.unwind(g.anyList(g.Below(2), true))
 	case at < 40 && started:
 		p := g.projection()
-		if len(p.totals) == 0 || g.chance(50) {
-			p.keys = slices.Concat(filter(g.scope, func(v term) bool { return !v.open && g.chance(50) }), p.keys)
+		if len(p.totals) == 0 || g.Chance(50) {
+			p.keys = slices.Concat(filter(g.scope, func(v term) bool { return !v.open && g.Chance(50) }), p.keys)
 		}
 		g.project("WITH", p)
 	case at < 42 && started:
@@ -158,13 +158,13 @@ func (g *generator) freeClauses() projection {
 
 // values gives few rows and deep expressions.
 func (g *generator) values() projection {
-	if g.chance(50) {
+	if g.Chance(50) {
 		g.unwind(g.anyList(1, true))
 	} else {
-		g.emit("MATCH " + g.chain(shape{steps: g.below(2)}).text)
+		g.emit("MATCH " + g.chain(shape{steps: g.Below(2)}).text)
 	}
-	p := projection{keys: repeat(g.between(1, 3), func() term { return g.value(3) }), sorted: 15}
-	if g.chance(20) {
+	p := projection{keys: repeat(g.Between(1, 3), func() term { return g.value(3) }), sorted: 15}
+	if g.Chance(20) {
 		// This cannot fail unless a rewrite moves it before its filter.
 		divisor := g.scalar(kindInt, 0)
 		g.emit("WITH * WHERE " + divisor.text + " <> 0")

@@ -69,18 +69,18 @@ func (d dice) schema() schema {
 	var s schema
 	for _, name := range []string{"A", "B", "C", "D"}[:pick(d, []int{1, 1, 2, 2, 2, 3, 3, 4})] {
 		key := column{name: keyColumn, declared: d.word("INT64", "INT64", "INT64", "STRING")}
-		labels := filter([]string{"X", "Y"}, func(string) bool { return d.chance(35) })
+		labels := filter([]string{"X", "Y"}, func(string) bool { return d.Chance(35) })
 		s.nodes = append(s.nodes, table{name: name, columns: d.columns(key), labels: labels})
 	}
-	for _, name := range []string{"R", "S", "T"}[:d.between(1, 3)] {
+	for _, name := range []string{"R", "S", "T"}[:d.Between(1, 3)] {
 		t := table{name: name, multiplicity: d.maybe(30, d.word("MANY_ONE", "ONE_MANY", "ONE_ONE", "MANY_MANY"))}
-		t.columns = d.columns(column{name: timeColumn, declared: "INT64", nullable: d.chance(30)})
-		if d.chance(10) {
+		t.columns = d.columns(column{name: timeColumn, declared: "INT64", nullable: d.Chance(30)})
+		if d.Chance(10) {
 			t.columns = nil
 		}
 		for range pick(d, []int{1, 1, 2, 3}) {
 			p := pair{pick(d, s.nodes).name, pick(d, s.nodes).name}
-			if d.chance(25) {
+			if d.Chance(25) {
 				p.to = p.from
 			}
 			if !slices.Contains(t.pairs, p) {
@@ -95,8 +95,8 @@ func (d dice) schema() schema {
 func (d dice) columns(first column) []column {
 	columns := []column{first}
 	for _, entry := range catalog {
-		if d.chance(entry.percent) {
-			columns = append(columns, column{entry.name, pick(d, entry.types), d.chance(65)})
+		if d.Chance(entry.percent) {
+			columns = append(columns, column{entry.name, pick(d, entry.types), d.Chance(65)})
 		}
 	}
 	return columns

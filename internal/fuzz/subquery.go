@@ -12,7 +12,7 @@ func (g *generator) mayNest() bool { return g.subqueries < 2 && len(g.variables(
 func (g *generator) subquery() string {
 	defer g.nest()()
 	g.subqueries++
-	pattern := g.chain(shape{steps: g.between(1, 2), attached: 90, closed: 20, ranges: 25})
+	pattern := g.chain(shape{steps: g.Between(1, 2), attached: 90, closed: 20, ranges: 25})
 	text := pattern.text + g.where(45)
 	return choose(g.dice, []option[string]{
 		{10, func() string { return text }},
@@ -43,8 +43,8 @@ func (g *generator) laterClauses() string {
 func (g *generator) collectSubquery(k kind) term {
 	defer g.nest()()
 	g.subqueries++
-	body := g.chain(shape{steps: g.between(1, 2), attached: 95, ranges: 15}).text + g.where(25)
-	if g.chance(30) {
+	body := g.chain(shape{steps: g.Between(1, 2), attached: 95, ranges: 15}).text + g.where(25)
+	if g.Chance(30) {
 		body += g.laterClauses()
 	}
 	return termf(listType(valueType{kind: k}), "COLLECT { MATCH %s RETURN %s%s AS %s ORDER BY %[4]s%[5]s }",
@@ -54,7 +54,7 @@ func (g *generator) collectSubquery(k kind) term {
 // nested returns what a subquery gives for each row, where a condition would show much less of it.
 func (g *generator) nested() projection {
 	node, text := g.newNode(g.connectedTable(), 10)
-	if g.chance(30) {
+	if g.Chance(30) {
 		text += ", " + g.chain(shape{steps: 1, attached: 100}).text
 	}
 	g.emit("MATCH " + text)

@@ -120,7 +120,7 @@ func (g *generator) atoms(keep func(valueType) bool) []term {
 	var all []term
 	for _, v := range slices.Backward(g.scope) {
 		all = append(all, filter(append(g.partsOf(v), v), func(t term) bool { return keep(t.valueType) })...)
-		if len(all) > 0 && g.chance(35) {
+		if len(all) > 0 && g.Chance(35) {
 			break
 		}
 	}
@@ -160,15 +160,15 @@ var kindNames = map[kind]string{kindInt: "INT64", kindFloat: "DOUBLE", kindStrin
 // constant gives a literal or a parameter.
 func (g *generator) constant(t valueType, v reference.Value) term {
 	t.mixed = false
-	if !g.chance(25) {
+	if !g.Chance(25) {
 		return term{text: literal(v), valueType: t}
 	}
 	declared := kindNames[t.kind]
 	if t.kind == kindList {
 		declared = kindNames[t.item.kind] + "[]"
 	}
-	if g.chance(12) {
-		if declared += " NULL"; g.chance(40) {
+	if g.Chance(12) {
+		if declared += " NULL"; g.Chance(40) {
 			v = nil
 		}
 	}
@@ -183,7 +183,7 @@ func (g *generator) parameter(declared string, v reference.Value) string {
 
 // sample draws a value that a term is likely to have.
 func (g *generator) sample(t term) reference.Value {
-	if len(t.samples) > 0 && g.chance(90) {
+	if len(t.samples) > 0 && g.Chance(90) {
 		return pick(g.dice, t.samples)
 	}
 	return g.datum(t.valueType, 5)

@@ -28,8 +28,8 @@ func (g *generator) lookup() projection {
 		{2, func() string { return "= " + g.unwind(g.samplesOf(key)).text }},
 	})
 	v, text := g.newNode(table, 0)
-	if g.chance(60) {
-		text += ", " + g.chain(shape{steps: g.between(1, 2), attached: 100, ranges: 10}).text
+	if g.Chance(60) {
+		text += ", " + g.chain(shape{steps: g.Between(1, 2), attached: 100, ranges: 10}).text
 	}
 	g.emit(g.maybe(15, "OPTIONAL ") + "MATCH " + text + g.where(25, fmt.Sprintf("%s.%s %s", v, keyColumn, wanted)))
 	return g.projection()
@@ -37,14 +37,14 @@ func (g *generator) lookup() projection {
 
 // join equates values of two patterns that share no variable.
 func (g *generator) join() projection {
-	first := g.chain(shape{steps: g.below(2)})
+	first := g.chain(shape{steps: g.Below(2)})
 	left := g.scope
 	g.scope = nil
-	second := g.chain(shape{steps: g.below(2)})
+	second := g.chain(shape{steps: g.Below(2)})
 	equalities := repeat(pick(g.dice, []int{1, 1, 1, 2}), func() string {
 		a := only(g, g.simple, left...)
 		others := g.atoms(func(t valueType) bool { return t.kind == a.kind || max(t.kind, a.kind) <= kindFloat })
-		if len(others) == 0 || g.chance(15) {
+		if len(others) == 0 || g.Chance(15) {
 			return fmt.Sprintf("%s = %s", g.scalar(a.kind, 1), a)
 		}
 		return fmt.Sprintf("%s = %s", a, pick(g.dice, others))
@@ -56,12 +56,12 @@ func (g *generator) join() projection {
 }
 
 func (g *generator) cycle() projection {
-	text := g.chain(shape{steps: g.between(1, 3), anchored: 10, closed: 50}).text
+	text := g.chain(shape{steps: g.Between(1, 3), anchored: 10, closed: 50}).text
 	for range pick(g.dice, []int{1, 1, 2}) {
-		text += g.word(", ", ", ", "\nMATCH ") + g.chain(shape{steps: g.between(1, 2), attached: 100, closed: 100}).text
+		text += g.word(", ", ", ", "\nMATCH ") + g.chain(shape{steps: g.Between(1, 2), attached: 100, closed: 100}).text
 	}
 	g.emit("MATCH " + text + g.where(30))
-	if g.chance(50) {
+	if g.Chance(50) {
 		return g.tally()
 	}
 	return g.projection()
@@ -69,13 +69,13 @@ func (g *generator) cycle() projection {
 
 // factorized counts and sums over chains and stars.
 func (g *generator) factorized() projection {
-	text := g.chain(shape{steps: g.between(1, 4), anchored: 10, ranges: 4}).text
+	text := g.chain(shape{steps: g.Between(1, 4), anchored: 10, ranges: 4}).text
 	for range pick(g.dice, []int{0, 0, 1, 2}) {
-		text += g.word(", ", ", ", "\nMATCH ") + g.chain(shape{steps: g.between(1, 2), attached: 95, anonymous: 30}).text
+		text += g.word(", ", ", ", "\nMATCH ") + g.chain(shape{steps: g.Between(1, 2), attached: 95, anonymous: 30}).text
 	}
 	var local []string
 	for _, v := range g.scope {
-		if g.chance(12) {
+		if g.Chance(12) {
 			local = append(local, only(g, g.predicate, v))
 		}
 	}
@@ -87,7 +87,7 @@ func (g *generator) factorized() projection {
 func (g *generator) tally() projection {
 	p := projection{sorted: 20, limited: 50}
 	integer := valueType{kind: kindInt}
-	if len(g.scope) > 0 && g.chance(55) {
+	if len(g.scope) > 0 && g.Chance(55) {
 		p.keys = append(p.keys, only(g, func() term { return g.fixedValue(0) }, pick(g.dice, g.scope)))
 	}
 	p.totals = repeat(pick(g.dice, []int{1, 1, 2}), func() term {
@@ -103,16 +103,16 @@ func (g *generator) tally() projection {
 
 // countedOptional uses the variables of an OPTIONAL MATCH for nothing but counting.
 func (g *generator) countedOptional() projection {
-	g.emit("MATCH " + g.chain(shape{steps: g.below(2)}).text + g.where(20))
-	p := projection{keys: repeat(g.below(2), func() term { return g.fixedValue(0) }), sorted: 30, limited: 60}
-	if nodes := g.variables(kindNode); len(nodes) > 0 && g.chance(60) {
+	g.emit("MATCH " + g.chain(shape{steps: g.Below(2)}).text + g.where(20))
+	p := projection{keys: repeat(g.Below(2), func() term { return g.fixedValue(0) }), sorted: 30, limited: 60}
+	if nodes := g.variables(kindNode); len(nodes) > 0 && g.Chance(60) {
 		p.keys = append(p.keys, pick(g.dice, nodes))
 	}
 	for range pick(g.dice, []int{1, 1, 2}) {
 		outer := len(g.scope)
-		g.emit("OPTIONAL MATCH " + g.chain(shape{steps: g.between(1, 2), attached: 100, closed: 10, ranges: 8}).text + g.where(30))
+		g.emit("OPTIONAL MATCH " + g.chain(shape{steps: g.Between(1, 2), attached: 100, closed: 10, ranges: 8}).text + g.where(30))
 		counted := "*"
-		if len(g.scope) > outer && g.chance(75) {
+		if len(g.scope) > outer && g.Chance(75) {
 			counted = g.maybe(20, "DISTINCT ") + pick(g.dice, g.scope[outer:]).text
 		}
 		p.totals = append(p.totals, termf(valueType{kind: kindInt}, "count(%s)", counted))
@@ -121,7 +121,7 @@ func (g *generator) countedOptional() projection {
 }
 
 func (g *generator) top() projection {
-	g.emit("MATCH " + g.chain(shape{steps: g.below(3)}).text + g.where(20))
+	g.emit("MATCH " + g.chain(shape{steps: g.Below(3)}).text + g.where(20))
 	p := g.projection()
 	p.keys = append(p.keys, g.simple())
 	p.sorted, p.limited = 100, 100
@@ -130,21 +130,21 @@ func (g *generator) top() projection {
 
 // orderedCollect relies on the order of a WITH lasting until a collect.
 func (g *generator) orderedCollect() projection {
-	g.emit("MATCH " + g.chain(shape{steps: g.below(3)}).text + g.where(20))
-	g.project("WITH", projection{keys: repeat(g.between(1, 3), g.simple), distinct: g.chance(30), sorted: 100, limited: 25})
-	switch g.below(6) {
+	g.emit("MATCH " + g.chain(shape{steps: g.Below(3)}).text + g.where(20))
+	g.project("WITH", projection{keys: repeat(g.Between(1, 3), g.simple), distinct: g.Chance(30), sorted: 100, limited: 25})
+	switch g.Below(6) {
 	case 0:
 		g.unwind(g.anyList(0, false))
 	case 1:
 		g.emit("WITH *" + g.where(100))
 	}
-	if g.chance(15) {
+	if g.Chance(15) {
 		return projection{keys: g.scope}
 	}
 	item := g.simple()
 	list := termf(listType(item.valueType), "collect(%s%s)", g.maybe(20, "DISTINCT "), item)
-	if g.chance(25) {
+	if g.Chance(25) {
 		list = termf(item.valueType, g.word("head(%s)", "%s[-1]"), list)
 	}
-	return projection{keys: repeat(g.below(2), g.simple), totals: []term{list}}
+	return projection{keys: repeat(g.Below(2), g.simple), totals: []term{list}}
 }

@@ -15,6 +15,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/gfqlc/gfqlc/internal/fuzz/die"
 	"github.com/gfqlc/gfqlc/internal/reference"
 	oracle "github.com/gfqlc/gfqlc/internal/reference/chains"
 )
@@ -47,18 +48,18 @@ const steps = 300_000
 
 // drawTrial gives the same trial for the same arguments.
 func drawTrial(seed int, about theme) trial {
-	return rapid.Custom(func(t *rapid.T) trial { return dice{t}.trial(about) }).Example(seed)
+	return rapid.Custom(func(t *rapid.T) trial { return dice{die.Die{T: t}}.trial(about) }).Example(seed)
 }
 
 func (d dice) trial(about theme) trial {
-	s, size := d.schema(), d.between(3, 12)
-	if d.chance(18) {
-		size = d.between(30, 130)
+	s, size := d.schema(), d.Between(3, 12)
+	if d.Chance(18) {
+		size = d.Between(30, 130)
 	}
 	t := trial{schema: s, graph: d.graph(s, size), spelling: d.spelling()}
 	// Many random queries match nothing, and some have an answer that cannot be checked. A few of the first kind
 	// are wanted.
-	input, acceptEmpty := shapeOf(s, t.graph), d.chance(8)
+	input, acceptEmpty := shapeOf(s, t.graph), d.Chance(8)
 	for range 10 {
 		g := &generator{dice: d, theme: about, schema: s, input: input}
 		switch about {
@@ -68,7 +69,7 @@ func (d dice) trial(about theme) trial {
 			g.theme = pick(d, themes...)
 			t.query, t.expected = g.damage(g.query()), expectNoCrash
 		default:
-			g.lenient = d.chance(10)
+			g.lenient = d.Chance(10)
 			t.query = g.query()
 		}
 		if t.params, t.lenient = g.params, g.lenient; t.expected != expectAnswer {

@@ -82,7 +82,7 @@ func merged(tables []table, rows []reference.Map) (all columns) {
 }
 
 func (d dice) sample(c column) reference.Value {
-	if len(c.samples) > 0 && (c.name == "type" || d.chance(85)) {
+	if len(c.samples) > 0 && (c.name == "type" || d.Chance(85)) {
 		return pick(d, c.samples...)
 	}
 	return d.datum(c.kind)

@@ -15,7 +15,7 @@ func (g *generator) filter(from columns) object {
 	for _, c := range shuffled(g.dice, from)[:min(pick(g.dice, 1, 1, 1, 2), len(from))] {
 		filter = append(filter, field{Key: c.name, Value: g.test(c)})
 	}
-	if g.lenient && g.chance(10) {
+	if g.lenient && g.Chance(10) {
 		filter = append(filter, field{Key: "absent", Value: pick[any](g.dice, tagged("IsNA"), tagged("IsNull"), tagged("NE", "val", int64(1)))})
 	}
 	return filter
@@ -23,21 +23,21 @@ func (g *generator) filter(from columns) object {
 
 func (g *generator) nodeFilter(s shape) object {
 	switch t := pick(g.dice, g.schema.nodes...); {
-	case g.chance(15):
-		return fields("label__"+pick(g.dice, append([]string{t.name}, t.labels...)...), g.chance(85))
-	case g.chance(12) && s.nodes[0].kind.isScalar():
+	case g.Chance(15):
+		return fields("label__"+pick(g.dice, append([]string{t.name}, t.labels...)...), g.Chance(85))
+	case g.Chance(12) && s.nodes[0].kind.isScalar():
 		return fields(s.nodes[0].name, g.test(s.nodes[0]))
 	}
 	return g.filter(s.nodes)
 }
 
 func (g *generator) test(c column) any {
-	switch roll := g.below(100); {
+	switch roll := g.Below(100); {
 	case roll < 12:
 		return g.operand(c)
 	case roll < 22:
 		options := g.options(c)
-		if list, ok := options.([]any); ok && g.chance(50) {
+		if list, ok := options.([]any); ok && g.Chance(50) {
 			return list
 		}
 		return tagged("IsIn", "options", options)
@@ -48,13 +48,13 @@ func (g *generator) test(c column) any {
 }
 
 func (g *generator) predicate(c column) object {
-	switch roll := g.below(100); {
+	switch roll := g.Below(100); {
 	case roll < 10 || c.kind == kindBool && roll < 85:
 		return tagged(pick(g.dice, "IsNA", "IsNull", "NotNA", "NotNull", "NotNA", "NotNull"))
 	case roll < 17 || c.kind == kindBool:
 		return tagged("Duplicated", "keep", pick[any](g.dice, nil, "first", "last", false))
 	case roll < 23:
-		return tagged("AllOf", "predicates", repeat(g.between(1, 3), func() any { return g.predicate(c) }))
+		return tagged("AllOf", "predicates", repeat(g.Between(1, 3), func() any { return g.predicate(c) }))
 	case roll < 63 && c.kind == kindString:
 		return g.search(c)
 	case roll < 80 && c.kind == kindString:
@@ -62,14 +62,14 @@ func (g *generator) predicate(c column) object {
 	case roll < 40 && (c.kind == kindDate || c.kind == kindTimestamp):
 		return tagged("Is" + pick(g.dice, "MonthStart", "MonthEnd", "QuarterStart", "QuarterEnd", "YearStart", "YearEnd", "LeapYear"))
 	case roll < 55:
-		return tagged("Between", "lower", g.operand(c), "upper", g.operand(c), "inclusive", g.maybe(50, g.chance(40)))
+		return tagged("Between", "lower", g.operand(c), "upper", g.operand(c), "inclusive", g.maybe(50, g.Chance(40)))
 	}
 	return tagged(pick(g.dice, "GT", "GE", "LT", "LE", "EQ", "NE"), "val", g.operand(c))
 }
 
 // operand draws a literal or a parameter that a column can be compared with.
 func (g *generator) operand(c column) any {
-	if v := g.sample(c); g.chance(15) && c.kind != kindNumber {
+	if v := g.sample(c); g.Chance(15) && c.kind != kindNumber {
 		return g.parameter(v, c.kind)
 	}
 	return g.literal(c)
@@ -77,7 +77,7 @@ func (g *generator) operand(c column) any {
 
 func (g *generator) options(c column) any {
 	count := pick(g.dice, 0, 1, 2, 3, 3, 5, 12)
-	if g.chance(20) && (c.kind == kindInt || c.kind == kindString) {
+	if g.Chance(20) && (c.kind == kindInt || c.kind == kindString) {
 		return g.parameter(reference.List(repeat(count, func() reference.Value { return g.sample(c) })), c.kind+"[]")
 	}
 	return repeat(count, func() any { return g.maybe(95, g.literal(c)) })
@@ -87,22 +87,22 @@ func (g *generator) options(c column) any {
 func (g *generator) literal(c column) any {
 	switch v := g.sample(c).(type) {
 	case int64:
-		if g.chance(15) {
+		if g.Chance(15) {
 			return float64(v) + pick(g.dice, 0, 0.5)
 		}
 		return v
 	case float64:
-		if g.chance(25) {
+		if g.Chance(25) {
 			return int64(v)
 		}
 		return v
 	case reference.Date:
-		if g.chance(20) {
+		if g.Chance(20) {
 			return g.datetime(v.Time().Add(pick(g.dice, clocks...)))
 		}
 		return tagged("date", "value", v.Time().Format(time.DateOnly))
 	case time.Time:
-		switch g.below(4) {
+		switch g.Below(4) {
 		case 0:
 			return tagged("date", "value", v.Format(time.DateOnly))
 		case 1:
@@ -123,7 +123,7 @@ func (g *generator) datetime(t time.Time) object {
 	if err != nil {
 		panic(err)
 	}
-	if _, offset := t.In(zone).Zone(); offset%60 == 0 && g.chance(15) {
+	if _, offset := t.In(zone).Zone(); offset%60 == 0 && g.Chance(15) {
 		return tagged("datetime", "value", t.In(zone).Format(time.RFC3339Nano))
 	}
 	datetime := tagged("datetime", "value", t.In(zone).Format(time.DateOnly+"T"+clockLayout))
@@ -135,17 +135,17 @@ func (g *generator) datetime(t time.Time) object {
 
 func (g *generator) search(c column) object {
 	p := tagged(pick(g.dice, "Contains", "Contains", "Match", "Fullmatch", "Startswith", "Endswith"),
-		"case", g.maybe(35, g.chance(25)), "na", g.maybe(25, g.chance(70)))
+		"case", g.maybe(35, g.Chance(25)), "na", g.maybe(25, g.Chance(70)))
 	part := func() any {
 		text := []rune(g.sample(c).(string))
-		from := g.below(len(text) + 1)
+		from := g.Below(len(text) + 1)
 		return string(pick(g.dice, text, text[:from], text[from:], text[from:min(from+1, len(text))]))
 	}
 	switch tag := p.Tag(); {
-	case tag == "Contains" && g.chance(35):
+	case tag == "Contains" && g.Chance(35):
 		return append(p, fields("pat", g.orParameter(part(), kindString), "regex", false)...)
-	case strings.HasSuffix(tag, "with") && g.chance(30):
-		return append(p, fields("pat", repeat(g.between(1, 3), part))...)
+	case strings.HasSuffix(tag, "with") && g.Chance(30):
+		return append(p, fields("pat", repeat(g.Between(1, 3), part))...)
 	case strings.HasSuffix(tag, "with"):
 		return append(p, fields("pat", g.orParameter(part(), kindString))...)
 	}
@@ -154,9 +154,9 @@ func (g *generator) search(c column) object {
 
 // regex draws a pattern that both Python and RE2 accept.
 func (g *generator) regex(depth int) string {
-	pieces := repeat(g.between(1, 3), func() string {
+	pieces := repeat(g.Between(1, 3), func() string {
 		atom := pick(g.dice, "a", "a", "b", "A", "é", "1", ".", ".", `\.`, `\w`, `\d`, `\W`, `\s`, "[ab]", "[^a]", "[A-Z]", "[a-z0-9]")
-		if depth > 0 && g.chance(15) {
+		if depth > 0 && g.Chance(15) {
 			atom = fmt.Sprintf("(%s%s|%s)", pick(g.dice, "", "?:"), g.regex(depth-1), g.regex(depth-1))
 		}
 		return atom + pick(g.dice, "", "", "", "*", "*", "+", "?", "{2}", "{0,2}", "*?")

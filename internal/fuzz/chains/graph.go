@@ -65,7 +65,7 @@ func (d dice) schema() (s schema) {
 	keyTypes := pick(d, []string{"INT64"}, []string{"INT64"}, []string{"INT64"}, []string{"STRING"}, []string{"INT64", "STRING"})
 	for i, name := range []string{"A", "B", "C"}[:pick(d, 1, 1, 2, 2, 3)] {
 		key := property{name: oracle.Key, declared: pick(d, keyTypes...)}
-		labels := keep([]string{"X", "Y"}, func(string) bool { return d.chance(35) })
+		labels := keep([]string{"X", "Y"}, func(string) bool { return d.Chance(35) })
 		s.nodes = append(s.nodes, table{name: name, properties: d.properties(key, i == 0), labels: labels})
 	}
 	for i, name := range []string{"R", "S", "T"}[:pick(d, 1, 1, 2, 3)] {
@@ -83,8 +83,8 @@ func (d dice) schema() (s schema) {
 func (d dice) properties(key property, first bool) []property {
 	properties := []property{key}
 	for i, entry := range catalog {
-		if first && i < 2 || d.chance(entry.percent) {
-			properties = append(properties, property{entry.name, pick(d, entry.types...), d.chance(65)})
+		if first && i < 2 || d.Chance(entry.percent) {
+			properties = append(properties, property{entry.name, pick(d, entry.types...), d.Chance(65)})
 		}
 	}
 	return properties
@@ -131,7 +131,7 @@ func (p property) kind() kind {
 func (d dice) datum(k kind) reference.Value {
 	switch k {
 	case kindInt:
-		return int64(d.between(-1, 4))
+		return int64(d.Between(-1, 4))
 	case kindHuge:
 		return pick(d, hugeInts...)
 	case kindFloat, kindNumber:
@@ -139,14 +139,14 @@ func (d dice) datum(k kind) reference.Value {
 	case kindString:
 		return pick(d, texts[:pick(d, 3, 7, len(texts))]...)
 	case kindBool:
-		return d.chance(60)
+		return d.Chance(60)
 	case kindDate:
 		midnight, _ := time.Parse(time.DateOnly, pick(d, days...))
 		return dateOf(midnight)
 	case kindTimestamp:
 		return d.datum(kindDate).(reference.Date).Time().Add(pick(d, clocks...))
 	}
-	return reference.List(repeat(d.below(4), func() reference.Value { return d.datum(kindInt) }))
+	return reference.List(repeat(d.Below(4), func() reference.Value { return d.datum(kindInt) }))
 }
 
 func dateOf(t time.Time) reference.Date {
@@ -157,9 +157,9 @@ func dateOf(t time.Time) reference.Date {
 func (d dice) row(t table, key reference.Value) reference.Map {
 	row := reference.Map{t.properties[0].name: key}
 	for _, p := range t.properties[1:] {
-		if p.name == "x" && d.chance(4) {
+		if p.name == "x" && d.Chance(4) {
 			row[p.name] = math.NaN()
-		} else if !p.nullable || d.chance(80) {
+		} else if !p.nullable || d.Chance(80) {
 			row[p.name] = d.datum(p.kind())
 		}
 	}
@@ -180,7 +180,7 @@ func (d dice) graph(s schema, size int) *reference.Graph {
 		}
 		g.Nodes = append(g.Nodes, shuffled(d, nodes[t.name])...)
 	}
-	acyclic := d.chance(15)
+	acyclic := d.Chance(15)
 	for _, t := range s.edges {
 		for _, p := range t.pairs {
 			for _, ends := range d.edges(nodes[p.from], nodes[p.to], d.count(2*size/len(s.edges)/len(t.pairs))) {
@@ -195,10 +195,10 @@ func (d dice) graph(s schema, size int) *reference.Graph {
 
 // count draws the size of a table, which now and then is empty.
 func (d dice) count(usual int) int {
-	if d.chance(3) {
+	if d.Chance(3) {
 		return 0
 	}
-	return d.between(1+usual/2, 1+3*usual/2)
+	return d.Between(1+usual/2, 1+3*usual/2)
 }
 
 // edges lays up to count edges in one of several shapes. Rings whose lengths differ make lower bounds hard.
@@ -206,22 +206,22 @@ func (d dice) edges(from, to []*reference.Node, count int) (edges [][2]*referenc
 	if len(from) == 0 || len(to) == 0 {
 		return nil
 	}
-	shape, ring := pick(d, "random", "random", "out of a hub", "into a hub", "ring", "small rings", "tree"), d.between(2, 5)
+	shape, ring := pick(d, "random", "random", "out of a hub", "into a hub", "ring", "small rings", "tree"), d.Between(2, 5)
 	if shape == "ring" || shape == "small rings" || shape == "tree" {
 		count = min(count, max(len(from), len(to))+2)
 	}
 	for i := range count {
-		a, b := d.below(len(from)), d.below(len(to))
+		a, b := d.Below(len(from)), d.Below(len(to))
 		switch {
-		case d.chance(6) && i > 0:
+		case d.Chance(6) && i > 0:
 			edges = append(edges, pick(d, edges...))
 			continue
-		case d.chance(5):
+		case d.Chance(5):
 			b = a
-		case d.chance(10):
-		case shape == "out of a hub" && d.chance(70):
+		case d.Chance(10):
+		case shape == "out of a hub" && d.Chance(70):
 			a = 0
-		case shape == "into a hub" && d.chance(70):
+		case shape == "into a hub" && d.Chance(70):
 			b = 0
 		case shape == "ring":
 			a, b = i, i+1

@@ -78,11 +78,11 @@ func (g *generator) mistake() (object, expectation) {
 	// within puts steps into a valid walk.
 	within := func(steps ...any) object {
 		valid := g.walk(g.input, false, false).steps
-		return tagged("Chain", "chain", slices.Insert(valid, g.below(len(valid)+1), steps...))
+		return tagged("Chain", "chain", slices.Insert(valid, g.Below(len(valid)+1), steps...))
 	}
 	var op object
 	expected := expectError
-	switch roll, filter := g.below(100), pick(g.dice, wrongTests...); {
+	switch roll, filter := g.Below(100), pick(g.dice, wrongTests...); {
 	case roll < 12:
 		op = within(tagged("Node", "filter_dict", filter))
 	case roll < 24:
@@ -105,7 +105,7 @@ func (g *generator) mistake() (object, expectation) {
 	default:
 		op, expected = pick(g.dice, lacking...).(object), expectRefusal
 	}
-	if g.chance(25) { // a binding must be right even if it is not the value
+	if g.Chance(25) { // a binding must be right even if it is not the value
 		op = tagged("Let", "bindings", object(shuffled(g.dice, fields("flawed", op, "sound", tagged("Node")))))
 	}
 	return op, expected
@@ -116,10 +116,10 @@ func (g *generator) damage(query object) object {
 	var parts []any
 	rewrite(query, func(v any) (any, bool) { parts = append(parts, v); return v, true })
 	junk := pick[any](g.dice, nil, true, int64(0), int64(-1), int64(1)<<62, 0.5, "", "n", "type", []any{}, object{}, tagged("Param", "name", "stray"))
-	if g.chance(50) {
+	if g.Chance(50) {
 		junk = pick(g.dice, parts...)
 	}
-	left := g.below(len(parts))
+	left := g.Below(len(parts))
 	return rewrite(query, func(v any) (any, bool) {
 		if left--; left == -1 {
 			return junk, true

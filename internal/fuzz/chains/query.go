@@ -74,9 +74,9 @@ type parameter struct {
 // often is chance, with a larger percentage under one theme.
 func (g *generator) often(under theme, there, elsewhere int) bool {
 	if g.theme == under {
-		return g.chance(there)
+		return g.Chance(there)
 	}
-	return g.chance(elsewhere)
+	return g.Chance(elsewhere)
 }
 
 // fresh gives a name that nothing has yet.
@@ -87,7 +87,7 @@ func (g *generator) fresh(prefix string) string {
 
 func (g *generator) parameter(v reference.Value, k kind) object {
 	p := parameter{name: g.fresh("p"), value: v}
-	if k != kindHuge && g.chance(30) {
+	if k != kindHuge && g.Chance(30) {
 		p.declared = string(k)
 	}
 	g.params = append(g.params, p)
@@ -95,7 +95,7 @@ func (g *generator) parameter(v reference.Value, k kind) object {
 }
 
 func (g *generator) orParameter(v any, k kind) any {
-	if g.chance(15) {
+	if g.Chance(15) {
 		return g.parameter(v, k)
 	}
 	return v
@@ -145,7 +145,7 @@ func (g *generator) chain(s shape, allowWhere, rows bool) (object, shape) {
 func (g *generator) graphCall(s shape) (object, shape) {
 	// adds names a new column of counts, or leaves it its usual name.
 	adds := func(usual string) (name any) {
-		if g.chance(50) {
+		if g.Chance(50) {
 			usual = g.fresh("d")
 			name = usual
 		}
@@ -153,14 +153,14 @@ func (g *generator) graphCall(s shape) (object, shape) {
 		return name
 	}
 	keys := func() any {
-		count := g.between(0, min(len(s.nodes[0].samples)+2, 30))
-		if list := repeat(count, func() any { return g.sample(s.nodes[0]) }); g.chance(75) {
+		count := g.Between(0, min(len(s.nodes[0].samples)+2, 30))
+		if list := repeat(count, func() any { return g.sample(s.nodes[0]) }); g.Chance(75) {
 			return list
 		}
 		return g.parameter(reference.List(repeat(count, func() any { return g.sample(s.nodes[0]) })), s.nodes[0].kind+"[]")
 	}
 	var step object
-	switch roll, keyed := g.below(100), s.nodes[0].kind.isScalar(); {
+	switch roll, keyed := g.Below(100), s.nodes[0].kind.isScalar(); {
 	case roll < 15:
 		step = call("get_degrees", "col", adds("degree"), "degree_in", adds("degree_in"), "degree_out", adds("degree_out"))
 	case roll < 22:
@@ -168,7 +168,7 @@ func (g *generator) graphCall(s shape) (object, shape) {
 	case roll < 29:
 		step = call("get_outdegrees", "col", adds("degree_out"))
 	case roll < 37:
-		step = call("get_topological_levels", "level_col", adds("level"), "allow_cycles", g.maybe(50, g.chance(30)), "remove_self_loops", g.maybe(20, g.chance(50)))
+		step = call("get_topological_levels", "level_col", adds("level"), "allow_cycles", g.maybe(50, g.Chance(30)), "remove_self_loops", g.maybe(20, g.Chance(50)))
 	case roll < 43:
 		step = call("prune_self_edges")
 	case roll < 45:
@@ -177,7 +177,7 @@ func (g *generator) graphCall(s shape) (object, shape) {
 		step = call(pick(g.dice, "keep_nodes", "drop_nodes"), "nodes", keys())
 	case roll < 70 && keyed:
 		params := fields("nodes", g.maybe(80, keys()), "direction", g.maybe(80, g.direction()),
-			pick(g.dice, "hops", "max_hops"), g.maybe(70, g.count(g.between(1, 3))))
+			pick(g.dice, "hops", "max_hops"), g.maybe(70, g.count(g.Between(1, 3))))
 		step = tagged("Call", "function", "hop", "params", append(params, g.moveFilters(s)...))
 	case roll < 85:
 		step = call("filter_nodes_by_dict", "filter_dict", g.nodeFilter(s))
@@ -194,21 +194,21 @@ type binding struct {
 
 // let draws bindings in an order in which they could run, and writes them in another. Outer is nil at the top.
 func (g *generator) let(outer []binding, rows bool) (object, shape) {
-	names := shuffled(g.dice, []string{"g", "h", "i", "j", "k"})[:g.between(1, 4)]
+	names := shuffled(g.dice, []string{"g", "h", "i", "j", "k"})[:g.Between(1, 4)]
 	visible := append([]binding{}, keep(outer, func(b binding) bool { return !slices.Contains(names, b.name) })...)
 	var bindings object
 	for i, name := range names {
 		var op object
 		var s shape
 		switch givesRows := rows && i == len(names)-1; {
-		case len(visible) > 0 && g.chance(55):
+		case len(visible) > 0 && g.Chance(55):
 			from := pick(g.dice, visible...)
 			op, s = g.chain(from.shape, false, givesRows)
 			op = tagged("Ref", "ref", from.name, "chain", op.Get("chain"))
-		case len(visible) > 0 && !givesRows && g.chance(8):
+		case len(visible) > 0 && !givesRows && g.Chance(8):
 			from := pick(g.dice, visible...)
 			op, s = tagged("Ref", "ref", from.name, "chain", []any{}), from.shape
-		case outer == nil && g.chance(20):
+		case outer == nil && g.Chance(20):
 			op, s = g.let(visible, givesRows)
 		default:
 			op, s = g.chain(g.input, true, givesRows)
@@ -222,7 +222,7 @@ func (g *generator) let(outer []binding, rows bool) (object, shape) {
 	let, value := tagged("Let", "bindings", bindings), oracle.LastRun(bindings)
 	if last := names[len(names)-1]; rows && value != last {
 		let, value = append(let, fields("output", last)...), last
-	} else if !rows && g.chance(15) {
+	} else if !rows && g.Chance(15) {
 		value = pick(g.dice, names...)
 		let = append(let, fields("output", value)...)
 	}

@@ -16,46 +16,46 @@ type pipeline struct {
 // rows draws calls on the nodes or the edges of a graph, which w may have had a part in.
 func (g *generator) rows(s shape, w walk) []any {
 	table, from, flags := "nodes", s.nodes, w.nodeFlags
-	if g.chance(35) {
+	if g.Chance(35) {
 		table, from, flags = "edges", s.edges, w.edgeFlags
 	}
 	if table == "nodes" && len(flags) == 0 && len(w.edgeFlags) > 0 { // that would be a row for each match
 		table, from, flags = "edges", s.edges, w.edgeFlags
 	}
 	var source any
-	if len(flags) > 0 && (table == "nodes" || g.chance(60)) {
+	if len(flags) > 0 && (table == "nodes" || g.Chance(60)) {
 		source = pick(g.dice, flags...)
 	}
-	if g.chance(7) {
+	if g.Chance(7) {
 		return []any{call("count_table", "table", table, "source", source, "alias", g.fresh("c"))}
 	}
 	p := &pipeline{g, []any{call("rows", "table", table, "source", source)}, from}
-	return p.more(g.between(0, 4))
+	return p.more(g.Between(0, 4))
 }
 
 // matchRows draws calls on the matches of a walk. It soon gives the columns names without a dot.
 func (g *generator) matchRows(w walk) []any {
 	p := &pipeline{g, []any{call("rows", "table", g.maybe(50, "nodes"))}, w.addressed}
-	if g.chance(25) {
+	if g.Chance(25) {
 		p.where()
 	}
-	if g.chance(15) {
+	if g.Chance(15) {
 		p.order()
 	}
-	if g.chance(12) {
+	if g.Chance(12) {
 		return append(p.calls, call("count_table", "alias", g.fresh("c")))
 	}
 	p.project(false)
-	return p.more(g.between(0, 2))
+	return p.more(g.Between(0, 2))
 }
 
 func (p *pipeline) more(calls int) []any {
 	for range calls {
 		pick(p.dice, p.where, p.where, p.order, p.page, p.distinct, p.unwind, p.group, p.group, p.group,
-			func() { p.project(false) }, func() { p.project(p.chance(60)) })()
+			func() { p.project(false) }, func() { p.project(p.Chance(60)) })()
 	}
 	// Only the last call may fail, since nothing obliges an engine to work out a column that it drops.
-	if ints := p.columns.of(func(k kind) bool { return k == kindInt }); len(ints) > 0 && p.chance(4) {
+	if ints := p.columns.of(func(k kind) bool { return k == kindInt }); len(ints) > 0 && p.Chance(4) {
 		p.add("select", "items", []any{[]any{p.fresh("c"), "7 " + pick(p.dice, "/ ", "% ") + pick(p.dice, ints...).name}})
 	}
 	return p.calls
@@ -66,7 +66,7 @@ func (p *pipeline) add(function string, keysAndValues ...any) {
 }
 
 func (p *pipeline) where() {
-	if p.chance(65) {
+	if p.Chance(65) {
 		p.add("where_rows", "expr", p.expr(kindBool, 2), "filter_dict", p.maybe(15, p.filter(p.columns)))
 	} else {
 		p.add("where_rows", "filter_dict", p.filter(p.columns))
@@ -79,13 +79,13 @@ func (p *pipeline) project(extend bool) {
 	if extend {
 		out = p.columns
 	}
-	for _, c := range shuffled(p.dice, p.columns)[:min(p.between(1, 4), len(p.columns))] {
+	for _, c := range shuffled(p.dice, p.columns)[:min(p.Between(1, 4), len(p.columns))] {
 		name, expr := p.fresh("c"), c.name
 		switch {
-		case p.chance(40):
+		case p.Chance(40):
 			c = column{kind: pick(p.dice, kindInt, kindInt, kindNumber, kindString, kindBool, kindList)}
 			expr = p.expr(c.kind, 2)
-		case !extend && !strings.Contains(c.name, ".") && p.chance(60):
+		case !extend && !strings.Contains(c.name, ".") && p.Chance(60):
 			items, out = append(items, c.name), out.with(c)
 			continue
 		}
@@ -98,32 +98,32 @@ func (p *pipeline) project(extend bool) {
 	}
 }
 
-func (p *pipeline) order() { p.orderBy(p.between(1, 2)) }
+func (p *pipeline) order() { p.orderBy(p.Between(1, 2)) }
 
 func (p *pipeline) orderBy(count int) {
 	sortable := shuffled(p.dice, p.columns.of(kind.isScalar))
 	exprs := convert(sortable[:min(count, len(sortable))], func(c column) string { return c.name })
-	if len(exprs) == 0 || p.chance(20) {
+	if len(exprs) == 0 || p.Chance(20) {
 		exprs = slices.Insert(exprs, 0, p.expr(pick(p.dice, kindInt, kindString), 1))
 	}
 	p.add("order_by", "keys", convert(exprs, func(expr string) any { return []any{expr, pick(p.dice, "asc", "desc")} }))
 }
 
 func (p *pipeline) page() {
-	if p.chance(85) {
+	if p.Chance(85) {
 		p.orderBy(pick(p.dice, 1, 4, 8))
 	}
-	skips := p.chance(45)
+	skips := p.Chance(45)
 	if skips {
-		p.add("skip", "value", p.count(p.below(4)))
+		p.add("skip", "value", p.count(p.Below(4)))
 	}
-	if !skips || p.chance(60) {
+	if !skips || p.Chance(60) {
 		p.add("limit", "value", p.count(pick(p.dice, 0, 1, 2, 3, 5, 8, 50)))
 	}
 }
 
 func (p *pipeline) distinct() {
-	if p.chance(60) {
+	if p.Chance(60) {
 		p.project(false)
 	} else { // the name of a table is no column of a whole row
 		p.columns = keep(p.columns, func(c column) bool { return c.name != "type" || len(p.columns) == 1 })
@@ -136,7 +136,7 @@ func (p *pipeline) distinct() {
 
 func (p *pipeline) unwind() {
 	name := "value"
-	if p.chance(70) || slices.ContainsFunc(p.columns, func(c column) bool { return c.name == name }) {
+	if p.Chance(70) || slices.ContainsFunc(p.columns, func(c column) bool { return c.name == name }) {
 		name = p.fresh("c")
 		p.add("unwind", "expr", p.expr(kindList, 1), "as_", name)
 	} else {
@@ -152,10 +152,10 @@ func (p *pipeline) group() {
 	}
 	out := shuffled(p.dice, scalars)[:min(pick(p.dice, 1, 1, 2), len(scalars))]
 	keys := convert(out, func(c column) any { return c.name })
-	aggregations := repeat(p.between(1, 3), func() any {
+	aggregations := repeat(p.Between(1, 3), func() any {
 		name, c := p.fresh("c"), pick(p.dice, scalars...)
 		function, result := pick(p.dice, "count", "count_distinct", "sum", "min", "max", "avg", "mean", "collect", "collect", "collect_distinct"), kindInt
-		if summed := function == "sum" || function == "avg" || function == "mean"; p.chance(15) || summed && !c.kind.isNumber() {
+		if summed := function == "sum" || function == "avg" || function == "mean"; p.Chance(15) || summed && !c.kind.isNumber() {
 			c.kind = pick(p.dice, kindInt, kindNumber)
 			c.name = p.expr(c.kind, 1)
 		}
@@ -165,7 +165,7 @@ func (p *pipeline) group() {
 		case "avg", "mean", "collect", "collect_distinct": // a mean is not exact enough to go on with
 			result = kindOpaque
 		}
-		if out = append(out, column{name: name, kind: result}); function == "count" && p.chance(50) {
+		if out = append(out, column{name: name, kind: result}); function == "count" && p.Chance(50) {
 			return []any{name, function}
 		}
 		return []any{name, function, c.name}
@@ -195,14 +195,14 @@ var operandKinds = map[byte]kind{'i': kindInt, 'n': kindNumber, 's': kindString,
 
 func (p *pipeline) expr(k kind, depth int) string {
 	fitting := p.columns.of(func(other kind) bool { return other == k || k == kindNumber && other.isNumber() })
-	if depth <= 0 || p.chance(20) {
+	if depth <= 0 || p.Chance(20) {
 		switch {
-		case len(fitting) > 0 && p.chance(75):
+		case len(fitting) > 0 && p.Chance(75):
 			return pick(p.dice, fitting...).name
-		case k == kindInt && p.chance(15):
+		case k == kindInt && p.Chance(15):
 			return "$" + p.declaredParameter()
 		case k == kindInt || k == kindNumber:
-			return fmt.Sprint(p.below(4))
+			return fmt.Sprint(p.Below(4))
 		case k == kindString:
 			return "'" + pick(p.dice, texts[:9]...) + "'"
 		}

@@ -17,7 +17,7 @@ type spelling struct {
 }
 
 func (d dice) spelling() spelling {
-	return spelling{d.chance(50), d.chance(70), d.chance(60), d.chance(50), d.chance(30)}
+	return spelling{d.Chance(50), d.Chance(70), d.Chance(60), d.Chance(50), d.Chance(30)}
 }
 
 func spellJSON(v any) string {

@@ -13,7 +13,7 @@ type walk struct {
 
 func (g *generator) walk(s shape, allowWhere, perMatch bool) walk {
 	w := walk{shape: s}
-	comparing := allowWhere && (g.often(themeWhere, 100, 8) || g.theme == themeLet && g.chance(25))
+	comparing := allowWhere && (g.often(themeWhere, 100, 8) || g.theme == themeLet && g.Chance(25))
 	naming := pick(g.dice, 0, 30, 70)
 	if comparing || perMatch {
 		naming = 75
@@ -25,7 +25,7 @@ func (g *generator) walk(s shape, allowWhere, perMatch bool) walk {
 	}
 	node := func(filtering int, named bool) {
 		step := tagged("Node")
-		if g.chance(filtering) {
+		if g.Chance(filtering) {
 			step = append(step, fields("filter_dict", g.nodeFilter(s))...)
 		}
 		if named {
@@ -43,7 +43,7 @@ func (g *generator) walk(s shape, allowWhere, perMatch bool) walk {
 	for i := range edges + 1 {
 		if i > 0 {
 			step, single := g.edge(s, &w.shape, perMatch)
-			if g.chance(naming) {
+			if g.Chance(naming) {
 				name := g.fresh("e")
 				step, w.edgeFlags = append(step, fields("name", name)...), append(w.edgeFlags, name)
 				w.shape.edges = w.shape.edges.with(column{name: name, kind: kindBool})
@@ -55,12 +55,12 @@ func (g *generator) walk(s shape, allowWhere, perMatch bool) walk {
 		}
 		switch needsName := perMatch && i == edges && len(w.addressed) == 0; {
 		case edges == 0:
-			node(90, needsName || g.chance(naming))
-		case needsName || g.chance(88):
-			node([]int{70, 35}[min(i, 1)], needsName || g.chance(naming))
+			node(90, needsName || g.Chance(naming))
+		case needsName || g.Chance(88):
+			node([]int{70, 35}[min(i, 1)], needsName || g.Chance(naming))
 		}
-		if g.chance(8) {
-			node(50, g.chance(naming))
+		if g.Chance(8) {
+			node(50, g.Chance(naming))
 		}
 	}
 	if comparing && len(w.addressed) > 0 {
@@ -97,7 +97,7 @@ func (g *generator) edge(s shape, out *shape, perMatch bool) (step object, singl
 	}
 	if g.often(themeLabels, 55, 4) {
 		name := g.fresh("nh")
-		step = append(step, fields("label_node_hops", name, "label_seeds", g.maybe(50, g.chance(80)))...)
+		step = append(step, fields("label_node_hops", name, "label_seeds", g.maybe(50, g.Chance(80)))...)
 		out.nodes = out.nodes.with(column{name: name, kind: kindInt})
 	}
 	if g.often(themeLabels, 55, 4) {
@@ -106,7 +106,7 @@ func (g *generator) edge(s shape, out *shape, perMatch bool) (step object, singl
 	}
 	if g.often(themeLabels, 35, 2) {
 		least := pick(g.dice, 0, 1, 1, 2, 2, 3)
-		step = append(step, fields("output_min_hops", g.maybe(70, g.count(least)), "output_max_hops", g.maybe(60, g.count(least+g.below(3))))...)
+		step = append(step, fields("output_min_hops", g.maybe(70, g.count(least)), "output_max_hops", g.maybe(60, g.count(least+g.Below(3))))...)
 	}
 	return step, single
 }
@@ -116,7 +116,7 @@ func (g *generator) moveFilters(s shape) (filters object) {
 		filters = fields("edge_match", g.filter(s.edges))
 	}
 	for _, key := range []string{"source_node_match", "destination_node_match"} {
-		if g.chance(12) {
+		if g.Chance(12) {
 			filters = append(filters, fields(key, g.nodeFilter(s))...)
 		}
 	}
@@ -126,17 +126,17 @@ func (g *generator) moveFilters(s shape) (filters object) {
 func (g *generator) hopRange() object {
 	least := pick(g.dice, 0, 0, 1, 2, 2, 2, 3, 3, 4, 5, 9)
 	most := least + pick(g.dice, 0, 0, 1, 1, 2, 4, 40)
-	lower := fields("min_hops", int64(least), "include_zero_hop_seed", g.maybe(10, g.chance(50)))
+	lower := fields("min_hops", int64(least), "include_zero_hop_seed", g.maybe(10, g.Chance(50)))
 	if least == 0 { // without the flag, GFQL's engines disagree
 		lower = fields("min_hops", int64(0), "include_zero_hop_seed", true)
 	}
-	switch roll := g.below(100); {
+	switch roll := g.Below(100); {
 	case roll < 12:
-		return fields("hops", g.count(g.between(1, 4)))
+		return fields("hops", g.count(g.Between(1, 4)))
 	case roll < 22:
-		return fields("max_hops", g.count(pick(g.dice, 0, 1, 2, 2, 3, 3, 5)), "hops", g.maybe(30, int64(g.between(1, 4))))
+		return fields("max_hops", g.count(pick(g.dice, 0, 1, 2, 2, 3, 3, 5)), "hops", g.maybe(30, int64(g.Between(1, 4))))
 	case roll < 36:
-		return fields("to_fixed_point", true, "hops", g.maybe(30, int64(g.between(1, 2))))
+		return fields("to_fixed_point", true, "hops", g.maybe(30, int64(g.Between(1, 2))))
 	case roll < 46:
 		return lower
 	case roll < 56:
