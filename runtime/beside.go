@@ -20,7 +20,7 @@ func (d *Device) openResidence() error {
 	s.Coordinators = min(s.Coordinators, s.Processors)
 	r := &residence{
 		driver: d.driver, settings: s, threads: d.settings.Threads, crowds: s.Processors == d.info.Processors,
-		turn: make(chan struct{}, 1), left: make(chan struct{}, 1),
+		baton: make(chan struct{}, 1), left: make(chan struct{}, 1),
 	}
 	r.timer = time.AfterFunc(time.Hour, r.checkIdle)
 	r.timer.Stop()
@@ -70,8 +70,8 @@ func reclaiming[T any](b beside, bytes int, alloc func(int) (T, error)) (T, erro
 	if !errors.Is(err, driver.ErrOutOfMemory) {
 		return result, err
 	}
-	b.turn <- struct{}{}
-	defer func() { <-b.turn }()
+	b.baton <- struct{}{}
+	defer func() { <-b.baton }()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.retired) == 0 {

@@ -20,8 +20,8 @@ type residence struct {
 	threads  int
 	// crowds is set if the kernel leaves no processor to launches.
 	crowds bool
-	// turn is held to change the kernel's state. Newcomers queue for it, so neither sort starves the other.
-	turn chan struct{}
+	// baton is held to change the kernel's state. Newcomers queue for it, so neither sort starves the other.
+	baton chan struct{}
 
 	// serving is the tenant while calls may enter without a lock. Once changing is set, each user that leaves
 	// signals left.
@@ -61,8 +61,8 @@ func (r *residence) enter(ctx context.Context, kernel *residentKernel, by *turn)
 		return t, nil
 	}
 	select {
-	case r.turn <- struct{}{}:
-		defer func() { <-r.turn }()
+	case r.baton <- struct{}{}:
+		defer func() { <-r.baton }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -103,7 +103,7 @@ func (r *residence) leave(by *turn) {
 }
 
 // change waits for the users to leave, parks the kernel, and starts the given one, if any. The caller holds the
-// turn and mu. It lets go of mu meanwhile, since nobody else gets in.
+// baton and mu. It lets go of mu meanwhile, since nobody else gets in.
 func (r *residence) change(ctx context.Context, kernel *residentKernel) error {
 	r.serving.Store(nil)
 	r.changing.Store(true)
@@ -165,8 +165,8 @@ func (r *residence) replace(t *tenant, running bool, retired []func() error, ker
 
 // checkIdle runs on the timer. It parks a kernel that has had no call for a whole period.
 func (r *residence) checkIdle() {
-	r.turn <- struct{}{}
-	defer func() { <-r.turn }()
+	r.baton <- struct{}{}
+	defer func() { <-r.baton }()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
@@ -196,8 +196,8 @@ func (r *residence) close() error {
 	if r == nil {
 		return nil
 	}
-	r.turn <- struct{}{}
-	defer func() { <-r.turn }()
+	r.baton <- struct{}{}
+	defer func() { <-r.baton }()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	err := r.change(context.Background(), nil)

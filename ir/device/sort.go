@@ -74,7 +74,7 @@ func (a *Arena) Sort(sorting Sorting) Order {
 	g.Loop("over passes", func() {
 		g.ExitIf("one run is left", func() kernel.Bool { return s.width.Get().Ge(s.records.Get()).Or(s.Count.Get().Is(0)) })
 		g.AddBlocks(task.BlockTask{
-			Name: "merge", Comment: sorting.Comment, Light: true, Prepare: s.prepare, Finish: s.finish,
+			Name: "merge", Comment: sorting.Comment, MaySolo: true, Prepare: s.prepare, Finish: s.finish,
 			Body: func(w *task.Warp, part, parts kernel.U32) { s.mergeTiles(w, part, parts, sorting.Before(w)) },
 		})
 	})

@@ -13,8 +13,8 @@ type BlockTask struct {
 	Prepare func() kernel.U64
 	// Finish may be nil.
 	Finish func()
-	// Light lets the coordinator's block do a task of very few parts alone, as one part.
-	Light bool
+	// MaySolo lets the coordinator's block do a task of very few parts alone, as one part.
+	MaySolo bool
 }
 
 // neverSolo is a cost that sends even one item to the queue.
@@ -25,7 +25,7 @@ const neverSolo = 1 << 30
 func (g *Graph) AddBlocks(t BlockTask) {
 	b, parts := g.B, g.NewVar()
 	cost := neverSolo
-	if t.Light {
+	if t.MaySolo {
 		cost = 1
 	}
 	g.Add(Task{
@@ -33,7 +33,7 @@ func (g *Graph) AddBlocks(t BlockTask) {
 		Body: func(w *Warp) { t.Body(w, w.From.U32().Div(b.Threads()), parts.U32()) },
 		Prepare: func() kernel.U64 {
 			n := t.Prepare().Min(b.Blocks().U64())
-			parts.Set(kernel.Select(b.Bool(t.Light).And(n.Le(g.Request(abi.RequestSolo))), n.Min(b.U64(1)), n))
+			parts.Set(kernel.Select(b.Bool(t.MaySolo).And(n.Le(g.Request(abi.RequestSolo))), n.Min(b.U64(1)), n))
 			return parts.Get().Mul(b.Threads().U64())
 		},
 	})
