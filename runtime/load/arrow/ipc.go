@@ -39,7 +39,8 @@ func open(f *os.File, size int64) (_ *source.Table, err error) {
 }
 
 func openFile(content *io.SectionReader, options []ipc.Option) (*source.Table, error) {
-	if err := batches.VerifyFile(content); err != nil {
+	rows, err := batches.VerifyFile(content)
+	if err != nil {
 		return nil, err
 	}
 	reader, err := ipc.NewFileReader(content, options...)
@@ -49,18 +50,19 @@ func openFile(content *io.SectionReader, options []ipc.Option) (*source.Table, e
 	read := 0
 	return batches.Table(batches.Reader{
 		Schema: reader.Schema(),
+		Rows:   rows,
 		Next: func() (arrow.RecordBatch, error) {
 			if read++; read > reader.NumRecords() {
 				return nil, io.EOF
 			}
 			return reader.RecordBatch(read - 1)
 		},
-		Done: func(int) float64 { return min(1, float64(read)/float64(max(reader.NumRecords(), 1))) },
 	}), nil
 }
 
 func openStream(content *io.SectionReader, options []ipc.Option) (*source.Table, error) {
-	if end, err := batches.VerifyStream(content); err != nil {
+	end, rows, err := batches.VerifyStream(content)
+	if err != nil {
 		return nil, err
 	} else if end < content.Size() {
 		return nil, errors.New("more follows the mark that ends the stream")
@@ -69,12 +71,5 @@ func openStream(content *io.SectionReader, options []ipc.Option) (*source.Table,
 	if err != nil {
 		return nil, err
 	}
-	return batches.Table(batches.Reader{
-		Schema: reader.Schema(),
-		Next:   batches.Records(reader),
-		Done: func(int) float64 {
-			at, _ := content.Seek(0, io.SeekCurrent) // this cannot fail
-			return float64(at) / float64(content.Size())
-		},
-	}), nil
+	return batches.Table(batches.Reader{Schema: reader.Schema(), Rows: rows, Next: batches.Records(reader)}), nil
 }

@@ -58,7 +58,8 @@ func open(f *os.File, size int64) (_ *source.Table, err error) {
 	for i, t := range mended {
 		fields[i].Type = t
 	}
-	schema := arrow.NewSchema(fields, nil)
+	pairs := reader.MetaData().KeyValueMetadata()
+	schema := arrow.NewSchema(fields, new(arrow.NewMetadata(pairs.Keys(), pairs.Values())))
 	next, left := batches.Records(records), reader.NumRows()
 	return batches.Table(batches.Reader{
 		Schema: schema,
@@ -72,7 +73,7 @@ func open(f *os.File, size int64) (_ *source.Table, err error) {
 			}
 			return batch, err
 		},
-		Done: func(rows int) float64 { return min(1, float64(rows)/float64(max(reader.NumRows(), 1))) },
+		Rows: reader.NumRows(),
 	}), nil
 }
 
@@ -86,6 +87,6 @@ func verifyStoredSchema(reader *file.Reader) error {
 	if err != nil {
 		return fmt.Errorf("the data is damaged: the stored schema: %w", err)
 	}
-	_, err = batches.VerifyStream(io.NewSectionReader(bytes.NewReader(stream), 0, int64(len(stream))))
+	_, _, err = batches.VerifyStream(io.NewSectionReader(bytes.NewReader(stream), 0, int64(len(stream))))
 	return err
 }

@@ -4,6 +4,7 @@ package batches
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -15,10 +16,12 @@ import (
 // Reader is a series of batches with one schema.
 type Reader struct {
 	Schema *arrow.Schema
+	// Rows is how many rows the metadata counts, or 0 if it does not say.
+	Rows int64
+	// Select, unless nil, is called before the first Next with the fields that are used. Batches then have only those.
+	Select func(fields []int)
 	// Next returns a batch that is valid until the next call, or io.EOF.
 	Next func() (arrow.RecordBatch, error)
-	// Done is as in [source.Runs], given the number of rows handed out. It may be nil.
-	Done func(rows int) float64
 }
 
 // Records returns the Next of a record reader.
@@ -36,10 +39,11 @@ func Records(records array.RecordReader) func() (arrow.RecordBatch, error) {
 
 // Table returns the rows of a reader.
 func Table(r Reader) *source.Table {
-	table := &source.Table{Runs: &runs{Reader: r}}
+	table := new(source.Table)
 	for _, field := range r.Schema.Fields() {
 		table.Columns = append(table.Columns, source.Column{Name: field.Name, Type: statedType(field.Type)})
 	}
+	table.Runs = &runs{Reader: r, ranges: addIndex(table, r), columns: table.Columns}
 	return table
 }
 
@@ -48,6 +52,11 @@ const runCells = 1 << 15
 
 type runs struct {
 	Reader
+	// columns are the schema's fields, and then one for each of ranges.
+	columns []source.Column
+	ranges  []indexRange
+	// used lists the fields that are decoded. It is nil until the first batch.
+	used []int
 	// batch is handed out up to the row at, and rows counts those handed out of all batches.
 	batch    arrow.RecordBatch
 	cells    []cell
@@ -80,27 +89,48 @@ func (r *runs) Next(spent source.Run) (source.Run, error) {
 
 func (r *runs) advance() (err error) {
 	defer Guard(&err)
-	r.at, r.cells = 0, nil
+	if r.used == nil {
+		r.selectFields()
+	}
 	if r.batch, err = r.Reader.Next(); errors.Is(err, io.ErrUnexpectedEOF) {
 		return source.ErrCutShort
 	} else if err != nil {
 		return err
 	}
-	if int(r.batch.NumCols()) != r.Schema.NumFields() || r.batch.NumRows() < 0 {
+	if r.Select == nil && int(r.batch.NumCols()) != r.Schema.NumFields() || r.batch.NumRows() < 0 {
 		return errors.New("a batch does not have the columns of its schema")
 	}
 	// Bounds checks and Guard stand in for array.ValidateRecord, which refuses columns of the null type.
-	for _, column := range r.batch.Columns() {
-		r.cells = append(r.cells, cellsOf(column))
+	r.at, r.cells = 0, slices.Repeat([]cell{null}, r.Schema.NumFields())
+	for i, field := range r.used {
+		if r.Select == nil {
+			i = field
+		}
+		r.cells[field] = cellsOf(r.batch.Column(i))
+	}
+	for _, index := range r.ranges {
+		r.cells = append(r.cells, index.cells(r.rows))
 	}
 	return nil
 }
 
+func (r *runs) selectFields() {
+	r.used = []int{}
+	for i := range r.Schema.NumFields() {
+		if !r.columns[i].Unused {
+			r.used = append(r.used, i)
+		}
+	}
+	if r.Select != nil {
+		r.Select(r.used)
+	}
+}
+
 func (r *runs) Done() float64 {
-	if r.Reader.Done == nil {
+	if r.Rows <= 0 {
 		return 0
 	}
-	return r.Reader.Done(r.rows)
+	return min(1, float64(r.rows)/float64(r.Rows))
 }
 
 func (r *runs) Close() error {

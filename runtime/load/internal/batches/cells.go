@@ -50,9 +50,11 @@ func statedType(t arrow.DataType) *abi.Type {
 // A cell returns the value in a row of one array. A string is a view of the array.
 type cell func(row int) runtime.Value
 
+func null(int) runtime.Value { return runtime.Value{} }
+
 func cellsOf(a arrow.Array) cell {
 	if a.DataType().ID() == arrow.NULL {
-		return func(int) runtime.Value { return runtime.Value{} }
+		return null
 	}
 	valid := validCells(a)
 	if a.NullN() == 0 {

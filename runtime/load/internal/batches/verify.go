@@ -19,7 +19,7 @@ const (
 	schemaFields, schemaMetadata                             = 6, 8
 	fieldChildren, fieldMetadata                             = 14, 16
 	dictionaryData                                           = 6
-	batchVariadic                                            = 12
+	batchRows, batchVariadic                                 = 4, 12
 )
 
 // The types of a message.
@@ -34,16 +34,17 @@ const deepestField = 128
 
 var errMetadata = errors.New("the data is damaged: its metadata is out of bounds")
 
-// VerifyStream checks the messages of a stream, and returns where its end mark ends, or else its length.
-func VerifyStream(content *io.SectionReader) (at int64, err error) {
+// VerifyStream checks the messages of a stream, and counts its rows. It returns where its end mark ends, or else
+// its length.
+func VerifyStream(content *io.SectionReader) (at, rows int64, err error) {
 	for more := true; more && err == nil && at < content.Size(); {
-		at, more, err = verifyMessage(content, at)
+		at, more, err = verifyMessage(content, at, &rows)
 	}
-	return at, err
+	return at, rows, err
 }
 
-// VerifyFile checks the footer of a file that ends with its mark, and the messages that it lists.
-func VerifyFile(content *io.SectionReader) error {
+// VerifyFile checks the footer of a file that ends with its mark, and the messages that it lists. It counts the rows.
+func VerifyFile(content *io.SectionReader) (rows int64, err error) {
 	end := content.Size() - int64(4+len("ARROW1"))
 	length := int64(binary.LittleEndian.Uint32(read(content, end, 4)))
 	v, footer := newVerifier(read(content, end-length, length))
@@ -51,12 +52,12 @@ func VerifyFile(content *io.SectionReader) error {
 	const blockBytes = 24
 	for _, blocks := range []flatbuffers.VOffsetT{footerDictionaries, footerBatches} {
 		for start, count := v.vector(footer, blocks); count > 0; start, count = start+blockBytes, count-1 {
-			if _, _, err := verifyMessage(content, footer.GetInt64(start)); err != nil {
-				return err
+			if _, _, err := verifyMessage(content, footer.GetInt64(start), &rows); err != nil {
+				return 0, err
 			}
 		}
 	}
-	return v.err
+	return rows, v.err
 }
 
 func read(content *io.SectionReader, at, length int64) []byte {
@@ -70,8 +71,9 @@ func read(content *io.SectionReader, at, length int64) []byte {
 	return bytes
 }
 
-// verifyMessage returns where the next message starts, and whether this one was more than the end mark.
-func verifyMessage(content *io.SectionReader, at int64) (next int64, more bool, err error) {
+// verifyMessage returns where the next message starts, and whether this one was more than the end mark. It adds
+// those of a batch to rows.
+func verifyMessage(content *io.SectionReader, at int64, rows *int64) (next int64, more bool, err error) {
 	length := binary.LittleEndian.Uint32(read(content, at, 4))
 	if at += 4; length == 1<<32-1 { // old writers leave this mark out
 		length, at = binary.LittleEndian.Uint32(read(content, at, 4)), at+4
@@ -92,6 +94,7 @@ func verifyMessage(content *io.SectionReader, at int64) (next int64, more bool, 
 		v.batch(child(header, dictionaryData))
 	case batchMessage:
 		v.batch(header)
+		*rows += header.GetInt64Slot(batchRows, 0)
 	}
 	return at + int64(length) + body, true, v.err
 }

@@ -65,6 +65,9 @@ func (f *file) endpointColumns(c *abi.Copy, from, to string, fields abi.Columns)
 
 // spare lists the columns that could be endpoints by their position.
 func (h header) spare(fields abi.Columns) []int {
+	if index := h.index(); len(index) == 2 {
+		return index
+	}
 	claimed := map[string]bool{}
 	for _, field := range fields {
 		claimed[fold(field.Name)] = true

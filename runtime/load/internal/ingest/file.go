@@ -63,6 +63,11 @@ func (in *input) read(ctx context.Context, p part, use func(*file) error) (err e
 	}
 	defer f.Close()
 	f.header = parseHeader(f.Columns)
+	for i, c := range f.Columns {
+		if c.RowNumber && c.Name == in.options.Key {
+			f.header[i].role = roleProperty
+		}
+	}
 	return use(f)
 }
 

@@ -34,6 +34,8 @@ type heading struct {
 	list bool
 	// typ is the type that the format states, or nil.
 	typ *abi.Type
+	// index marks a level of a pandas index, other than row numbers.
+	index bool
 }
 
 var roles = map[string]role{
@@ -93,6 +95,9 @@ func parseHeader(columns []source.Column) header {
 	for i, c := range columns {
 		h[i] = parseHeading(strings.TrimSpace(c.Name))
 		h[i].folded, h[i].typ = fold(h[i].name), c.Type
+		if h[i].index = c.Index && !c.RowNumber; c.RowNumber {
+			h[i].role = roleIgnored
+		}
 	}
 	// pandas and R write an index under no name.
 	if len(h) > 1 && h[0].text == "" && h[1].text != "" {
@@ -142,8 +147,24 @@ func (h header) first(names ...string) int {
 	return -1
 }
 
-// usualKey returns the column with a name that keys go by. The table's name may be empty.
-func (h header) usualKey(table string) int { return h.first("id", table+"Id", "nodeId") }
+// usualKey returns the column with a name that keys go by, or else a pandas index. The table's name may be empty.
+func (h header) usualKey(table string) int {
+	key := h.first("id", table+"Id", "nodeId")
+	if index := h.index(); key < 0 && len(index) == 1 {
+		return index[0]
+	}
+	return key
+}
+
+// index lists the columns of a pandas index.
+func (h header) index() (levels []int) {
+	for i := range h {
+		if h[i].index {
+			levels = append(levels, i)
+		}
+	}
+	return levels
+}
 
 func (h header) firstProperty() int {
 	return slices.IndexFunc(h, func(c heading) bool { return c.role == roleProperty && c.name != "" && c.text != "" })

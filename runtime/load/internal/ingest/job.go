@@ -41,6 +41,14 @@ func (j *job) run(ctx context.Context) error {
 			}
 		}
 		j.started, j.lacks = true, f.lacks
+		for i := range f.Columns {
+			f.Columns[i].Unused = f.header[i].role != roleLabel
+		}
+		for _, to := range j.sinks {
+			for _, feed := range to.feeds {
+				f.Columns[feed.from].Unused = false
+			}
+		}
 		return f.each(ctx, j.loader.crew, func(r *reader) worker {
 			return &copier{
 				reader: r, job: j, wanted: wanted, batches: make([]batch, len(j.sinks)),

@@ -37,6 +37,12 @@ type Column struct {
 	Name string
 	// Type is nil unless the format states one that fits every cell.
 	Type *abi.Type
+	// Index marks a level of the index that pandas saved with the table.
+	Index bool
+	// RowNumber marks an index of integers that has no name. It is no property unless the user names it.
+	RowNumber bool
+	// Unused may be set before the first run. The format is then free to give nulls and decode nothing.
+	Unused bool
 }
 
 // Runs cuts a file into runs of rows, which can then be read side by side. It is for one goroutine at a time.
