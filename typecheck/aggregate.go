@@ -121,7 +121,7 @@ func aggregateType(a *typed.Aggregate, keyed bool) abi.Type {
 
 func isRandom(e *typed.Expr) (random bool) {
 	e.Walk(func(part *typed.Expr) bool {
-		random = random || part.Op == typed.OpCall && part.Text == "rand"
+		random = random || part.IsVolatile()
 		return !random
 	})
 	return random

@@ -93,10 +93,10 @@ func (c *checker) apply(at source.Span, fn *builtin.Function, args ...*typed.Exp
 	case len(candidates) == 0, candidates[0].ID == builtin.NullID && fn.Form == builtin.Operator && !c.lenient:
 		return c.fail(errNoOverload(at, fn, args))
 	case slices.ContainsFunc(args, func(arg *typed.Expr) bool { return arg.Type.Kind == abi.Null }):
-		e.Overloads = c.resolved(candidates[:1])
+		e.Overloads = c.resolved(candidates[:1], args)
 		return e
 	}
-	e.Overloads = c.resolved(candidates)
+	e.Overloads = c.resolved(candidates, args)
 	e.Type = e.Overloads[0].Result
 	for _, o := range e.Overloads[1:] {
 		e.Type = typed.Unite(e.Type, o.Result)
@@ -139,10 +139,10 @@ overloads:
 	return found
 }
 
-func (c *checker) resolved(candidates []candidate) []typed.Overload {
+func (c *checker) resolved(candidates []candidate, args []*typed.Expr) []typed.Overload {
 	overloads := make([]typed.Overload, len(candidates))
 	for i, o := range candidates {
-		overloads[i] = typed.Overload{ID: o.ID, Params: o.Params, Result: o.Result(c.schema, o.args)}
+		overloads[i] = o.For(args, o.Result(c.schema, o.args))
 	}
 	return overloads
 }

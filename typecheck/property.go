@@ -44,7 +44,7 @@ func (c *checker) storedProperty(at source.Span, x *typed.Expr, key string, keyA
 		e.Type = x.Type
 	case abi.Any:
 		if field := builtin.Lookup(builtin.Field, key); field != nil {
-			e.Overloads = c.resolved(c.candidates(field, e.Args))
+			e.Overloads = c.resolved(c.candidates(field, e.Args), e.Args)
 		}
 	case abi.Date, abi.Timestamp, abi.Interval:
 		return c.temporalField(at, x, key, keyAt)

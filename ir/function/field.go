@@ -71,7 +71,7 @@ var intervalFields = family{
 	"seconds_interval":                ofMicros(floorOver(microsPerSecond)),
 	"milliseconds_interval":           ofMicros(floorOver(1000)),
 	"microseconds_interval":           ofMicros(),
-	"nanoseconds_interval":            ofMicros(times(1000)),
+	"nanoseconds_interval":            ofMicros(checkedTimes(1000)),
 	"minutes_of_hour_interval":        ofMicros(floorOver(microsPerSecond), over(60), remainder(60)),
 	"seconds_of_minute_interval":      ofMicros(floorOver(microsPerSecond), remainder(60)),
 	"milliseconds_of_second_interval": ofMicros(modulus(microsPerSecond), over(1000)),
@@ -103,7 +103,9 @@ func modulus(by int64) step {
 	}
 }
 
-func times(by int64) step {
+func times(by int64) step { return func(_ *value.Env, n kernel.I64) kernel.I64 { return n.Times(by) } }
+
+func checkedTimes(by int64) step {
 	return func(e *value.Env, n kernel.I64) kernel.I64 { return multiply(e, n, n.Like(by)) }
 }
 

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -29,6 +28,7 @@ func forAll(item *typed.Var, list, cond *typed.Expr) *typed.Expr {
 	return e
 }
 
+// sum adds two numbers of hops, which cannot overflow.
 func sum(x, y *typed.Expr) *typed.Expr {
 	add := typed.Overload{ID: "add_int", Params: []abi.Kind{abi.Int64, abi.Int64}, Result: anInt}
 	return &typed.Expr{Op: typed.OpCall, Type: anInt, Text: "+", Args: []*typed.Expr{x, y}, Overloads: []typed.Overload{add}}
@@ -150,15 +150,8 @@ func isCheap(e *typed.Expr) bool {
 // IsRandom reports whether e may differ from one evaluation to the next, or with the other rows. What a subquery holds counts.
 func (p *Plan) IsRandom(e *typed.Expr) bool {
 	return contains(e, func(e *typed.Expr) bool {
-		return isSubquery(e) && p.Subqueries[e.Int].random || IsCall(e, "rand") || isTransform(e)
+		return isSubquery(e) && p.Subqueries[e.Int].random || e.IsVolatile() || isTransform(e)
 	})
-}
-
-// totalCalls starts the IDs of the overloads that fail for no argument, short of overflow.
-var totalCalls = []string{
-	"add_", "subtract_", "multiply_", "negate_", "power_", "divide_float", "modulo_float", "append_", "prepend_",
-	"starts_with", "ends_with", "contains", "null", "size_", "length_", "nodes_", "relationships_", "index_", "slice_",
-	"head_", "last_", "keys_", "labels_", "type_", "id_", "start_node_", "end_node_", "to_lower", "to_upper", "abs_",
 }
 
 // mayFail reports whether e could fail for a row that an earlier test or join would have dropped. Such an
@@ -170,19 +163,10 @@ func (p *Plan) mayFail(e *typed.Expr) bool {
 		case isSubquery(e):
 			return p.Subqueries[e.Int].mayFail
 		case e.Op == typed.OpCall:
-			return dynamic && e.Overloads[len(e.Overloads)-1].ID != "null" || !isTotal(e)
+			return e.CallFails()
 		default:
 			return e.Op == typed.OpCast || e.Op == typed.OpExtern || dynamic && (e.Op == typed.OpProperty || e.Op == typed.OpHasLabels)
 		}
-	})
-}
-
-func isTotal(call *typed.Expr) bool {
-	if IsCall(call, "divide_int") || IsCall(call, "modulo_int") {
-		return call.Args[1].Op == typed.OpInt && call.Args[1].Int > 0
-	}
-	return !slices.ContainsFunc(call.Overloads, func(o typed.Overload) bool {
-		return !slices.ContainsFunc(totalCalls, func(prefix string) bool { return strings.HasPrefix(o.ID, prefix) })
 	})
 }
 

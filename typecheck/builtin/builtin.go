@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // Form is how a built-in is written.
@@ -51,6 +52,19 @@ type Overload struct {
 	Params []abi.Kind
 	// Result gives its type, for arguments that have the kinds of Params and are not null.
 	Result Typing
+	// Fails says that some arguments make it fail the query, as by an overflow. A result that is too long to hold
+	// does not count: that is a lack of room, like any other.
+	Fails bool
+	// Unless, if it is set, recognizes arguments with which it cannot fail after all.
+	Unless func(args []*typed.Expr) bool
+	// Volatile says that two evaluations with the same arguments may differ.
+	Volatile bool
+}
+
+// For returns the overload as a call with these arguments holds it.
+func (o Overload) For(args []*typed.Expr, result abi.Type) typed.Overload {
+	fails := o.Fails && (o.Unless == nil || !o.Unless(args))
+	return typed.Overload{ID: o.ID, Params: o.Params, Result: result, Fails: fails, Volatile: o.Volatile}
 }
 
 // Typing computes the type of a result.
@@ -107,7 +121,15 @@ func Names(forms ...Form) []string {
 	return names
 }
 
-// on declares an overload.
+// A declaration is on or failing.
+type declaration func(id string, result Typing, params ...abi.Kind) Overload
+
+// on declares an overload that cannot fail.
 func on(id string, result Typing, params ...abi.Kind) Overload {
 	return Overload{ID: id, Params: params, Result: result}
+}
+
+// failing declares an overload that can fail.
+func failing(id string, result Typing, params ...abi.Kind) Overload {
+	return Overload{ID: id, Params: params, Result: result, Fails: true}
 }

@@ -26,11 +26,11 @@ var ofChains = []*Function{
 	characterClass("Title", "words that start with their only capital"),
 	{
 		Name: ForbidCycle, Form: Internal, Help: "Gives a level, unless the graph has a cycle that it must not have.",
-		Overloads: []Overload{on("forbid_cycle", anInt, abi.Int64, abi.Bool)},
+		Overloads: []Overload{failing("forbid_cycle", anInt, abi.Int64, abi.Bool)},
 	},
 	{
 		Name: RefuseCycle, Form: Internal, Help: "Gives a level, unless the graph has a cycle that would have to be cut.",
-		Overloads: []Overload{on("refuse_cycle", anInt, abi.Int64, abi.Bool)},
+		Overloads: []Overload{failing("refuse_cycle", anInt, abi.Int64, abi.Bool)},
 	},
 }
 

@@ -34,7 +34,7 @@ var lists = []*Function{
 	{
 		Name: "range", Example: "range(1, 7, 3) = [1, 4, 7]", Defaults: []int64{1},
 		Help:      "Lists the integers from a start through an end, by a step that must not be 0.",
-		Overloads: []Overload{on("range_int", always(abi.ListOf(abi.Of(abi.Int64))), abi.Int64, abi.Int64, abi.Int64)},
+		Overloads: []Overload{failing("range_int", always(abi.ListOf(abi.Of(abi.Int64))), abi.Int64, abi.Int64, abi.Int64)},
 	},
 	{
 		Name: Merge, Form: Internal, Help: "Gives the entries of two maps; the second wins.",

@@ -5,7 +5,7 @@ import "github.com/gfqlc/gfqlc/runtime/abi"
 var numbers = []*Function{
 	{
 		Name: "abs", Example: "abs(-2) = 2", Help: "Gives the magnitude of a number.",
-		Overloads: []Overload{on("abs_int", anInt, abi.Int64), on("abs_float", aFloat, abi.Double)},
+		Overloads: []Overload{failing("abs_int", anInt, abi.Int64), on("abs_float", aFloat, abi.Double)},
 	},
 	{
 		Name: "sign", Example: "sign(-2.5) = -1", Help: "Gives -1, 0 or 1, as an integer.",
@@ -43,7 +43,7 @@ var numbers = []*Function{
 	{Name: "isNaN", Example: "isNaN(0.0 / 0.0)", Help: "Tests whether a number is NaN."},
 	{
 		Name: "rand", Example: "0 <= rand() < 1", Help: "Gives a new random float from 0 up to 1, each time.",
-		Overloads: []Overload{on("rand", aFloat)},
+		Overloads: []Overload{{ID: "rand", Result: aFloat, Volatile: true}},
 	},
 }
 

@@ -1,6 +1,9 @@
 package builtin
 
-import "github.com/gfqlc/gfqlc/runtime/abi"
+import (
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
 
 // The names of the operators that their spelling does not tell apart.
 const (
@@ -15,56 +18,56 @@ var operators = []*Function{
 		Name: "+", Form: Operator, Example: "[1] + 2 + [3] = [1, 2, 3]",
 		Help: "Adds numbers, joins strings or lists, adds an item to a list, or adds an interval.",
 		Overloads: []Overload{
-			on("add_int", anInt, abi.Int64, abi.Int64),
+			failing("add_int", anInt, abi.Int64, abi.Int64),
 			on("add_float", aFloat, abi.Double, abi.Double),
 			on("add_string", aString, abi.String, abi.String),
 			on("add_list", joined, abi.List, abi.List),
 			on("append_list", joined, abi.List, abi.Any),
 			on("prepend_list", joined, abi.Any, abi.List),
-			on("add_interval", anInterval, abi.Interval, abi.Interval),
+			failing("add_interval", anInterval, abi.Interval, abi.Interval),
 			// Months go first, and the day is clamped to the month. A date takes the whole days of the microseconds.
-			on("add_date_interval", aDate, abi.Date, abi.Interval),
-			on("add_interval_date", aDate, abi.Interval, abi.Date),
-			on("add_timestamp_interval", aTimestamp, abi.Timestamp, abi.Interval),
-			on("add_interval_timestamp", aTimestamp, abi.Interval, abi.Timestamp),
+			failing("add_date_interval", aDate, abi.Date, abi.Interval),
+			failing("add_interval_date", aDate, abi.Interval, abi.Date),
+			failing("add_timestamp_interval", aTimestamp, abi.Timestamp, abi.Interval),
+			failing("add_interval_timestamp", aTimestamp, abi.Interval, abi.Timestamp),
 		},
 	},
 	{
 		Name: "-", Form: Operator, Example: "5 - 0.5 = 4.5",
 		Help: "Subtracts a number or an interval.",
 		Overloads: []Overload{
-			on("subtract_int", anInt, abi.Int64, abi.Int64),
+			failing("subtract_int", anInt, abi.Int64, abi.Int64),
 			on("subtract_float", aFloat, abi.Double, abi.Double),
-			on("subtract_interval", anInterval, abi.Interval, abi.Interval),
-			on("subtract_date_interval", aDate, abi.Date, abi.Interval),
-			on("subtract_timestamp_interval", aTimestamp, abi.Timestamp, abi.Interval),
+			failing("subtract_interval", anInterval, abi.Interval, abi.Interval),
+			failing("subtract_date_interval", aDate, abi.Date, abi.Interval),
+			failing("subtract_timestamp_interval", aTimestamp, abi.Timestamp, abi.Interval),
 		},
 	},
 	{
 		Name: "*", Form: Operator, Example: "6 * 7 = 42",
 		Help: "Multiplies numbers, or an interval by a number.",
 		Overloads: []Overload{
-			on("multiply_int", anInt, abi.Int64, abi.Int64),
+			failing("multiply_int", anInt, abi.Int64, abi.Int64),
 			on("multiply_float", aFloat, abi.Double, abi.Double),
 			// Each of the three parts is scaled, and fractions are carried as by duration_floats.
-			on("multiply_interval_float", anInterval, abi.Interval, abi.Double),
-			on("multiply_float_interval", anInterval, abi.Double, abi.Interval),
+			failing("multiply_interval_float", anInterval, abi.Interval, abi.Double),
+			failing("multiply_float_interval", anInterval, abi.Double, abi.Interval),
 		},
 	},
 	{
 		Name: "/", Form: Operator, Example: "-7 / 2 = -3",
 		Help: "Divides numbers, or an interval by a number. Integers divide towards zero, and not by zero.",
 		Overloads: []Overload{
-			on("divide_int", anInt, abi.Int64, abi.Int64),
+			dividing("divide_int"),
 			on("divide_float", aFloat, abi.Double, abi.Double),
-			on("divide_interval_float", anInterval, abi.Interval, abi.Double),
+			failing("divide_interval_float", anInterval, abi.Interval, abi.Double),
 		},
 	},
 	{
 		Name: "%", Form: Operator, Example: "-7 % 2 = -1",
 		Help: "Gives the remainder of a division, with the sign of the left side.",
 		Overloads: []Overload{
-			on("modulo_int", anInt, abi.Int64, abi.Int64),
+			dividing("modulo_int"),
 			on("modulo_float", aFloat, abi.Double, abi.Double),
 		},
 	},
@@ -77,9 +80,9 @@ var operators = []*Function{
 		Name: Negate, Form: Operator, Example: "-(1 + 2) = -3",
 		Help: "Negates a number or an interval.",
 		Overloads: []Overload{
-			on("negate_int", anInt, abi.Int64),
+			failing("negate_int", anInt, abi.Int64),
 			on("negate_float", aFloat, abi.Double),
-			on("negate_interval", anInterval, abi.Interval),
+			failing("negate_interval", anInterval, abi.Interval),
 		},
 	},
 	{
@@ -87,10 +90,10 @@ var operators = []*Function{
 		Help:      "Gives a number unchanged.",
 		Overloads: []Overload{intItself, floatItself},
 	},
-	textTest("STARTS WITH", "starts_with", "Tests whether a string begins with another.", "'graph' STARTS WITH 'gr'"),
-	textTest("ENDS WITH", "ends_with", "Tests whether a string ends with another.", "'graph' ENDS WITH 'ph'"),
-	textTest("CONTAINS", "contains", "Tests whether a string holds another.", "'graph' CONTAINS 'rap'"),
-	textTest("=~", "matches", "Tests whether a regular expression matches a whole string.", "'graph' =~ 'g.*h'"),
+	textTest("STARTS WITH", on, "starts_with", "Tests whether a string begins with another.", "'graph' STARTS WITH 'gr'"),
+	textTest("ENDS WITH", on, "ends_with", "Tests whether a string ends with another.", "'graph' ENDS WITH 'ph'"),
+	textTest("CONTAINS", on, "contains", "Tests whether a string holds another.", "'graph' CONTAINS 'rap'"),
+	textTest("=~", failing, "matches", "Tests whether a regular expression matches a whole string.", "'graph' =~ 'g.*h'"),
 	{
 		Name: Subscript, Form: Operator, Example: "[1, 2, 3][-1] = 3",
 		Help: "Gives an item by its position, from 0 or back from -1, or a value by its key. It is null if there is none.",
@@ -108,9 +111,16 @@ var operators = []*Function{
 	},
 }
 
-func textTest(name, id, help, example string) *Function {
+func textTest(name string, declare declaration, id, help, example string) *Function {
 	return &Function{
 		Name: name, Form: Operator, Help: help, Example: example,
-		Overloads: []Overload{on(id, aBool, abi.String, abi.String), on(NullID, aNull, abi.Any, abi.Any)},
+		Overloads: []Overload{declare(id, aBool, abi.String, abi.String), on(NullID, aNull, abi.Any, abi.Any)},
 	}
+}
+
+// dividing declares a division of integers, which is safe by a positive literal.
+func dividing(id string) Overload {
+	o := failing(id, anInt, abi.Int64, abi.Int64)
+	o.Unless = func(args []*typed.Expr) bool { return args[1].Op == typed.OpInt && args[1].Int > 0 }
+	return o
 }

@@ -21,9 +21,9 @@ var (
 	}
 	toInteger = []Overload{
 		intItself,
-		on("to_integer_float", anInt, abi.Double), // fails where no INT64 is near, NaN included
+		failing("to_integer_float", anInt, abi.Double), // fails where no INT64 is near, NaN included
 		on("to_integer_bool", anInt, abi.Bool),
-		on("to_integer_string", maybe(abi.Int64), abi.String), // "2.9" gives 2
+		failing("to_integer_string", maybe(abi.Int64), abi.String), // "2.9" gives 2
 	}
 	toFloat  = []Overload{floatItself, on("to_float_string", maybe(abi.Double), abi.String)}
 	toString = []Overload{

@@ -21,7 +21,7 @@ var temporals = []*Function{
 		Help: "Makes a date from an ISO 8601 string, a timestamp, or a map of its parts.",
 		Overloads: []Overload{
 			// The forms are 2015-07-21, 2015-07, 2015-W30-2, 2015-W30, 2015-202 and 2015, each also without dashes.
-			on("date_string", aDate, abi.String),
+			failing("date_string", aDate, abi.String),
 			on("date_date", aDate, abi.Date),
 			on("date_timestamp", aDate, abi.Timestamp),
 		},
@@ -31,9 +31,9 @@ var temporals = []*Function{
 		Help: "Makes a timestamp in UTC from an ISO 8601 string, a date, or a map of its parts.",
 		Overloads: []Overload{
 			// A date, then optionally T and 21, 21:40, 21:40:32 or 21:40:32.142, also without colons, and a zone.
-			on("datetime_string", aTimestamp, abi.String),
+			failing("datetime_string", aTimestamp, abi.String),
 			on("datetime_timestamp", aTimestamp, abi.Timestamp),
-			on("datetime_date", aTimestamp, abi.Date),
+			failing("datetime_date", aTimestamp, abi.Date),
 		},
 	},
 	{
@@ -41,7 +41,7 @@ var temporals = []*Function{
 		Help: "Makes an interval from an ISO 8601 string or a map of its parts.",
 		Overloads: []Overload{
 			// P1Y2M3W4DT5H6M7S, whose numbers may have a sign and a fraction, or P0001-02-03T04:05:06.789.
-			on("duration_string", anInterval, abi.String),
+			failing("duration_string", anInterval, abi.String),
 			on("duration_interval", anInterval, abi.Interval),
 		},
 	},
@@ -61,29 +61,29 @@ var temporals = []*Function{
 		Name: "datetime.fromEpochMillis", Example: "datetime.fromEpochMillis(1000).second = 1",
 		Help: "Makes a timestamp from milliseconds since 1970.",
 	},
-	difference("between", "duration_between", "P1M1D", "in whole months, then whole days, then the rest"),
-	difference("inMonths", "duration_in_months", "P1M", "in whole months"),
-	difference("inDays", "duration_in_days", "P32D", "in whole days"),
-	difference("inSeconds", "duration_in_seconds", "PT768H", "in seconds and their fraction"),
+	difference("between", failing, "duration_between", "P1M1D", "in whole months, then whole days, then the rest"),
+	difference("inMonths", on, "duration_in_months", "P1M", "in whole months"),
+	difference("inDays", failing, "duration_in_days", "P32D", "in whole days"),
+	difference("inSeconds", failing, "duration_in_seconds", "PT768H", "in seconds and their fraction"),
 	{
 		Name: CalendarDate, Form: Internal, Help: "Makes a date from a year, a month and a day.",
-		Overloads: []Overload{on("date_calendar", aDate, abi.Int64, abi.Int64, abi.Int64)},
+		Overloads: []Overload{failing("date_calendar", aDate, abi.Int64, abi.Int64, abi.Int64)},
 	},
 	{
 		Name: WeekDate, Form: Internal, Help: "Makes a date from an ISO week year, a week, and a day from Monday, 1.",
-		Overloads: []Overload{on("date_week", aDate, abi.Int64, abi.Int64, abi.Int64)},
+		Overloads: []Overload{failing("date_week", aDate, abi.Int64, abi.Int64, abi.Int64)},
 	},
 	{
 		Name: OrdinalDate, Form: Internal, Help: "Makes a date from a year and a day of it, from 1.",
-		Overloads: []Overload{on("date_ordinal", aDate, abi.Int64, abi.Int64)},
+		Overloads: []Overload{failing("date_ordinal", aDate, abi.Int64, abi.Int64)},
 	},
 	{
 		Name: QuarterDate, Form: Internal, Help: "Makes a date from a year, a quarter, and a day of it, from 1.",
-		Overloads: []Overload{on("date_quarter", aDate, abi.Int64, abi.Int64, abi.Int64)},
+		Overloads: []Overload{failing("date_quarter", aDate, abi.Int64, abi.Int64, abi.Int64)},
 	},
 	{
 		Name: TimestampAt, Form: Internal, Help: "Makes a timestamp from a date, an hour, a minute, a second and a microsecond.",
-		Overloads: []Overload{on("datetime_parts", aTimestamp, abi.Date, abi.Int64, abi.Int64, abi.Int64, abi.Int64)},
+		Overloads: []Overload{failing("datetime_parts", aTimestamp, abi.Date, abi.Int64, abi.Int64, abi.Int64, abi.Int64)},
 	},
 	{
 		Name: EpochTimestamp, Form: Internal, Help: "Makes a timestamp from microseconds since 1970.",
@@ -95,18 +95,18 @@ var temporals = []*Function{
 			on("duration_ints", anInterval, abi.Int64, abi.Int64, abi.Int64),
 			// The fraction of the months goes to the days, at 30.436875 each, and then that of the days to the
 			// microseconds. Those count as whole within half a nanosecond, plus the noise of the floats.
-			on("duration_floats", anInterval, abi.Double, abi.Double, abi.Double),
+			failing("duration_floats", anInterval, abi.Double, abi.Double, abi.Double),
 		},
 	},
 }
 
 // difference declares a function of two timestamps. The checker converts dates.
-func difference(name, id, example, how string) *Function {
+func difference(name string, declare declaration, id, example, how string) *Function {
 	return &Function{
 		Name:      "duration." + name,
 		Help:      "Gives the interval from one date or timestamp to another, " + how + ", counted towards zero.",
 		Example:   "duration." + name + "(date('2015-01-01'), date('2015-02-02')) = duration('" + example + "')",
-		Overloads: []Overload{on(id, anInterval, abi.Timestamp, abi.Timestamp)},
+		Overloads: []Overload{declare(id, anInterval, abi.Timestamp, abi.Timestamp)},
 	}
 }
 
@@ -142,7 +142,7 @@ var fields = []*Function{
 	intervalField("seconds", "seconds", "3723", "The time, in whole seconds."),
 	intervalField("milliseconds", "milliseconds", "3723500", "The time, in whole milliseconds."),
 	intervalField("microseconds", "microseconds", "3723500000", "The time, in microseconds."),
-	intervalField("nanoseconds", "nanoseconds", "3723500000000", "The time, in nanoseconds."),
+	overflowing(intervalField("nanoseconds", "nanoseconds", "3723500000000", "The time, in nanoseconds.")),
 	intervalField("quartersOfYear", "quarters_of_year", "1", "The quarters beyond whole years."),
 	intervalField("monthsOfYear", "months_of_year", "4", "The months beyond whole years."),
 	intervalField("monthsOfQuarter", "months_of_quarter", "1", "The months beyond whole quarters."),
@@ -173,4 +173,10 @@ func intervalField(name, id, example, help string) *Function {
 		Name: name, Form: Field, Help: help, Example: "duration('P1Y4M10DT1H2M3.5S')." + name + " = " + example,
 		Overloads: []Overload{on(id+"_interval", anInt, abi.Interval)},
 	}
+}
+
+// overflowing marks a field that does not fit an integer for every value.
+func overflowing(field *Function) *Function {
+	field.Overloads[0].Fails = true
+	return field
 }

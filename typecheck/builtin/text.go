@@ -7,12 +7,12 @@ var texts = []*Function{
 	{
 		Name: "substring", Example: "substring('graph', 1, 3) = 'rap'", Defaults: []int64{ToEnd},
 		Help:      "Gives the part of a string from a position, counted from 0, to its end or for a length.",
-		Overloads: []Overload{on("substring_string", aString, abi.String, abi.Int64, abi.Int64)},
+		Overloads: []Overload{failing("substring_string", aString, abi.String, abi.Int64, abi.Int64)},
 	},
 	{Name: "left", Example: "left('graph', 2) = 'gr'", Help: "Gives the first characters of a string."},
 	{
 		Name: "right", Example: "right('graph', 2) = 'ph'", Help: "Gives the last characters of a string.",
-		Overloads: []Overload{on("right_string", aString, abi.String, abi.Int64)},
+		Overloads: []Overload{failing("right_string", aString, abi.String, abi.Int64)},
 	},
 	{
 		Name: "toLower", Aliases: []string{"lower"}, Example: "toLower('NÉE') = 'née'", Help: "Puts a string in lower case.",

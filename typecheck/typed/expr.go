@@ -1,6 +1,8 @@
 package typed
 
 import (
+	"slices"
+
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
@@ -114,4 +116,22 @@ type Overload struct {
 	Params []abi.Kind
 	// Result is its type for these arguments, given that none of them is null.
 	Result abi.Type
+	// Fails says that it can fail the query for these arguments, and Volatile that two evaluations may differ.
+	Fails, Volatile bool
+}
+
+// IsVolatile reports whether e itself is a call whose evaluations may differ.
+func (e *Expr) IsVolatile() bool {
+	return slices.ContainsFunc(e.Overloads, func(o Overload) bool { return o.Volatile })
+}
+
+// CallFails reports whether the call e can fail, its arguments aside: in one of its overloads, or because none takes
+// a value inside ANY.
+func (e *Expr) CallFails() bool {
+	for i, kind := range e.Overloads[len(e.Overloads)-1].Params {
+		if kind != abi.Any && e.Args[i].Type.Kind == abi.Any {
+			return true
+		}
+	}
+	return slices.ContainsFunc(e.Overloads, func(o Overload) bool { return o.Fails })
 }
