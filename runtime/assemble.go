@@ -34,7 +34,7 @@ func assemble(ctx context.Context, device *Device, b *Builder, parts map[place][
 		return nil, err
 	}
 	defer device.leave(nil)
-	g := &Graph{device: device, schema: b.schema, scope: b.scope, facts: map[abi.Binding]uint64{}}
+	g := &Graph{device: device, schema: b.schema, digest: b.digest, scope: b.scope, facts: map[abi.Binding]uint64{}}
 	a := &assembly{ctx: ctx, graph: g, schema: b.schema, parts: parts, keyStrings: b.keyStrings}
 	a.keys = make([]*layout.Keys, len(b.schema.Nodes))
 	for _, step := range []func() error{a.strings, a.nodes, a.relationships} {

@@ -19,6 +19,7 @@ import (
 type Builder struct {
 	text   string
 	schema *abi.Schema
+	digest string
 	// scope is nil if every table is wanted.
 	scope        *scope
 	skipDangling bool
@@ -54,6 +55,9 @@ func ForQueries(queries ...*Query) BuildOption {
 			if err != nil {
 				return err
 			}
+			if err := checkSchema(b.schema, b.digest, descriptor); err != nil {
+				return err
+			}
 			if err := b.scope.add(b.schema, descriptor); err != nil {
 				return err
 			}
@@ -68,7 +72,7 @@ func NewBuilder(schema string, options ...BuildOption) (*Builder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the schema: %w", err)
 	}
-	b := &Builder{text: schema, schema: parsed, keyStrings: make([]*layout.Strings, len(parsed.Nodes))}
+	b := &Builder{text: schema, schema: parsed, digest: parsed.Digest(), keyStrings: make([]*layout.Strings, len(parsed.Nodes))}
 	for t, table := range parsed.Nodes {
 		if table.Key != abi.NoKey && table.Columns[table.Key].Type.Kind == abi.String {
 			b.keyStrings[t] = new(layout.Strings)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	goruntime "runtime"
 	"slices"
 	"strings"
@@ -264,16 +265,22 @@ func TestKernelsLiveAsLongAsTheirQueries(t *testing.T) {
 
 func TestUnfitQueriesAreRefused(t *testing.T) {
 	r := newRig(t, &fake.Device{}, small, abi.Descriptor{}, func(*fake.Call) error { return nil })
-	for descriptor, text := range map[string]string{
-		`{`:  "reading a query's descriptor",
-		`{}`: "no version",
-		`{"version": 99, "name": "Q", "columns": "a later form"}`:                            "go get",
-		`{"version": 1, "entry": "other"}`:                                                   "no such entry",
-		`{"version": 1, "entry": "q", "bindings": [{"kind": "nodeCount", "table": 2}]}`:      "another schema",
-		`{"version": 1, "entry": "q", "bindings": [{"kind": "keySlots", "table": 1}]}`:       "another schema",
-		`{"version": 1, "entry": "q", "params": [{"name": "x", "type": {"kind": "INT64"}}]}`: "has 1 parameters",
+	current := fmt.Sprintf(`{"version": %q, "schema": %q, `, abi.Version, socialSchema.Digest())
+	for _, c := range []struct {
+		descriptor string
+		class      error
+		text       string
+	}{
+		{`{`, nil, "reading a query's descriptor"},
+		{`{}`, runtime.ErrVersion, "go generate"},
+		{`{"version": 1, "entry": "q"}`, runtime.ErrVersion, "go generate"},
+		{`{"version": ["a later form"], "columns": "another"}`, runtime.ErrVersion, "go generate"},
+		{current + `"entry": "other"}`, nil, "no such entry"},
+		{current + `"entry": "q", "bindings": [{"kind": "nodeCount", "table": 2}]}`, runtime.ErrSchema, "no nodeCount"},
+		{current + `"entry": "q", "bindings": [{"kind": "keySlots", "table": 1}]}`, runtime.ErrSchema, "no keySlots"},
+		{current + `"entry": "q", "params": [{"name": "x", "type": {"kind": "INT64"}}]}`, runtime.ErrArgument, "has 1 parameters"},
 	} {
-		_, err := r.graph.Call(t.Context(), runtime.NewQuery(descriptor, ""))
-		wantError(t, err, nil, text)
+		_, err := r.graph.Call(t.Context(), runtime.NewQuery(c.descriptor, ""))
+		wantError(t, err, c.class, c.text)
 	}
 }

@@ -13,6 +13,8 @@ import (
 type Graph struct {
 	device *Device
 	schema *abi.Schema
+	// digest is that of the schema.
+	digest string
 	scope  *scope
 	facts  map[abi.Binding]uint64
 	arrays []region
@@ -105,6 +107,9 @@ func (g *Graph) newPlan(q *Query) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkSchema(g.schema, g.digest, descriptor); err != nil {
+		return nil, err
+	}
 	if err := g.checkLoaded(descriptor); err != nil {
 		return nil, err
 	}
@@ -114,9 +119,9 @@ func (g *Graph) newPlan(q *Query) (*plan, error) {
 		markBytes:    4 * descriptor.Marks * max(1, g.nodeTotal()),
 	}
 	for _, binding := range descriptor.Bindings {
-		fact, ok := g.facts[binding]
+		fact, ok := g.facts[abi.Binding{Kind: binding.Kind, Table: binding.Table, Index: binding.Index}]
 		if !ok {
-			return nil, errOtherSchema(descriptor)
+			return nil, errUnbound(descriptor, binding)
 		}
 		p.bindings = append(p.bindings, fact)
 	}

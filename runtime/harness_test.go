@@ -1,6 +1,7 @@
 package runtime_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -92,7 +93,7 @@ func build(t testing.TB, b *runtime.Builder, device *testdevice.Device) *runtime
 
 func newQuery(t testing.TB, d abi.Descriptor, ptx string) *runtime.Query {
 	t.Helper()
-	d.Version, d.Name, d.Entry = abi.Version, "Q", "q"
+	d.Version, d.Name, d.Entry, d.Schema = abi.Version, "Q", "q", cmp.Or(d.Schema, socialSchema.Digest())
 	return runtime.NewQuery(toJSON(t, d), ptx)
 }
 

@@ -24,7 +24,7 @@ func TestLayoutMatchesTheModel(t *testing.T) {
 
 			v := &view{T: t, model: m, Device: new(fake.Device), facts: map[abi.Binding]uint64{}}
 			bindings := m.bindings()
-			r := newRig(t, v.Device, small, abi.Descriptor{Bindings: bindings}, func(c *fake.Call) error {
+			r := newRig(t, v.Device, small, abi.Descriptor{Schema: m.schema.Digest(), Bindings: bindings}, func(c *fake.Call) error {
 				for i, binding := range bindings {
 					v.facts[binding] = c.Request(abi.RequestWords + i)
 				}

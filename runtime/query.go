@@ -2,7 +2,6 @@ package runtime
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -12,6 +11,7 @@ import (
 )
 
 // Query is a compiled query. It belongs to no device, and runs on any graph of the schema that it was compiled for.
+// On any other it fails with [ErrSchema].
 //
 // A device loads the kernel at the first call, and keeps it for as long as the Query is reachable.
 type Query struct {
@@ -33,24 +33,24 @@ func NewQuery(descriptor, ptx string) *Query {
 }
 
 func parseDescriptor(text string) (*abi.Descriptor, error) {
-	// The version comes first, since a later format may not parse.
-	var head struct {
-		Version int    `json:"version"`
-		Name    string `json:"name"`
-	}
-	if err := json.Unmarshal([]byte(text), &head); err != nil {
+	descriptor := new(abi.Descriptor)
+	if err := parseVersioned(text, descriptor); err != nil {
 		return nil, fmt.Errorf("reading a query's descriptor: %w", err)
 	}
-	if head.Version > abi.Version {
-		return nil, fmt.Errorf("query `%s` is in format %d, and this runtime knows formats up to %d: "+
-			"upgrade it with `go get github.com/gfqlc/gfqlc@latest`", head.Name, head.Version, abi.Version)
-	}
-	if head.Version < 1 {
-		return nil, errors.New("reading a query's descriptor: it has no version")
-	}
-	descriptor := new(abi.Descriptor)
-	if err := json.Unmarshal([]byte(text), descriptor); err != nil {
-		return nil, fmt.Errorf("reading the descriptor of query `%s`: %w", head.Name, err)
-	}
 	return descriptor, nil
+}
+
+var errVersion = classed(ErrVersion, "it comes from another version of gfqlc than this program's runtime; "+
+	"run `go generate` with the version that go.mod names, as `go tool gfqlc` does")
+
+// parseVersioned reads a descriptor. The version comes first, since nothing else need parse if that is another.
+func parseVersioned(text string, descriptor any) error {
+	var head struct{ Version any }
+	if err := json.Unmarshal([]byte(text), &head); err != nil {
+		return err
+	}
+	if head.Version != abi.Version {
+		return errVersion
+	}
+	return json.Unmarshal([]byte(text), descriptor)
 }

@@ -2,8 +2,6 @@ package runtime
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -64,11 +62,11 @@ func SetResidentKernelFunc(compile func() (descriptor, ptx string, err error), q
 		if descriptor, code.ptx, err = compile(); err != nil {
 			return code, err
 		}
-		if err := json.Unmarshal([]byte(descriptor), &code.Resident); err != nil {
+		if err := parseVersioned(descriptor, &code.Resident); err != nil {
 			return code, fmt.Errorf("reading a resident kernel's descriptor: %w", err)
 		}
-		if code.Version < 1 || code.Version > abi.Version || len(code.Queries) != count {
-			return code, errors.New("a resident kernel's descriptor does not fit this runtime, or its queries")
+		if len(code.Queries) != count {
+			return code, fmt.Errorf("a resident kernel serves %d queries, and was given %d", len(code.Queries), count)
 		}
 		return code, nil
 	})}

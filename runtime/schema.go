@@ -10,7 +10,10 @@ import (
 // parseSchema checks all that building a graph relies on.
 func parseSchema(text string) (*abi.Schema, error) {
 	schema := new(abi.Schema)
-	if err := json.Unmarshal([]byte(text), schema); err != nil {
+	// A field of the wrong type does not keep the others from being read.
+	if err := json.Unmarshal([]byte(text), schema); schema.Version != "" && schema.Version != abi.Version {
+		return nil, errVersion
+	} else if err != nil {
 		return nil, err
 	}
 	named := map[string]bool{}
@@ -42,6 +45,30 @@ func parseSchema(text string) (*abi.Schema, error) {
 		}
 	}
 	return schema, nil
+}
+
+// checkSchema refuses a query that was compiled for another schema than the one with this digest.
+func checkSchema(schema *abi.Schema, digest string, query *abi.Descriptor) error {
+	if query.Schema == digest {
+		return nil
+	}
+	for i, have := range schema.Named(query.Bindings) {
+		if want := query.Bindings[i]; have != want {
+			return errOtherSchema(query, fmt.Sprintf("it reads %s where the graph has %s", describeBinding(want), describeBinding(have)))
+		}
+	}
+	return errOtherSchema(query, "what it reads is the same, but other tables, labels, columns or endpoints differ")
+}
+
+func describeBinding(b abi.Binding) string {
+	if b.Name == "" && b.Type == "" {
+		return "nothing"
+	}
+	return fmt.Sprintf("`%s %s`", b.Name, b.Type)
+}
+
+func errOtherSchema(query *abi.Descriptor, difference string) error {
+	return classed(ErrSchema, "query `%s` was compiled for another schema: %s", query.Name, difference)
 }
 
 // holdsObjects reports whether the cells of a column are the addresses of sequences.

@@ -43,34 +43,30 @@ func (s *scope) include(p place) {
 func (s *scope) add(schema *abi.Schema, query *abi.Descriptor) error {
 	walked := map[int]bool{}
 	for _, b := range query.Bindings {
-		if b.Kind == abi.OutOffsets || b.Kind == abi.InOffsets {
+		if b.Kind.OfPair() {
 			walked[b.Table] = true
 		}
 	}
 	for _, b := range query.Bindings {
-		switch b.Kind {
-		case abi.NodeFirst, abi.NodeCount, abi.NodeColumn, abi.NodeValid, abi.KeySlots, abi.KeyMask:
-			if b.Table < 0 || b.Table >= len(schema.Nodes) {
-				return errOtherSchema(query)
-			}
+		switch {
+		case b.Table < 0, b.Kind.OfNodes() && b.Table >= len(schema.Nodes), b.Kind.OfRels() && b.Table >= len(schema.Rels):
+			return errUnbound(query, b)
+		case b.Kind.OfNodes():
 			s.include(place{b.Table, noPair})
-		case abi.RelFirst, abi.RelCount, abi.RelColumn, abi.RelValid, abi.OutOffsets, abi.InOffsets:
-			if b.Table < 0 || b.Table >= len(schema.Rels) {
-				return errOtherSchema(query)
-			}
+		case b.Kind.OfRels():
 			for i, pair := range schema.Rels[b.Table].Pairs {
-				if !walked[b.Table] || i == b.Index && (b.Kind == abi.OutOffsets || b.Kind == abi.InOffsets) {
+				if !walked[b.Table] || i == b.Index && b.Kind.OfPair() {
 					s.include(place{b.Table, i})
 					s.include(place{pair.From, noPair})
 					s.include(place{pair.To, noPair})
 				}
 			}
-		default:
 		}
 	}
 	return nil
 }
 
-func errOtherSchema(query *abi.Descriptor) error {
-	return fmt.Errorf("query `%s` was compiled for another schema", query.Name)
+// errUnbound is for a descriptor that has been damaged, since its digest vouches for its bindings.
+func errUnbound(query *abi.Descriptor, b abi.Binding) error {
+	return errOtherSchema(query, fmt.Sprintf("the graph has no %s of table %d", b.Kind, b.Table))
 }

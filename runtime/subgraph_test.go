@@ -36,6 +36,7 @@ func TestSubgraph(t *testing.T) {
 		},
 	}
 	d := abi.Descriptor{
+		Schema: schema.Digest(),
 		Subgraph: &abi.Subgraph{
 			NodeColumns: []abi.Field{{Name: "rank", Type: stringType}},
 			RelColumns:  []abi.Field{{Name: "hop", Type: intType.OrNull()}},

@@ -33,7 +33,7 @@ func Queries(files []*ast.File, schema *abi.Schema, options Options) ([]*typed.Q
 	}
 	var queries []*typed.Query
 	var diags diag.List
-	names := map[string]source.Span{}
+	names, digest := map[string]source.Span{}, schema.Digest()
 	for _, file := range files {
 		for _, syntax := range file.Queries {
 			if len(diags) >= maxReports {
@@ -52,6 +52,7 @@ func Queries(files []*ast.File, schema *abi.Schema, options Options) ([]*typed.Q
 				}
 			}
 			if diags = append(diags, found[:min(len(found), maxReports)]...); len(found) == 0 {
+				query.SchemaDigest = digest
 				queries = append(queries, query)
 			}
 		}

@@ -50,6 +50,16 @@ func subgraph(name string, nodes, rels []int, added abi.Subgraph, params ...abi.
 	return q
 }
 
+// stamped ties the descriptors of a package to its schema.
+func stamped(p gobind.Package) gobind.Package {
+	for _, q := range p.Queries {
+		if q.Descriptor.Schema = p.Schema.Digest(); q.Batch != nil {
+			q.Batch.Descriptor.Schema = q.Descriptor.Schema
+		}
+	}
+	return p
+}
+
 // library is an ordinary package that uses every type.
 func library() gobind.Package {
 	everything := []abi.Field{
@@ -59,7 +69,7 @@ func library() gobind.Package {
 		field("mixed", abi.ListOf(abi.Of(abi.Any).OrNull())), field("extras", abi.Of(abi.Map).OrNull()),
 		field("point", mapOf(field("label", text.OrNull()), field("x", integer))),
 	}
-	return gobind.Package{
+	return stamped(gobind.Package{
 		Name: "library",
 		Schema: &abi.Schema{
 			Nodes: []abi.NodeTable{
@@ -94,7 +104,7 @@ func library() gobind.Package {
 				NodeColumns: []abi.Field{field("name", abi.Of(abi.Bool))}, RelColumns: []abi.Field{field("hop", integer.OrNull())},
 			}),
 		},
-	}
+	})
 }
 
 // awkward has names that are keywords, clash, are not ASCII, or try to be code.

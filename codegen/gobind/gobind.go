@@ -81,7 +81,9 @@ func Generate(p Package) (map[string][]byte, error) {
 	g.writeRecords(f)
 	g.writeHelpers(f)
 	g.addGo(graphFile, f)
-	g.addJSON(schemaFile, p.Schema)
+	schema := *p.Schema
+	schema.Version = abi.Version
+	g.addJSON(schemaFile, schema)
 	if g.err != nil {
 		return nil, g.err
 	}

@@ -2,15 +2,12 @@ package faults
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/gfqlc/gfqlc/runtime"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
 const callers = 4
@@ -156,30 +153,5 @@ func TestSwapUnderLoad(t *testing.T) {
 				t.Errorf("one of %d calls failed: %v", calls.Load(), err)
 			}
 		}
-	})
-}
-
-func TestNewerGeneratedCodeIsRefused(t *testing.T) {
-	files, err := program().GoPackage("faults")
-	succeed(t, err)
-	newer := func(file string) string {
-		const field = `"version": %d`
-		return strings.Replace(string(files[file]), fmt.Sprintf(field, abi.Version), fmt.Sprintf(field, abi.Version+1), 1)
-	}
-	q := runtime.NewQuery(newer("query_versions.gen.json"), string(files["query_versions.gen.ptx"]))
-	runtime.SetResidentKernel(newer("resident.gen.json"), string(files["resident.gen.ptx"]), q)
-	check := func(t *testing.T, err error) {
-		t.Helper()
-		if err == nil || !strings.Contains(err.Error(), "go get github.com/gfqlc/gfqlc@latest") {
-			t.Errorf("got %v, want the remedy", err)
-		}
-	}
-	_, err = runtime.NewBuilder(program().Schema(), runtime.ForQueries(q))
-	check(t, err)
-	inBothModes(t, func(t *testing.T, m mode) {
-		g := mustLoad(t, m.open(t, 0))
-		_, err := g.Call(t.Context(), q, runtime.IntValue(0))
-		check(t, err)
-		succeed(t, g.isSound(t.Context()))
 	})
 }

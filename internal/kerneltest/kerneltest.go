@@ -30,7 +30,7 @@ func Build(t testing.TB, params int, steps func(g *task.Graph)) *Program {
 		t.Fatal(err)
 	}
 	descriptor := abi.Descriptor{
-		Version: abi.Version, Name: entry, Entry: entry, ControlBytes: built.ControlBytes,
+		Version: abi.Version, Name: entry, Schema: new(abi.Schema).Digest(), Entry: entry, ControlBytes: built.ControlBytes,
 		Columns: []abi.Field{{Name: "word", Type: abi.Of(abi.Int64)}},
 		Faults:  []abi.Fault{{Kind: abi.FaultLimit, Message: "the program failed"}},
 	}

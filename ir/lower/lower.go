@@ -81,8 +81,8 @@ func launched(g *task.Graph, p *plan.Plan) (result *Result, err error) {
 	}
 	built.Module.Comment = heading(query, built.Schedule)
 	descriptor := &abi.Descriptor{
-		Version: abi.Version, Name: query.Name, Entry: entry, Params: query.Params, Subgraph: query.Subgraph,
-		Bindings: built.Bindings, Faults: l.Faults(), ControlBytes: built.ControlBytes, Marks: l.marks, Light: l.light,
+		Version: abi.Version, Name: query.Name, Schema: query.SchemaDigest, Entry: entry, Params: query.Params, Subgraph: query.Subgraph,
+		Bindings: query.Schema.Named(built.Bindings), Faults: l.Faults(), ControlBytes: built.ControlBytes, Marks: l.marks, Light: l.light,
 	}
 	for _, column := range query.Columns {
 		descriptor.Columns = append(descriptor.Columns, abi.Field{Name: column.Name, Type: column.Expr.Type})

@@ -1,12 +1,11 @@
 package abi
 
-// Version numbers the descriptor format together with every layout in this package.
-const Version = 1
-
 // Descriptor is all that the runtime needs to know to call a compiled query. It is stored as JSON.
 type Descriptor struct {
-	Version int    `json:"version"`
+	Version string `json:"version"`
 	Name    string `json:"name"`
+	// Schema is the Digest of the schema that the query was compiled for.
+	Schema string `json:"schema"`
 	// Entry is the kernel's name in the PTX.
 	Entry   string  `json:"entry"`
 	Params  []Field `json:"params,omitempty"`

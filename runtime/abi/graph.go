@@ -19,6 +19,10 @@ type Binding struct {
 	Table int         `json:"table,omitempty"`
 	// Index is a column's or a pair's position in the table.
 	Index int `json:"index,omitempty"`
+	// Name and Type are set only in a Descriptor. They say what is at that position in the query's schema, such as
+	// Person.age and INT64.
+	Name string `json:"name,omitempty"`
+	Type string `json:"type,omitempty"`
 }
 
 // BindingKind says which fact a Binding names.

@@ -9,7 +9,7 @@ package abi
 //
 // It ends when each coordinator has been told to leave.
 type Resident struct {
-	Version int    `json:"version"`
+	Version string `json:"version"`
 	Entry   string `json:"entry"`
 	// Queries names the descriptors in the order of their numbers.
 	Queries      []string `json:"queries"`

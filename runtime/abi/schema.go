@@ -4,9 +4,11 @@ import "slices"
 
 // Schema lists the tables of a graph. Everything else refers to tables and columns by their index here.
 type Schema struct {
-	Nodes  []NodeTable `json:"nodes"`
-	Rels   []RelTable  `json:"rels"`
-	Copies []Copy      `json:"copies,omitempty"`
+	// Version is set in a generated package, so that a stale one is refused before it loads anything.
+	Version string      `json:"version,omitempty"`
+	Nodes   []NodeTable `json:"nodes"`
+	Rels    []RelTable  `json:"rels"`
+	Copies  []Copy      `json:"copies,omitempty"`
 }
 
 // NoKey is the Key of a table that has none.

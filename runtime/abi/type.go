@@ -1,7 +1,7 @@
 // Package abi holds what the compiler and the runtime must agree on: types, schemas, the descriptor of a
 // compiled query, and the layout of graphs, values and calls in device memory.
 //
-// It is gfqlc's own and no API. Its encoded forms are stable, because generated packages embed them.
+// It is gfqlc's own and no API. Generated packages embed its encoded forms, under a Version.
 package abi
 
 import (

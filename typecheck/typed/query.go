@@ -16,7 +16,9 @@ type Query struct {
 	One    bool
 	Span   source.Span
 	Schema *abi.Schema
-	Params []abi.Field
+	// SchemaDigest is Schema.Digest, which is computed once for all queries.
+	SchemaDigest string
+	Params       []abi.Field
 	// Sets are computed first, and only if something uses them.
 	Sets    []*Set
 	Clauses []Clause
