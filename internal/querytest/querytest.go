@@ -18,6 +18,8 @@ import (
 type Case struct {
 	// Schema holds table and COPY statements. If it is empty, the schema is inferred from Data.
 	Schema string
+	// Inferred, unless empty, is a schema from load.Infer to take in place of that.
+	Inferred string
 	// Data is a script of CREATE clauses.
 	Data string
 	// Dir, unless empty, is where the COPY statements find their files.
@@ -91,9 +93,13 @@ func (c Case) Compile() (*Compiled, error) {
 	if err != nil {
 		return nil, err
 	}
+	infer := data.Schema
+	if c.Inferred != "" {
+		infer = func() (string, error) { return c.Inferred, nil }
+	}
 	program, err := CompileMisled(
 		[]gfqlc.Source{{Name: "schema.gfql", Text: c.Schema}, {Name: "query.gfql", Text: c.Query}},
-		gfqlc.Options{Lenient: c.Lenient, NoRewrites: c.NoRewrites, Args: args.Map(), InferSchema: data.Schema}, c.Misled)
+		gfqlc.Options{Lenient: c.Lenient, NoRewrites: c.NoRewrites, Args: args.Map(), InferSchema: infer}, c.Misled)
 	if err != nil {
 		return nil, err
 	}

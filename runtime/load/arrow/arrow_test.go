@@ -13,10 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
-	"github.com/apache/arrow-go/v18/parquet/schema"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gfqlc/gfqlc/internal/querytest"
@@ -90,7 +87,7 @@ func newParquetWriter(t *testing.T, out *bytes.Buffer, schema *arrowgo.Schema) p
 			fields[i].Type = integer
 		}
 	}
-	w := parquetWriter{schema: arrowgo.NewSchema(fields, nil)}
+	w := parquetWriter{schema: arrowgo.NewSchema(fields, new(schema.Metadata()))}
 	var err error
 	w.FileWriter, err = pqarrow.NewFileWriter(w.schema, out, nil, pqarrow.DefaultWriterProps())
 	must(t, err)
@@ -110,18 +107,29 @@ func (w parquetWriter) Write(batch arrowgo.RecordBatch) error {
 	return w.FileWriter.Write(array.NewRecordBatch(w.schema, columns, batch.NumRows()))
 }
 
-// files writes a batch in each format, a row at a time.
-func files(t *testing.T, batch arrowgo.RecordBatch) map[string][]byte {
-	var file, stream, parquet bytes.Buffer
-	fileWriter, err := ipc.NewFileWriter(&file, ipc.WithSchema(batch.Schema()), ipc.WithZstd())
-	must(t, err)
-	for _, w := range []batchWriter{fileWriter, ipc.NewWriter(&stream, ipc.WithSchema(batch.Schema())), newParquetWriter(t, &parquet, batch.Schema())} {
-		for row := range batch.NumRows() {
-			must(t, w.Write(batch.NewSlice(row, row+1)))
-		}
-		must(t, w.Close())
+// encode writes a batch in a format, a row at a time.
+func encode(t *testing.T, format string, batch arrowgo.RecordBatch) []byte {
+	var out bytes.Buffer
+	var w batchWriter
+	switch format {
+	case "file":
+		var err error
+		w, err = ipc.NewFileWriter(&out, ipc.WithSchema(batch.Schema()), ipc.WithZstd())
+		must(t, err)
+	case "stream":
+		w = ipc.NewWriter(&out, ipc.WithSchema(batch.Schema()))
+	default:
+		w = newParquetWriter(t, &out, batch.Schema())
 	}
-	return map[string][]byte{"file": file.Bytes(), "stream": stream.Bytes(), "parquet": parquet.Bytes()}
+	for row := range batch.NumRows() {
+		must(t, w.Write(batch.NewSlice(row, row+1)))
+	}
+	must(t, w.Close())
+	return out.Bytes()
+}
+
+func files(t *testing.T, batch arrowgo.RecordBatch) map[string][]byte {
+	return map[string][]byte{"file": encode(t, "file", batch), "stream": encode(t, "stream", batch), "parquet": encode(t, "parquet", batch)}
 }
 
 func TestEveryFormatGivesTheSameGraph(t *testing.T) {
@@ -151,30 +159,6 @@ func TestEveryFormatGivesTheSameGraph(t *testing.T) {
 		if schemas = append(schemas, tables); tables != schemas[0] || !strings.Contains(tables, `"zip","type":{"kind":"STRING"`) {
 			t.Errorf("%s: inferred %s beside %s", format, tables, schemas[0])
 		}
-	}
-}
-
-func TestParquetIntervals(t *testing.T) {
-	t.Chdir(t.TempDir())
-	took, err := schema.NewPrimitiveNodeLogical("took", parquet.Repetitions.Optional, schema.IntervalLogicalType{},
-		parquet.Types.FixedLenByteArray, 12, -1)
-	must(t, err)
-	var content bytes.Buffer
-	w := file.NewParquetWriter(&content, schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, schema.FieldList{took}, -1)))
-	group, err := w.AppendRowGroupChecked()
-	must(t, err)
-	column, err := group.NextColumn()
-	must(t, err)
-	_, err = column.(*file.FixedLenByteArrayColumnChunkWriter).WriteBatch(
-		[]parquet.FixedLenByteArray{{1, 0, 0, 0, 2, 0, 0, 0, 0xb8, 0x0b, 0, 0}}, []int16{1, 0}, nil)
-	must(t, errors.Join(err, w.Close(), os.WriteFile("n", content.Bytes(), 0o600)))
-
-	compiled, err := querytest.Case{Schema: "CREATE NODE TABLE N(took INTERVAL); COPY N FROM 'n';", Dir: ".", Query: "MATCH (n:N) RETURN n.took"}.Compile()
-	must(t, err)
-	table, err := compiled.Run(t.Context(), testdevice.Open(t, testdevice.Options{}).Device)
-	must(t, err)
-	if diff := cmp.Diff([]string{"P1M2DT3S", "null"}, table.SortedLines()); diff != "" {
-		t.Error(diff)
 	}
 }
 

@@ -6,16 +6,14 @@
 package parquet
 
 import (
-	"bytes"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
@@ -37,56 +35,97 @@ func open(f *os.File, size int64) (_ *source.Table, err error) {
 	allocator := batches.Allocator(size)
 	properties := parquet.NewReaderProperties(allocator)
 	properties.BufferedStreamEnabled = true // a page at a time, not a row group
-	reader, err := file.NewParquetReader(io.NewSectionReader(f, 0, size), file.WithReadProps(properties))
+	footer, err := file.NewParquetReader(io.NewSectionReader(f, 0, size), file.WithReadProps(properties))
 	if err != nil {
 		return nil, err
 	}
-	if err := verifyStoredSchema(reader); err != nil {
-		return nil, err
-	}
-	// Not Parallel, whose goroutines would panic beyond the reach of Guard.
-	columns, err := pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{BatchSize: batchRows}, allocator)
+	columns, schema, err := openColumns(footer, allocator)
 	if err != nil {
 		return nil, err
 	}
-	mended := mendedTypes(columns.Manifest, reader.MetaData().Schema)
-	records, err := columns.GetRecordReader(context.Background(), nil, nil)
-	if err != nil {
-		return nil, err
-	}
-	fields := records.Schema().Fields()
-	for i, t := range mended {
-		fields[i].Type = t
-	}
-	pairs := reader.MetaData().KeyValueMetadata()
-	schema := arrow.NewSchema(fields, new(arrow.NewMetadata(pairs.Keys(), pairs.Values())))
-	next, left := batches.Records(records), reader.NumRows()
-	return batches.Table(batches.Reader{
-		Schema: schema,
-		Next: func() (arrow.RecordBatch, error) {
-			batch, err := next()
-			if err == nil {
-				left -= batch.NumRows()
-				batch = retyped(batch, schema, mended)
-			} else if errors.Is(err, io.EOF) && left != 0 {
-				err = fmt.Errorf("the data is damaged: the footer counts %d rows", reader.NumRows())
-			}
-			return batch, err
-		},
-		Rows: reader.NumRows(),
-	}), nil
+	r := &reader{content: f, columns: columns}
+	return batches.Table(batches.Reader{Schema: schema, Rows: footer.NumRows(), Select: r.selectFields, Next: r.next}), nil
 }
 
-// verifyStoredSchema checks the Arrow schema that a writer may have left in the footer.
-func verifyStoredSchema(reader *file.Reader) error {
-	stored := reader.MetaData().KeyValueMetadata().FindValue("ARROW:schema")
-	if stored == nil {
+// A reader decodes one row group after another.
+type reader struct {
+	content io.ReaderAt
+	columns *pqarrow.FileReader
+	// leaves are the Parquet columns that hold the selected fields.
+	leaves []int
+	// groups counts the row groups that have been opened. records reads the last, which has left rows to go.
+	groups  int
+	records array.RecordReader
+	left    int64
+	// rows counts those of the opened groups.
+	rows int64
+}
+
+func (r *reader) selectFields(fields []int) {
+	for _, i := range fields {
+		r.leaves = appendLeaves(r.leaves, &r.columns.Manifest.Fields[i])
+	}
+}
+
+func appendLeaves(leaves []int, field *pqarrow.SchemaField) []int {
+	if field.IsLeaf() {
+		return append(leaves, field.ColIndex)
+	}
+	for i := range field.Children {
+		leaves = appendLeaves(leaves, &field.Children[i])
+	}
+	return leaves
+}
+
+var errRows = errors.New("the data is damaged: it does not have the rows that the footer counts")
+
+func (r *reader) next() (arrow.RecordBatch, error) {
+	for r.left == 0 {
+		if err := r.openGroup(); err != nil {
+			return nil, err
+		}
+	}
+	if len(r.leaves) == 0 {
+		rows := min(r.left, batchRows)
+		r.left -= rows
+		return array.NewRecordBatch(arrow.NewSchema(nil, nil), nil, rows), nil
+	}
+	batch, err := batches.Records(r.records)()
+	if err == nil {
+		r.left -= batch.NumRows()
+	}
+	if errors.Is(err, io.EOF) || r.left < 0 {
+		return nil, errRows
+	}
+	return batch, err
+}
+
+func (r *reader) openGroup() (err error) {
+	if r.records != nil {
+		r.records.Release()
+		r.records = nil
+	}
+	footer := r.columns.ParquetReader().MetaData()
+	if r.groups == footer.NumRowGroups() {
+		if r.rows != footer.NumRows {
+			return errRows
+		}
+		return io.EOF
+	}
+	index, group := r.groups, footer.RowGroup(r.groups)
+	r.groups, r.left, r.rows = index+1, group.NumRows(), r.rows+group.NumRows()
+	if r.left == 0 || len(r.leaves) == 0 {
 		return nil
 	}
-	stream, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(*stored, "="))
-	if err != nil {
-		return fmt.Errorf("the data is damaged: the stored schema: %w", err)
+	for _, leaf := range r.leaves {
+		chunk, err := group.ColumnChunk(leaf)
+		if err == nil {
+			err = verifyPages(r.content, chunk)
+		}
+		if err != nil {
+			return fmt.Errorf("the data is damaged: column `%s`: %w", footer.Schema.ColumnRoot(leaf).Name(), err)
+		}
 	}
-	_, _, err = batches.VerifyStream(io.NewSectionReader(bytes.NewReader(stream), 0, int64(len(stream))))
+	r.records, err = r.columns.GetRecordReader(context.Background(), r.leaves, []int{index})
 	return err
 }

@@ -59,7 +59,7 @@ type runs struct {
 	used []int
 	// batch is handed out up to the row at, and rows counts those handed out of all batches.
 	batch    arrow.RecordBatch
-	cells    []cell
+	cells    []columnCells
 	at, rows int
 	// made lists every run, each of which retains its batch.
 	made []*run
@@ -101,15 +101,15 @@ func (r *runs) advance() (err error) {
 		return errors.New("a batch does not have the columns of its schema")
 	}
 	// Bounds checks and Guard stand in for array.ValidateRecord, which refuses columns of the null type.
-	r.at, r.cells = 0, slices.Repeat([]cell{null}, r.Schema.NumFields())
+	r.at, r.cells = 0, slices.Repeat([]columnCells{{value: null}}, r.Schema.NumFields())
 	for i, field := range r.used {
 		if r.Select == nil {
 			i = field
 		}
-		r.cells[field] = cellsOf(r.batch.Column(i))
+		r.cells[field] = columnCells{cellsOf(r.batch.Column(i)), decimalTexts(r.batch.Column(i))}
 	}
 	for _, index := range r.ranges {
-		r.cells = append(r.cells, index.cells(r.rows))
+		r.cells = append(r.cells, columnCells{value: index.cells(r.rows)})
 	}
 	return nil
 }
@@ -141,9 +141,15 @@ func (r *runs) Close() error {
 	return nil
 }
 
+type columnCells struct {
+	value cell
+	// text is nil unless the values would be spelled otherwise than the file has them, as 1.5 for the decimal 1.50.
+	text func(row int) string
+}
+
 type run struct {
 	batch         arrow.RecordBatch
-	cells         []cell
+	cells         []columnCells
 	at, end, line int
 	values        []runtime.Value
 }
@@ -163,12 +169,14 @@ func (r *run) Next(row *source.Row) error {
 
 func (r *run) read(row *source.Row) (err error) {
 	defer Guard(&err)
-	for i, cell := range r.cells {
-		if r.values[i] = cell(r.at); r.values[i].IsNull() {
-			row.Cells = append(row.Cells, source.Cell{})
-		} else {
-			row.Cells = append(row.Cells, source.Cell{Value: &r.values[i]})
+	for i, column := range r.cells {
+		var c source.Cell
+		if r.values[i] = column.value(r.at); !r.values[i].IsNull() {
+			if c.Value = &r.values[i]; column.text != nil {
+				c.Text = source.Bytes(column.text(r.at))
+			}
 		}
+		row.Cells = append(row.Cells, c)
 	}
 	return nil
 }

@@ -3,11 +3,12 @@ package batches
 import (
 	"math"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/extensions"
+	"github.com/apache/arrow-go/v18/arrow/float16"
 
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -18,6 +19,10 @@ import (
 func statedType(t arrow.DataType) *abi.Type {
 	kind := abi.String
 	switch t := t.(type) {
+	case *decodedType:
+		kind = t.kind
+	case *extensions.Bool8Type:
+		kind = abi.Bool
 	case *arrow.NullType, *arrow.Uint64Type, arrow.DecimalType, *arrow.DurationType, *arrow.MonthDayNanoIntervalType,
 		arrow.UnionType, arrow.ExtensionType:
 		return nil
@@ -118,39 +123,26 @@ func numberCells(a arrow.Array) cell {
 			return runtime.IntValue(int64(n))
 		})
 	case *array.Float16:
-		return func(row int) runtime.Value { return runtime.FloatValue(a.Value(row).Float32()) }
+		return func(row int) runtime.Value { return runtime.FloatValue(half(a.Value(row))) }
 	case *array.Float32:
 		return each(a, runtime.FloatValue[float32])
 	case *array.Float64:
 		return each(a, runtime.FloatValue[float64])
-	case *array.Decimal32:
-		return decimals(a, func(row int) string { return strconv.FormatInt(int64(a.Value(row)), 10) })
-	case *array.Decimal64:
-		return decimals(a, func(row int) string { return strconv.FormatInt(int64(a.Value(row)), 10) })
-	case *array.Decimal128:
-		return decimals(a, func(row int) string { return a.Value(row).BigInt().String() })
-	case *array.Decimal256:
-		return decimals(a, func(row int) string { return a.Value(row).BigInt().String() })
-	default:
-		return nil
 	}
+	if texts := decimalTexts(a); texts != nil {
+		return func(row int) runtime.Value { return decimalValue(texts(row)) }
+	}
+	return nil
 }
 
-// decimals goes from the unscaled digits, since arrow-go's own spelling passes through a float. A whole number
-// of a scaled type stays exact, as an integer, if a float could not hold it.
-func decimals(a arrow.Array, unscaled func(row int) string) cell {
-	scale := int(a.DataType().(arrow.DecimalType).GetScale())
-	return func(row int) runtime.Value {
-		digits := unscaled(row)
-		if scale == 0 {
-			return source.Number(digits)
-		}
-		const floatDigits = 15
-		if whole := len(digits) - scale; scale > 0 && whole > floatDigits && strings.Trim(digits[whole:], "0") == "" {
-			return source.Number(digits[:whole])
-		}
-		return source.Number(digits + "e" + strconv.Itoa(-scale))
+// half widens a float of 16 bits. arrow-go's Float32 is wrong for the subnormal ones.
+func half(n float16.Num) float64 {
+	const exponentBits, fractionBits, smallest = 0x7c00, 0x03ff, 0x1p-24
+	wide := float64(n.Float32())
+	if n.Uint16()&exponentBits == 0 {
+		return math.Copysign(float64(n.Uint16()&fractionBits)*smallest, wide)
 	}
+	return wide
 }
 
 func temporalCells(a arrow.Array) cell {
@@ -165,8 +157,8 @@ func temporalCells(a arrow.Array) cell {
 		unit := a.DataType().(*arrow.TimestampType).Unit
 		return each(a, func(t arrow.Timestamp) runtime.Value { return runtime.TimestampValue(t.ToTime(unit)) })
 	case *array.Duration:
-		unit := a.DataType().(*arrow.DurationType).Unit.Multiplier()
-		return func(row int) runtime.Value { return interval(a, row, runtime.Interval{}, int64(a.Value(row)), unit) }
+		unit := a.DataType().(*arrow.DurationType).Unit
+		return each(a, func(d arrow.Duration) runtime.Value { return Duration(int64(d), unit) })
 	case *array.MonthInterval:
 		return each(a, func(m arrow.MonthInterval) runtime.Value {
 			return runtime.IntervalValue(runtime.Interval{Months: int64(m)})
@@ -178,81 +170,25 @@ func temporalCells(a arrow.Array) cell {
 	case *array.MonthDayNanoInterval:
 		return func(row int) runtime.Value {
 			i := a.Value(row)
-			return interval(a, row, runtime.Interval{Months: int64(i.Months), Days: int64(i.Days)}, i.Nanoseconds, time.Nanosecond)
+			if i.Nanoseconds%1000 != 0 {
+				return runtime.StringValue(a.ValueStr(row))
+			}
+			return runtime.IntervalValue(runtime.Interval{Months: int64(i.Months), Days: int64(i.Days), Microseconds: i.Nanoseconds / 1000})
 		}
 	default:
 		return nil
 	}
 }
 
-// interval adds a count of units to an interval. If microseconds cannot hold it, the cell stays text.
-func interval(a arrow.Array, row int, i runtime.Interval, count int64, unit time.Duration) runtime.Value {
-	exact := count%1000 == 0
-	if i.Microseconds = count / 1000; unit != time.Nanosecond {
-		i.Microseconds = count * unit.Microseconds()
-		exact = i.Microseconds/unit.Microseconds() == count
+// Duration returns an interval or, if microseconds cannot hold the count of units, its text.
+func Duration(count int64, unit arrow.TimeUnit) runtime.Value {
+	micros, exact := count/1000, count%1000 == 0
+	if each := unit.Multiplier().Microseconds(); unit != arrow.Nanosecond {
+		micros = count * each
+		exact = micros/each == count
 	}
 	if !exact {
-		return runtime.StringValue(a.ValueStr(row))
+		return runtime.StringValue(strconv.FormatInt(count, 10) + unit.String())
 	}
-	return runtime.IntervalValue(i)
-}
-
-func nestedCells(a arrow.Array) cell {
-	switch a := a.(type) {
-	case *array.Dictionary:
-		values := cellsOf(a.Dictionary())
-		return func(row int) runtime.Value { return values(a.GetValueIndex(row)) }
-	case *array.RunEndEncoded:
-		values := cellsOf(a.Values())
-		return func(row int) runtime.Value { return values(a.GetPhysicalIndex(row)) }
-	case array.ExtensionArray:
-		if a.ExtensionType().ExtensionName() == "arrow.uuid" {
-			return nil
-		}
-		return cellsOf(a.Storage())
-	case *array.Map:
-		return mapCells(a)
-	case array.ListLike:
-		items := cellsOf(a.ListValues())
-		return func(row int) runtime.Value {
-			start, end := a.ValueOffsets(row)
-			var list []runtime.Value
-			for at := start; at < end; at++ {
-				list = append(list, items(int(at)))
-			}
-			return runtime.ListValue(list...)
-		}
-	case *array.Struct:
-		return structCells(a)
-	default:
-		return nil
-	}
-}
-
-func mapCells(a *array.Map) cell {
-	keys, items := cellsOf(a.Keys()), cellsOf(a.Items())
-	return func(row int) runtime.Value {
-		start, end := a.ValueOffsets(row)
-		entries := map[string]runtime.Value{}
-		for at := int(start); at < int(end); at++ {
-			key := source.Cell{Value: new(keys(at))}
-			entries[source.String(key.Spelling())] = items(at)
-		}
-		return runtime.MapValue(entries)
-	}
-}
-
-func structCells(a *array.Struct) cell {
-	fields := map[string]cell{}
-	for i, field := range a.DataType().(*arrow.StructType).Fields() {
-		fields[field.Name] = cellsOf(a.Field(i))
-	}
-	return func(row int) runtime.Value {
-		entries := make(map[string]runtime.Value, len(fields))
-		for name, field := range fields {
-			entries[name] = field(row)
-		}
-		return runtime.MapValue(entries)
-	}
+	return runtime.IntervalValue(runtime.Interval{Microseconds: micros})
 }

@@ -1,14 +1,20 @@
 package batches
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/gfqlc/gfqlc/runtime"
 )
 
 // Guard turns a panic into an error when it is deferred. arrow-go trusts the offsets and lengths in a file.
 func Guard(err *error) {
-	if cause := recover(); cause != nil {
+	cause := recover()
+	if refusal, ok := cause.(error); ok && errors.Is(refusal, runtime.ErrUnsupported) {
+		*err = refusal
+	} else if cause != nil {
 		*err = fmt.Errorf("the data is damaged: %v", cause)
 	}
 }
