@@ -23,7 +23,7 @@ func prepareSearches(ctx context.Context, b *bench) (func() error, error) {
 	if err != nil {
 		return nil, err
 	}
-	trials := make([]searchTrial, len(searchSubjects))
+	trials := make([]trial, len(searchSubjects))
 	var loading errgroup.Group
 	for i, side := range []float64{200, 1000} {
 		loading.Go(func() (err error) {
@@ -37,43 +37,29 @@ func prepareSearches(ctx context.Context, b *bench) (func() error, error) {
 	})
 	return func() (failures error) {
 		for i, try := range trials {
-			failures = errors.Join(failures,
-				b.measure(searchSubjects[i], d.contender, try.fused),
-				b.measure(searchSubjects[i], contender{d.System + ", a launch a task", d.Engine}, try.unfused))
+			failures = errors.Join(failures, b.measure(searchSubjects[i], d.contender, try))
 		}
 		return failures
 	}, loading.Wait()
 }
 
-type searchTrial struct{ fused, unfused trial }
-
 // searchTrials loads a graph. Its searches keep to one source, because those of floors.cu do.
-func searchTrials(ctx context.Context, d device, g graph, source int) (whole, threeHops searchTrial, err error) {
-	var loaded *search.Graph
-	var apart unfused
-	var loading errgroup.Group
-	loading.Go(func() (err error) {
-		loaded, err = search.New(ctx, d.Device, g.tables())
-		return err
-	})
-	loading.Go(func() (err error) {
-		apart, err = loadUnfused(ctx, d, g)
-		return err
-	})
+func searchTrials(ctx context.Context, d device, g graph, source int) (whole, threeHops trial, err error) {
+	loaded, err := search.New(ctx, d.Device, g.tables())
+	if err != nil {
+		return nil, nil, err
+	}
 	out := newAdjacency(g.n, g.links, false)
-	try := func(hops int, query string, call func(source int64) (int64, error)) searchTrial {
-		want, pick := make([]int64, source+1), func(int) int { return source }
+	try := func(hops int, call func(source int64) (int64, error)) trial {
+		want := make([]int64, source+1)
 		want[source] = out.reachable(source, hops)
-		return searchTrial{sourceTrial(want, pick, call), sourceTrial(want, pick, countCall(ctx, apart.graph, apart.queries[query]))}
+		return sourceTrial(want, func(int) int { return source }, call)
 	}
-	if err := loading.Wait(); err != nil {
-		return whole, threeHops, err
-	}
-	whole = try(math.MaxInt, "Reachable", func(source int64) (int64, error) {
+	whole = try(math.MaxInt, func(source int64) (int64, error) {
 		row, err := loaded.Reachable(ctx, search.ReachableParams{Source: source})
 		return row.Count, err
 	})
-	threeHops = try(3, "WithinThree", func(source int64) (int64, error) {
+	threeHops = try(3, func(source int64) (int64, error) {
 		row, err := loaded.WithinThree(ctx, search.WithinThreeParams{Source: source})
 		return row.Count, err
 	})

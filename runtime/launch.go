@@ -36,10 +36,6 @@ func (w *workspace) execute(ctx context.Context, q *Query, p *plan, out *output)
 	if err == nil && !served {
 		err = w.launch(ctx, q, p, out)
 	}
-	for err == nil && w.reply()[abi.ReplyCode] == abi.CodeUnfinished {
-		err = w.launch(ctx, q, p, out)
-		w.failed = err != nil // the mailbox would make the next call go on with this one
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +53,7 @@ func (w *workspace) keepEpoch(p *plan) {
 
 // outlast waits for an abandoned launch.
 func (w *workspace) outlast(p *plan) {
-	w.failed = w.stream.Wait() != nil || w.reply()[abi.ReplyCall] != w.launches || w.reply()[abi.ReplyCode] == abi.CodeUnfinished
+	w.failed = w.stream.Wait() != nil || w.reply()[abi.ReplyCall] != w.launches
 	w.keepEpoch(p)
 }
 

@@ -52,13 +52,6 @@ func Lower(p *plan.Plan) (*Result, error) {
 	return launched(task.New(kernel.NewBuilder(), len(p.Query.Params)), p)
 }
 
-// Unfused is Lower for a kernel that takes a launch for each wave of its tasks, as a baseline for the benchmarks.
-func Unfused(p *plan.Plan) (*Result, error) {
-	g := task.New(kernel.NewBuilder(), len(p.Query.Params))
-	g.Unfuse()
-	return launched(g, p)
-}
-
 // Profiled is Lower for a kernel that logs what each block does, and when.
 func Profiled(p *plan.Plan) (*Result, error) {
 	g := task.New(kernel.NewBuilder(), len(p.Query.Params))

@@ -69,7 +69,7 @@ func (g *Graph) Request(word int) kernel.U64 {
 }
 
 // Light reports whether the code so far leaves nothing behind that a fence would have to order before the next call.
-func (g *Graph) Light() bool { return !g.heavy && !g.unfused && g.profiler == nil }
+func (g *Graph) Light() bool { return !g.heavy && g.profiler == nil }
 
 // Param reads a parameter. The name is for comments.
 func (g *Graph) Param(i int, name string) (payload kernel.U64, tag kernel.U32) {

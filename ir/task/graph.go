@@ -50,9 +50,6 @@ type Graph struct {
 	phase   kernel.U32
 	// posted and ready are sets of slots: those of the last wave that were queued, and those of the next with work.
 	posted, ready kernel.U32
-	// suspended holds the phase and the queued slots between the launches of an unfused kernel.
-	unfused   bool
-	suspended Var
 	// profiler is nil unless the kernel keeps a log.
 	profiler *profiler
 }

@@ -18,10 +18,7 @@ func (q *queue) launched(leader kernel.Bool, args [3]kernel.U64) roles {
 		stop.Break()
 	}
 
-	elected, ran := b.Bool(false).Var(), b.Bool(false).Var()
-	if q.unfused {
-		c.begin = func(stop *kernel.Label) { c.suspendUnfused(ran, stop) }
-	}
+	elected := b.Bool(false).Var()
 	b.If(leader, func() {
 		b.Comment("the first block to arrive coordinates")
 		previous := call.Var()
@@ -30,9 +27,6 @@ func (q *queue) launched(leader kernel.Bool, args [3]kernel.U64) roles {
 		b.If(elected, func() {
 			c.receive(mailbox, q.factBytes(), b.U32(uint32(q.factBytes())))
 			c.start(mailbox, control)
-			if q.unfused {
-				c.resumeUnfused(mailbox)
-			}
 		})
 	})
 

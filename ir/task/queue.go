@@ -45,9 +45,6 @@ func (q *queue) frameBytes() int {
 }
 
 func (q *queue) controlBytes() int {
-	if q.unfused {
-		return controlFrames + (q.width+1)*q.frameBytes()
-	}
 	return controlFrames + q.width*q.frameBytes()
 }
 

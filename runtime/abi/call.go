@@ -71,8 +71,6 @@ const (
 	CodeNeedArena
 	CodeNeedHeap
 	CodeNeedOutput
-	// CodeUnfinished comes only from an unfused kernel. The host launches it again with the mailbox as it is.
-	CodeUnfinished
 	// CodeArriving is CodeDone without the fence before ReplyCall, which would take a quarter of a small query's time. It
 	// comes only from a Light kernel, for a result of at most LightBytes that has no word equal to Unwritten. Before
 	// any request to such a kernel, the host fills those bytes and the rest of the reply with Unwritten. It then waits
