@@ -12,9 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/bench/search"
-	"github.com/gfqlc/gfqlc/internal/querytest"
 )
 
 // TestMain lets the test binary stand in for the command as a workload's process, and as a peer.
@@ -137,15 +135,5 @@ func TestGraphsHaveTheirShapes(t *testing.T) {
 	}
 	if largest < 900 || largest > 1200 {
 		t.Errorf("the largest hub has %d links", largest)
-	}
-}
-
-func TestGeneratedFilesAreCurrent(t *testing.T) {
-	none := []string{}
-	for name, resident := range map[string][]string{"search": nil, "chains": none, "lsqb": none, "rank": none, "social": none} {
-		t.Run(name, func(t *testing.T) {
-			t.Chdir(name)
-			querytest.CheckGenerated(t, name, gfqlc.Options{Resident: resident})
-		})
 	}
 }

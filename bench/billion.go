@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"math"
@@ -15,9 +14,6 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/driver"
 )
-
-//go:embed search/schema.gen.json
-var searchSchema string
 
 const (
 	billionLoad   = "a billion edges, load"
@@ -41,7 +37,7 @@ func (g implicitGraph) target(source, link int) int {
 // rows fills a builder from all cores, which the generated New does from one. A part has one link of each
 // source, so the load has to sort them.
 func (g implicitGraph) rows() (*runtime.Builder, error) {
-	builder, err := runtime.NewBuilder(searchSchema)
+	builder, err := runtime.NewBuilder(search.Schema)
 	if err != nil {
 		return nil, err
 	}

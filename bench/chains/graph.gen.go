@@ -4,13 +4,13 @@ package chains
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 
+	"github.com/gfqlc/gfqlc/internal/bindings"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
-//go:embed schema.gen.json
-var graphSchema string
+var graphSchema = string(compiled["schema.gen.json"])
 
 // Graph is a graph on a device, with a method for each query. It is safe for concurrent use.
 type Graph struct {
@@ -85,3 +85,8 @@ func cut[T any](items []T, from, to int) []T {
 	}
 	return items[from:to:to]
 }
+
+//go:embed chains.gfql
+var sources embed.FS
+
+var compiled = bindings.Compile(sources)

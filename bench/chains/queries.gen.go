@@ -4,7 +4,6 @@ package chains
 
 import (
 	"context"
-	_ "embed"
 	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime"
@@ -20,10 +19,8 @@ type Querier interface {
 var _ Querier = (*Graph)(nil)
 
 var (
-	//go:embed query_two_hops.gen.json
-	descriptorOfTwoHops string
-	//go:embed query_two_hops.gen.ptx
-	kernelOfTwoHops string
+	descriptorOfTwoHops = string(compiled["query_two_hops.gen.json"])
+	kernelOfTwoHops     = string(compiled["query_two_hops.gen.ptx"])
 )
 
 // TwoHopsQuery stands for TwoHops in runtime.ForQueries.
@@ -123,10 +120,8 @@ func collectTwoHopsGraph(sub *TwoHopsGraph, result *runtime.Result, from, to int
 }
 
 var (
-	//go:embed query_three_hops.gen.json
-	descriptorOfThreeHops string
-	//go:embed query_three_hops.gen.ptx
-	kernelOfThreeHops string
+	descriptorOfThreeHops = string(compiled["query_three_hops.gen.json"])
+	kernelOfThreeHops     = string(compiled["query_three_hops.gen.ptx"])
 )
 
 // ThreeHopsQuery stands for ThreeHops in runtime.ForQueries.
@@ -226,10 +221,8 @@ func collectThreeHopsGraph(sub *ThreeHopsGraph, result *runtime.Result, from, to
 }
 
 var (
-	//go:embed query_fixed_point.gen.json
-	descriptorOfFixedPoint string
-	//go:embed query_fixed_point.gen.ptx
-	kernelOfFixedPoint string
+	descriptorOfFixedPoint = string(compiled["query_fixed_point.gen.json"])
+	kernelOfFixedPoint     = string(compiled["query_fixed_point.gen.ptx"])
 )
 
 // FixedPointQuery stands for FixedPoint in runtime.ForQueries.
@@ -326,4 +319,17 @@ func collectFixedPointGraph(sub *FixedPointGraph, result *runtime.Result, from, 
 			})
 		}
 	}
+}
+
+var (
+	residentDescriptor = string(compiled["resident.gen.json"])
+	residentKernel     = string(compiled["resident.gen.ptx"])
+)
+
+func init() {
+	runtime.SetResidentKernel(residentDescriptor, residentKernel,
+		TwoHopsQuery,
+		ThreeHopsQuery,
+		FixedPointQuery,
+	)
 }

@@ -1,4 +1,4 @@
 // Package lsqb is what gfqlc generates from lsqb.gfql, for the benchmark to time.
 package lsqb
 
-//go:generate go run github.com/gfqlc/gfqlc/cmd/gfqlc generate --no-resident
+//go:generate go run github.com/gfqlc/gfqlc/internal/bindings/generate

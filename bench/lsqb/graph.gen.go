@@ -4,14 +4,14 @@ package lsqb
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 
+	"github.com/gfqlc/gfqlc/internal/bindings"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/load"
 )
 
-//go:embed schema.gen.json
-var graphSchema string
+var graphSchema = string(compiled["schema.gen.json"])
 
 // Graph is a graph on a device, with a method for each query. It is safe for concurrent use.
 type Graph struct {
@@ -215,3 +215,8 @@ type KnowsEdge struct {
 	Source int64 `json:"source"`
 	Target int64 `json:"target"`
 }
+
+//go:embed lsqb.gfql
+var sources embed.FS
+
+var compiled = bindings.Compile(sources)

@@ -4,7 +4,6 @@ package lsqb
 
 import (
 	"context"
-	_ "embed"
 	"iter"
 
 	"github.com/gfqlc/gfqlc/runtime"
@@ -20,10 +19,8 @@ type Querier interface {
 var _ Querier = (*Graph)(nil)
 
 var (
-	//go:embed query_q3.gen.json
-	descriptorOfQ3 string
-	//go:embed query_q3.gen.ptx
-	kernelOfQ3 string
+	descriptorOfQ3 = string(compiled["query_q3.gen.json"])
+	kernelOfQ3     = string(compiled["query_q3.gen.ptx"])
 )
 
 // Q3Query stands for Q3 in runtime.ForQueries.
@@ -113,10 +110,8 @@ func readQ3Row(result *runtime.Result, row int) Q3Row {
 }
 
 var (
-	//go:embed query_q6.gen.json
-	descriptorOfQ6 string
-	//go:embed query_q6.gen.ptx
-	kernelOfQ6 string
+	descriptorOfQ6 = string(compiled["query_q6.gen.json"])
+	kernelOfQ6     = string(compiled["query_q6.gen.ptx"])
 )
 
 // Q6Query stands for Q6 in runtime.ForQueries.
@@ -206,10 +201,8 @@ func readQ6Row(result *runtime.Result, row int) Q6Row {
 }
 
 var (
-	//go:embed query_q9.gen.json
-	descriptorOfQ9 string
-	//go:embed query_q9.gen.ptx
-	kernelOfQ9 string
+	descriptorOfQ9 = string(compiled["query_q9.gen.json"])
+	kernelOfQ9     = string(compiled["query_q9.gen.ptx"])
 )
 
 // Q9Query stands for Q9 in runtime.ForQueries.
@@ -296,4 +289,17 @@ func readQ9Row(result *runtime.Result, row int) Q9Row {
 	return Q9Row{
 		Matches: result.Cell(row, 0).Int(),
 	}
+}
+
+var (
+	residentDescriptor = string(compiled["resident.gen.json"])
+	residentKernel     = string(compiled["resident.gen.ptx"])
+)
+
+func init() {
+	runtime.SetResidentKernel(residentDescriptor, residentKernel,
+		Q3Query,
+		Q6Query,
+		Q9Query,
+	)
 }

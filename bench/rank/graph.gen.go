@@ -4,13 +4,13 @@ package rank
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 
+	"github.com/gfqlc/gfqlc/internal/bindings"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
-//go:embed schema.gen.json
-var graphSchema string
+var graphSchema = string(compiled["schema.gen.json"])
 
 // Graph is a graph on a device, with a method for each query. It is safe for concurrent use.
 type Graph struct {
@@ -93,3 +93,8 @@ func spread[T any](values []T, err error) []T {
 	}
 	return all
 }
+
+//go:embed rank.gfql
+var sources embed.FS
+
+var compiled = bindings.Compile(sources)

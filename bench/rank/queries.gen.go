@@ -4,7 +4,6 @@ package rank
 
 import (
 	"context"
-	_ "embed"
 
 	"github.com/gfqlc/gfqlc/runtime"
 )
@@ -17,10 +16,8 @@ type Querier interface {
 var _ Querier = (*Graph)(nil)
 
 var (
-	//go:embed query_moments.gen.json
-	descriptorOfMoments string
-	//go:embed query_moments.gen.ptx
-	kernelOfMoments string
+	descriptorOfMoments = string(compiled["query_moments.gen.json"])
+	kernelOfMoments     = string(compiled["query_moments.gen.ptx"])
 )
 
 // MomentsQuery stands for Moments in runtime.ForQueries.
@@ -109,4 +106,15 @@ func readMomentsRow(result *runtime.Result, row int) MomentsRow {
 		Mean:    result.Cell(row, 0).Float(),
 		Squares: result.Cell(row, 1).Float(),
 	}
+}
+
+var (
+	residentDescriptor = string(compiled["resident.gen.json"])
+	residentKernel     = string(compiled["resident.gen.ptx"])
+)
+
+func init() {
+	runtime.SetResidentKernel(residentDescriptor, residentKernel,
+		MomentsQuery,
+	)
 }

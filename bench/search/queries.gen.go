@@ -4,7 +4,6 @@ package search
 
 import (
 	"context"
-	_ "embed"
 	"iter"
 
 	"github.com/gfqlc/gfqlc/runtime"
@@ -21,10 +20,8 @@ type Querier interface {
 var _ Querier = (*Graph)(nil)
 
 var (
-	//go:embed query_reachable.gen.json
-	descriptorOfReachable string
-	//go:embed query_reachable.gen.ptx
-	kernelOfReachable string
+	descriptorOfReachable = string(compiled["query_reachable.gen.json"])
+	kernelOfReachable     = string(compiled["query_reachable.gen.ptx"])
 )
 
 // ReachableQuery stands for Reachable in runtime.ForQueries.
@@ -91,10 +88,8 @@ func (g *Graph) ReachableBatchColumns(ctx context.Context, sets []ReachableParam
 }
 
 var (
-	//go:embed batch_reachable.gen.json
-	batchDescriptorOfReachable string
-	//go:embed batch_reachable.gen.ptx
-	batchKernelOfReachable string
+	batchDescriptorOfReachable = string(compiled["batch_reachable.gen.json"])
+	batchKernelOfReachable     = string(compiled["batch_reachable.gen.ptx"])
 )
 
 var batchOfReachable = runtime.NewQuery(batchDescriptorOfReachable, batchKernelOfReachable)
@@ -115,10 +110,8 @@ func readReachableRow(result *runtime.Result, row int) ReachableRow {
 }
 
 var (
-	//go:embed query_within_three.gen.json
-	descriptorOfWithinThree string
-	//go:embed query_within_three.gen.ptx
-	kernelOfWithinThree string
+	descriptorOfWithinThree = string(compiled["query_within_three.gen.json"])
+	kernelOfWithinThree     = string(compiled["query_within_three.gen.ptx"])
 )
 
 // WithinThreeQuery stands for WithinThree in runtime.ForQueries.
@@ -185,10 +178,8 @@ func (g *Graph) WithinThreeBatchColumns(ctx context.Context, sets []WithinThreeP
 }
 
 var (
-	//go:embed batch_within_three.gen.json
-	batchDescriptorOfWithinThree string
-	//go:embed batch_within_three.gen.ptx
-	batchKernelOfWithinThree string
+	batchDescriptorOfWithinThree = string(compiled["batch_within_three.gen.json"])
+	batchKernelOfWithinThree     = string(compiled["batch_within_three.gen.ptx"])
 )
 
 var batchOfWithinThree = runtime.NewQuery(batchDescriptorOfWithinThree, batchKernelOfWithinThree)
@@ -209,10 +200,8 @@ func readWithinThreeRow(result *runtime.Result, row int) WithinThreeRow {
 }
 
 var (
-	//go:embed query_two_hops.gen.json
-	descriptorOfTwoHops string
-	//go:embed query_two_hops.gen.ptx
-	kernelOfTwoHops string
+	descriptorOfTwoHops = string(compiled["query_two_hops.gen.json"])
+	kernelOfTwoHops     = string(compiled["query_two_hops.gen.ptx"])
 )
 
 // TwoHopsQuery stands for TwoHops in runtime.ForQueries.
@@ -279,10 +268,8 @@ func (g *Graph) TwoHopsBatchColumns(ctx context.Context, sets []TwoHopsParams) (
 }
 
 var (
-	//go:embed batch_two_hops.gen.json
-	batchDescriptorOfTwoHops string
-	//go:embed batch_two_hops.gen.ptx
-	batchKernelOfTwoHops string
+	batchDescriptorOfTwoHops = string(compiled["batch_two_hops.gen.json"])
+	batchKernelOfTwoHops     = string(compiled["batch_two_hops.gen.ptx"])
 )
 
 var batchOfTwoHops = runtime.NewQuery(batchDescriptorOfTwoHops, batchKernelOfTwoHops)
@@ -303,10 +290,8 @@ func readTwoHopsRow(result *runtime.Result, row int) TwoHopsRow {
 }
 
 var (
-	//go:embed query_neighbours.gen.json
-	descriptorOfNeighbours string
-	//go:embed query_neighbours.gen.ptx
-	kernelOfNeighbours string
+	descriptorOfNeighbours = string(compiled["query_neighbours.gen.json"])
+	kernelOfNeighbours     = string(compiled["query_neighbours.gen.ptx"])
 )
 
 // NeighboursQuery stands for Neighbours in runtime.ForQueries.
@@ -424,10 +409,8 @@ func (g *Graph) NeighboursBatchColumns(ctx context.Context, sets []NeighboursPar
 }
 
 var (
-	//go:embed batch_neighbours.gen.json
-	batchDescriptorOfNeighbours string
-	//go:embed batch_neighbours.gen.ptx
-	batchKernelOfNeighbours string
+	batchDescriptorOfNeighbours = string(compiled["batch_neighbours.gen.json"])
+	batchKernelOfNeighbours     = string(compiled["batch_neighbours.gen.ptx"])
 )
 
 var batchOfNeighbours = runtime.NewQuery(batchDescriptorOfNeighbours, batchKernelOfNeighbours)
@@ -448,10 +431,8 @@ func readNeighboursRow(result *runtime.Result, row int) NeighboursRow {
 }
 
 var (
-	//go:embed resident.gen.json
-	residentDescriptor string
-	//go:embed resident.gen.ptx
-	residentKernel string
+	residentDescriptor = string(compiled["resident.gen.json"])
+	residentKernel     = string(compiled["resident.gen.ptx"])
 )
 
 func init() {

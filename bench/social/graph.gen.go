@@ -4,13 +4,13 @@ package social
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 
+	"github.com/gfqlc/gfqlc/internal/bindings"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
-//go:embed schema.gen.json
-var graphSchema string
+var graphSchema = string(compiled["schema.gen.json"])
 
 // Graph is a graph on a device, with a method for each query. It is safe for concurrent use.
 type Graph struct {
@@ -275,3 +275,8 @@ func split[T any](rows []T, offsets []int) [][]T {
 	}
 	return sets
 }
+
+//go:embed social.gfql
+var sources embed.FS
+
+var compiled = bindings.Compile(sources)

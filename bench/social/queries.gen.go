@@ -4,7 +4,6 @@ package social
 
 import (
 	"context"
-	_ "embed"
 	"iter"
 
 	"github.com/gfqlc/gfqlc/runtime"
@@ -26,10 +25,8 @@ type Querier interface {
 var _ Querier = (*Graph)(nil)
 
 var (
-	//go:embed query_most_followed.gen.json
-	descriptorOfMostFollowed string
-	//go:embed query_most_followed.gen.ptx
-	kernelOfMostFollowed string
+	descriptorOfMostFollowed = string(compiled["query_most_followed.gen.json"])
+	kernelOfMostFollowed     = string(compiled["query_most_followed.gen.ptx"])
 )
 
 // MostFollowedQuery stands for MostFollowed in runtime.ForQueries.
@@ -103,10 +100,8 @@ func readMostFollowedRow(result *runtime.Result, row int) MostFollowedRow {
 }
 
 var (
-	//go:embed query_home_of_most_followed.gen.json
-	descriptorOfHomeOfMostFollowed string
-	//go:embed query_home_of_most_followed.gen.ptx
-	kernelOfHomeOfMostFollowed string
+	descriptorOfHomeOfMostFollowed = string(compiled["query_home_of_most_followed.gen.json"])
+	kernelOfHomeOfMostFollowed     = string(compiled["query_home_of_most_followed.gen.ptx"])
 )
 
 // HomeOfMostFollowedQuery stands for HomeOfMostFollowed in runtime.ForQueries.
@@ -188,10 +183,8 @@ func readHomeOfMostFollowedRow(result *runtime.Result, row int) HomeOfMostFollow
 }
 
 var (
-	//go:embed query_youngest_cities.gen.json
-	descriptorOfYoungestCities string
-	//go:embed query_youngest_cities.gen.ptx
-	kernelOfYoungestCities string
+	descriptorOfYoungestCities = string(compiled["query_youngest_cities.gen.json"])
+	kernelOfYoungestCities     = string(compiled["query_youngest_cities.gen.ptx"])
 )
 
 // YoungestCitiesQuery stands for YoungestCities in runtime.ForQueries.
@@ -289,10 +282,8 @@ func (g *Graph) YoungestCitiesBatchColumns(ctx context.Context, sets []YoungestC
 }
 
 var (
-	//go:embed batch_youngest_cities.gen.json
-	batchDescriptorOfYoungestCities string
-	//go:embed batch_youngest_cities.gen.ptx
-	batchKernelOfYoungestCities string
+	batchDescriptorOfYoungestCities = string(compiled["batch_youngest_cities.gen.json"])
+	batchKernelOfYoungestCities     = string(compiled["batch_youngest_cities.gen.ptx"])
 )
 
 var batchOfYoungestCities = runtime.NewQuery(batchDescriptorOfYoungestCities, batchKernelOfYoungestCities)
@@ -313,10 +304,8 @@ func readYoungestCitiesRow(result *runtime.Result, row int) YoungestCitiesRow {
 }
 
 var (
-	//go:embed query_ages_by_country.gen.json
-	descriptorOfAgesByCountry string
-	//go:embed query_ages_by_country.gen.ptx
-	kernelOfAgesByCountry string
+	descriptorOfAgesByCountry = string(compiled["query_ages_by_country.gen.json"])
+	kernelOfAgesByCountry     = string(compiled["query_ages_by_country.gen.ptx"])
 )
 
 // AgesByCountryQuery stands for AgesByCountry in runtime.ForQueries.
@@ -415,10 +404,8 @@ func (g *Graph) AgesByCountryBatchColumns(ctx context.Context, sets []AgesByCoun
 }
 
 var (
-	//go:embed batch_ages_by_country.gen.json
-	batchDescriptorOfAgesByCountry string
-	//go:embed batch_ages_by_country.gen.ptx
-	batchKernelOfAgesByCountry string
+	batchDescriptorOfAgesByCountry = string(compiled["batch_ages_by_country.gen.json"])
+	batchKernelOfAgesByCountry     = string(compiled["batch_ages_by_country.gen.ptx"])
 )
 
 var batchOfAgesByCountry = runtime.NewQuery(batchDescriptorOfAgesByCountry, batchKernelOfAgesByCountry)
@@ -442,10 +429,8 @@ func readAgesByCountryRow(result *runtime.Result, row int) AgesByCountryRow {
 }
 
 var (
-	//go:embed query_fans_in_city.gen.json
-	descriptorOfFansInCity string
-	//go:embed query_fans_in_city.gen.ptx
-	kernelOfFansInCity string
+	descriptorOfFansInCity = string(compiled["query_fans_in_city.gen.json"])
+	kernelOfFansInCity     = string(compiled["query_fans_in_city.gen.ptx"])
 )
 
 // FansInCityQuery stands for FansInCity in runtime.ForQueries.
@@ -577,10 +562,8 @@ func (g *Graph) FansInCityBatchColumns(ctx context.Context, sets []FansInCityPar
 }
 
 var (
-	//go:embed batch_fans_in_city.gen.json
-	batchDescriptorOfFansInCity string
-	//go:embed batch_fans_in_city.gen.ptx
-	batchKernelOfFansInCity string
+	batchDescriptorOfFansInCity = string(compiled["batch_fans_in_city.gen.json"])
+	batchKernelOfFansInCity     = string(compiled["batch_fans_in_city.gen.ptx"])
 )
 
 var batchOfFansInCity = runtime.NewQuery(batchDescriptorOfFansInCity, batchKernelOfFansInCity)
@@ -602,10 +585,8 @@ func readFansInCityRow(result *runtime.Result, row int) FansInCityRow {
 }
 
 var (
-	//go:embed query_cities_of_fans.gen.json
-	descriptorOfCitiesOfFans string
-	//go:embed query_cities_of_fans.gen.ptx
-	kernelOfCitiesOfFans string
+	descriptorOfCitiesOfFans = string(compiled["query_cities_of_fans.gen.json"])
+	kernelOfCitiesOfFans     = string(compiled["query_cities_of_fans.gen.ptx"])
 )
 
 // CitiesOfFansQuery stands for CitiesOfFans in runtime.ForQueries.
@@ -704,10 +685,8 @@ func (g *Graph) CitiesOfFansBatchColumns(ctx context.Context, sets []CitiesOfFan
 }
 
 var (
-	//go:embed batch_cities_of_fans.gen.json
-	batchDescriptorOfCitiesOfFans string
-	//go:embed batch_cities_of_fans.gen.ptx
-	batchKernelOfCitiesOfFans string
+	batchDescriptorOfCitiesOfFans = string(compiled["batch_cities_of_fans.gen.json"])
+	batchKernelOfCitiesOfFans     = string(compiled["batch_cities_of_fans.gen.ptx"])
 )
 
 var batchOfCitiesOfFans = runtime.NewQuery(batchDescriptorOfCitiesOfFans, batchKernelOfCitiesOfFans)
@@ -729,10 +708,8 @@ func readCitiesOfFansRow(result *runtime.Result, row int) CitiesOfFansRow {
 }
 
 var (
-	//go:embed query_state_of_fans.gen.json
-	descriptorOfStateOfFans string
-	//go:embed query_state_of_fans.gen.ptx
-	kernelOfStateOfFans string
+	descriptorOfStateOfFans = string(compiled["query_state_of_fans.gen.json"])
+	kernelOfStateOfFans     = string(compiled["query_state_of_fans.gen.ptx"])
 )
 
 // StateOfFansQuery stands for StateOfFans in runtime.ForQueries.
@@ -841,10 +818,8 @@ func (g *Graph) StateOfFansBatchColumns(ctx context.Context, sets []StateOfFansP
 }
 
 var (
-	//go:embed batch_state_of_fans.gen.json
-	batchDescriptorOfStateOfFans string
-	//go:embed batch_state_of_fans.gen.ptx
-	batchKernelOfStateOfFans string
+	batchDescriptorOfStateOfFans = string(compiled["batch_state_of_fans.gen.json"])
+	batchKernelOfStateOfFans     = string(compiled["batch_state_of_fans.gen.ptx"])
 )
 
 var batchOfStateOfFans = runtime.NewQuery(batchDescriptorOfStateOfFans, batchKernelOfStateOfFans)
@@ -869,10 +844,8 @@ func readStateOfFansRow(result *runtime.Result, row int) StateOfFansRow {
 }
 
 var (
-	//go:embed query_paths.gen.json
-	descriptorOfPaths string
-	//go:embed query_paths.gen.ptx
-	kernelOfPaths string
+	descriptorOfPaths = string(compiled["query_paths.gen.json"])
+	kernelOfPaths     = string(compiled["query_paths.gen.ptx"])
 )
 
 // PathsQuery stands for Paths in runtime.ForQueries.
@@ -962,10 +935,8 @@ func readPathsRow(result *runtime.Result, row int) PathsRow {
 }
 
 var (
-	//go:embed query_paths_by_age.gen.json
-	descriptorOfPathsByAge string
-	//go:embed query_paths_by_age.gen.ptx
-	kernelOfPathsByAge string
+	descriptorOfPathsByAge = string(compiled["query_paths_by_age.gen.json"])
+	kernelOfPathsByAge     = string(compiled["query_paths_by_age.gen.ptx"])
 )
 
 // PathsByAgeQuery stands for PathsByAge in runtime.ForQueries.
@@ -1084,10 +1055,8 @@ func (g *Graph) PathsByAgeBatchColumns(ctx context.Context, sets []PathsByAgePar
 }
 
 var (
-	//go:embed batch_paths_by_age.gen.json
-	batchDescriptorOfPathsByAge string
-	//go:embed batch_paths_by_age.gen.ptx
-	batchKernelOfPathsByAge string
+	batchDescriptorOfPathsByAge = string(compiled["batch_paths_by_age.gen.json"])
+	batchKernelOfPathsByAge     = string(compiled["batch_paths_by_age.gen.ptx"])
 )
 
 var batchOfPathsByAge = runtime.NewQuery(batchDescriptorOfPathsByAge, batchKernelOfPathsByAge)
@@ -1107,4 +1076,23 @@ func readPathsByAgeRow(result *runtime.Result, row int) PathsByAgeRow {
 	return PathsByAgeRow{
 		Paths: result.Cell(row, 0).Int(),
 	}
+}
+
+var (
+	residentDescriptor = string(compiled["resident.gen.json"])
+	residentKernel     = string(compiled["resident.gen.ptx"])
+)
+
+func init() {
+	runtime.SetResidentKernel(residentDescriptor, residentKernel,
+		MostFollowedQuery,
+		HomeOfMostFollowedQuery,
+		YoungestCitiesQuery,
+		AgesByCountryQuery,
+		FansInCityQuery,
+		CitiesOfFansQuery,
+		StateOfFansQuery,
+		PathsQuery,
+		PathsByAgeQuery,
+	)
 }

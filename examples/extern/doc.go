@@ -4,6 +4,9 @@
 //	nvcc -ptx -rdc=true similarity.cu
 //
 // The papers in the folder data are invented.
+//
+// Only the Go code is committed, so the kernels are compiled when a program starts. `gfqlc generate` in this folder
+// writes the usual package, which embeds them as examples/social does.
 package extern
 
-//go:generate go run github.com/gfqlc/gfqlc/cmd/gfqlc generate
+//go:generate go run github.com/gfqlc/gfqlc/internal/bindings/generate

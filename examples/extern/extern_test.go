@@ -13,7 +13,6 @@ import (
 	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/examples/extern"
 	"github.com/gfqlc/gfqlc/internal/kerneltest"
-	"github.com/gfqlc/gfqlc/internal/querytest"
 	"github.com/gfqlc/gfqlc/internal/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
 )
@@ -148,8 +147,4 @@ func TestKernelsAssemble(t *testing.T) {
 	for _, query := range compile(t).Queries() {
 		kerneltest.Assemble(t, query.PTX())
 	}
-}
-
-func TestGeneratedFilesAreCurrent(t *testing.T) {
-	querytest.CheckGenerated(t, "extern", gfqlc.Options{})
 }

@@ -4,14 +4,14 @@ package extern
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 
+	"github.com/gfqlc/gfqlc/internal/bindings"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/load"
 )
 
-//go:embed schema.gen.json
-var graphSchema string
+var graphSchema = string(compiled["schema.gen.json"])
 
 // Graph is a graph on a device, with a method for each query. It is safe for concurrent use.
 type Graph struct {
@@ -149,3 +149,8 @@ func split[T any](rows []T, offsets []int) [][]T {
 	}
 	return sets
 }
+
+//go:embed queries.gfql schema.gfql similarity.ptx
+var sources embed.FS
+
+var compiled = bindings.Compile(sources)

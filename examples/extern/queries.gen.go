@@ -4,7 +4,6 @@ package extern
 
 import (
 	"context"
-	_ "embed"
 	"iter"
 
 	"github.com/gfqlc/gfqlc/runtime"
@@ -19,10 +18,8 @@ type Querier interface {
 var _ Querier = (*Graph)(nil)
 
 var (
-	//go:embed query_closest.gen.json
-	descriptorOfClosest string
-	//go:embed query_closest.gen.ptx
-	kernelOfClosest string
+	descriptorOfClosest = string(compiled["query_closest.gen.json"])
+	kernelOfClosest     = string(compiled["query_closest.gen.ptx"])
 )
 
 // ClosestQuery stands for Closest in runtime.ForQueries.
@@ -121,10 +118,8 @@ func (g *Graph) ClosestBatchColumns(ctx context.Context, sets []ClosestParams) (
 }
 
 var (
-	//go:embed batch_closest.gen.json
-	batchDescriptorOfClosest string
-	//go:embed batch_closest.gen.ptx
-	batchKernelOfClosest string
+	batchDescriptorOfClosest = string(compiled["batch_closest.gen.json"])
+	batchKernelOfClosest     = string(compiled["batch_closest.gen.ptx"])
 )
 
 var batchOfClosest = runtime.NewQuery(batchDescriptorOfClosest, batchKernelOfClosest)
@@ -148,10 +143,8 @@ func readClosestRow(result *runtime.Result, row int) ClosestRow {
 }
 
 var (
-	//go:embed query_attention.gen.json
-	descriptorOfAttention string
-	//go:embed query_attention.gen.ptx
-	kernelOfAttention string
+	descriptorOfAttention = string(compiled["query_attention.gen.json"])
+	kernelOfAttention     = string(compiled["query_attention.gen.ptx"])
 )
 
 // AttentionQuery stands for Attention in runtime.ForQueries.
@@ -299,10 +292,8 @@ func readAttentionRow(result *runtime.Result, row int) AttentionRow {
 }
 
 var (
-	//go:embed resident.gen.json
-	residentDescriptor string
-	//go:embed resident.gen.ptx
-	residentKernel string
+	residentDescriptor = string(compiled["resident.gen.json"])
+	residentKernel     = string(compiled["resident.gen.ptx"])
 )
 
 func init() {

@@ -9,9 +9,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/examples/fraud"
-	"github.com/gfqlc/gfqlc/internal/querytest"
 	"github.com/gfqlc/gfqlc/internal/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
 )
@@ -158,8 +156,4 @@ func TestRanksStayOnTheDevice(t *testing.T) {
 	if diff := gocmp.Diff(want, got, nearly); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
-}
-
-func TestGeneratedFilesAreCurrent(t *testing.T) {
-	querytest.CheckGenerated(t, "fraud", gfqlc.Options{})
 }

@@ -4,14 +4,14 @@ package fraud
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 
+	"github.com/gfqlc/gfqlc/internal/bindings"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/load"
 )
 
-//go:embed schema.gen.json
-var graphSchema string
+var graphSchema = string(compiled["schema.gen.json"])
 
 // Graph is a graph on a device, with a method for each query. It is safe for concurrent use.
 type Graph struct {
@@ -121,3 +121,8 @@ func cut[T any](items []T, from, to int) []T {
 	}
 	return items[from:to:to]
 }
+
+//go:embed queries.gfql schema.gfql
+var sources embed.FS
+
+var compiled = bindings.Compile(sources)

@@ -4,7 +4,6 @@ package fraud
 
 import (
 	"context"
-	_ "embed"
 	"iter"
 	"slices"
 
@@ -20,10 +19,8 @@ type Querier interface {
 var _ Querier = (*Graph)(nil)
 
 var (
-	//go:embed query_suspects.gen.json
-	descriptorOfSuspects string
-	//go:embed query_suspects.gen.ptx
-	kernelOfSuspects string
+	descriptorOfSuspects = string(compiled["query_suspects.gen.json"])
+	kernelOfSuspects     = string(compiled["query_suspects.gen.ptx"])
 )
 
 // SuspectsQuery stands for Suspects in runtime.ForQueries.
@@ -139,10 +136,8 @@ func collectSuspectsGraph(sub *SuspectsGraph, result *runtime.Result, from, to i
 }
 
 var (
-	//go:embed query_ranks.gen.json
-	descriptorOfRanks string
-	//go:embed query_ranks.gen.ptx
-	kernelOfRanks string
+	descriptorOfRanks = string(compiled["query_ranks.gen.json"])
+	kernelOfRanks     = string(compiled["query_ranks.gen.ptx"])
 )
 
 // RanksQuery stands for Ranks in runtime.ForQueries.
@@ -238,10 +233,8 @@ func readRanksRow(result *runtime.Result, row int) RanksRow {
 }
 
 var (
-	//go:embed resident.gen.json
-	residentDescriptor string
-	//go:embed resident.gen.ptx
-	residentKernel string
+	residentDescriptor = string(compiled["resident.gen.json"])
+	residentKernel     = string(compiled["resident.gen.ptx"])
 )
 
 func init() {
