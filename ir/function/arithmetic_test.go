@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"strconv"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -115,4 +116,22 @@ func TestRandIsUniformAndNeverRepeats(t *testing.T) {
 			t.Errorf("bin %d has %v numbers, want about %d", bin, count, mean)
 		}
 	}
+}
+
+// The checker gives long chains another tree than they were written with.
+func TestLongChainsKeepTheirMeaning(t *testing.T) {
+	const pairs = 100
+	check(t, "0.0"+strings.Repeat(" + a - b", pairs), func(a, b float64) (sum float64) {
+		for range pairs {
+			sum = sum + a - b
+		}
+		return sum
+	}, domainOf(anyFloat, 0.1, 1e16), domainOf(anyFloat, 0.3))
+	var equal []string
+	for i := range pairs {
+		equal = append(equal, "a = "+strconv.Itoa(i))
+	}
+	checkTable(t, "["+strings.Join(equal, " OR ")+" OR null, "+strings.Join(equal, " XOR ")+"]", [][]any{
+		{0, []any{true, true}}, {50, []any{true, true}}, {pairs - 1, []any{true, true}}, {pairs, []any{nil, false}},
+	})
 }
