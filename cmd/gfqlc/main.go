@@ -61,7 +61,9 @@ func execute() error {
 
 	parser := kong.Must(new(commands), kong.Name("gfqlc"), kong.Description(description), kong.Vars{"version": version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.BindTo(ctx, (*context.Context)(nil)))
-	kongplete.Complete(parser) // if a shell is asking, this answers and exits
+	if len(os.Args) > 1 && os.Args[1] == completeArg {
+		kongplete.Complete(parser) // answers the line in COMP_LINE, and exits
+	}
 	command, err := parser.Parse(os.Args[1:])
 	if failed, ok := errors.AsType[*kong.ParseError](err); ok && len(os.Args) == 1 {
 		parser.Stdout = os.Stderr

@@ -36,6 +36,9 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := c.checkTrace(); err != nil {
+		return err
+	}
 	query, err := only(in.program.Queries())
 	if err != nil {
 		return err
