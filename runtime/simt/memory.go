@@ -1,6 +1,7 @@
 package simt
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -62,9 +63,13 @@ func (m *memory) allocate(bytes int, mapped bool) (*region, error) {
 	if room := min(m.capacity-m.used, offsetMask); int64(bytes) > room {
 		return nil, fmt.Errorf("simt: allocating %d bytes with room for %d: %w", bytes, room, driver.ErrOutOfMemory)
 	}
+	r, err := newRegion(bytes, mapped, m.check)
+	if err != nil {
+		return nil, fmt.Errorf("simt: allocating %d bytes: %w: %w", bytes, driver.ErrOutOfMemory, err)
+	}
 	m.used += int64(bytes)
 	number := m.takeNumber()
-	r := newRegion(number<<offsetBits, bytes, mapped, m.check)
+	r.addr = number << offsetBits
 	(*m.regions.Load())[number].Store(r)
 	return r, nil
 }
@@ -86,7 +91,7 @@ func (m *memory) takeNumber() uint64 {
 	return m.next - 1
 }
 
-// release unlists a region. The garbage collector keeps its bytes for as long as a kernel is amid an access.
+// release unlists a region and frees it. No kernel may be amid an access to it; a later one faults.
 func (m *memory) release(addr driver.Addr, mapped bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -100,7 +105,7 @@ func (m *memory) release(addr driver.Addr, mapped bool) error {
 	(*m.regions.Load())[r.addr>>offsetBits].Store(nil)
 	m.freed = append(m.freed, r.addr>>offsetBits)
 	m.used -= int64(r.size)
-	return nil
+	return r.free()
 }
 
 func (m *memory) Alloc(bytes int) (driver.Addr, error) {
@@ -147,10 +152,15 @@ func (m *memory) transfer(at driver.Addr, bytes int, do func(r *region, offset u
 	return nil
 }
 
-func (m *memory) Close() error {
+func (m *memory) Close() (err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.closed.Store(true)
-	m.regions.Store(new([]atomic.Pointer[region]))
-	return nil
+	regions := *m.regions.Swap(new([]atomic.Pointer[region]))
+	for i := range regions {
+		if r := regions[i].Load(); r != nil {
+			err = errors.Join(err, r.free())
+		}
+	}
+	return err
 }

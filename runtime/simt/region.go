@@ -18,24 +18,41 @@ type page [pageSize / 8]uint64
 type region struct {
 	addr, size uint64
 	mapped     bool
+	fromSystem bool
 	bytes      []byte
 	pages      []atomic.Pointer[page]
 	// blank is what each word of a new page holds. It may change only before the region is used.
 	blank uint64
 }
 
-func newRegion(addr uint64, size int, mapped, check bool) *region {
-	r := &region{addr: addr, size: uint64(size), mapped: mapped}
-	if check && !mapped {
+// leastFromSystem is the size from which a region lies outside Go's heap. There, a freed one would stay resident until
+// the next collection, and a live one would let as much other garbage gather.
+const leastFromSystem = 1 << 20
+
+func newRegion(size int, mapped, check bool) (r *region, err error) {
+	r = &region{size: uint64(size), mapped: mapped}
+	switch words := size/8 + 1; {
+	case check && !mapped:
 		r.pages, r.blank = make([]atomic.Pointer[page], size/pageSize+1), poison
-		return r
+	case check:
+		poisoned := make([]uint64, words)
+		fill(poisoned, poison)
+		r.bytes = bytesOf(poisoned)
+	case size < leastFromSystem:
+		r.bytes = bytesOf(make([]uint64, words))
+	default:
+		r.bytes, err = takeFromSystem(8 * words)
+		r.fromSystem = true
 	}
-	words := make([]uint64, size/8+1)
-	if check {
-		fill(words, poison)
+	return r, err
+}
+
+// free runs when nothing uses the region.
+func (r *region) free() error {
+	if !r.fromSystem {
+		return nil
 	}
-	r.bytes = bytesOf(words)
-	return r
+	return returnToSystem(r.bytes)
 }
 
 // from returns the contiguous bytes that start at an offset: at least those of the aligned word around it.
