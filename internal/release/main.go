@@ -92,7 +92,7 @@ func (t target) fill(dir string) error {
 	if _, err := t.run("build", "-trimpath", "-ldflags=-s -w", "-o", dir+string(filepath.Separator), command); err != nil {
 		return err
 	}
-	if err := copyMatches(dir, ".", "README.md", "LICENSE", "docs/*.*", "examples/social/*.gfql", "examples/social/data/*"); err != nil {
+	if err := copyMatches(dir, ".", "README.md", "CHANGELOG.md", "LICENSE", "docs/*.*", "examples/social/*.gfql", "examples/social/data/*"); err != nil {
 		return err
 	}
 	modules, err := t.run("list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}", command)

@@ -3,6 +3,7 @@ package main
 import (
 	"archive/zip"
 	"crypto/sha256"
+	"debug/elf"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -95,5 +96,26 @@ func checkZip(t *testing.T, path string) {
 		if content, err := fs.ReadFile(archive, "gfqlc_windows_amd64/"+name); len(content) == 0 {
 			t.Errorf("%s is empty: %v", name, err)
 		}
+	}
+}
+
+func TestBuildWithoutCUDAIsStatic(t *testing.T) {
+	atRoot(t)
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has programs without a loader")
+	}
+	t.Setenv("CGO_ENABLED", "0")
+	gfqlc := filepath.Join(t.TempDir(), "gfqlc")
+	run(t, ".", "go", "build", "-tags", "nocuda", "-o", gfqlc, "./cmd/gfqlc")
+	program, err := elf.Open(gfqlc)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer program.Close()
+	if program.Section(".interp") != nil {
+		t.Error("the program needs a loader")
+	}
+	if got := run(t, ".", gfqlc, "run", "--device", "auto", "--format", "csv", "-e", "RETURN 6 * 7 AS n"); got != "n\n42" {
+		t.Errorf("the query gives %q", got)
 	}
 }

@@ -16,7 +16,6 @@ const (
 	cuDeviceTotalMem
 	cuDevicePrimaryCtxRetain
 	cuDevicePrimaryCtxRelease
-	cuCtxSetCurrent
 	cuCtxGetCurrent
 	cuCtxGetDevice
 	cuCtxPushCurrent
@@ -52,7 +51,6 @@ var symbols = [functions]string{
 	cuDeviceTotalMem:          "cuDeviceTotalMem_v2",
 	cuDevicePrimaryCtxRetain:  "cuDevicePrimaryCtxRetain",
 	cuDevicePrimaryCtxRelease: "cuDevicePrimaryCtxRelease_v2",
-	cuCtxSetCurrent:           "cuCtxSetCurrent",
 	cuCtxGetCurrent:           "cuCtxGetCurrent",
 	cuCtxGetDevice:            "cuCtxGetDevice",
 	cuCtxPushCurrent:          "cuCtxPushCurrent_v2",

@@ -28,8 +28,8 @@ var (
 // Open opens the first GPU that the process can see; CUDA_VISIBLE_DEVICES chooses among several.
 // The error says what is missing or too old.
 //
-// It uses the GPU's primary context, which it shares with other CUDA libraries in the process, and leaves that
-// context current on the threads that call it.
+// It uses the GPU's primary context, which it shares with other CUDA libraries in the process. It leaves each
+// thread's current context as it was.
 func Open() (driver.Device, error) {
 	a, err := library()
 	if err != nil {
@@ -39,7 +39,7 @@ func Open() (driver.Device, error) {
 }
 
 // Adopt opens the GPU of the context that is current on the calling thread, to which the goroutine must be locked.
-// The device works in that context from any thread, and leaves each thread's current context as it was.
+// The device works in that context from any thread.
 //
 // The context stays the caller's, and must outlive the device. Its owner, which may be nil, is kept reachable
 // meanwhile, in case that has a finalizer.
@@ -173,19 +173,13 @@ func (d *device) try(f function, args []uintptr) (result, error) {
 	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	enter := cuCtxSetCurrent
-	if d.adopted {
-		enter = cuCtxPushCurrent
-	}
-	if code := invoke(d.api[enter], unsafe.Slice(&d.context, 1)); code != success {
-		return 0, d.api.check(enter, code)
+	if code := invoke(d.api[cuCtxPushCurrent], unsafe.Slice(&d.context, 1)); code != success {
+		return 0, d.api.check(cuCtxPushCurrent, code)
 	}
 	code := invoke(d.api[f], args)
-	if d.adopted {
-		// This pops what was just pushed, so it fails only with the context, which the next call reports. An error
-		// here would hide that the function has taken effect.
-		invoke(d.api[cuCtxPopCurrent], nowhere)
-	}
+	// This pops what was just pushed, so it fails only with the context, which the next call reports. An error
+	// here would hide that the function has taken effect.
+	invoke(d.api[cuCtxPopCurrent], nowhere)
 	return code, nil
 }
 

@@ -1,4 +1,4 @@
-//go:build amd64 || arm64
+//go:build (amd64 || arm64) && !nocuda
 
 package cuda
 
@@ -85,13 +85,13 @@ func TestAdoptedContextStaysTheCallers(t *testing.T) {
 	}
 	m.calls, m.failures["free"] = nil, invalidValue
 	wantError(t, d.Free(must(d.Alloc(1))), "cuMemFree")
-	m.expect(t, "push", "alloc", "pop", "push", "free", "pop", "name", "text")
+	m.expect(t, "alloc", "free", "name", "text")
 
 	m.failures["push"] = invalidContext
 	_, err = d.Alloc(1)
 	wantError(t, err, "cuCtxPushCurrent")
 	succeed(t, d.Close())
-	m.expect(t, "push", "name", "text")
+	m.expect(t, "name", "text")
 
 	m.attributes[75] = 7
 	_, err = adopt(a, nil)
@@ -145,6 +145,30 @@ func TestLoad(t *testing.T) {
 	wantError(t, err, "cuModuleLoadDataEx: CUDA_ERROR_MOCK (it failed)\nptxas line 1; fatal")
 }
 
+func TestProbe(t *testing.T) {
+	m, d := openMock(t)
+	succeed(t, Probe(d))
+	m.expect(t, "load", "function", "threads", "unload")
+	const compilerNotFound, compilationDisabled = 221, 223
+	for _, m.failures["load"] = range []uint32{compilerNotFound, compilationDisabled} {
+		wantError(t, Probe(d), "cannot compile PTX: cuModuleLoadDataEx")
+	}
+}
+
+func TestLostDeviceHasAClass(t *testing.T) {
+	m, d := openMock(t)
+	s := must(d.NewStream())
+	for code, lost := range map[uint32]bool{1: false, 2: false, 218: false, 701: false, 214: true, 700: true, 702: true, 719: true} {
+		for _, step := range []string{"wait", "push"} {
+			m.failures = map[string]uint32{step: code}
+			err := s.Wait()
+			if errors.Is(err, driver.ErrDeviceLost) != lost || strings.Contains(err.Error(), "started again") != lost {
+				t.Errorf("code %d of %s gave %v", code, step, err)
+			}
+		}
+	}
+}
+
 func TestLoadCubin(t *testing.T) {
 	m, d := openMock(t)
 	loader := d.(driver.CubinLoader)
@@ -193,14 +217,14 @@ func TestContextFollowsGoroutines(t *testing.T) {
 }
 
 // idleLaunch returns a launch through a C function that returns 0 at once. The mock's callbacks would allocate.
-func idleLaunch(t testing.TB, adopted bool) func() {
+func idleLaunch(t testing.TB) func() {
 	t.Helper()
 	libc, err := purego.Dlopen("libc.so.6", purego.RTLD_NOW)
 	if err != nil {
 		t.Skip(err)
 	}
 	abs := must(purego.Dlsym(libc, "abs"))
-	d := &device{api: &api{cuCtxSetCurrent: abs, cuCtxPushCurrent: abs, cuCtxPopCurrent: abs, cuLaunchKernel: abs}, adopted: adopted}
+	d := &device{api: &api{cuCtxPushCurrent: abs, cuCtxPopCurrent: abs, cuLaunchKernel: abs}}
 	s, k, args := &stream{device: d}, &kernel{device: d}, make([]uint64, 3)
 	return func() {
 		if err := s.Launch(k, 1, 32, args...); err != nil {
@@ -211,16 +235,14 @@ func idleLaunch(t testing.TB, adopted bool) func() {
 
 func TestLaunchAllocatesNothing(t *testing.T) {
 	// The race detector makes purego's pool drop a quarter of its items, which the average rounds away.
-	for _, adopted := range []bool{false, true} {
-		if allocations := testing.AllocsPerRun(1000, idleLaunch(t, adopted)); allocations != 0 {
-			t.Errorf("a launch makes %v allocations; adopted: %v", allocations, adopted)
-		}
+	if allocations := testing.AllocsPerRun(1000, idleLaunch(t)); allocations != 0 {
+		t.Errorf("a launch makes %v allocations", allocations)
 	}
 }
 
 // BenchmarkLaunch times what this package adds to the driver's own work.
 func BenchmarkLaunch(b *testing.B) {
-	launch := idleLaunch(b, false)
+	launch := idleLaunch(b)
 	for b.Loop() {
 		launch()
 	}

@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/gfqlc/gfqlc/runtime/driver"
@@ -40,12 +41,38 @@ type callError struct {
 }
 
 func (e *callError) Error() string {
-	if e.text == "" {
-		return symbols[e.function] + ": " + e.name
+	message := symbols[e.function] + ": " + e.name
+	if e.text != "" {
+		message += " (" + e.text + ")"
 	}
-	return fmt.Sprintf("%s: %s (%s)", symbols[e.function], e.name, e.text)
+	if e.Is(driver.ErrDeviceLost) {
+		message += "; this process can no longer use the GPU, and must be started again"
+	}
+	return message
 }
 
 func (e *callError) Is(target error) bool {
-	return target == driver.ErrOutOfMemory && e.code == errorOutOfMemory
+	return target == driver.ErrOutOfMemory && e.code == errorOutOfMemory ||
+		target == driver.ErrDeviceLost && slices.Contains(sticky, e.code)
+}
+
+// sticky has the codes that end a context. Of most, cuda.h says that the process must be terminated and relaunched.
+// The two uncorrectable errors say only that memory is corrupt, and the graph may lie in it.
+var sticky = []result{
+	214, // ECC_UNCORRECTABLE
+	220, // NVLINK_UNCORRECTABLE
+	226, // CONTAINED
+	700, // ILLEGAL_ADDRESS
+	702, // LAUNCH_TIMEOUT
+	709, // CONTEXT_IS_DESTROYED
+	710, // ASSERT
+	714, // HARDWARE_STACK_ERROR
+	715, // ILLEGAL_INSTRUCTION
+	716, // MISALIGNED_ADDRESS
+	717, // INVALID_ADDRESS_SPACE
+	718, // INVALID_PC
+	719, // LAUNCH_FAILED
+	721, // TENSOR_MEMORY_LEAK
+	810, // MPS_CLIENT_TERMINATED
+	911, // EXTERNAL_DEVICE
 }

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	_ "embed"
 	"errors"
 	"fmt"
 	"runtime"
@@ -45,6 +46,19 @@ func (d *device) Load(ptx, entry string) (driver.Kernel, error) {
 	}
 	k.threads = min(int(threads), maxThreads) / warpSize * warpSize
 	return k, nil
+}
+
+//go:embed probe.ptx
+var probePTX string
+
+// Probe reports why a GPU cannot run PTX, if it cannot. The driver's compiler is a library of its own, which a
+// container may lack, and CUDA_DISABLE_PTX_JIT turns it off. Only loading a module shows either.
+func Probe(gpu driver.Device) error {
+	k, err := gpu.Load(probePTX, "probe")
+	if err != nil {
+		return fmt.Errorf("the NVIDIA driver cannot compile PTX: %w", err)
+	}
+	return k.Unload()
 }
 
 func (k *kernel) compile(ptx string) error {

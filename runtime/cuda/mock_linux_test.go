@@ -1,8 +1,9 @@
-//go:build amd64 || arm64
+//go:build (amd64 || arm64) && !nocuda
 
 package cuda
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"sync"
@@ -31,9 +32,9 @@ type mock struct {
 	// failures holds the code that a function returns in place of its work.
 	failures map[string]uint32
 
-	// current has the threads on which the context is current.
-	current map[int]bool
-	// own is the context that the caller has made current.
+	// pushed has each thread's stack of contexts.
+	pushed map[int][]uint64
+	// own is the context that the caller has made current, below that stack.
 	own      uint64
 	calls    []string
 	memory   [64]byte
@@ -78,17 +79,26 @@ func plain(name string, body func(m *mock) bool) uint64 {
 	return garbage
 }
 
-// bound is plain for a function that needs the context. Each call uses the context up, as if the goroutine had
-// moved to another thread.
+// bound is plain for a function that needs the device's context: the caller's own, or else the primary one.
 func bound(name string, body func(m *mock) bool) uint64 {
 	mu.Lock()
-	current := active.current[syscall.Gettid()]
-	delete(active.current, syscall.Gettid())
+	stack := active.pushed[syscall.Gettid()]
+	current := len(stack) > 0 && stack[len(stack)-1] == cmp.Or(active.own, mockContext)
 	mu.Unlock()
 	if !current {
 		return invalidContext
 	}
 	return plain(name, body)
+}
+
+// restack changes the calling thread's stack of contexts. It is left out of the calls, since it surrounds them all.
+func restack(name string, change func([]uint64) []uint64) uint64 {
+	mu.Lock()
+	defer mu.Unlock()
+	if active.failures[name] == 0 {
+		active.pushed[syscall.Gettid()] = change(active.pushed[syscall.Gettid()])
+	}
+	return uint64(active.failures[name])
 }
 
 func set[T any](p *T, v T) bool {
@@ -97,7 +107,7 @@ func set[T any](p *T, v T) bool {
 }
 
 func loadModule(module *uint64, image *byte, count uint32, options *int32, values *[2]uintptr) uint64 {
-	if text(image) != "good" && count == 2 && slices.Equal(unsafe.Slice(options, 2), []int32{5, 6}) {
+	if text(image) != "good" && text(image) != probePTX && count == 2 && slices.Equal(unsafe.Slice(options, 2), []int32{5, 6}) {
 		log := *(**byte)(unsafe.Pointer(&values[0]))
 		copy(unsafe.Slice(log, values[1]), "ptxas line 1; fatal\n\x00")
 		return invalidPTX
@@ -137,24 +147,17 @@ var mockFunctions = map[string]any{
 		return plain("retain", func(*mock) bool { return d == mockDevice && set(c, mockContext) })
 	},
 	"cuDevicePrimaryCtxRelease_v2": func(d int32) uint64 { return plain("release", func(*mock) bool { return d == mockDevice }) },
-	"cuCtxSetCurrent": func(c uint64) uint64 {
-		mu.Lock()
-		defer mu.Unlock()
-		active.current[syscall.Gettid()] = c == mockContext
-		return 0
-	},
-	"cuCtxGetCurrent": func(c *uint64) uint64 { return plain("current", func(m *mock) bool { return set(c, m.own) }) },
-	"cuCtxGetDevice":  func(d *int32) uint64 { return plain("its device", func(*mock) bool { return set(d, mockDevice) }) },
+	"cuCtxGetCurrent":              func(c *uint64) uint64 { return plain("current", func(m *mock) bool { return set(c, m.own) }) },
+	"cuCtxGetDevice":               func(d *int32) uint64 { return plain("its device", func(*mock) bool { return set(d, mockDevice) }) },
 	"cuCtxPushCurrent_v2": func(c uint64) uint64 {
-		return plain("push", func(m *mock) bool {
-			m.current[syscall.Gettid()] = c == m.own
-			return true
-		})
+		return restack("push", func(stack []uint64) []uint64 { return append(stack, c) })
 	},
-	"cuCtxPopCurrent_v2": func(*uint64) uint64 { return plain("pop", func(*mock) bool { return true }) },
+	"cuCtxPopCurrent_v2": func(*uint64) uint64 {
+		return restack("pop", func(stack []uint64) []uint64 { return stack[:len(stack)-1] })
+	},
 	"cuModuleLoadDataEx": loadModule,
 	"cuModuleGetFunction": func(f *uint64, module uint64, name *byte) uint64 {
-		if text(name) != "entry" {
+		if text(name) != "entry" && text(name) != "probe" {
 			return notFound
 		}
 		return bound("function", func(*mock) bool { return module == mockModule && set(f, mockFunction) })
@@ -203,7 +206,7 @@ var mockAPI = sync.OnceValues(func() (*api, error) {
 	})
 })
 
-// newMock makes a recent GPU the active one.
+// newMock makes a recent GPU the active one. The test fails if it leaves any thread in another context than it was.
 func newMock(t *testing.T) (*mock, *api) {
 	t.Helper()
 	a, err := mockAPI()
@@ -214,9 +217,17 @@ func newMock(t *testing.T) (*mock, *api) {
 	defer mu.Unlock()
 	active = &mock{
 		version: 13000, threads: 1024, attributes: map[int32]int32{16: 132, 19: 1, 75: 9, 76: 0},
-		failures: map[string]uint32{}, current: map[int]bool{},
+		failures: map[string]uint32{}, pushed: map[int][]uint64{},
 	}
-	return active, a
+	m := active
+	t.Cleanup(func() {
+		for thread, stack := range m.pushed {
+			if len(stack) > 0 {
+				t.Errorf("thread %d was left with the contexts %#x", thread, stack)
+			}
+		}
+	})
+	return m, a
 }
 
 // expect checks the calls since the last expect.

@@ -7,6 +7,9 @@ import "errors"
 // ErrOutOfMemory is wrapped by an allocation that fails for lack of room.
 var ErrOutOfMemory = errors.New("out of device memory")
 
+// ErrDeviceLost is wrapped by a failure that all later work on the device will meet too.
+var ErrDeviceLost = errors.New("the device is lost")
+
 // Addr is an address as kernels see it.
 type Addr uint64
 
