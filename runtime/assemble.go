@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -34,7 +35,7 @@ func assemble(ctx context.Context, device *Device, b *Builder, parts map[place][
 		return nil, err
 	}
 	defer device.leave(nil)
-	g := &Graph{device: device, schema: b.schema, digest: b.digest, scope: b.scope, facts: map[abi.Binding]uint64{}}
+	g := &Graph{device: device, catalog: &catalog{schema: b.schema, identity: rand.Uint64() | 1}, digest: b.digest, scope: b.scope, facts: map[abi.Binding]uint64{}}
 	a := &assembly{ctx: ctx, graph: g, schema: b.schema, parts: parts, keyStrings: b.keyStrings}
 	a.keys = make([]*layout.Keys, len(b.schema.Nodes))
 	for _, step := range []func() error{a.strings, a.nodes, a.relationships} {
@@ -63,10 +64,14 @@ func (a *assembly) alloc(bytes int) uint64 {
 		return 0
 	}
 	device := a.graph.device
-	r, err := device.memory.alloc(bytes+arrayPadding, false)
+	r, err := device.memory.alloc(a.ctx, bytes+arrayPadding, false)
 	if errors.Is(err, ErrOutOfMemory) {
-		device.trim()
-		r, err = device.memory.alloc(bytes+arrayPadding, false)
+		var all *turn // running calls must keep their workspaces
+		if all, err = device.turns.take(a.ctx, nil, true); err == nil {
+			device.trim()
+			r, err = device.memory.alloc(a.ctx, bytes+arrayPadding, false)
+			device.turns.give(all, true)
+		}
 	}
 	if a.err = err; err != nil {
 		return 0

@@ -137,13 +137,16 @@ func (a *assembly) relTable(t int, kept map[place]int) {
 	for i, field := range table.Columns {
 		columns[i] = a.newColumn(field.Type, first, count)
 	}
+	pairFirst := []int{first}
 	for i := range table.Pairs {
 		if a.stopped() {
 			return
 		}
 		a.relPair(place{t, i}, first, kept[place{t, i}], columns)
 		first += kept[place{t, i}]
+		pairFirst = append(pairFirst, first)
 	}
+	a.graph.pairFirst = append(a.graph.pairFirst, pairFirst)
 	for i, column := range columns {
 		a.bind(abi.RelColumn, abi.RelValid, t, i, column)
 	}

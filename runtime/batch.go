@@ -79,7 +79,7 @@ func (b *BatchResult) launch(ctx context.Context, g *Graph, q *Query, d *abi.Des
 		last--
 	}
 	b.whole = output{
-		region: out.region, schema: out.schema, dictionary: out.dictionary, subgraph: out.subgraph,
+		region: out.region, catalog: out.catalog, subgraph: out.subgraph,
 		fields: out.fields[:last], columns: out.columns[:last], rows: out.rows,
 	}
 	sent := b.sent()

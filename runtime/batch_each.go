@@ -17,7 +17,7 @@ const copiesBase driver.Addr = 1 << 62
 func (b *BatchResult) callEach(ctx context.Context, g *Graph, q *Query, d *abi.Descriptor, fill func([]BatchArg)) error {
 	params := len(d.Params)
 	values := b.values(d.Params, fill)
-	b.whole = output{schema: g.schema, subgraph: d.Subgraph, fields: d.Columns, columns: make([]resultColumn, len(d.Columns))}
+	b.whole = output{catalog: g.catalog, subgraph: d.Subgraph, fields: d.Columns, columns: make([]resultColumn, len(d.Columns))}
 	for i, column := range d.Columns {
 		b.whole.columns[i].tag = column.Type.Kind.Wide()
 	}
@@ -49,7 +49,6 @@ func blamesSet(err error) bool {
 }
 
 func (b *BatchResult) appendRows(set int, from *output, copies *encoder) {
-	b.whole.dictionary = from.dictionary
 	b.whole.rows += from.rows
 	for row := range from.rows {
 		b.setOf = append(b.setOf, uint64(set))

@@ -78,9 +78,9 @@ func (c *call) attempt(ctx context.Context, args arguments, alone bool) (*output
 	if err != nil {
 		return nil, err
 	}
-	abandoned := false
+	handedOver := false
 	defer func() {
-		if !abandoned {
+		if !handedOver {
 			d.turns.give(own, alone)
 		}
 	}()
@@ -89,43 +89,50 @@ func (c *call) attempt(ctx context.Context, args arguments, alone bool) (*output
 	}
 	w, out := d.borrow(own, c.home)
 	used := w.arena.size > 0 || out.size > 0
-	if c.plan.Profiled {
+	if w.ctx = ctx; c.plan.Profiled {
 		err = c.runLogged(ctx, args, w, out)
 	} else {
 		err = c.run(ctx, args, w, out)
 	}
-	if err == nil {
+	if w.ctx = nil; err == nil {
 		return out, nil
-	}
-	if abandoned = errors.Is(err, errAbandoned); abandoned {
-		c.abandon(w, out, alone)
-		return nil, ctx.Err()
 	}
 	exhausted := errors.Is(err, ErrOutOfMemory)
 	c.cramped = exhausted && (used || d.crowded(own))
-	d.recoup(w, out, exhausted)
+	if handedOver = w.outlast != nil || exhausted || w.failed; !handedOver {
+		_ = d.giveBack(out) // never the last hold: Close waits for this call
+		return nil, err
+	}
+	select {
+	case <-c.cleanUp(w, out, exhausted, alone):
+	case <-ctx.Done():
+	}
+	if errors.Is(err, errAbandoned) {
+		return nil, ctx.Err()
+	}
 	return nil, err
 }
 
-// recoup takes back what a failed call had borrowed.
-func (d *Device) recoup(w *workspace, out *output, exhausted bool) {
-	if exhausted || w.failed {
-		d.discard(w)
-		_ = d.memory.free(&out.region) // the call's error says more
-	}
-	_ = d.giveBack(out) // never the last hold: Close waits for this call
-}
-
-// abandon keeps all that a launch may touch until it has ended.
-func (c *call) abandon(w *workspace, out *output, alone bool) {
-	g, p, by := c.graph, c.plan, c.favourite
+// cleanUp gives back what a failed call had borrowed, its turn included, once the device has finished with it. That
+// and freeing may both wait for other kernels, so it runs beside the caller, and closes the channel at its end.
+func (c *call) cleanUp(w *workspace, out *output, exhausted, alone bool) <-chan struct{} {
+	g, by, done := c.graph, c.favourite, make(chan struct{})
 	g.retain(by)
 	go func() {
+		defer close(done)
 		defer g.leave(by)
-		w.outlast(p)
-		g.device.recoup(w, out, false)
+		if w.outlast != nil {
+			w.outlast()
+			w.outlast = nil
+		}
+		if exhausted || w.failed {
+			g.device.discard(w)
+			_ = g.device.memory.free(&out.region) // the call's error says more
+		}
+		_ = g.device.giveBack(out)
 		g.device.turns.give(w.turn, alone)
 	}()
+	return done
 }
 
 // run launches until the kernel has had enough memory.
@@ -173,7 +180,7 @@ func (c *call) run(ctx context.Context, args arguments, w *workspace, out *outpu
 func (c *call) finish(w *workspace, out *output, rows uint64) error {
 	// The reply orders the result before the host's reads. Only the launch's end does so for other streams.
 	if out.home == onDevice {
-		if err := w.settle(); err != nil {
+		if err := w.finishLaunch(); err != nil {
 			return fmt.Errorf("running query `%s`: %w", c.plan.Name, err)
 		}
 	}

@@ -88,6 +88,7 @@ func (c Cell) Node() Node {
 		ID:         int64(c.out.item(addr, abi.ElementNumber).word),
 		Labels:     slices.Clone(table.Labels),
 		Properties: c.properties(table.Columns),
+		graph:      c.out.identity,
 	}
 }
 
@@ -99,7 +100,19 @@ func (c Cell) Relationship() Relationship {
 		ID:         int64(c.out.item(addr, abi.ElementNumber).word),
 		Type:       table.Name,
 		Properties: c.properties(table.Columns),
+		graph:      c.out.identity,
 	}
+}
+
+// SourceTable returns the name of the table of the node that a relationship leaves.
+func (c Cell) SourceTable() string { return c.out.schema.Nodes[c.pair().From].Name }
+
+// TargetTable returns the name of the table of the node that a relationship enters.
+func (c Cell) TargetTable() string { return c.out.schema.Nodes[c.pair().To].Name }
+
+func (c Cell) pair() abi.Pair {
+	number := int64(c.out.item(c.as(abi.Rel), abi.ElementNumber).word)
+	return c.out.schema.Rels[c.Table()].Pairs[tableOf(c.out.pairFirst[c.Table()], number)]
 }
 
 func (c Cell) properties(columns abi.Columns) map[string]Value {

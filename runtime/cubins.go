@@ -23,19 +23,27 @@ func RegisterCubins(files ...string) {
 	}
 }
 
-// loadKernel prefers machine code. That runs on GPUs of its own major version, from its minor version up.
-func loadKernel(device driver.Device, ptx, entry string) (driver.Kernel, error) {
+// cubinsFor returns the files that a GPU can run, the newest first: those of its major version, up to its minor one.
+func cubinsFor(gpu driver.CubinLoader) (suited []cubin.File) {
 	cubins.Lock()
-	files := cubins.files
-	cubins.Unlock()
-	loader, ok := device.(driver.CubinLoader)
-	if !ok || len(files) == 0 {
-		return device.Load(ptx, entry)
-	}
-	own, newest := cubin.SourceOf(ptx), loader.Capability()
+	defer cubins.Unlock()
+	newest := gpu.Capability()
 	for wanted := newest; wanted >= newest-newest%10; wanted-- {
-		for _, file := range files {
-			if source, capability := file.Label(); source != own || capability != wanted {
+		for _, file := range cubins.files {
+			if _, capability := file.Label(); capability == wanted {
+				suited = append(suited, file)
+			}
+		}
+	}
+	return suited
+}
+
+// loadKernel prefers machine code.
+func loadKernel(device driver.Device, ptx, entry string) (driver.Kernel, error) {
+	if loader, ok := device.(driver.CubinLoader); ok {
+		own := sync.OnceValue(func() cubin.Source { return cubin.SourceOf(ptx) })
+		for _, file := range cubinsFor(loader) {
+			if source, _ := file.Label(); source != own() {
 				continue
 			}
 			if image, intact := file.Image(); intact {

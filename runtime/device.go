@@ -48,7 +48,7 @@ type Device struct {
 // Open opens a device: by default a GPU if there is one, else the CPU.
 func Open(options ...Option) (*Device, error) {
 	d, calls := &Device{left: make(chan struct{}, 1)}, defaultCalls
-	d.settings.Solo = tuning.DefaultSolo
+	d.settings.Solo, d.settings.OpenGPU = tuning.DefaultSolo, cuda.Open
 	for _, option := range options {
 		option(&d.settings)
 	}
@@ -77,7 +77,10 @@ func (d *Device) openDriver() error {
 	}
 	switch mode := Mode(cmp.Or(d.settings.Mode, os.Getenv("GFQLC_DEVICE"), string(Auto))); mode {
 	case Auto, GPU:
-		gpu, err := cuda.Open()
+		gpu, err := d.settings.OpenGPU()
+		if err == nil && mode == Auto {
+			err = closeIfUseless(gpu)
+		}
 		if err == nil {
 			d.driver = gpu
 			return nil
@@ -96,6 +99,17 @@ func (d *Device) openDriver() error {
 		options.Processors = min(max(resident.Coordinators, 0), abi.MaxCoordinators) + goruntime.GOMAXPROCS(0)
 	}
 	d.driver = simt.Open(options)
+	return nil
+}
+
+// closeIfUseless refuses a GPU that has no way to load a kernel. A program with machine code for it needs no compiler.
+func closeIfUseless(gpu driver.Device) error {
+	if loader, ok := gpu.(driver.CubinLoader); ok && len(cubinsFor(loader)) > 0 {
+		return nil
+	}
+	if err := cuda.Probe(gpu); err != nil {
+		return errors.Join(err, gpu.Close())
+	}
 	return nil
 }
 

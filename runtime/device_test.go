@@ -7,8 +7,13 @@ import (
 	"time"
 
 	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/testdevice/fake"
+	"github.com/gfqlc/gfqlc/internal/tuning"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/cuda"
+	"github.com/gfqlc/gfqlc/runtime/cuda/cubin"
+	"github.com/gfqlc/gfqlc/runtime/driver"
 	"github.com/gfqlc/gfqlc/runtime/simt"
 )
 
@@ -67,4 +72,56 @@ func TestRealKernel(t *testing.T) {
 	if calls := device.Driver.Take(); calls != (testdevice.Calls{Launches: 1}) {
 		t.Errorf("a steady call made %+v", calls)
 	}
+}
+
+func TestAutoNeedsAWayToLoadKernels(t *testing.T) {
+	const capability = 990 // of no other test's cubins, which stay registered
+	runtime.RegisterCubins(string(cubin.New([]byte("image"), cubin.SourceOf("a kernel"), capability)))
+	for name, c := range map[string]struct {
+		mode              runtime.Mode
+		compiles, wantGPU bool
+		capability        int
+	}{
+		"a compiler":     {mode: runtime.Auto, compiles: true, wantGPU: true, capability: capability + 10},
+		"machine code":   {mode: runtime.Auto, wantGPU: true, capability: capability},
+		"neither":        {mode: runtime.Auto, capability: capability + 10},
+		"no other taken": {mode: runtime.GPU, wantGPU: true, capability: capability + 10},
+	} {
+		t.Run(name, func(t *testing.T) {
+			gpu := &card{Device: &fake.Device{GPU: true}, capability: c.capability}
+			if c.compiles {
+				gpu.Kernels = map[string]fake.Kernel{"probe": nil}
+			}
+			device, err := runtime.Open(runtime.WithMode(c.mode), func(s *tuning.Settings) {
+				s.OpenGPU = func() (driver.Device, error) { return gpu, nil }
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if device.Info().GPU != c.wantGPU || gpu.Closed() == c.wantGPU {
+				t.Errorf("took %+v; the GPU is closed: %v", device.Info(), gpu.Closed())
+			}
+			if !c.wantGPU {
+				wantError(t, device.Fallback(), nil, "cannot compile PTX")
+			}
+			if err := device.Close(); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+// On a GPU, a probe that the driver refused would send every program to the CPU.
+func TestProbeLoads(t *testing.T) {
+	if err := cuda.Probe(testdevice.Driver(t, simt.Options{})); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestLostDeviceKeepsItsClass(t *testing.T) {
+	onBothKinds(t, func(t *testing.T, gpu *fake.Device) {
+		r := newRig(t, gpu, small, abi.Descriptor{}, func(*fake.Call) error { return driver.ErrDeviceLost })
+		_, err := r.call(t)
+		wantError(t, err, runtime.ErrDeviceLost, "running query `Q`")
+	})
 }

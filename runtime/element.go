@@ -7,11 +7,14 @@ import (
 
 // Node is a node whose table is known only at run time.
 type Node struct {
-	// ID tells the nodes of one loaded Graph apart, and means nothing in another. It is all that a parameter uses.
+	// ID tells the nodes of one loaded Graph apart, and means nothing in another.
 	ID     int64
 	Labels []string
 	// Properties leaves out those that are null.
 	Properties map[string]Value
+	// graph is the identity of the graph that gave the node, so that another refuses it as a parameter. It is 0 in a
+	// node that the caller made.
+	graph uint64
 }
 
 // Relationship is a relationship whose table is known only at run time.
@@ -21,6 +24,7 @@ type Relationship struct {
 	Type string
 	// Properties leaves out those that are null.
 	Properties map[string]Value
+	graph      uint64
 }
 
 // Path is a walk through a graph.
@@ -37,16 +41,19 @@ type Step struct {
 	Node    Node
 }
 
-func (n Node) equal(m Node) bool {
+// Equal is as [Value.Equal].
+func (n Node) Equal(m Node) bool {
 	return n.ID == m.ID && slices.Equal(n.Labels, m.Labels) && maps.EqualFunc(n.Properties, m.Properties, Value.Equal)
 }
 
-func (r Relationship) equal(s Relationship) bool {
+// Equal is as [Value.Equal].
+func (r Relationship) Equal(s Relationship) bool {
 	return r.ID == s.ID && r.Type == s.Type && maps.EqualFunc(r.Properties, s.Properties, Value.Equal)
 }
 
-func (p Path) equal(q Path) bool {
-	return p.Start.equal(q.Start) && slices.EqualFunc(p.Steps, q.Steps, func(a, b Step) bool {
-		return a.Forward == b.Forward && a.Relationship.equal(b.Relationship) && a.Node.equal(b.Node)
+// Equal is as [Value.Equal].
+func (p Path) Equal(q Path) bool {
+	return p.Start.Equal(q.Start) && slices.EqualFunc(p.Steps, q.Steps, func(a, b Step) bool {
+		return a.Forward == b.Forward && a.Relationship.Equal(b.Relationship) && a.Node.Equal(b.Node)
 	})
 }

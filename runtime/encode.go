@@ -143,14 +143,17 @@ func (e *encoder) element(v Value, t *abi.Type, depth int) (uint64, error) {
 		return e.list(items, &anyType, depth)
 	}
 	var id int64
-	var table int
+	var graph uint64
+	first := e.graph.nodeFirst
 	if v.Kind() == KindNode {
-		id = v.Node().ID
-		table = tableOf(e.graph.nodeFirst, id)
+		id, graph = v.Node().ID, v.Node().graph
 	} else {
-		id = v.Relationship().ID
-		table = tableOf(e.graph.relFirst, id)
+		id, graph, first = v.Relationship().ID, v.Relationship().graph, e.graph.relFirst
 	}
+	if graph != 0 && graph != e.graph.identity {
+		return 0, classed(ErrArgument, "the %v comes from another graph, and its ID means nothing in this one; pass its key instead", v.Kind())
+	}
+	table := tableOf(first, id)
 	// A kernel indexes the columns of the type's tables without a check.
 	if table < 0 || t.Kind != abi.Any && !slices.Contains(t.Tables, table) {
 		return 0, classed(ErrArgument, "the graph has no suitable %v with the ID %d", v.Kind(), id)

@@ -12,7 +12,7 @@ import (
 // Graph is a graph on a device. It never changes, and any number of goroutines may call queries on it.
 type Graph struct {
 	device *Device
-	schema *abi.Schema
+	*catalog
 	// digest is that of the schema.
 	digest string
 	scope  *scope
@@ -20,14 +20,23 @@ type Graph struct {
 	arrays []region
 	// nodeFirst and relFirst have the first number of each table, and then the total.
 	nodeFirst, relFirst []int
-	// dictionary is one of arrays. Its host bytes are a copy in Go's heap, which results share.
-	dictionary region
 
 	// plans is replaced, never changed, under device.mu.
 	plans atomic.Pointer[map[weak.Pointer[Query]]*plan]
 	// Once closed is set, the last of the calls frees the graph.
 	calls         tally
 	closed, freed atomic.Bool
+}
+
+// catalog is what it takes to read a graph's results. It is all in Go's heap, so they may outlive the graph.
+type catalog struct {
+	schema *abi.Schema
+	// identity is random, and not 0.
+	identity uint64
+	// dictionary is one of the graph's arrays. Its host bytes are a copy, which strings share.
+	dictionary region
+	// pairFirst has, for each relationship table, the first number of each pair and then the table's end.
+	pairFirst [][]int
 }
 
 // plan is what the calls of one query on one graph have in common.

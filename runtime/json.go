@@ -1,83 +1,154 @@
 package runtime
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
 )
 
-// MarshalJSON writes the value as `gfqlc run --format json` does. A float has a point or an exponent, or else is
-// {"$float": "NaN"}, "Infinity" or "-Infinity". Dates, timestamps and intervals are ISO 8601 strings.
-func (v Value) MarshalJSON() ([]byte, error) { return v.appendJSON(nil), nil }
+// What JSON has no form for is an object with one of these keys, its tag.
+const (
+	tagFloat     = "$float"
+	tagDate      = "$date"
+	tagTimestamp = "$timestamp"
+	tagInterval  = "$interval"
+	tagNode      = "$node"
+	tagRel       = "$rel"
+	tagPath      = "$path"
+	// tagMap wraps a map that would pass for one of these.
+	tagMap = "$map"
+)
 
-// MarshalJSON writes {"$node": {"labels": [], "properties": {}}}.
-func (n Node) MarshalJSON() ([]byte, error) { return n.appendJSON(nil), nil }
+var tags = []string{tagFloat, tagDate, tagTimestamp, tagInterval, tagNode, tagRel, tagPath, tagMap}
 
-// MarshalJSON writes {"$rel": {"type": "", "properties": {}}}.
-func (r Relationship) MarshalJSON() ([]byte, error) { return r.appendJSON(nil, ""), nil }
+// tagOf returns the tag of an object that has one, and else "".
+func tagOf[T any](object map[string]T) string {
+	for key := range object {
+		if len(object) == 1 && slices.Contains(tags, key) {
+			return key
+		}
+		break
+	}
+	return ""
+}
+
+// MarshalJSON writes what [Value.UnmarshalJSON] reads back as an equal value. A float has a point or an exponent, or
+// else is {"$float": "NaN"}, "Infinity" or "-Infinity". Temporal values are {"$date": "1984-10-11"},
+// {"$timestamp": "1984-10-11T12:00:00Z"} and {"$interval": "P1D"}.
+func (v Value) MarshalJSON() ([]byte, error) { return exactJSON.value(nil, v), nil }
+
+// PlainJSON returns the value as `gfqlc run --format json` prints it. Temporal values are bare ISO 8601 strings and
+// elements have no ID, so it does not read back as the same value.
+func (v Value) PlainJSON() []byte { return plainJSON.value(nil, v) }
+
+// MarshalJSON writes {"$node": {"id": 0, "labels": [], "properties": {}}}. A node of a result also has "graph".
+func (n Node) MarshalJSON() ([]byte, error) { return exactJSON.node(nil, n), nil }
+
+// MarshalJSON writes {"$rel": {"id": 0, "type": "", "properties": {}}}, and "graph" as for a node.
+func (r Relationship) MarshalJSON() ([]byte, error) { return exactJSON.relationship(nil, r, ""), nil }
 
 // MarshalJSON writes {"$path": [node, relationship, node]}, where each "$rel" also has "forward".
-func (p Path) MarshalJSON() ([]byte, error) { return p.appendJSON(nil), nil }
+func (p Path) MarshalJSON() ([]byte, error) { return exactJSON.path(nil, p), nil }
 
-func (v Value) appendJSON(b []byte) []byte {
+// A jsonForm appends values as JSON.
+type jsonForm int
+
+const (
+	exactJSON jsonForm = iota
+	plainJSON
+)
+
+func openTag(b []byte, tag string) []byte { return append(append(append(b, `{"`...), tag...), `":`...) }
+
+func (f jsonForm) value(b []byte, v Value) []byte {
 	switch v.Kind() {
 	case KindFloat:
-		if f := v.Float(); math.IsNaN(f) || math.IsInf(f, 0) {
-			return append(v.appendText(append(b, `{"$float":"`...)), `"}`...)
+		if x := v.Float(); math.IsNaN(x) || math.IsInf(x, 0) {
+			return append(v.appendText(append(openTag(b, tagFloat), '"')), `"}`...)
 		}
 		return v.appendText(b)
 	case KindString:
 		return appendQuoted(b, v.text, '"')
 	case KindDate, KindTimestamp, KindInterval:
-		return append(v.appendText(append(b, '"')), '"')
+		return f.temporal(b, v)
 	case KindList:
 		b = append(b, '[')
 		for i, item := range v.List() {
-			b = item.appendJSON(separate(b, i, ","))
+			b = f.value(separate(b, i, ","), item)
 		}
 		return append(b, ']')
 	case KindMap:
-		return appendObject(b, v.Map())
+		if tagOf(v.Map()) != "" {
+			return append(f.object(openTag(b, tagMap), v.Map()), '}')
+		}
+		return f.object(b, v.Map())
 	case KindNode:
-		return v.Node().appendJSON(b)
+		return f.node(b, v.Node())
 	case KindRelationship:
-		return v.Relationship().appendJSON(b, "")
+		return f.relationship(b, v.Relationship(), "")
 	case KindPath:
-		return v.Path().appendJSON(b)
+		return f.path(b, v.Path())
 	default:
 		return v.appendText(b)
 	}
 }
 
-func (n Node) appendJSON(b []byte) []byte {
-	b = append(b, `{"$node":{"labels":[`...)
+func (f jsonForm) temporal(b []byte, v Value) []byte {
+	switch {
+	case f == plainJSON:
+		return append(v.appendText(append(b, '"')), '"')
+	case v.Kind() == KindDate:
+		b = v.appendText(append(openTag(b, tagDate), '"'))
+	case v.Kind() == KindInterval:
+		b = v.appendText(append(openTag(b, tagInterval), '"'))
+	default: // RFC 3339, but for a year that needs a sign
+		t := v.Timestamp()
+		b = t.AppendFormat(appendDate(append(openTag(b, tagTimestamp), '"'), t), "T15:04:05.999999999Z")
+	}
+	return append(b, `"}`...)
+}
+
+// openElement starts a node or a relationship.
+func (f jsonForm) openElement(b []byte, tag string, id int64, graph uint64) []byte {
+	if b = append(openTag(b, tag), '{'); f == plainJSON {
+		return b
+	}
+	if graph != 0 {
+		b = fmt.Appendf(b, `"graph":"%x",`, graph)
+	}
+	return fmt.Appendf(b, `"id":%d,`, id)
+}
+
+func (f jsonForm) node(b []byte, n Node) []byte {
+	b = append(f.openElement(b, tagNode, n.ID, n.graph), `"labels":[`...)
 	for i, label := range n.Labels {
 		b = appendQuoted(separate(b, i, ","), label, '"')
 	}
-	return append(appendObject(append(b, `],"properties":`...), n.Properties), "}}"...)
+	return append(f.object(append(b, `],"properties":`...), n.Properties), "}}"...)
 }
 
-func (r Relationship) appendJSON(b []byte, moreMembers string) []byte {
-	b = appendQuoted(append(b, `{"$rel":{"type":`...), r.Type, '"')
-	b = appendObject(append(b, `,"properties":`...), r.Properties)
+func (f jsonForm) relationship(b []byte, r Relationship, moreMembers string) []byte {
+	b = appendQuoted(append(f.openElement(b, tagRel, r.ID, r.graph), `"type":`...), r.Type, '"')
+	b = f.object(append(b, `,"properties":`...), r.Properties)
 	return append(append(b, moreMembers...), "}}"...)
 }
 
-func (p Path) appendJSON(b []byte) []byte {
-	b = p.Start.appendJSON(append(b, `{"$path":[`...))
+func (f jsonForm) path(b []byte, p Path) []byte {
+	b = f.node(append(openTag(b, tagPath), '['), p.Start)
 	for _, step := range p.Steps {
-		b = step.Relationship.appendJSON(append(b, ','), `,"forward":`+strconv.FormatBool(step.Forward))
-		b = step.Node.appendJSON(append(b, ','))
+		b = f.relationship(append(b, ','), step.Relationship, `,"forward":`+strconv.FormatBool(step.Forward))
+		b = f.node(append(b, ','), step.Node)
 	}
 	return append(b, "]}"...)
 }
 
-func appendObject(b []byte, entries map[string]Value) []byte {
+func (f jsonForm) object(b []byte, entries map[string]Value) []byte {
 	b = append(b, '{')
 	for i, key := range slices.Sorted(maps.Keys(entries)) {
 		b = appendQuoted(separate(b, i, ","), key, '"')
-		b = entries[key].appendJSON(append(b, ':'))
+		b = f.value(append(b, ':'), entries[key])
 	}
 	return append(b, '}')
 }

@@ -8,6 +8,7 @@ import (
 	goruntime "runtime"
 	"time"
 
+	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
 )
@@ -20,15 +21,44 @@ const (
 	probeEvery    = 2 * time.Millisecond
 	sleepAfter    = 30 * time.Millisecond
 	sleepFor      = 200 * time.Microsecond
-	// abandonAfter is how long a launch may take to answer its cancellation before its caller goes on without it.
+	// abandonAfter is how long a kernel may take to answer its cancellation before its caller goes on without it.
 	abandonAfter = 20 * time.Millisecond
 )
 
 var (
 	errNoReply = errors.New("the kernel ended without a reply")
-	// errAbandoned says that a cancelled launch has not ended. It is probably waiting for another's processors.
-	errAbandoned = errors.New("the launch was abandoned")
+	// errAbandoned says that a call's context has ended, and its work has not. That probably waits for the processors,
+	// which another kernel has. The workspace may not be touched until its outlast has returned.
+	errAbandoned = errors.New("the call was abandoned")
 )
+
+// detach runs an operation in which the driver may wait for other kernels, and abandons it if the context ends first.
+func (w *workspace) detach(operation func(context.Context) error) error {
+	ctx, done := w.ctx, make(chan error, 1)
+	go func() { done <- crash.Catch(func() error { return operation(ctx) }) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		w.outlast = func() {
+			<-done
+			w.failed = true // the steps that were to follow have not run
+		}
+		return errAbandoned
+	}
+}
+
+// finishLaunch is settle for a call that is done. The launch ends within microseconds, unless some of its blocks are
+// still waiting for a processor.
+func (w *workspace) finishLaunch() error {
+	for start := time.Now(); time.Since(start) < yieldEvery; {
+		if idle, err := w.stream.Idle(); idle || err != nil {
+			w.failed = w.failed || err != nil
+			return err
+		}
+	}
+	return w.detach(func(context.Context) error { return w.settle() })
+}
 
 // execute has the device serve the request in the mailbox, and returns the words of its reply.
 func (w *workspace) execute(ctx context.Context, q *Query, p *plan, out *output) ([]uint64, error) {
@@ -51,10 +81,20 @@ func (w *workspace) keepEpoch(p *plan) {
 	}
 }
 
-// outlast waits for an abandoned launch.
-func (w *workspace) outlast(p *plan) {
+// outlastLaunch waits for an abandoned launch.
+func (w *workspace) outlastLaunch(p *plan) {
 	w.failed = w.stream.Wait() != nil || w.reply()[abi.ReplyCall] != w.launches
 	w.keepEpoch(p)
+}
+
+// abandonRequest stays a user of the resident kernel until that has answered, so the post is not used again before.
+func (w *workspace) abandonRequest(t *tenant, p *plan, coming arrival) {
+	w.outlast = func() {
+		w.failed = t.note(w.spin(context.Background(), t, anyCall, &coming)) != nil
+		copy(w.reply()[1:], coming.reply[1:])
+		w.keepEpoch(p)
+		w.device.residence.leave(w.turn)
+	}
 }
 
 // ask sends the request to the resident kernel, if that can serve it. A result that stays on the device needs a
@@ -68,7 +108,11 @@ func (w *workspace) ask(ctx context.Context, q *Query, p *plan, out *output) (se
 	if t == nil {
 		return false, err
 	}
-	defer r.leave(w.turn)
+	defer func() {
+		if w.outlast == nil {
+			r.leave(w.turn)
+		}
+	}()
 	post := t.posts[w.turn.number]
 	request := w.expect(post.mailbox)
 	defer w.expect(nil)
@@ -77,7 +121,10 @@ func (w *workspace) ask(ctx context.Context, q *Query, p *plan, out *output) (se
 	}
 	coming := awaitArrival(post.mailbox, p, out)
 	coming.call = post.send(seat.number, w.mailbox.words()[abi.MailboxRequest/8:p.requestBytes/8], abi.RequestWords+len(p.bindings))
-	if err := t.note(w.spin(ctx, t, request, &coming)); err != nil {
+	if err := w.spin(ctx, t, request, &coming); errors.Is(err, errAbandoned) {
+		w.abandonRequest(t, p, coming)
+		return false, err
+	} else if err = t.note(err); err != nil {
 		w.failed = true
 		return false, fmt.Errorf("running query `%s`: %w", p.Name, err)
 	}
@@ -88,7 +135,7 @@ func (w *workspace) ask(ctx context.Context, q *Query, p *plan, out *output) (se
 // launch runs the query's own kernel.
 func (w *workspace) launch(ctx context.Context, q *Query, p *plan, out *output) error {
 	d := w.device
-	kernel, err := d.kernelOf(ctx, q, p)
+	kernel, err := w.kernelOf(q, p)
 	if err != nil {
 		return err
 	}
@@ -114,7 +161,10 @@ func (w *workspace) launch(ctx context.Context, q *Query, p *plan, out *output) 
 	} else if err == nil {
 		err = w.block(ctx, request, &coming)
 	}
-	w.last = q
+	if w.last = q; errors.Is(err, errAbandoned) {
+		w.outlast = func() { w.outlastLaunch(p) }
+		return err
+	}
 	if err != nil {
 		w.failed = true
 		return fmt.Errorf("running query `%s`: %w", p.Name, err)
@@ -122,14 +172,16 @@ func (w *workspace) launch(ctx context.Context, q *Query, p *plan, out *output) 
 	return nil
 }
 
-func (d *Device) kernelOf(ctx context.Context, q *Query, p *plan) (driver.Kernel, error) {
-	if p.kernel.Load() == nil {
-		err := d.residence.parked(ctx, func() error {
-			kernel, err := d.kernels.load(d.driver, q, p.Descriptor)
-			if err == nil {
-				p.kernel.Store(&kernel)
-			}
-			return err
+func (w *workspace) kernelOf(q *Query, p *plan) (driver.Kernel, error) {
+	if d := w.device; p.kernel.Load() == nil {
+		err := w.detach(func(ctx context.Context) error {
+			return d.residence.parked(ctx, func() error {
+				kernel, err := d.kernels.load(d.driver, q, p.Descriptor)
+				if err == nil {
+					p.kernel.Store(&kernel)
+				}
+				return err
+			})
 		})
 		if err != nil {
 			return nil, err
@@ -158,7 +210,7 @@ func (w *workspace) spin(ctx context.Context, kernel idler, request uint64, comi
 		if !cancelled && ctx.Err() != nil {
 			w.cancel(request)
 			cancelled, abandonAt = true, waited+abandonAfter
-		} else if cancelled && waited > abandonAt && kernel == idler(w.stream) {
+		} else if cancelled && waited > abandonAt {
 			return errAbandoned
 		}
 		if waited >= probeAt {

@@ -1,8 +1,11 @@
 package runtime
 
 import (
+	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -28,6 +31,9 @@ func (r region) words() []uint64 {
 type memory struct {
 	driver driver.Device
 	limit  int64
+	// residence is nil unless the device is in resident mode. retired counts the bytes whose free it has put off.
+	residence *residence
+	retired   atomic.Int64
 
 	mu   sync.Mutex
 	used int64
@@ -40,20 +46,33 @@ func (m *memory) room() int64 {
 	return m.limit - m.used
 }
 
-func (m *memory) alloc(size int, mapped bool) (region, error) {
+// Retired memory is reclaimed early once it passes both leastRetired and what is in use. That holds up new calls until
+// the running ones end, so it is given up after a while.
+const (
+	leastRetired    = 64 << 20
+	reclaimPatience = 10 * time.Millisecond
+)
+
+func (m *memory) alloc(ctx context.Context, size int, mapped bool) (region, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if int64(size) > m.limit-m.used {
 		return region{}, &MemoryError{Need: m.used + int64(size), Limit: m.limit}
 	}
-	r := region{size: size}
-	var err error
-	if mapped {
-		var both driver.Mapped
-		both, err = m.driver.AllocMapped(size)
-		r.addr, r.host = both.Addr, both.Host
-	} else {
-		r.addr, err = m.driver.Alloc(size)
+	if m.retired.Load() > max(m.used, leastRetired) {
+		patience, cancel := context.WithTimeout(ctx, reclaimPatience)
+		_ = m.residence.reclaim(patience) // a failure of the kernel meets the next call again
+		cancel()
+	}
+	retired := m.retired.Load()
+	r, err := region{}, driver.ErrOutOfMemory
+	if int64(size) <= m.limit-m.used-retired {
+		r, err = m.take(size, mapped)
+	}
+	if errors.Is(err, driver.ErrOutOfMemory) && retired > 0 {
+		if err = m.residence.reclaim(ctx); err == nil {
+			r, err = m.take(size, mapped)
+		}
 	}
 	if errors.Is(err, driver.ErrOutOfMemory) {
 		err = &MemoryError{Need: m.used + int64(size), Limit: m.limit}
@@ -69,8 +88,17 @@ func (m *memory) alloc(size int, mapped bool) (region, error) {
 	return r, nil
 }
 
+func (m *memory) take(size int, mapped bool) (region, error) {
+	if mapped {
+		both, err := m.driver.AllocMapped(size)
+		return region{addr: both.Addr, size: size, host: both.Host}, err
+	}
+	addr, err := m.driver.Alloc(size)
+	return region{addr: addr, size: size}, err
+}
+
 // replace frees a region and allocates another: of want bytes if it can, and of at least need.
-func (m *memory) replace(r *region, need, want int, mapped bool) error {
+func (m *memory) replace(ctx context.Context, r *region, need, want int, mapped bool) error {
 	old := r.size
 	if err := m.free(r); err != nil {
 		return err
@@ -84,7 +112,7 @@ func (m *memory) replace(r *region, need, want int, mapped bool) error {
 	}
 	for size := max(need, want&^(abi.ObjectAlign-1)); ; size = abi.Align(need + (size-need)/2) {
 		var err error
-		*r, err = m.alloc(size, mapped)
+		*r, err = m.alloc(ctx, size, mapped)
 		// The device has less than the limit promised. Settle for less, but not for too little to repay a rerun.
 		if !errors.Is(err, ErrOutOfMemory) || size-need <= max(need/8, abi.ObjectAlign) {
 			return err
@@ -102,6 +130,17 @@ func (m *memory) free(r *region) error {
 	defer m.mu.Unlock()
 	delete(m.live, freed.addr)
 	m.used -= int64(freed.size)
+	if m.residence == nil {
+		return m.giveBack(freed)
+	}
+	m.retired.Add(int64(freed.size))
+	return m.residence.retire(func() error {
+		defer m.retired.Add(-int64(freed.size))
+		return m.giveBack(freed)
+	})
+}
+
+func (m *memory) giveBack(freed region) error {
 	if freed.host != nil {
 		return m.driver.FreeMapped(driver.Mapped{Host: freed.host, Addr: freed.addr})
 	}

@@ -1,10 +1,12 @@
 package runtime_test
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/gfqlc/gfqlc/internal/testdevice"
 	"github.com/gfqlc/gfqlc/internal/testdevice/fake"
@@ -134,4 +136,40 @@ func TestBuildTakesMemoryFromIdleCalls(t *testing.T) {
 			t.Errorf("the failed build left %d bytes", after-before)
 		}
 	})
+}
+
+func TestBuildLeavesARunningCallItsMemory(t *testing.T) {
+	started, resume := make(chan struct{}), make(chan struct{})
+	r := newRig(t, &fake.Device{GPU: true, Capacity: limit}, testdevice.Options{Arena: limit * 7 / 10, Heap: 8, Output: 8}, abi.Descriptor{},
+		func(c *fake.Call) error {
+			close(started)
+			<-resume
+			return nil
+		})
+	var both sync.WaitGroup
+	both.Go(func() {
+		if _, err := r.call(t); err != nil {
+			t.Error(err)
+		}
+	})
+	<-started
+	tags := func() *runtime.Builder {
+		b := newBuilder(t, socialSchema)
+		b.Nodes("Tag").EndRows(limit / 8)
+		return b
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	_, err := tags().Build(ctx, r.device.Device)
+	wantError(t, err, context.DeadlineExceeded, "")
+	if held := r.driver.Bytes(); held < limit*7/10 {
+		t.Errorf("the device holds %d bytes while the call runs", held)
+	}
+	both.Go(func() {
+		if _, err := tags().Build(t.Context(), r.device.Device); err != nil {
+			t.Error(err)
+		}
+	})
+	close(resume)
+	both.Wait()
 }

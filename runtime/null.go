@@ -3,6 +3,7 @@ package runtime
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 )
 
 // Null is a T that may be null. The zero Null is null.
@@ -38,7 +39,16 @@ func (n Null[T]) String() string {
 }
 
 // MarshalJSON writes null or the value.
-func (n Null[T]) MarshalJSON() ([]byte, error) { return json.Marshal(n.orNil()) }
+func (n Null[T]) MarshalJSON() ([]byte, error) {
+	// A nil slice is the empty list, and must not come back as null.
+	switch v := reflect.ValueOf(n.orNil()); {
+	case v.Kind() == reflect.Slice && v.IsNil():
+		return []byte("[]"), nil
+	case v.Kind() == reflect.Map && v.IsNil():
+		return []byte("{}"), nil
+	}
+	return json.Marshal(n.orNil())
+}
 
 // UnmarshalJSON reads null or a value.
 func (n *Null[T]) UnmarshalJSON(data []byte) error {

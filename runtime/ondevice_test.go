@@ -159,6 +159,8 @@ func (s lingeringStream) Launch(kernel driver.Kernel, blocks, threads int, args 
 	return s.Stream.Launch(kernel, blocks, threads, args...)
 }
 
+func (s lingeringStream) Idle() (bool, error) { return !s.running.Load(), nil }
+
 func (s lingeringStream) Wait() error {
 	s.running.Store(false)
 	return s.Stream.Wait()

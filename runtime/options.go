@@ -13,7 +13,7 @@ type Mode string
 
 // The modes, spelled as in the environment variable GFQLC_DEVICE.
 const (
-	Auto Mode = "auto" // a GPU if one can be opened, else the CPU
+	Auto Mode = "auto" // a GPU if one can run kernels, else the CPU
 	GPU  Mode = "gpu"  // a GPU, or an error
 	CPU  Mode = "cpu"
 )

@@ -1,13 +1,16 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/internal/tuning"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
 )
 
@@ -62,10 +65,37 @@ func (r *residence) enter(ctx context.Context, kernel *residentKernel, by *turn)
 	}
 	select {
 	case r.baton <- struct{}{}:
-		defer func() { <-r.baton }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+	// Loading and stopping a kernel wait for whatever has the processors, so the caller must be able to go on alone.
+	type entry struct {
+		tenant *tenant
+		err    error
+	}
+	entered := make(chan entry)
+	go func() {
+		var e entry
+		e.tenant, e.err = r.changeAndAdmit(ctx, kernel, by)
+		select {
+		case entered <- e:
+		case <-ctx.Done():
+			if e.err == nil && (kernel == nil || e.tenant != nil) {
+				r.leave(by)
+			}
+		}
+	}()
+	select {
+	case e := <-entered:
+		return e.tenant, e.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// changeAndAdmit takes over the baton from its caller.
+func (r *residence) changeAndAdmit(ctx context.Context, kernel *residentKernel, by *turn) (*tenant, error) {
+	defer func() { <-r.baton }()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if t, settled := r.admit(kernel, false, by); settled {
@@ -74,7 +104,7 @@ func (r *residence) enter(ctx context.Context, kernel *residentKernel, by *turn)
 	if err := r.change(ctx, kernel); err != nil {
 		return nil, err
 	}
-	t, _ = r.admit(kernel, false, by)
+	t, _ := r.admit(kernel, false, by)
 	return t, nil
 }
 
@@ -121,7 +151,10 @@ func (r *residence) change(ctx context.Context, kernel *residentKernel) error {
 	t, running, retired := r.tenant, r.running, r.retired
 	r.running, r.retired = false, nil
 	r.mu.Unlock()
-	t, err = r.replace(t, running, retired, kernel)
+	err = crash.Catch(func() (err error) { // it may compile, and on no caller's goroutine
+		t, err = r.replace(t, running, retired, kernel)
+		return err
+	})
 	r.mu.Lock()
 	r.tenant, r.running = t, err == nil && kernel != nil
 	if r.running {
@@ -206,4 +239,53 @@ func (r *residence) close() error {
 		r.tenant, err = nil, errors.Join(err, t.close())
 	}
 	return err
+}
+
+// openResidence puts the device in resident mode.
+func (d *Device) openResidence() error {
+	s := *d.settings.Resident
+	if s.Coordinators < 1 || s.Coordinators > abi.MaxCoordinators || s.Processors < 0 || s.Idle < 0 {
+		return classed(ErrArgument, "resident mode takes 1 to %d coordinators, and no negative setting", abi.MaxCoordinators)
+	}
+	s.Processors = min(cmp.Or(s.Processors, d.settings.Blocks), d.info.Processors)
+	s.Coordinators = min(s.Coordinators, s.Processors)
+	r := &residence{
+		driver: d.driver, settings: s, threads: d.settings.Threads, crowds: s.Processors == d.info.Processors,
+		baton: make(chan struct{}, 1), left: make(chan struct{}, 1),
+	}
+	r.timer = time.AfterFunc(time.Hour, r.checkIdle)
+	r.timer.Stop()
+	d.residence, d.memory.residence = r, r
+	return nil
+}
+
+// retire frees at once unless the kernel is running, and else when it is next parked. Until then the address is not
+// reused, so no cache of the kernel's can hold stale contents for it.
+func (r *residence) retire(free func() error) error {
+	r.mu.Lock()
+	if r.running || r.changing.Load() {
+		r.retired = append(r.retired, free)
+		r.mu.Unlock()
+		return nil
+	}
+	r.users.add(nil, 1)
+	r.mu.Unlock()
+	defer r.leave(nil)
+	return free()
+}
+
+// reclaim parks the kernel for the frees that were put off. The next call starts it again.
+func (r *residence) reclaim(ctx context.Context) error {
+	select {
+	case r.baton <- struct{}{}:
+		defer func() { <-r.baton }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.retired) == 0 {
+		return nil
+	}
+	return r.change(ctx, nil)
 }

@@ -67,12 +67,11 @@ type output struct {
 	// turn is the one that it was borrowed in.
 	turn *turn
 
-	schema     *abi.Schema
-	dictionary region
-	fields     []abi.Field
-	subgraph   *abi.Subgraph
-	columns    []resultColumn
-	rows       int
+	*catalog
+	fields   []abi.Field
+	subgraph *abi.Subgraph
+	columns  []resultColumn
+	rows     int
 	// faults is abi.ReplyFaults.
 	faults uint64
 	events []abi.Event
@@ -89,7 +88,7 @@ type resultColumn struct {
 
 // open checks that the columns of a result fit, and finds those that the host can read.
 func (o *output) open(g *Graph, p *plan, rows uint64) error {
-	o.schema, o.dictionary, o.fields, o.subgraph, o.rows = g.schema, g.dictionary, p.Columns, p.Subgraph, int(rows)
+	o.catalog, o.fields, o.subgraph, o.rows = g.catalog, p.Columns, p.Subgraph, int(rows)
 	o.columns = o.columns[:0]
 	at := 0
 	for i := range p.Columns {
@@ -119,7 +118,7 @@ func (o *output) release() {
 	if o.device == nil {
 		return
 	}
-	o.schema, o.dictionary, o.slab, o.events = nil, region{}, nil, nil
+	o.catalog, o.slab, o.events, o.columns = nil, nil, nil, o.columns[:0]
 	_ = o.device.giveBack(o) // an error here belongs to a Device.Close that has returned
 }
 

@@ -23,7 +23,7 @@ func (f *Frame) ColumnTypes() []string {
 		switch {
 		case c.fields != nil:
 			types[i] = f.propertyType(c.fields)
-		case c.typeName:
+		case c.tableName != nil:
 			types[i] = abi.String.String()
 		default:
 			types[i] = f.out.fields[c.cells].Type.NotNull().String()

@@ -11,18 +11,21 @@ import (
 //
 // The nodes have the column `type`, which is the name of a node's table; then every property of the schema's node
 // tables, null where a table lacks it; then the columns that the query adds. The edges are alike, with the keys of
-// their endpoints as `src` and `dst` after `type`. Of columns with one name, only the last is there.
+// their endpoints as `src` and `dst` after `type`. If one table joins several node tables at an end, `$src_type` or
+// `$dst_type` says which that key is from.
+//
+// An added column replaces a property of its name. Where either takes the name `src` or `dst`, the key is under `$src`
+// or `$dst`, and so is `type` under `$type` if there are several tables.
 func (r *Result) Subgraph() (nodes, edges *Frame, ok bool) {
 	out := r.open()
 	if out.subgraph == nil {
 		return nil, nil, false
 	}
-	nodes, edges = newFrame(out, abi.SubgraphNode), newFrame(out, abi.SubgraphRel)
+	nodes, edges = newFrame(out, abi.SubgraphNode, len(out.schema.Nodes)), newFrame(out, abi.SubgraphRel, len(out.schema.Rels))
 	for i, table := range out.schema.Nodes {
 		nodes.addTable(i, table.Name, table.Columns)
 	}
-	edges.add(frameColumn{name: "src", cells: abi.SubgraphSource})
-	edges.add(frameColumn{name: "dst", cells: abi.SubgraphTarget})
+	edges.addEndpoints()
 	for i, table := range out.schema.Rels {
 		edges.addTable(i, table.Name, table.Columns)
 	}
@@ -41,21 +44,24 @@ type Frame struct {
 	// elements is the result's column that holds them, and rows has the rows where that is not null.
 	elements int
 	rows     []int
-	tables   []Value
+	tables   []string
 	columns  []frameColumn
 }
 
-// frameColumn is a property if fields is set, else the table's name if typeName is, else a column of the result.
+// frameColumn is a property if fields is set, else the name of a table if tableName is, else a column of the result.
 type frameColumn struct {
 	name string
 	// fields has the property's position in each table that has it.
-	fields   map[int]int
-	typeName bool
-	cells    int
+	fields    map[int]int
+	tableName func(element Cell) string
+	cells     int
+	// kept is set if the column takes a $ before its name, rather than be hidden.
+	kept bool
 }
 
-func newFrame(out *output, elements int) *Frame {
-	f := &Frame{out: out, elements: elements, columns: []frameColumn{{name: "type", typeName: true}}}
+func newFrame(out *output, elements, tables int) *Frame {
+	f := &Frame{out: out, elements: elements}
+	f.add(frameColumn{name: "type", tableName: func(c Cell) string { return f.tables[c.Table()] }, kept: tables > 1})
 	for row := range out.rows {
 		if !out.cell(row, elements).IsNull() {
 			f.rows = append(f.rows, row)
@@ -64,14 +70,41 @@ func newFrame(out *output, elements int) *Frame {
 	return f
 }
 
-// add appends a column, which hides any of its name.
+func (f *Frame) addEndpoints() {
+	f.add(frameColumn{name: "src", cells: abi.SubgraphSource, kept: true})
+	f.add(frameColumn{name: "dst", cells: abi.SubgraphTarget, kept: true})
+	var sources, targets bool
+	for _, table := range f.out.schema.Rels {
+		for _, pair := range table.Pairs {
+			sources, targets = sources || pair.From != table.Pairs[0].From, targets || pair.To != table.Pairs[0].To
+		}
+	}
+	if sources {
+		f.add(frameColumn{name: "$src_type", tableName: Cell.SourceTable, kept: true})
+	}
+	if targets {
+		f.add(frameColumn{name: "$dst_type", tableName: Cell.TargetTable, kept: true})
+	}
+}
+
+// add appends a column, which hides any of its name that is not kept.
 func (f *Frame) add(column frameColumn) {
+	named := func(name string) int {
+		return slices.IndexFunc(f.columns, func(c frameColumn) bool { return c.name == name })
+	}
+	if at := named(column.name); at >= 0 && f.columns[at].kept {
+		free := column.name
+		for named(free) >= 0 {
+			free = "$" + free
+		}
+		f.columns[at].name = free
+	}
 	f.columns = slices.DeleteFunc(f.columns, func(c frameColumn) bool { return c.name == column.name })
 	f.columns = append(f.columns, column)
 }
 
 func (f *Frame) addTable(table int, name string, properties abi.Columns) {
-	f.tables = append(f.tables, StringValue(name))
+	f.tables = append(f.tables, name)
 	for i, property := range properties {
 		at := slices.IndexFunc(f.columns, func(c frameColumn) bool { return c.name == property.Name && c.fields != nil })
 		if at < 0 {
@@ -103,8 +136,8 @@ func (f *Frame) Value(row, column int) Value {
 			return element.Field(field).Value()
 		}
 		return Value{}
-	case c.typeName:
-		return f.tables[element.Table()]
+	case c.tableName != nil:
+		return StringValue(c.tableName(element))
 	default:
 		return f.out.cell(f.rows[row], c.cells).Value()
 	}

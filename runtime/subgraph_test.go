@@ -64,10 +64,10 @@ func TestSubgraph(t *testing.T) {
 	if !ok {
 		t.Fatal("the result is no subgraph")
 	}
-	// The added `rank` hides A's, and R's `src` hides the source's key in every table.
+	// The added `rank` hides A's, and R's `src` moves the source's key.
 	want := [][]string{
 		{"type id size rank", "'A' 1 null 'top'", "'B' 'b' 5 'low'"},
-		{"type dst src hop", "'R' 'b' 'own' 2", "'S' 1 null null"},
+		{"type $src dst src hop", "'R' 1 'b' 'own' 2", "'S' 'b' 1 null null"},
 	}
 	if diff := cmp.Diff(want, [][]string{frameLines(nodes), frameLines(edges)}); diff != "" {
 		t.Error(diff)

@@ -195,11 +195,11 @@ func (v Value) Equal(w Value) bool {
 	case KindMap:
 		return maps.EqualFunc(v.Map(), w.Map(), Value.Equal)
 	case KindNode:
-		return v.Node().equal(w.Node())
+		return v.Node().Equal(w.Node())
 	case KindRelationship:
-		return v.Relationship().equal(w.Relationship())
+		return v.Relationship().Equal(w.Relationship())
 	case KindPath:
-		return v.Path().equal(w.Path())
+		return v.Path().Equal(w.Path())
 	default:
 		return v.word == w.word && v.text == w.text
 	}

@@ -57,7 +57,7 @@ func TestValuesPrint(t *testing.T) {
 		{path, `<()-[:R]->()<-[:R]-()>`, `{"$path":[` + node + `,` + rel + `true}},` + node + `,` + rel + `false}},` + node + `]}`},
 	} {
 		v := valueOf(c.value)
-		if text, encoded := v.String(), toJSON(t, v); text != c.text || encoded != c.json {
+		if text, encoded := v.String(), string(v.PlainJSON()); text != c.text || encoded != c.json {
 			t.Errorf("got %s and %s, want %s and %s", text, encoded, c.text, c.json)
 		}
 	}

@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -26,6 +27,9 @@ type workspace struct {
 	last *Query
 	// failed is set once a launch has failed, which leaves the control block and the marks in doubt.
 	failed bool
+	// ctx is that of the call that has the workspace. After errAbandoned, outlast waits for what that call has left running.
+	ctx     context.Context
+	outlast func()
 
 	// mu keeps cancel away from a mailbox except while a request awaits its reply there. flag is then its cancel flag.
 	mu   sync.Mutex
@@ -115,10 +119,12 @@ func (w *workspace) settle() error {
 }
 
 func (w *workspace) resize(r *region, need, want int, mapped bool) error {
-	if err := w.settle(); err != nil {
-		return err
-	}
-	return w.device.memory.replace(r, need, want, mapped)
+	return w.detach(func(ctx context.Context) error {
+		if err := w.settle(); err != nil {
+			return err
+		}
+		return w.device.memory.replace(ctx, r, need, want, mapped)
+	})
 }
 
 func (w *workspace) resizeZeroed(r *region, size int) error {
@@ -129,12 +135,14 @@ func (w *workspace) resizeZeroed(r *region, size int) error {
 }
 
 func (w *workspace) zero(r region) error {
-	err := w.settle()
-	if err == nil {
-		err = copyZeros(w.device.driver, r.addr, r.size)
-	}
-	w.failed = w.failed || err != nil
-	return err
+	return w.detach(func(context.Context) error {
+		err := w.settle()
+		if err == nil {
+			err = copyZeros(w.device.driver, r.addr, r.size)
+		}
+		w.failed = w.failed || err != nil
+		return err
+	})
 }
 
 // copyZeros does not wait for a free processor, as the kernel with which a driver clears memory would.

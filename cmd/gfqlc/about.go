@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	goruntime "runtime"
 	"runtime/debug"
@@ -30,23 +29,29 @@ type devicesCommand struct{}
 
 func (devicesCommand) Run() error {
 	var out strings.Builder
-	var auto runtime.Mode
-	for _, mode := range []runtime.Mode{runtime.GPU, runtime.CPU} {
+	auto := runtime.CPU
+	// Auto, unlike GPU, finds out whether the driver can compile.
+	for _, mode := range []runtime.Mode{runtime.Auto, runtime.CPU} {
 		device, err := runtime.Open(runtime.WithMode(mode))
 		if err != nil {
-			fmt.Fprintf(&out, "%-5s unavailable: %v\n", mode, cmp.Or(errors.Unwrap(err), err))
-			continue
+			return err
 		}
-		info := device.Info()
+		info, fallback, kind := device.Info(), device.Fallback(), runtime.CPU
 		if err := device.Close(); err != nil {
 			return err
 		}
-		fmt.Fprintf(&out, "%-5s %s (processors: %d", mode, info.Name, info.Processors)
+		if fallback != nil {
+			fmt.Fprintf(&out, "%-5s unavailable: %v\n", runtime.GPU, fallback)
+			continue
+		}
+		if info.GPU {
+			kind, auto = runtime.GPU, runtime.GPU
+		}
+		fmt.Fprintf(&out, "%-5s %s (processors: %d", kind, info.Name, info.Processors)
 		if info.Memory > 0 {
 			fmt.Fprintf(&out, ", memory: %.1f GiB", float64(info.Memory)/(1<<30))
 		}
 		out.WriteString(")\n")
-		auto = cmp.Or(auto, mode)
 	}
 	_, err := fmt.Printf("%s%-5s takes the %s\n", &out, runtime.Auto, auto)
 	return err

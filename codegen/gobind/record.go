@@ -34,12 +34,24 @@ func (g *generator) fieldsOf(sources []abi.Field, owner string, dir direction) [
 
 // declareStruct declares a struct whose JSON keys are the source's names, where encoding/json allows them.
 func declareStruct(f *jen.File, name, doc string, fields []field) {
-	keys := newScope()
+	keys, tags := newScope(), make([]string, len(fields))
+	for i, field := range fields {
+		if validTag(field.source) && !keys.taken[field.source] {
+			tags[i] = keys.pick(field.source)
+		}
+	}
+	// The others go by their Go names. Of two fields with one key, encoding/json would drop one.
+	for i, field := range fields {
+		if tags[i] == "" && keys.taken[field.name] {
+			tags[i] = keys.pick(field.name)
+		} else if tags[i] == "" {
+			keys.pick(field.name)
+		}
+	}
 	f.Add(comment(doc)).Type().Id(name).StructFunc(func(s *jen.Group) {
-		for _, field := range fields {
-			line := s.Id(field.name).Add(field.typ.code())
-			if validTag(field.source) && keys.pick(field.source) == field.source {
-				line.Tag(map[string]string{"json": field.source})
+		for i, field := range fields {
+			if line := s.Id(field.name).Add(field.typ.code()); tags[i] != "" {
+				line.Tag(map[string]string{"json": tags[i]})
 			}
 		}
 	})

@@ -216,12 +216,16 @@ func TestNestedListsByColumns(t *testing.T) {
 }
 
 func TestSubgraphHasASliceATable(t *testing.T) {
-	g := must(lib.New(t.Context(), libraryDevice(t), tables()))
+	rows := tables()
+	rows.BookIsNearBook = []lib.BookIsNearBookEdge{{Source: "a", Target: "a"}}
+	g := must(lib.New(t.Context(), libraryDevice(t), rows))
 	same(t, must(g.Around(t.Context())), lib.AroundGraph{
 		Author: []lib.AroundAuthor{{ID: 7, Name: true}},
 		Book:   []lib.AroundBook{{Isbn: "a"}},
 		Wrote:  []lib.AroundWrote{{Source: 7, Target: "a", Year: 1999, Hop: runtime.Some[int64](1)}},
-		IsNear: []lib.AroundIsNear{{Source: "a", Target: runtime.Some("a")}, {Source: "a", Hop: runtime.Some[int64](2)}},
+		IsNear: []lib.AroundIsNear{
+			{Source: "a", Target: runtime.Some("a"), TargetTable: "Book"}, {Source: "a", TargetTable: "Shelf", Hop: runtime.Some[int64](2)},
+		},
 	})
 }
 

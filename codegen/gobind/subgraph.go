@@ -66,6 +66,10 @@ func (g *generator) addEndpoints(p *part) {
 		if t := g.keyType(tables); t.Kind != abi.Null {
 			p.add(field{source: keys.pick(key, key+"Key"), name: name, typ: g.typeOf(t, name, output)}, rowCell(column), name+"Key")
 		}
+		if slices.Min(tables) != slices.Max(tables) { // the key alone would not say which node it is
+			tableName := &goType{plain: &plain{name: "string", accessor: name + "Table"}}
+			p.add(field{source: keys.pick(key + "Table"), name: name + "Table", typ: tableName}, jen.Id("c"))
+		}
 	}
 	end("source", "Source", from, abi.SubgraphSource)
 	end("target", "Target", to, abi.SubgraphTarget)

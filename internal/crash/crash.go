@@ -27,6 +27,16 @@ func Recovered(cause any) *Panic {
 
 func (p *Panic) Error() string { return fmt.Sprintf("%v\n\n%s", p.cause, p.stack) }
 
+// Catch returns the error of some work, or its panic as a [*Panic].
+func Catch(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = Recovered(cause)
+		}
+	}()
+	return work()
+}
+
 // Group is a set of goroutines. The zero Group is empty.
 type Group struct {
 	running sync.WaitGroup

@@ -2,7 +2,6 @@ package printer
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -171,9 +170,7 @@ func (f *filling) add(as form, to array.Builder, v runtime.Value) {
 	case *array.StringBuilder:
 		before := to.DataLen()
 		if as.json {
-			text, err := v.MarshalJSON()
-			to.BinaryBuilder.Append(text)
-			f.err = cmp.Or(f.err, err)
+			to.BinaryBuilder.Append(v.PlainJSON())
 		} else {
 			to.Append(plain(v))
 		}

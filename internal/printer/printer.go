@@ -3,7 +3,6 @@ package printer
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"regexp"
 	"strconv"
@@ -17,32 +16,25 @@ import (
 // under "nodes" and one under "edges".
 func JSON(w io.Writer, result *runtime.Result) error {
 	var out bytes.Buffer
-	var err error
 	if nodes, edges, ok := result.Subgraph(); ok {
 		out.WriteString(`{"nodes": `)
-		err = writeJSON(&out, frameGrid(nodes))
+		writeJSON(&out, frameGrid(nodes))
 		out.WriteString(`, "edges": `)
-		err = errors.Join(err, writeJSON(&out, frameGrid(edges)))
+		writeJSON(&out, frameGrid(edges))
 		out.WriteByte('}')
 	} else {
-		err = writeJSON(&out, resultGrid(result))
-	}
-	if err != nil {
-		return err
+		writeJSON(&out, resultGrid(result))
 	}
 	out.WriteByte('\n')
 	return flush(w, &out)
 }
 
-func writeJSON(out *bytes.Buffer, g grid) error {
+func writeJSON(out *bytes.Buffer, g grid) {
 	names := make([]runtime.Value, len(g.columns))
 	for i, name := range g.columns {
 		names[i] = runtime.StringValue(name)
 	}
-	header, err := runtime.ListValue(names...).MarshalJSON() // package json would escape the > of `a > b`
-	if err != nil {
-		return err
-	}
+	header := runtime.ListValue(names...).PlainJSON() // package json would escape the > of `a > b`
 	out.WriteString(`{"columns": ` + string(header) + `, "rows": [`)
 	for row := range g.rows {
 		if row > 0 {
@@ -50,14 +42,10 @@ func writeJSON(out *bytes.Buffer, g grid) error {
 		}
 		out.WriteString("\n  [")
 		for column := range g.columns {
-			text, err := g.value(row, column).MarshalJSON()
-			if err != nil {
-				return err
-			}
 			if column > 0 {
 				out.WriteString(", ")
 			}
-			out.Write(text)
+			out.Write(g.value(row, column).PlainJSON())
 		}
 		out.WriteByte(']')
 	}
@@ -65,7 +53,6 @@ func writeJSON(out *bytes.Buffer, g grid) error {
 		out.WriteByte('\n')
 	}
 	out.WriteString("]}")
-	return nil
 }
 
 // CSV writes a header and the rows. Null is an empty cell and the empty string a quoted one, as the loader reads

@@ -13,7 +13,7 @@ import (
 // DefaultSolo is the abi.RequestSolo of a call.
 const DefaultSolo = 2
 
-// Settings configure a device. A zero takes the default, except in Solo.
+// Settings configure a device. A zero takes the default, except in Solo and OpenGPU.
 type Settings struct {
 	Mode        string
 	Driver      driver.Device
@@ -21,6 +21,8 @@ type Settings struct {
 	// Resident is nil unless the device is in resident mode.
 	Resident *Resident
 
+	// OpenGPU holds cuda.Open before any option runs.
+	OpenGPU func() (driver.Device, error)
 	// Arena, Heap and Output are the sizes in bytes that those regions start with.
 	Arena, Heap, Output int
 	// Solo is abi.RequestSolo. It holds DefaultSolo before any option runs.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/gfqlc/gfqlc/internal/fuzz/campaign"
 	"github.com/gfqlc/gfqlc/internal/querytest"
@@ -47,6 +48,9 @@ func tableDifference(what string, want *oracle.Table, got *querytest.Table) stri
 	gotLines := lists.Map(got.Rows, func(cells []runtime.Value) string {
 		row := oracle.Row{}
 		for i, name := range got.Columns {
+			if want.Columns == nil && strings.HasPrefix(name, "$") {
+				continue // gfqlc's own addition to a subgraph, which GFQL lacks
+			}
 			row[name] = fromRuntime(cells[i])
 			if list, ok := row[name].(reference.List); ok && bags[name] {
 				row[name] = reference.Bag(list)
