@@ -947,9 +947,10 @@ type AroundWrote struct {
 
 // AroundIsNear is an element of IS_NEAR in the subgraph of Around.
 type AroundIsNear struct {
-	Source string               `json:"source"`
-	Target runtime.Null[string] `json:"target"`
-	Hop    runtime.Null[int64]  `json:"hop"`
+	Source      string               `json:"source"`
+	Target      runtime.Null[string] `json:"target"`
+	TargetTable string               `json:"targetTable"`
+	Hop         runtime.Null[int64]  `json:"hop"`
 }
 
 // Around runs the query of that name.
@@ -1006,9 +1007,10 @@ func collectAroundGraph(sub *AroundGraph, result *runtime.Result, from, to int) 
 				})
 			case 1:
 				sub.IsNear = append(sub.IsNear, AroundIsNear{
-					Source: result.Cell(row, 2).Text(),
-					Target: decodeNull(result.Cell(row, 3), runtime.Cell.Text),
-					Hop:    decodeNull(result.Cell(row, 5), runtime.Cell.Int),
+					Source:      result.Cell(row, 2).Text(),
+					Target:      decodeNull(result.Cell(row, 3), runtime.Cell.Text),
+					TargetTable: c.TargetTable(),
+					Hop:         decodeNull(result.Cell(row, 5), runtime.Cell.Int),
 				})
 			}
 		}
