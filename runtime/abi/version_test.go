@@ -39,6 +39,6 @@ func TestVersionFollowsTheSource(t *testing.T) {
 			t.Fatal(err)
 		}
 	case abi.Version != want:
-		t.Error("the ABI has changed: run `go test ./runtime/abi -update`, `go test ./codegen/gobind -update` and `go generate ./...`")
+		t.Error("the ABI has changed: run `go test ./runtime/abi -update`, `go test ./codegen/gobind -run Golden -update` and `go generate ./...`")
 	}
 }
