@@ -21,12 +21,12 @@ const (
 	crowdSize   = 24
 	crowdSchema = `
 		CREATE NODE TABLE P(id INT64 PRIMARY KEY, name STRING NOT NULL, age INT64);
-		CREATE REL TABLE K(FROM P TO P, w INT64 NOT NULL);`
+		CREATE REL TABLE K(FROM P TO P, w INT64 NOT NULL, toll INT64 NOT NULL);`
 )
 
 var crowdNames = []string{"Ann", "Bob", "Cy", "Dagny", "Anders"}
 
-// crowd is a sparse random graph, whose last nodes have no relationships.
+// crowd is a sparse random graph, whose last nodes have no relationships. Two tolls are negative.
 func crowd() string {
 	random := rand.New(rand.NewPCG(1, 2))
 	var parts []string
@@ -38,7 +38,7 @@ func crowd() string {
 		parts = append(parts, fmt.Sprintf("(n%d:P {id: %[1]d, name: '%s', age: %s})", i, crowdNames[i%len(crowdNames)], age))
 	}
 	for w := range 2 * crowdSize {
-		parts = append(parts, fmt.Sprintf("(n%d)-[:K {w: %d}]->(n%d)", random.IntN(crowdSize-3), w, random.IntN(crowdSize-3)))
+		parts = append(parts, fmt.Sprintf("(n%d)-[:K {w: %d, toll: %d}]->(n%d)", random.IntN(crowdSize-3), w, w-2, random.IntN(crowdSize-3)))
 	}
 	return "CREATE " + strings.Join(parts, ", ")
 }
@@ -111,11 +111,15 @@ var batchQueries = []string{
 	"MATCH (a:P {id: 6 / $n}), (b:P {id: $to}), p = shortestPath((a)-[*0..]-(b)) RETURN length(p)",
 	"MATCH (a:P {id: $id})-[ks:K*1..3]-(b) WHERE all(k IN ks WHERE k.w % $n = 0) RETURN DISTINCT b.id",
 	"CALL algo.pagerank({iterations: 2}) YIELD node, score WHERE node.id < $id RETURN node.id, round(score * 1000)",
+	"MATCH (a:P {id: $id}) CALL algo.sssp(a, {weight: 'toll'}) YIELD node, distance, parent RETURN node.id, distance, parent.id",
+	"OPTIONAL MATCH (a:P {id: $id}) RETURN COUNT { CALL algo.sssp(a, {weight: 'toll'}) YIELD node RETURN node }",
 }
 
 // unbatchedQueries take one call a set.
 var unbatchedQueries = []string{
 	"RETURN [1, 2] AS list",
+	"CALL algo.pagerank({iterations: $n, damping: $skip * 0.75}) YIELD node, score RETURN node.id, round(score * 1000)",
+	"CALL algo.cdlp({iterations: $n}) YIELD label RETURN count(DISTINCT label)",
 	"GRAPH g = GRAPH { MATCH ()-[k:K]->() WHERE k.w < 40 / $n } USE g MATCH p = (a {id: $id})-->(b) RETURN p, b.name, [a.name + $name], b.age",
 	"CHAIN n({id: $id}), e_forward(hops=2), n(name='reached')",
 }

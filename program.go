@@ -7,6 +7,7 @@ import (
 	"github.com/gfqlc/gfqlc/codegen/gobind"
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck"
 )
 
 // Program is a schema with its compiled queries.
@@ -28,11 +29,12 @@ func (p *Program) DataDir() string { return p.dataDir }
 // Queries returns the queries in the order of the sources.
 func (p *Program) Queries() []*Query { return slices.Clone(p.queries) }
 
-// Warnings returns the reports of what may cost far more than was meant, such as a cartesian product, or nil if
-// there is none. They have the form of an error from [Compile], but the queries run all the same.
+// Warnings returns the reports of what can never match or may cost far more than was meant, such as a cartesian
+// product, or nil if there is none. They have the form of an error from [Compile], but the queries run all the same.
 func (p *Program) Warnings() error {
 	var found diag.List
 	for _, q := range p.queries {
+		found = append(found, typecheck.Warnings(q.kernel.plan.Query)...)
 		found = append(found, q.kernel.plan.Warnings()...)
 	}
 	return found.Sorted().Err()

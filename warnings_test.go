@@ -38,6 +38,18 @@ func TestWarnings(t *testing.T) {
 		"MATCH p = (:Post {id: 1})<-[:ANSWERS*]-() RETURN p":                       "",
 		"MATCH p = (:Person {id: 1})-[:WROTE*]->() RETURN p":                       "",
 		"CHAIN n({id: 1}), e_forward(to_fixed_point=true), n()":                    "",
+
+		"MATCH (a:Person) RETURN CASE a.age WHEN 1 THEN 1 WHEN null THEN 0 END":                "G0803 null",
+		"MATCH (a:Person {age: NULL}) RETURN a":                                                "G0803 NULL",
+		"MATCH (a:Person) WHERE EXISTS { (a)-->(b) WHERE null <> b.id } RETURN a":              "G0803 null",
+		"CHAIN n(), e_forward(hops=2), n({age: None})":                                         "G0803 None",
+		"MATCH (a:Person) RETURN CASE WHEN a.age IS NULL THEN null END":                        "",
+		"MATCH p = shortestPath((a:Person {id: 1})-[*]->(a)) RETURN p":                         "G0804 -[*]->",
+		"MATCH p = allShortestPaths((:Person {id: $x})-[*]-(:Person {id: $x})) RETURN p":       "G0804 -[*]-",
+		"MATCH (a:Person {id: 1}) WITH a, a AS b RETURN EXISTS { shortestPath((a)-[*]->(b)) }": "G0804 -[*]->",
+		"MATCH p = shortestPath((a:Person {id: 1})-[*]->(b)) WHERE b = a RETURN p":             "G0804 -[*]->",
+		"MATCH p = shortestPath((a:Person {id: 1})-[*0..]->(a)) RETURN p":                      "",
+		"MATCH p = shortestPath((:Person {id: 1})-[*]->(:Post {id: 1})) RETURN p":              "",
 	}
 	for query, want := range cases {
 		var got []string

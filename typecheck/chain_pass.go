@@ -45,8 +45,9 @@ func (tr *traversal) step(w *walker, step int, ends []int) {
 func (tr *traversal) admit(w *walker, place, steps int) {
 	for i, node := range tr.Nodes[place][:steps] {
 		w.where(tr.conditions(tr.in.nodes, node.Filter, w.element, func() *flow {
-			entering := tr.arrivals(place)
-			tr.admit(entering, place, i)
+			plain := tr.uncompared(chain.Position(2*place - 1))
+			entering := plain.arrivals(place)
+			plain.admit(entering, place, i)
 			return entering.flow
 		})...)
 	}

@@ -175,7 +175,7 @@ func (tr *traversal) flag(name chain.Name, always bool, members func() *typed.Se
 func (tr *traversal) nodeLabel(step int) addedColumn {
 	e, w := tr.Edges[step], tr.kept(step)
 	at, arrivals := e.NodeLabel.Span, w.summary("hops", w.use(w.element), w.depth, typed.Min)
-	seeds := tr.nodesOf(tr.forward(step))
+	seeds := tr.nodesOf(tr.uncompared(chain.Position(2 * step)).forward(step))
 	return addedColumn{name: e.NodeLabel.Text, value: func(x *typed.Var) *typed.Expr {
 		switch number := tr.lookUp(at, arrivals, x, nil); {
 		case e.LabelSeeds:

@@ -38,7 +38,7 @@ func (t *chainer) searchCell(at source.Span, cell term, s chain.Search) *typed.E
 
 func (t *chainer) findText(at source.Span, text, part *typed.Expr, s chain.Search) *typed.Expr {
 	if part = t.need(part, abi.String); strings.Contains(s.Flags, "i") {
-		text, part = t.call(at, "toLower", text), t.call(at, "toLower", part)
+		text, part = t.caseless(at, text, s), t.caseless(at, part, s)
 	}
 	switch {
 	case s.AtStart && s.AtEnd:
@@ -50,6 +50,15 @@ func (t *chainer) findText(at source.Span, text, part *typed.Expr, s chain.Searc
 	default:
 		return t.operate(at, "CONTAINS", text, part)
 	}
+}
+
+// caseless follows pygraphistry, which seeks a part in upper case, and a prefix or a suffix in lower case. The sigma
+// that ends a prefix need not end a word of the text, so both forms of it count as one.
+func (t *chainer) caseless(at source.Span, text *typed.Expr, s chain.Search) *typed.Expr {
+	if !s.AtStart && !s.AtEnd {
+		return t.call(at, "toUpper", text)
+	}
+	return t.call(at, "replace", t.call(at, "toLower", text), constant(at, "ς"), constant(at, "σ"))
 }
 
 // pythonisms finds the escapes, and the repeats without a lower bound.

@@ -315,3 +315,11 @@ func TestIsEmptyTakesMapsInsideAny(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+// One node passes each of these comparisons, which have no say in what enters a step.
+func TestChainComparesOnlyWholeWalks(test *testing.T) {
+	t := newTown(test)
+	t.expect("[n(name='a'), e_forward({type: 'KNOWS'}, label_node_hops='n', label_seeds=True)], "+
+		"where=[compare(col('a', 'id'), '<', col('a', 'score'))]", "Ada:true:0 Bob:false:0 / 12")
+	t.expect("[n(name='a'), e_forward(), n({age: duplicated(False)})], where=[compare(col('a', 'id'), '>', col('a', 'score'))]", "Ada:false Cy:true / 31")
+}

@@ -19,6 +19,8 @@ type traversal struct {
 	places, rels [][]int
 	slots        []slot
 	sets         map[setKey]*typed.Set
+	// plain is made by uncompared.
+	plain *traversal
 }
 
 type setKey struct {
@@ -38,6 +40,20 @@ func (tr *traversal) cached(role string, step int, build func() *typed.Set) *typ
 		tr.sets[key] = build()
 	}
 	return tr.sets[key]
+}
+
+// uncompared returns a traversal whose forward pass, through a position, ignores `where`. That clause judges whole
+// walks, so it has no say in which nodes enter a step.
+func (tr *traversal) uncompared(through chain.Position) *traversal {
+	if !slices.ContainsFunc(tr.Where, func(c chain.Comparison) bool { return max(c.Left.Position, c.Right.Position) <= through }) {
+		return tr
+	}
+	if tr.plain == nil {
+		walk := *tr.Walk
+		walk.Where = nil
+		tr.plain = &traversal{chainer: tr.chainer, Walk: &walk, in: tr.in, places: tr.places, rels: tr.rels, sets: map[setKey]*typed.Set{}}
+	}
+	return tr.plain
 }
 
 func (tr *traversal) last() int { return len(tr.Edges) }

@@ -137,7 +137,7 @@ func TestLostTableGivesOneReport(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	for name, text := range map[string]string{
-		"operators":     "RETURN 1" + strings.Repeat(" + 1", 100_000),
+		"operators":     "RETURN 1" + strings.Repeat(" + 1", 200_000),
 		"comparisons":   "RETURN 1" + strings.Repeat(" < 1", 100_000),
 		"variables":     "WITH 1 AS x" + strings.Repeat(" WITH x + 1 AS x", maxVars) + " RETURN x",
 		"relationships": "MATCH ()" + strings.Repeat("--()", maxRels+1) + " RETURN 1",

@@ -12,10 +12,7 @@ import (
 
 func (c *checker) expr(syntax ast.Expr) *typed.Expr {
 	at := c.span(syntax)
-	if c.depth++; c.depth > maxDepth {
-		c.exceed(errTooDeep(at))
-	}
-	defer func() { c.depth-- }()
+	defer c.descend(at, 1)()
 	if !c.spend(at) {
 		return invalidAt(at)
 	}
@@ -49,7 +46,7 @@ func (c *checker) expr(syntax ast.Expr) *typed.Expr {
 	case *ast.Unary:
 		return c.unary(e)
 	case *ast.Binary:
-		return c.binary(e)
+		return c.operators(e)
 	case *ast.Comparison:
 		return c.comparisonChain(c.expr(e.Operands[0]), e.Ops, e.Operands)
 	case *ast.IsNull:
@@ -121,39 +118,6 @@ func (c *checker) unary(e *ast.Unary) *typed.Expr {
 	default:
 		return c.operate(at, builtin.Affirm, c.expr(e.X))
 	}
-}
-
-var connectives = map[string]typed.Op{"AND": typed.OpAnd, "OR": typed.OpOr, "XOR": typed.OpXor}
-
-func (c *checker) binary(e *ast.Binary) *typed.Expr {
-	at := c.span(e)
-	if op, ok := connectives[e.Op.Text]; ok {
-		return logic(op, at, c.condition(e.X), c.condition(e.Y))
-	}
-	x, y := c.expr(e.X), c.expr(e.Y)
-	switch e.Op.Text {
-	case "IN":
-		return c.in(at, x, y)
-	case "+":
-		return c.operate(at, "+", c.addend(x, y), c.addend(y, x))
-	default:
-		return c.operate(at, e.Op.Text, x, y)
-	}
-}
-
-// addend fits an operand of + to the other: a number beside a string is spelled out, and an empty list takes the
-// type of what is added to it.
-func (c *checker) addend(e, other *typed.Expr) *typed.Expr {
-	switch {
-	case e.Type.Kind.IsNumber() && other.Type.Kind == abi.String:
-		return c.call(e.Span, "toString", e)
-	case !isEmptyList(e) || isInvalid(other) || other.Type.Kind == abi.Any:
-	case other.Type.Kind == abi.List:
-		e.Type = other.Type.NotNull()
-	default:
-		e.Type = abi.ListOf(other.Type.NotNull())
-	}
-	return e
 }
 
 // cases takes conditions and values in turn, and a last value.

@@ -11,7 +11,7 @@ import (
 
 // The limits of one query.
 const (
-	maxDepth   = 2000 // of an expression; a chain of operators is as deep as it is long
+	maxDepth   = 2000 // of an expression's typed tree
 	maxVars    = 5000
 	maxRels    = 256  // of one MATCH, or edge steps of one chain
 	maxClauses = 1000 // of a query or a subquery, with all the sides of its UNION
@@ -40,6 +40,14 @@ func (c *checker) exceed(d *diag.Diagnostic) {
 	if c.limit == nil {
 		c.limit = d
 	}
+}
+
+// descend counts levels of an expression, and returns what leaves them.
+func (c *checker) descend(at source.Span, levels int) (ascend func()) {
+	if c.depth += levels; c.depth > maxDepth {
+		c.exceed(errTooDeep(at))
+	}
+	return func() { c.depth -= levels }
 }
 
 // spend counts a unit of work, and reports whether to go on.

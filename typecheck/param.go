@@ -202,6 +202,8 @@ func (c *checker) infer(e *typed.Expr, want abi.Type, how evidence) {
 				c.infer(arg, want, how)
 			}
 		}
+	case typed.OpLet:
+		c.infer(e.Args[1], want, how)
 	case typed.OpCall:
 		c.inferFromResult(e, want.Kind, how)
 	default:

@@ -72,6 +72,8 @@ const (
 const (
 	CartesianProduct Code = "G0801"
 	EndlessRange     Code = "G0802"
+	ComparedWithNull Code = "G0803"
+	PathToItself     Code = "G0804"
 )
 
 // What is valid, but beyond gfqlc.

@@ -79,8 +79,8 @@ var functions = map[string]function{
 	"cos":   inexact(math.Cos),
 	"atan":  inexact(math.Atan),
 
-	"tolower":   of(strings.ToLower),
-	"toupper":   of(strings.ToUpper),
+	"tolower":   of(Lower),
+	"toupper":   of(Upper),
 	"trim":      of(strings.TrimSpace),
 	"ltrim":     of(trimLeft),
 	"rtrim":     of(trimRight),

@@ -7,7 +7,16 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
 )
+
+// Lower is toLower.
+func Lower(text string) string { return cases.Lower(language.Und).String(text) }
+
+// Upper is toUpper.
+func Upper(text string) string { return cases.Upper(language.Und).String(text) }
 
 func trimLeft(text string) string  { return strings.TrimLeftFunc(text, unicode.IsSpace) }
 func trimRight(text string) string { return strings.TrimRightFunc(text, unicode.IsSpace) }

@@ -26,16 +26,12 @@ var arithmetic = family{
 	"multiply_float": floatOperator(kernel.F64.Mul),
 	"divide_float":   floatOperator(kernel.F64.Div),
 	"modulo_float":   ofFloats(floatModulo),
-	"round_float":    floatInstruction(roundHalfUp),
-	"round_float_int": func(c Call) value.Value {
-		return value.Float(roundToDecimals(c.Env, c.Args[0].Float(), c.Args[1].Int()))
-	},
-	"rand":         random,
-	"negate_float": floatInstruction(kernel.F64.Neg),
-	"abs_float":    floatInstruction(kernel.F64.Abs),
-	"ceil_float":   floatInstruction(kernel.F64.Ceil),
-	"floor_float":  floatInstruction(kernel.F64.Floor),
-	"sqrt_float":   floatInstruction(kernel.F64.Sqrt),
+	"rand":           random,
+	"negate_float":   floatInstruction(kernel.F64.Neg),
+	"abs_float":      floatInstruction(kernel.F64.Abs),
+	"ceil_float":     floatInstruction(kernel.F64.Ceil),
+	"floor_float":    floatInstruction(kernel.F64.Floor),
+	"sqrt_float":     floatInstruction(kernel.F64.Sqrt),
 	"sign_float": func(c Call) value.Value {
 		x, zero := c.Args[0].Float(), c.B.F64(0)
 		return value.Int(x.Gt(zero).U64().Sub(x.Lt(zero).U64()).I64())
@@ -128,12 +124,6 @@ func floatModulo(e *value.Env, x, y kernel.F64) (result kernel.F64) {
 		result.Set(signedLike(timesPowerOfTwo(rest.F64(), exponent), x))
 	})
 	return result
-}
-
-// roundHalfUp does not add a half first, since that sum may itself round up.
-func roundHalfUp(x kernel.F64) kernel.F64 {
-	floor := x.Floor()
-	return floor.Add(kernel.Select(x.Sub(floor).Ge(x.Like(0.5)), x.Like(1), x.Like(0)))
 }
 
 // random hashes what no two evaluations share: the thread and its cycle count. The time tells runs apart.

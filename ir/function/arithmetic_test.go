@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"strconv"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -67,13 +68,32 @@ func TestRound(t *testing.T) {
 	checkTable(t, "round(a, b)", [][]any{
 		{2.675, 2, 2.68}, {-1.005, 2, -1.01}, {1250.0, -2, 1300.0}, {0.1, math.MaxInt64, 0.1}, {0.1, math.MinInt64, 0.0},
 		{math.MaxFloat64, -308, infinity}, {math.NaN(), 1, math.NaN()},
+		{-1.5, 0, -1.0}, {-0.5, 0, 0.0}, {-1.6, 0, -2.0}, {1.5, 0, 2.0}, {-1.55, 1, -1.6}, {minusZero, 1, 0.0},
 	})
+	check(t, "round(a, 0) = round(a) OR isNaN(a)", func(float64) bool { return true }, floats)
+	var modes [][]any
+	numbers := []float64{0.55, 0.25, 0.16, 0.11, 0.1, 1e-30, -0.1, -0.11, -0.16, -0.25, -0.55}
+	for mode, tenths := range map[string][]float64{
+		"UP":        {6, 3, 2, 2, 1, 1, -1, -2, -2, -3, -6},
+		"DOWN":      {5, 2, 1, 1, 1, 0, -1, -1, -1, -2, -5},
+		"CEILING":   {6, 3, 2, 2, 1, 1, -1, -1, -1, -2, -5},
+		"FLOOR":     {5, 2, 1, 1, 1, 0, -1, -2, -2, -3, -6},
+		"HALF_UP":   {6, 3, 2, 1, 1, 0, -1, -1, -2, -3, -6},
+		"HALF_DOWN": {5, 2, 2, 1, 1, 0, -1, -1, -2, -2, -5},
+		"HALF_EVEN": {6, 2, 2, 1, 1, 0, -1, -1, -2, -2, -6},
+	} {
+		for i, x := range numbers {
+			modes = append(modes, []any{x, 1, mode, tenths[i] / 10})
+		}
+	}
+	checkTable(t, "round(a, b, c)", append(modes,
+		[]any{-1.5, 0, "HALF_UP", -2.0}, []any{0.1, math.MinInt64, "UP", infinity}, []any{1.5, 0, "half_up", runtime.ErrArgument}))
 	finite := domainOf(rapid.Float64Range(-1e6, 1e6), 0.5, 999.9995, math.SmallestNonzeroFloat64, math.MaxFloat64)
 	check(t, "round(a, b) + 0.0", func(a float64, places int) float64 {
 		written, _ := new(big.Rat).SetString(strconv.FormatFloat(a, 'e', -1, 64))
 		rounded, _ := strconv.ParseFloat(written.FloatString(places), 64)
 		return rounded + 0
-	}, finite, domainOf(rapid.IntRange(0, 20), 0, 3, 323))
+	}, finite, domainOf(rapid.IntRange(1, 20), 1, 3, 323))
 }
 
 func TestRandIsUniformAndNeverRepeats(t *testing.T) {
@@ -96,4 +116,22 @@ func TestRandIsUniformAndNeverRepeats(t *testing.T) {
 			t.Errorf("bin %d has %v numbers, want about %d", bin, count, mean)
 		}
 	}
+}
+
+// The checker gives long chains another tree than they were written with.
+func TestLongChainsKeepTheirMeaning(t *testing.T) {
+	const pairs = 100
+	check(t, "0.0"+strings.Repeat(" + a - b", pairs), func(a, b float64) (sum float64) {
+		for range pairs {
+			sum = sum + a - b
+		}
+		return sum
+	}, domainOf(anyFloat, 0.1, 1e16), domainOf(anyFloat, 0.3))
+	var equal []string
+	for i := range pairs {
+		equal = append(equal, "a = "+strconv.Itoa(i))
+	}
+	checkTable(t, "["+strings.Join(equal, " OR ")+" OR null, "+strings.Join(equal, " XOR ")+"]", [][]any{
+		{0, []any{true, true}}, {50, []any{true, true}}, {pairs - 1, []any{true, true}}, {pairs, []any{nil, false}},
+	})
 }

@@ -80,16 +80,32 @@ func classesOf(r rune) (classes uint32) {
 
 const classBits = 9
 
-// classRuns has a word for each run of code points with the same classes: its last code point above those classes.
-var classRuns = sync.OnceValue(func() (runs []byte) {
-	end := rune(unicode.Letter.R32[len(unicode.Letter.R32)-1].Hi) + 1 // no class goes beyond the letters
-	for r, classes := rune(0), classesOf(0); r < end; r++ {
-		if next := classesOf(r + 1); next != classes {
-			runs, classes = binary.LittleEndian.AppendUint32(runs, uint32(r)<<classBits|classes), next
+// runs has a word for each run of code points with the same classes: its last code point above those classes.
+type runs []byte
+
+var classRuns = runsOf(classesOf)
+
+func runsOf(classify func(rune) uint32) func() runs {
+	// Between these planes nothing is assigned, and after them nothing that has a class.
+	const emptyFrom, emptyTo, end = 0x40000, 0xe0000, 0xe1000
+	return sync.OnceValue(func() (table runs) {
+		for r, classes := rune(0), classify(0); r < end; r++ {
+			if r == emptyFrom {
+				r = emptyTo
+			}
+			if next := classify(r + 1); next != classes {
+				table, classes = binary.LittleEndian.AppendUint32(table, uint32(r)<<classBits|classes), next
+			}
 		}
-	}
-	return binary.LittleEndian.AppendUint32(runs, math.MaxUint32&^(1<<classBits-1))
-})
+		return binary.LittleEndian.AppendUint32(table, math.MaxUint32&^(1<<classBits-1))
+	})
+}
+
+func (table runs) classOf(e *value.Env, r kernel.U32) kernel.U32 {
+	words := e.B.Data("classes", table)
+	run := e.LowerBound(words, e.B.U32(0), e.B.U32(uint32(len(table)/4)), r.Shl(classBits))
+	return words.Index(run, 4).U32().Mask(1<<classBits - 1)
+}
 
 // A survey holds the classes that every code point of a string has, and those that some has.
 type survey struct {
@@ -101,16 +117,15 @@ type survey struct {
 func surveyOf(c Call) (s survey) {
 	b, text := c.B, c.Args[0].Str()
 	c.Routine("survey_classes", kernel.Refs{&text.Addr}, kernel.Refs{&s.every, &s.some, &s.misplaced}, func(*kernel.Label) {
-		runs, inWord := b.Data("classes", classRuns()), b.Bool(false).Var()
+		inWord := b.Bool(false).Var()
 		s.every.Set(b.U32(math.MaxUint32))
 		eachRune(c.Env, text, func(r, _, _ kernel.U32) {
-			run := c.LowerBound(runs, b.U32(0), b.U32(uint32(len(classRuns())/4)), r.Shl(classBits))
-			classes := runs.Index(run, 4).U32()
-			cased := classes.Mask(classCased).IsNot(0)
+			classes := classRuns().classOf(c.Env, r)
+			hasCase := classes.Mask(classCased).IsNot(0)
 			s.every.Set(s.every.And(classes))
 			s.some.Set(s.some.Or(classes))
-			s.misplaced.Set(s.misplaced.Or(cased.And(classes.Mask(classLower).IsNot(0).Xor(inWord))))
-			inWord.Set(cased)
+			s.misplaced.Set(s.misplaced.Or(hasCase.And(classes.Mask(classLower).IsNot(0).Xor(inWord))))
+			inWord.Set(hasCase)
 		})
 	})
 	return s

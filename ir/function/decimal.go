@@ -105,28 +105,6 @@ func nearestFloat(n natural, power kernel.I32, truncated kernel.Bool) kernel.F64
 	return kernel.FromBits(bits.Min(b.U64(infinityBits)))
 }
 
-// roundToDecimals rounds the number as it is written, not its binary value, so 2.675 to two places is 2.68.
-func roundToDecimals(e *value.Env, x kernel.F64, places kernel.I64) (rounded kernel.F64) {
-	const beyondAllFloats = 400
-	b := e.B
-	e.Routine("round_decimals", kernel.Refs{&x, &places}, kernel.Refs{&rounded}, func(done *kernel.Label) {
-		rounded.Set(x)
-		done.BreakUnless(isFinite(x).And(x.Ne(b.F64(0))))
-		digits, power := shortestDecimal(e, x)
-		wanted := places.Min(b.I64(beyondAllFloats)).Max(b.I64(-beyondAllFloats)).Neg().I32()
-		done.BreakIf(power.Ge(wanted))
-		kept := digits.Var()
-		b.For("drop", b.U32(1), wanted.Sub(power).U32(), func(kernel.U32, *kernel.Label) { kept.Set(kept.Over(10)) })
-		kept.Set(kept.Plus(5).Over(10))
-		rounded.Set(b.F64(0))
-		done.BreakIf(kept.Is(0))
-		n := newNatural(b, shortBits)
-		n.set(kept)
-		rounded.Set(signedLike(nearestFloat(n, wanted, b.Bool(false)), x))
-	})
-	return rounded
-}
-
 // formatFloat spells a float as results do: with a point, or with an exponent if it is below 1e-6 or from 1e21 up.
 func formatFloat(c Call) value.Value {
 	const longest = len("-0.0000012345678901234567")

@@ -27,7 +27,7 @@ type implementation func(Call) value.Value
 type family map[string]implementation
 
 var implementations = join(
-	arithmetic, powers, trigonometry, conversions,
+	arithmetic, roundings, powers, trigonometry, conversions,
 	searches, texts, cases, patterns, characterClasses,
 	lists, mapFunctions, paths, elements, cycleGuards,
 	instants, intervals, dateFields, timeFields, intervalFields, temporalFormats,

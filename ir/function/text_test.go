@@ -8,6 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
 	"pgregory.net/rapid"
 
 	"github.com/gfqlc/gfqlc/runtime"
@@ -75,10 +77,20 @@ func runesAround(perString int, want func(rune) bool) (texts []string) {
 }
 
 func TestCase(t *testing.T) {
-	cased := runesAround(64, func(r rune) bool { return unicode.ToLower(r) != unicode.ToUpper(r) })
+	lower, upper := cases.Lower(language.Und), cases.Upper(language.Und)
+	cased := runesAround(64, func(r rune) bool {
+		return unicode.In(r, unicode.Ll, unicode.Lt) || unicode.ToLower(r) != unicode.ToUpper(r)
+	})
+	// Package cases gives up on a final sigma in some settings, so that has a table of its own.
+	withoutSigma := rapid.String().Filter(func(s string) bool { return !strings.Contains(s, "Σ") })
 	check(t, "[toLower(a), toUpper(a)]", func(a string) []string {
-		return []string{strings.ToLower(a), strings.ToUpper(a)}
-	}, domainOf(rapid.String(), append(cased, "", strings.Repeat("Ⱥɐ", 9), "\U0010ffff")...))
+		return []string{lower.String(a), upper.String(a)}
+	}, domainOf(withoutSigma, append(cased, "", strings.Repeat("Ⱥɐ", 9), strings.Repeat("ΐ", 9), strings.Repeat("İ", 9), "\U0010ffff")...))
+	checkTable(t, "toUpper(a)", [][]any{{"straße", "STRASSE"}, {"ﬁn ŉ", "FIN ʼN"}, {"ᾷ", "Α\u0342Ι"}})
+	checkTable(t, "toLower(a)", [][]any{
+		{"ΟΔΟΣ", "οδος"}, {"Σ", "σ"}, {"ΣΑΣ ΣΑΣ.", "σας σας."}, {"ΑΣΣ", "ασς"}, {"1Σ", "1σ"}, {"ΑΣ1", "ας1"}, {"Α.Σ", "α.ς"},
+		{"ΑΣ'Α", "ασ'α"}, {"'Σ", "'σ"}, {"Α\u0301\U000e0100Σ\u0301", "α\u0301\U000e0100ς\u0301"}, {"ΑΣ-Α", "ας-α"}, {"İ", "i\u0307"},
+	})
 }
 
 func TestTrim(t *testing.T) {

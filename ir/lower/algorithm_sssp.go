@@ -16,6 +16,9 @@ import (
 type relaxation struct {
 	*reach
 	algo *plan.Algorithm
+	// starts holds the row of each search, and origins those that the rows extend.
+	starts  *stored
+	origins []origin
 	// queue lists the places whose distance has fallen in this round.
 	queue         array
 	queued, round task.Var
@@ -35,7 +38,7 @@ func (l *lowerer) shortestDistances(s stream, step *plan.Algorithm, live plan.Va
 		l.restrict(r, start, step.NodeTables)
 		l.requireOf(r, step.EachNode, r.get(start), step.NodeCond)
 	}), live.With(start), storing{why: "that the searches start from"})
-	k.reach = l.newReach(step.NodeTables, rows.Count)
+	k.reach, k.starts, k.origins = l.newReach(step.NodeTables, rows.Count), rows, s.origins
 
 	k.reserve(rows.Count.Get, k.resizeQueue)
 	g.Do("start the rounds", func() { k.round.Set(b.U64(0)) })
@@ -121,6 +124,11 @@ func (k *relaxation) expand(room task.Var) stream {
 
 // arrival returns the distance at the end of a row's relationship, or drops the row if the search cannot use it.
 func (k *relaxation) arrival(r *row) kernel.F64 {
+	if k.batch != nil { // a bad weight then fails only the set whose search has met it
+		start := newRow(r.drop)
+		k.starts.load(start, r.number(k.owner))
+		k.inherit(start, k.origins)
+	}
 	k.requireOf(r, k.algo.EachNode, r.get(k.other), k.algo.NodeCond)
 	k.requireOf(r, k.algo.EachRel, r.get(k.rel), k.algo.RelCond)
 	weight := k.B.F64(1)

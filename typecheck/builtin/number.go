@@ -14,10 +14,12 @@ var numbers = []*Function{
 	ofFloat("ceil", "ceil(1.2) = 2.0", "Rounds up, to a float."),
 	ofFloat("floor", "floor(-1.2) = -2.0", "Rounds down, to a float."),
 	{
-		Name: "round", Example: "round(2.5) = 3.0 AND round(0.125, 2) = 0.13",
-		Help: "Rounds to the nearest whole float, a half up; or to a number of decimals, a half away from zero.",
+		Name: "round", Example: "round(-2.5) = -2.0 AND round(0.125, 2) = 0.13 AND round(0.125, 2, 'HALF_EVEN') = 0.12",
+		Help: "Rounds to a whole float, or to a number of decimals. A half goes up with no decimals, and else away from zero. " +
+			"A third argument chooses the mode: 'UP', 'DOWN', 'CEILING', 'FLOOR', 'HALF_UP', 'HALF_DOWN' or 'HALF_EVEN'.",
 		Overloads: []Overload{
 			on("round_float", aFloat, abi.Double), on("round_float_int", aFloat, abi.Double, abi.Int64),
+			failing("round_float_int_string", aFloat, abi.Double, abi.Int64, abi.String),
 		},
 	},
 	ofFloat("sqrt", "sqrt(9) = 3.0", "Gives the square root."),

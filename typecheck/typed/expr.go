@@ -55,7 +55,7 @@ const (
 	OpHasLabels
 
 	OpNot // of one condition
-	OpAnd // of two conditions, like the next two
+	OpAnd // of two conditions, like the next two. A long chain of one of them is a balanced tree.
 	OpOr
 	OpXor
 	OpIsNull

@@ -24,17 +24,17 @@ func search(text string, p Object, pattern reference.Value) bool {
 	tag, bits := p.Tag(), field(p, "flags", int64(0))
 	source := as[string](pattern)
 	if tag == "Startswith" || tag == "Endswith" || !p.flag("regex", true) {
-		source, bits = regexp.QuoteMeta(as[string](pattern)), 0
+		return find(text, source, tag, p.flag("case", true))
 	}
 	if !p.flag("case", true) {
 		bits |= ignoreCase
 	}
 	flags := strings.Repeat("i", bit(bits&ignoreCase != 0)) + strings.Repeat("m", bit(bits&multiline != 0)) + strings.Repeat("s", bit(bits&dotAll != 0))
 	source = "(?" + flags + ":" + source + ")"
-	if tag != "Contains" && tag != "Endswith" {
+	if tag != "Contains" {
 		source = `\A` + source
 	}
-	if tag == "Fullmatch" || tag == "Endswith" {
+	if tag == "Fullmatch" {
 		source += `\z`
 	}
 	found, err := regexp.MatchString(source, text)
@@ -42,6 +42,20 @@ func search(text string, p Object, pattern reference.Value) bool {
 		panic(fail(reference.ErrUnsupported, "%v", err))
 	}
 	return found
+}
+
+func find(text, part, tag string, sameCase bool) bool {
+	fold, test := func(s string) string { return strings.ReplaceAll(reference.Lower(s), "ς", "σ") }, strings.HasPrefix
+	switch tag {
+	case "Contains":
+		fold, test = reference.Upper, strings.Contains
+	case "Endswith":
+		test = strings.HasSuffix
+	}
+	if !sameCase {
+		text, part = fold(text), fold(part)
+	}
+	return test(text, part)
 }
 
 func inClass(text, class string) bool {
