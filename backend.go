@@ -3,10 +3,10 @@ package gfqlc
 import (
 	"cmp"
 	"errors"
-	"fmt"
 
 	"github.com/gfqlc/gfqlc/codegen/ptx"
 	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/lower"
 	"github.com/gfqlc/gfqlc/ir/plan"
 	"github.com/gfqlc/gfqlc/ir/task"
@@ -16,11 +16,12 @@ import (
 
 // compiled is one query at every stage after checking.
 type compiled struct {
+	// descriptor and ptx count lines from the start of the query.
 	descriptor *abi.Descriptor
 	ptx        string
 	plan       *plan.Plan
 	tasks      task.Schedule
-	kernel     fmt.Stringer
+	kernel     *kernel.Module
 }
 
 // compileKernel takes a checked query to PTX.
@@ -36,7 +37,23 @@ func compileKernel(q *typed.Query, options plan.Options) (*compiled, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &compiled{lowered.Descriptor, ptx.Print(lowered.Module), planned, lowered.Schedule, lowered.Module}, nil
+	return newCompiled(q, planned, lowered), nil
+}
+
+func newCompiled(q *typed.Query, planned *plan.Plan, lowered *lower.Result) *compiled {
+	file, first := originOf(q)
+	for i := range lowered.Descriptor.Faults {
+		if f := &lowered.Descriptor.Faults[i]; f.File == file && f.Line >= first {
+			f.File, f.Line = "", f.Line-first+1
+		}
+	}
+	text := ptx.PrintRelative(lowered.Module, ptx.Query{Name: q.Name, Text: q.Span})
+	return &compiled{lowered.Descriptor, text, planned, lowered.Schedule, lowered.Module}
+}
+
+func originOf(q *typed.Query) (file string, line int) {
+	line, _ = q.Span.Position()
+	return q.Span.File.Name, line
 }
 
 func isLimit(d *diag.Diagnostic) bool { return d.Code == diag.LimitExceeded }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gfqlc/gfqlc/codegen/ptx"
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/ir/plan"
 	"github.com/gfqlc/gfqlc/runtime"
@@ -29,7 +30,7 @@ func (q *Query) compileBatch(options plan.Options) (*batch, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return &batch{kernel: kernel, callable: newCallable(q.checked, *kernel.descriptor, kernel.ptx)}, nil
+	return &batch{kernel: kernel, callable: newCallable(q.checked, kernel)}, nil
 }
 
 // CallBatch is [runtime.Graph.CallBatch] with the arguments of each set by name. The first call compiles the
@@ -64,7 +65,7 @@ func (q *Query) BatchPTX() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return kernel.ptx, nil
+	return ptx.Print(kernel.kernel), nil
 }
 
 // ExplainBatch is [Query.Explain] for the batch kernel. Its error is that of [Query.BatchPTX].

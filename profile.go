@@ -7,7 +7,6 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/gfqlc/gfqlc/codegen/ptx"
 	"github.com/gfqlc/gfqlc/ir/lower"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/runtime"
@@ -72,7 +71,7 @@ func (q *Query) compileProfiled() (*profiled, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &profiled{newCallable(q.checked, *lowered.Descriptor, ptx.Print(lowered.Module)), lowered.Tasks}, nil
+	return &profiled{newCallable(q.checked, newCompiled(q.checked, q.kernel.plan, lowered)), lowered.Tasks}, nil
 }
 
 func newProfile(tasks []task.Info, events []abi.Event) *Profile {

@@ -72,6 +72,7 @@ func (p *Program) GoPackage(name string) (map[string][]byte, error) {
 
 func (q *Query) binding() (gobind.Query, error) {
 	bound := gobind.Query{Descriptor: q.kernel.descriptor, Doc: q.checked.Doc, One: q.checked.One, PTX: q.kernel.ptx}
+	bound.File, bound.Line = originOf(q.checked)
 	b, err := q.batch()
 	switch {
 	case err != nil:

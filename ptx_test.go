@@ -27,7 +27,7 @@ func TestPTXReadsFromTopToBottom(t *testing.T) {
 	ptx := ptxOfOldest(t, "oldest.gfql")
 	rest := ptx
 	for _, part := range []string{
-		"// Query Oldest, at oldest.gfql:2:1", "//   WHERE b.age * 12345 > 0", "// Parameters:\n//   $name STRING", "// Tasks:",
+		"// Query Oldest:", "//   WHERE b.age * 12345 > 0", "// Parameters:\n//   $name STRING", "// Tasks:",
 		`.file 1 "oldest.gfql"`, "// LIBRARY", "// COORDINATOR", "// WORKERS", "// filter ", "// ENTRY", ".entry query_Oldest",
 	} {
 		var found bool

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/gfqlc/gfqlc/codegen/ptx"
 	"github.com/gfqlc/gfqlc/ir/plan"
 	"github.com/gfqlc/gfqlc/runtime"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -27,23 +27,25 @@ func newQuery(checked *typed.Query, options plan.Options) (*Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := &Query{checked: checked, kernel: kernel, callable: newCallable(checked, *kernel.descriptor, kernel.ptx)}
+	q := &Query{checked: checked, kernel: kernel, callable: newCallable(checked, kernel)}
 	q.batch = sync.OnceValues(func() (*batch, error) { return q.compileBatch(options) })
 	q.profiled = sync.OnceValues(q.compileProfiled)
 	return q, nil
 }
 
-func newCallable(checked *typed.Query, descriptor abi.Descriptor, ptx string) *runtime.Query {
+func newCallable(checked *typed.Query, kernel *compiled) *runtime.Query {
+	descriptor := *kernel.descriptor
 	// The runtime's errors name the query, so one without a name goes by its place.
 	descriptor.Name = cmp.Or(checked.Name, checked.Span.String())
-	return runtime.NewQuery(encode(&descriptor), ptx)
+	file, line := originOf(checked)
+	return runtime.NewQueryAt(encode(&descriptor), kernel.ptx, file, line)
 }
 
 // Name returns the name in the query's comment, or "" if it has none.
 func (q *Query) Name() string { return q.checked.Name }
 
 // PTX returns the query's kernel.
-func (q *Query) PTX() string { return q.kernel.ptx }
+func (q *Query) PTX() string { return ptx.Print(q.kernel.kernel) }
 
 // Runtime returns the query as package runtime takes it, such as for [runtime.ForQueries].
 func (q *Query) Runtime() *runtime.Query { return q.callable }

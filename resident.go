@@ -24,10 +24,12 @@ func (p *Program) chooseResident(names []string) error {
 		}
 	}
 	var plans []*plan.Plan
+	var texts []ptx.Query
 	var served []*runtime.Query
 	for _, q := range p.queries {
 		if names == nil || slices.Contains(names, q.Name()) {
 			plans, served = append(plans, q.kernel.plan), append(served, q.callable)
+			texts = append(texts, ptx.Query{Name: q.Name(), Text: q.checked.Span})
 		}
 	}
 	if len(plans) == 0 {
@@ -41,7 +43,7 @@ func (p *Program) chooseResident(names []string) error {
 		} else if err != nil {
 			return nil, fmt.Errorf("compiling the resident kernel: %w", err)
 		}
-		return &gobind.Resident{Descriptor: descriptor, PTX: ptx.Print(module)}, nil
+		return &gobind.Resident{Descriptor: descriptor, PTX: ptx.PrintRelative(module, texts...)}, nil
 	})
 	p.resident = compile
 	runtime.SetResidentKernelFunc(func() (descriptor, ptx string, err error) {

@@ -20,7 +20,7 @@ import (
 
 // Source is a file of statements or, if its name ends in .json, one query in GFQL JSON that is named after it.
 type Source struct {
-	// Name stands for the file in reports, and in the comments of its kernels.
+	// Name stands for the file in reports, and in the line information of its kernels.
 	Name string
 	Text string
 	// SchemaOnly leaves out the file's queries.

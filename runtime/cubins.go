@@ -39,7 +39,7 @@ func cubinsFor(gpu driver.CubinLoader) (suited []cubin.File) {
 }
 
 // loadKernel prefers machine code.
-func loadKernel(device driver.Device, ptx, entry string) (driver.Kernel, error) {
+func loadKernel(device driver.Device, ptx, entry string, origins ...origin) (driver.Kernel, error) {
 	if loader, ok := device.(driver.CubinLoader); ok {
 		own := sync.OnceValue(func() cubin.Source { return cubin.SourceOf(ptx) })
 		for _, file := range cubinsFor(loader) {
@@ -53,5 +53,5 @@ func loadKernel(device driver.Device, ptx, entry string) (driver.Kernel, error) 
 			}
 		}
 	}
-	return device.Load(ptx, entry)
+	return device.Load(placeLines(ptx, origins), entry)
 }

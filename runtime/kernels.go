@@ -30,7 +30,7 @@ func (k *kernels) load(device driver.Device, q *Query, descriptor *abi.Descripto
 			}
 		}
 	}
-	kernel, err := loadKernel(device, q.ptx, descriptor.Entry)
+	kernel, err := loadKernel(device, q.ptx, descriptor.Entry, q.origin)
 	if err != nil {
 		return nil, fmt.Errorf("loading query `%s`: %w", descriptor.Name, err)
 	}

@@ -17,6 +17,7 @@ import (
 type Query struct {
 	descriptor func() (*abi.Descriptor, error)
 	ptx        string
+	origin     origin
 	// key stands for the query in caches without keeping it alive.
 	key weak.Pointer[Query]
 	// seat is set if a resident kernel serves the query.
@@ -25,18 +26,24 @@ type Query struct {
 
 // NewQuery returns the query for a descriptor, which is the JSON text that the compiler writes, and its PTX.
 // It reads neither, so it suits a package-level variable; what is wrong with them is an error of each use.
-func NewQuery(descriptor, ptx string) *Query {
-	q := &Query{ptx: ptx}
-	q.descriptor = sync.OnceValues(func() (*abi.Descriptor, error) { return parseDescriptor(descriptor) })
+//
+// Its faults are placed by the query's name and a line within the query, as in <Circle>:2:7.
+func NewQuery(descriptor, ptx string) *Query { return NewQueryAt(descriptor, ptx, "", 0) }
+
+// NewQueryAt is [NewQuery] for a query that starts on a line of a file, where its faults and its code are then placed.
+func NewQueryAt(descriptor, ptx, file string, line int) *Query {
+	q := &Query{ptx: ptx, origin: origin{file, line}}
+	q.descriptor = sync.OnceValues(func() (*abi.Descriptor, error) { return parseDescriptor(descriptor, origin{file, line}) })
 	q.key = weak.Make(q)
 	return q
 }
 
-func parseDescriptor(text string) (*abi.Descriptor, error) {
+func parseDescriptor(text string, at origin) (*abi.Descriptor, error) {
 	descriptor := new(abi.Descriptor)
 	if err := parseVersioned(text, descriptor); err != nil {
 		return nil, fmt.Errorf("reading a query's descriptor: %w", err)
 	}
+	at.placeFaults(descriptor)
 	return descriptor, nil
 }
 

@@ -38,7 +38,8 @@ type residentKernel struct {
 
 type residentCode struct {
 	abi.Resident
-	ptx string
+	ptx     string
+	origins []origin
 }
 
 // seat is a query's place in a resident kernel.
@@ -56,7 +57,10 @@ func SetResidentKernel(descriptor, ptx string, queries ...*Query) {
 // SetResidentKernelFunc is [SetResidentKernel] for a kernel that is yet to be compiled. It calls compile at most
 // once, when a device in resident mode first needs the kernel.
 func SetResidentKernelFunc(compile func() (descriptor, ptx string, err error), queries ...*Query) {
-	count := len(queries)
+	var origins []origin
+	for _, q := range queries {
+		origins = append(origins, q.origin)
+	}
 	kernel := &residentKernel{sync.OnceValues(func() (code residentCode, err error) {
 		var descriptor string
 		if descriptor, code.ptx, err = compile(); err != nil {
@@ -65,9 +69,10 @@ func SetResidentKernelFunc(compile func() (descriptor, ptx string, err error), q
 		if err := parseVersioned(descriptor, &code.Resident); err != nil {
 			return code, fmt.Errorf("reading a resident kernel's descriptor: %w", err)
 		}
-		if len(code.Queries) != count {
-			return code, fmt.Errorf("a resident kernel serves %d queries, and was given %d", len(code.Queries), count)
+		if len(code.Queries) != len(origins) {
+			return code, fmt.Errorf("a resident kernel serves %d queries, and was given %d", len(code.Queries), len(origins))
 		}
+		code.origins = origins
 		return code, nil
 	})}
 	for i, q := range queries {

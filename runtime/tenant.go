@@ -41,7 +41,7 @@ func (r *residence) load(source *residentKernel) (_ *tenant, err error) {
 		}
 	}()
 	t.posts = make([]*post, r.settings.Coordinators)
-	if t.kernel, err = loadKernel(t.device, code.ptx, t.Entry); err != nil {
+	if t.kernel, err = loadKernel(t.device, code.ptx, t.Entry, code.origins...); err != nil {
 		return nil, err
 	}
 	t.threads = cmp.Or(r.threads, t.kernel.Threads())

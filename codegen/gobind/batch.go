@@ -20,7 +20,7 @@ func (g *generator) writeBatchCall(f *jen.File, q *query) {
 	if q.Batch != nil {
 		kernel := g.embedKernel(f, batchPrefix+q.stem, q.Batch.Descriptor, q.Batch.PTX, "batchDescriptorOf"+q.name, "batchKernelOf"+q.name)
 		callee = "batchOf" + q.name
-		f.Var().Id(callee).Op("=").Add(rt("NewQuery")).Call(kernel...)
+		f.Var().Id(callee).Op("=").Add(q.newQuery(kernel))
 		f.Line()
 	}
 	fill := jen.Func().Params(jen.Id("args").Index().Add(rt("BatchArg"))).BlockFunc(func(body *jen.Group) {

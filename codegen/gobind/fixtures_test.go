@@ -19,7 +19,7 @@ func element(kind abi.Kind, tables ...int) abi.Type { return abi.Type{Kind: kind
 func mapOf(fields ...abi.Field) abi.Type { return abi.Type{Kind: abi.Map, Fields: fields} }
 
 func query(name, doc string, one bool, params, columns []abi.Field, bindings ...abi.Binding) gobind.Query {
-	return gobind.Query{Doc: doc, One: one, NoBatch: "the test gives it none", PTX: "// The fake driver ignores this.\n", Descriptor: &abi.Descriptor{
+	return gobind.Query{File: "queries.gfql", Line: 1, Doc: doc, One: one, NoBatch: "the test gives it none", PTX: "// The fake driver ignores this.\n", Descriptor: &abi.Descriptor{
 		Version: abi.Version, Name: name, Entry: name, Params: params, Columns: columns, Bindings: bindings,
 	}}
 }

@@ -36,6 +36,9 @@ type Package struct {
 // Query is one compiled query. Its descriptor names it.
 type Query struct {
 	Descriptor *abi.Descriptor
+	// File and Line are where the query starts. Only the Go code has them.
+	File string
+	Line int
 	// Doc is the query's comment, without comment markers.
 	Doc string
 	// One is set for :one.

@@ -69,7 +69,7 @@ func (g *generator) writeQuery(f *jen.File, q *query) {
 
 	kernel := g.embedKernel(f, queryPrefix+q.stem, q.Descriptor, q.PTX, "descriptorOf"+q.name, "kernelOf"+q.name)
 	f.Add(comment(fmt.Sprintf("%sQuery stands for %[1]s in runtime.ForQueries.", q.name))).
-		Var().Id(q.name + "Query").Op("=").Add(rt("NewQuery")).Call(kernel...)
+		Var().Id(q.name + "Query").Op("=").Add(q.newQuery(kernel))
 	f.Line()
 	if len(q.params) > 0 {
 		declareStruct(f, q.name+"Params", fmt.Sprintf("%sParams are the parameters of %[1]s.", q.name), q.params)
@@ -79,6 +79,10 @@ func (g *generator) writeQuery(f *jen.File, q *query) {
 	} else {
 		g.writeRows(f, q)
 	}
+}
+
+func (q *query) newQuery(kernel []jen.Code) *jen.Statement {
+	return rt("NewQueryAt").Call(append(kernel, jen.Lit(q.File), jen.Lit(q.Line))...)
 }
 
 // doc returns the comment of the query's main method, which Go wants to start with the method's name.

@@ -14,11 +14,19 @@ import (
 )
 
 // Print returns the text of a verified module.
-func Print(m *kernel.Module) string {
+func Print(m *kernel.Module) string { return printModule(m, sourceFiles(m)) }
+
+// PrintRelative is Print with each query as a file of its own, so that the text stays the same when a query moves.
+// The runtime puts the true files and lines back.
+func PrintRelative(m *kernel.Module, queries ...Query) string {
+	return printModule(m, queryFiles(queries))
+}
+
+func printModule(m *kernel.Module, files files) string {
 	var out strings.Builder
 	writeComment(&out, "", m.Comment)
 	writeHeader(&out, m)
-	files := writeFiles(&out, m)
+	writeFiles(&out, files.names)
 	writeLinked(&out, m)
 	for _, symbol := range m.Symbols {
 		writeComment(&out, "", symbol.Comment)
@@ -65,8 +73,7 @@ type printer struct {
 	labels map[*kernel.Label]string
 	// nextLabel makes labels unique.
 	nextLabel int
-	// files numbers the source files by name.
-	files map[string]int
+	files     files
 	// last is the source of the instruction before, once located is set.
 	last    source.Span
 	located bool

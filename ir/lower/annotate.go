@@ -37,7 +37,7 @@ func residentHeading(plans []*plan.Plan) string {
 
 func describe(query *typed.Query) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "\n%s, at %s:\n", strings.TrimSpace("Query "+query.Name), query.Span)
+	fmt.Fprintf(&text, "\n%s:\n", strings.TrimSpace("Query "+query.Name))
 	for line := range strings.Lines(strings.TrimSpace(query.Span.Text())) {
 		fmt.Fprintf(&text, "  %s\n", strings.TrimRight(line, "\n"))
 	}

@@ -2,7 +2,6 @@ package task
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -54,7 +53,7 @@ func (m *module) shared(name string, bytes int, comment string) *kernel.Symbol {
 	return symbol
 }
 
-// Quote returns a text's place and its start, on one line.
+// Quote returns a text's start, on one line. It has no position, which would tie a kernel to its query's place.
 func Quote(text source.Span) string {
 	const longest = 80
 	if text.File == nil {
@@ -67,5 +66,5 @@ func Quote(text source.Span) string {
 	if len(quoted) > longest || len(start) < len(whole) {
 		quoted = append(quoted[:min(len(quoted), longest)], []rune("...")...)
 	}
-	return fmt.Sprintf("%s: %s", text, string(quoted))
+	return string(quoted)
 }

@@ -53,6 +53,8 @@ const (
 )
 
 // Fault is a place where a query can fail while it runs.
+//
+// With a Line and no File, the line is counted from the first of the query.
 type Fault struct {
 	Kind    FaultKind `json:"kind"`
 	Message string    `json:"message"`
