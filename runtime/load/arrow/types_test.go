@@ -78,6 +78,24 @@ func TestTypesKeepTheirValues(t *testing.T) {
 	}
 }
 
+// A program that reads only Arrow has registered no extension.
+func TestExtensionsNeedNoRegistration(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const id = "00112233-4455-6677-8899-aabbccddeeff"
+	bool8, uuid := extensions.NewBool8Type(), extensions.NewUUIDType()
+	batch := batchOf(t, memory.DefaultAllocator, column{"b", bool8, `[true]`}, column{"ids", arrowgo.ListOf(uuid), `[["` + id + `"]]`})
+	must(t, os.WriteFile("n", encode(t, "stream", batch), 0o600))
+	for _, extension := range []arrowgo.ExtensionType{bool8, uuid} {
+		got := answer(t, inferred(t, []load.File{{Path: "n"}}, nil), "MATCH (n) RETURN n.b, n.ids").Lines()[0]
+		must(t, arrowgo.UnregisterExtensionType(extension.ExtensionName()))
+		t.Cleanup(func() { must(t, arrowgo.RegisterExtensionType(extension)) })
+		without := answer(t, inferred(t, []load.File{{Path: "n"}}, nil), "MATCH (n) RETURN n.b, n.ids").Lines()[0]
+		if want := "true | ['" + id + "']"; got != want || without != want {
+			t.Errorf("got %s with %v and %s without, want %s", got, extension, without, want)
+		}
+	}
+}
+
 func TestSubnormalHalves(t *testing.T) {
 	t.Chdir(t.TempDir())
 	b := array.NewFloat16Builder(memory.DefaultAllocator)

@@ -41,7 +41,7 @@ func Records(records array.RecordReader) func() (arrow.RecordBatch, error) {
 func Table(r Reader) *source.Table {
 	table := new(source.Table)
 	for _, field := range r.Schema.Fields() {
-		table.Columns = append(table.Columns, source.Column{Name: field.Name, Type: statedType(field.Type)})
+		table.Columns = append(table.Columns, source.Column{Name: field.Name, Type: fieldType(field)})
 	}
 	table.Runs = &runs{Reader: r, ranges: addIndex(table, r), columns: table.Columns}
 	return table
@@ -106,7 +106,7 @@ func (r *runs) advance() (err error) {
 		if r.Select == nil {
 			i = field
 		}
-		r.cells[field] = columnCells{cellsOf(r.batch.Column(i)), decimalTexts(r.batch.Column(i))}
+		r.cells[field] = columnCells{fieldCells(r.Schema.Field(field), r.batch.Column(i)), decimalTexts(r.batch.Column(i))}
 	}
 	for _, index := range r.ranges {
 		r.cells = append(r.cells, columnCells{value: index.cells(r.rows)})

@@ -7,7 +7,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/extensions"
 	"github.com/apache/arrow-go/v18/arrow/float16"
 
 	"github.com/gfqlc/gfqlc/runtime"
@@ -21,8 +20,6 @@ func statedType(t arrow.DataType) *abi.Type {
 	switch t := t.(type) {
 	case *decodedType:
 		kind = t.kind
-	case *extensions.Bool8Type:
-		kind = abi.Bool
 	case *arrow.NullType, *arrow.Uint64Type, arrow.DecimalType, *arrow.DurationType, *arrow.MonthDayNanoIntervalType,
 		arrow.UnionType, arrow.ExtensionType:
 		return nil
@@ -33,7 +30,7 @@ func statedType(t arrow.DataType) *abi.Type {
 	case *arrow.MapType, *arrow.StructType:
 		kind = abi.Map
 	case arrow.ListLikeType:
-		return &abi.Type{Kind: abi.List, Elem: statedType(t.Elem())}
+		return &abi.Type{Kind: abi.List, Elem: fieldType(t.ElemField())}
 	case *arrow.BooleanType:
 		kind = abi.Bool
 	case *arrow.Date32Type, *arrow.Date64Type:
@@ -73,7 +70,7 @@ func cellsOf(a arrow.Array) cell {
 	}
 }
 
-// validCells spells as text what the language has no type for, such as a time of day or a UUID.
+// validCells spells as text what the language has no type for, such as a time of day.
 func validCells(a arrow.Array) cell {
 	for _, family := range []func(arrow.Array) cell{numberCells, temporalCells, nestedCells} {
 		if found := family(a); found != nil {

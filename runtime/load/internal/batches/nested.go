@@ -5,7 +5,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/extensions"
 
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
@@ -20,13 +19,16 @@ func nestedCells(a arrow.Array) cell {
 		values := cellsOf(a.Values())
 		return func(row int) runtime.Value { return values(a.GetPhysicalIndex(row)) }
 	case array.ExtensionArray:
-		return extensionCells(a)
+		if t, ok := a.ExtensionType().(*decodedType); ok {
+			return t.cells(a.Storage())
+		}
+		return cellsOf(a.Storage())
 	case array.Union:
 		return unionCells(a)
 	case *array.Map:
 		return mapCells(a)
 	case array.ListLike:
-		items := cellsOf(a.ListValues())
+		items := fieldCells(a.DataType().(arrow.ListLikeType).ElemField(), a.ListValues())
 		return func(row int) runtime.Value {
 			start, end := a.ValueOffsets(row)
 			var list []runtime.Value
@@ -43,7 +45,8 @@ func nestedCells(a arrow.Array) cell {
 }
 
 func mapCells(a *array.Map) cell {
-	keys, items := cellsOf(a.Keys()), cellsOf(a.Items())
+	t := a.DataType().(*arrow.MapType)
+	keys, items := fieldCells(t.KeyField(), a.Keys()), fieldCells(t.ItemField(), a.Items())
 	return func(row int) runtime.Value {
 		start, end := a.ValueOffsets(row)
 		entries := map[string]runtime.Value{}
@@ -61,7 +64,7 @@ func structCells(a *array.Struct) cell {
 		if fields[field.Name] != nil {
 			return unsupported(fmt.Sprintf("a struct with two fields named `%s`", field.Name))
 		}
-		fields[field.Name] = cellsOf(a.Field(i))
+		fields[field.Name] = fieldCells(field, a.Field(i))
 	}
 	return func(row int) runtime.Value {
 		entries := make(map[string]runtime.Value, len(fields))
@@ -72,26 +75,11 @@ func structCells(a *array.Struct) cell {
 	}
 }
 
-func extensionCells(a array.ExtensionArray) cell {
-	switch t := a.ExtensionType().(type) {
-	case *decodedType:
-		return t.cells(a.Storage())
-	case *extensions.Bool8Type:
-		return each(a.(*extensions.Bool8Array), runtime.BoolValue)
-	case *extensions.UUIDType:
-		return nil
-	case *extensions.VariantType:
-		return unsupported("a VARIANT; write it as JSON text or as a struct")
-	default:
-		return cellsOf(a.Storage())
-	}
-}
-
 // unionCells gives each row the value of the member that it has.
 func unionCells(a array.Union) cell {
 	members := make([]cell, a.NumFields())
 	for i := range members {
-		members[i] = cellsOf(a.Field(i))
+		members[i] = fieldCells(a.UnionType().Fields()[i], a.Field(i))
 	}
 	if dense, ok := a.(*array.DenseUnion); ok {
 		return func(row int) runtime.Value { return members[a.ChildID(row)](int(dense.ValueOffset(row))) }
