@@ -24,7 +24,7 @@ var (
 )
 
 // TwoHopsQuery stands for TwoHops in runtime.ForQueries.
-var TwoHopsQuery = runtime.NewQuery(descriptorOfTwoHops, kernelOfTwoHops)
+var TwoHopsQuery = runtime.NewQueryAt(descriptorOfTwoHops, kernelOfTwoHops, "chains.gfql", 6)
 
 // TwoHopsParams are the parameters of TwoHops.
 type TwoHopsParams struct {
@@ -125,7 +125,7 @@ var (
 )
 
 // ThreeHopsQuery stands for ThreeHops in runtime.ForQueries.
-var ThreeHopsQuery = runtime.NewQuery(descriptorOfThreeHops, kernelOfThreeHops)
+var ThreeHopsQuery = runtime.NewQueryAt(descriptorOfThreeHops, kernelOfThreeHops, "chains.gfql", 10)
 
 // ThreeHopsParams are the parameters of ThreeHops.
 type ThreeHopsParams struct {
@@ -226,7 +226,7 @@ var (
 )
 
 // FixedPointQuery stands for FixedPoint in runtime.ForQueries.
-var FixedPointQuery = runtime.NewQuery(descriptorOfFixedPoint, kernelOfFixedPoint)
+var FixedPointQuery = runtime.NewQueryAt(descriptorOfFixedPoint, kernelOfFixedPoint, "chains.gfql", 14)
 
 // FixedPointParams are the parameters of FixedPoint.
 type FixedPointParams struct {

@@ -24,7 +24,7 @@ var (
 )
 
 // Q3Query stands for Q3 in runtime.ForQueries.
-var Q3Query = runtime.NewQuery(descriptorOfQ3, kernelOfQ3)
+var Q3Query = runtime.NewQueryAt(descriptorOfQ3, kernelOfQ3, "lsqb.gfql", 23)
 
 // Q3Row is a row of Q3.
 type Q3Row struct {
@@ -115,7 +115,7 @@ var (
 )
 
 // Q6Query stands for Q6 in runtime.ForQueries.
-var Q6Query = runtime.NewQuery(descriptorOfQ6, kernelOfQ6)
+var Q6Query = runtime.NewQueryAt(descriptorOfQ6, kernelOfQ6, "lsqb.gfql", 31)
 
 // Q6Row is a row of Q6.
 type Q6Row struct {
@@ -206,7 +206,7 @@ var (
 )
 
 // Q9Query stands for Q9 in runtime.ForQueries.
-var Q9Query = runtime.NewQuery(descriptorOfQ9, kernelOfQ9)
+var Q9Query = runtime.NewQueryAt(descriptorOfQ9, kernelOfQ9, "lsqb.gfql", 37)
 
 // Q9Row is a row of Q9.
 type Q9Row struct {

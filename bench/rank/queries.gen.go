@@ -21,7 +21,7 @@ var (
 )
 
 // MomentsQuery stands for Moments in runtime.ForQueries.
-var MomentsQuery = runtime.NewQuery(descriptorOfMoments, kernelOfMoments)
+var MomentsQuery = runtime.NewQueryAt(descriptorOfMoments, kernelOfMoments, "rank.gfql", 6)
 
 // MomentsParams are the parameters of Moments.
 type MomentsParams struct {

@@ -25,7 +25,7 @@ var (
 )
 
 // ReachableQuery stands for Reachable in runtime.ForQueries.
-var ReachableQuery = runtime.NewQuery(descriptorOfReachable, kernelOfReachable)
+var ReachableQuery = runtime.NewQueryAt(descriptorOfReachable, kernelOfReachable, "search.gfql", 6)
 
 // ReachableParams are the parameters of Reachable.
 type ReachableParams struct {
@@ -92,7 +92,7 @@ var (
 	batchKernelOfReachable     = string(compiled["batch_reachable.gen.ptx"])
 )
 
-var batchOfReachable = runtime.NewQuery(batchDescriptorOfReachable, batchKernelOfReachable)
+var batchOfReachable = runtime.NewQueryAt(batchDescriptorOfReachable, batchKernelOfReachable, "search.gfql", 6)
 
 func (g *Graph) callReachableBatch(ctx context.Context, sets []ReachableParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfReachable, len(sets), func(args []runtime.BatchArg) {
@@ -115,7 +115,7 @@ var (
 )
 
 // WithinThreeQuery stands for WithinThree in runtime.ForQueries.
-var WithinThreeQuery = runtime.NewQuery(descriptorOfWithinThree, kernelOfWithinThree)
+var WithinThreeQuery = runtime.NewQueryAt(descriptorOfWithinThree, kernelOfWithinThree, "search.gfql", 10)
 
 // WithinThreeParams are the parameters of WithinThree.
 type WithinThreeParams struct {
@@ -182,7 +182,7 @@ var (
 	batchKernelOfWithinThree     = string(compiled["batch_within_three.gen.ptx"])
 )
 
-var batchOfWithinThree = runtime.NewQuery(batchDescriptorOfWithinThree, batchKernelOfWithinThree)
+var batchOfWithinThree = runtime.NewQueryAt(batchDescriptorOfWithinThree, batchKernelOfWithinThree, "search.gfql", 10)
 
 func (g *Graph) callWithinThreeBatch(ctx context.Context, sets []WithinThreeParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfWithinThree, len(sets), func(args []runtime.BatchArg) {
@@ -205,7 +205,7 @@ var (
 )
 
 // TwoHopsQuery stands for TwoHops in runtime.ForQueries.
-var TwoHopsQuery = runtime.NewQuery(descriptorOfTwoHops, kernelOfTwoHops)
+var TwoHopsQuery = runtime.NewQueryAt(descriptorOfTwoHops, kernelOfTwoHops, "search.gfql", 14)
 
 // TwoHopsParams are the parameters of TwoHops.
 type TwoHopsParams struct {
@@ -272,7 +272,7 @@ var (
 	batchKernelOfTwoHops     = string(compiled["batch_two_hops.gen.ptx"])
 )
 
-var batchOfTwoHops = runtime.NewQuery(batchDescriptorOfTwoHops, batchKernelOfTwoHops)
+var batchOfTwoHops = runtime.NewQueryAt(batchDescriptorOfTwoHops, batchKernelOfTwoHops, "search.gfql", 14)
 
 func (g *Graph) callTwoHopsBatch(ctx context.Context, sets []TwoHopsParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfTwoHops, len(sets), func(args []runtime.BatchArg) {
@@ -295,7 +295,7 @@ var (
 )
 
 // NeighboursQuery stands for Neighbours in runtime.ForQueries.
-var NeighboursQuery = runtime.NewQuery(descriptorOfNeighbours, kernelOfNeighbours)
+var NeighboursQuery = runtime.NewQueryAt(descriptorOfNeighbours, kernelOfNeighbours, "search.gfql", 18)
 
 // NeighboursParams are the parameters of Neighbours.
 type NeighboursParams struct {
@@ -413,7 +413,7 @@ var (
 	batchKernelOfNeighbours     = string(compiled["batch_neighbours.gen.ptx"])
 )
 
-var batchOfNeighbours = runtime.NewQuery(batchDescriptorOfNeighbours, batchKernelOfNeighbours)
+var batchOfNeighbours = runtime.NewQueryAt(batchDescriptorOfNeighbours, batchKernelOfNeighbours, "search.gfql", 18)
 
 func (g *Graph) callNeighboursBatch(ctx context.Context, sets []NeighboursParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfNeighbours, len(sets), func(args []runtime.BatchArg) {

@@ -30,7 +30,7 @@ var (
 )
 
 // MostFollowedQuery stands for MostFollowed in runtime.ForQueries.
-var MostFollowedQuery = runtime.NewQuery(descriptorOfMostFollowed, kernelOfMostFollowed)
+var MostFollowedQuery = runtime.NewQueryAt(descriptorOfMostFollowed, kernelOfMostFollowed, "social.gfql", 16)
 
 // MostFollowedRow is a row of MostFollowed.
 type MostFollowedRow struct {
@@ -105,7 +105,7 @@ var (
 )
 
 // HomeOfMostFollowedQuery stands for HomeOfMostFollowed in runtime.ForQueries.
-var HomeOfMostFollowedQuery = runtime.NewQuery(descriptorOfHomeOfMostFollowed, kernelOfHomeOfMostFollowed)
+var HomeOfMostFollowedQuery = runtime.NewQueryAt(descriptorOfHomeOfMostFollowed, kernelOfHomeOfMostFollowed, "social.gfql", 21)
 
 // HomeOfMostFollowedRow is a row of HomeOfMostFollowed.
 type HomeOfMostFollowedRow struct {
@@ -188,7 +188,7 @@ var (
 )
 
 // YoungestCitiesQuery stands for YoungestCities in runtime.ForQueries.
-var YoungestCitiesQuery = runtime.NewQuery(descriptorOfYoungestCities, kernelOfYoungestCities)
+var YoungestCitiesQuery = runtime.NewQueryAt(descriptorOfYoungestCities, kernelOfYoungestCities, "social.gfql", 28)
 
 // YoungestCitiesParams are the parameters of YoungestCities.
 type YoungestCitiesParams struct {
@@ -286,7 +286,7 @@ var (
 	batchKernelOfYoungestCities     = string(compiled["batch_youngest_cities.gen.ptx"])
 )
 
-var batchOfYoungestCities = runtime.NewQuery(batchDescriptorOfYoungestCities, batchKernelOfYoungestCities)
+var batchOfYoungestCities = runtime.NewQueryAt(batchDescriptorOfYoungestCities, batchKernelOfYoungestCities, "social.gfql", 28)
 
 func (g *Graph) callYoungestCitiesBatch(ctx context.Context, sets []YoungestCitiesParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfYoungestCities, len(sets), func(args []runtime.BatchArg) {
@@ -309,7 +309,7 @@ var (
 )
 
 // AgesByCountryQuery stands for AgesByCountry in runtime.ForQueries.
-var AgesByCountryQuery = runtime.NewQuery(descriptorOfAgesByCountry, kernelOfAgesByCountry)
+var AgesByCountryQuery = runtime.NewQueryAt(descriptorOfAgesByCountry, kernelOfAgesByCountry, "social.gfql", 33)
 
 // AgesByCountryParams are the parameters of AgesByCountry.
 type AgesByCountryParams struct {
@@ -408,7 +408,7 @@ var (
 	batchKernelOfAgesByCountry     = string(compiled["batch_ages_by_country.gen.ptx"])
 )
 
-var batchOfAgesByCountry = runtime.NewQuery(batchDescriptorOfAgesByCountry, batchKernelOfAgesByCountry)
+var batchOfAgesByCountry = runtime.NewQueryAt(batchDescriptorOfAgesByCountry, batchKernelOfAgesByCountry, "social.gfql", 33)
 
 func (g *Graph) callAgesByCountryBatch(ctx context.Context, sets []AgesByCountryParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfAgesByCountry, len(sets), func(args []runtime.BatchArg) {
@@ -434,7 +434,7 @@ var (
 )
 
 // FansInCityQuery stands for FansInCity in runtime.ForQueries.
-var FansInCityQuery = runtime.NewQuery(descriptorOfFansInCity, kernelOfFansInCity)
+var FansInCityQuery = runtime.NewQueryAt(descriptorOfFansInCity, kernelOfFansInCity, "social.gfql", 39)
 
 // FansInCityParams are the parameters of FansInCity.
 type FansInCityParams struct {
@@ -566,7 +566,7 @@ var (
 	batchKernelOfFansInCity     = string(compiled["batch_fans_in_city.gen.ptx"])
 )
 
-var batchOfFansInCity = runtime.NewQuery(batchDescriptorOfFansInCity, batchKernelOfFansInCity)
+var batchOfFansInCity = runtime.NewQueryAt(batchDescriptorOfFansInCity, batchKernelOfFansInCity, "social.gfql", 39)
 
 func (g *Graph) callFansInCityBatch(ctx context.Context, sets []FansInCityParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfFansInCity, len(sets), func(args []runtime.BatchArg) {
@@ -590,7 +590,7 @@ var (
 )
 
 // CitiesOfFansQuery stands for CitiesOfFans in runtime.ForQueries.
-var CitiesOfFansQuery = runtime.NewQuery(descriptorOfCitiesOfFans, kernelOfCitiesOfFans)
+var CitiesOfFansQuery = runtime.NewQueryAt(descriptorOfCitiesOfFans, kernelOfCitiesOfFans, "social.gfql", 44)
 
 // CitiesOfFansParams are the parameters of CitiesOfFans.
 type CitiesOfFansParams struct {
@@ -689,7 +689,7 @@ var (
 	batchKernelOfCitiesOfFans     = string(compiled["batch_cities_of_fans.gen.ptx"])
 )
 
-var batchOfCitiesOfFans = runtime.NewQuery(batchDescriptorOfCitiesOfFans, batchKernelOfCitiesOfFans)
+var batchOfCitiesOfFans = runtime.NewQueryAt(batchDescriptorOfCitiesOfFans, batchKernelOfCitiesOfFans, "social.gfql", 44)
 
 func (g *Graph) callCitiesOfFansBatch(ctx context.Context, sets []CitiesOfFansParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfCitiesOfFans, len(sets), func(args []runtime.BatchArg) {
@@ -713,7 +713,7 @@ var (
 )
 
 // StateOfFansQuery stands for StateOfFans in runtime.ForQueries.
-var StateOfFansQuery = runtime.NewQuery(descriptorOfStateOfFans, kernelOfStateOfFans)
+var StateOfFansQuery = runtime.NewQueryAt(descriptorOfStateOfFans, kernelOfStateOfFans, "social.gfql", 49)
 
 // StateOfFansParams are the parameters of StateOfFans.
 type StateOfFansParams struct {
@@ -822,7 +822,7 @@ var (
 	batchKernelOfStateOfFans     = string(compiled["batch_state_of_fans.gen.ptx"])
 )
 
-var batchOfStateOfFans = runtime.NewQuery(batchDescriptorOfStateOfFans, batchKernelOfStateOfFans)
+var batchOfStateOfFans = runtime.NewQueryAt(batchDescriptorOfStateOfFans, batchKernelOfStateOfFans, "social.gfql", 49)
 
 func (g *Graph) callStateOfFansBatch(ctx context.Context, sets []StateOfFansParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfStateOfFans, len(sets), func(args []runtime.BatchArg) {
@@ -849,7 +849,7 @@ var (
 )
 
 // PathsQuery stands for Paths in runtime.ForQueries.
-var PathsQuery = runtime.NewQuery(descriptorOfPaths, kernelOfPaths)
+var PathsQuery = runtime.NewQueryAt(descriptorOfPaths, kernelOfPaths, "social.gfql", 55)
 
 // PathsRow is a row of Paths.
 type PathsRow struct {
@@ -940,7 +940,7 @@ var (
 )
 
 // PathsByAgeQuery stands for PathsByAge in runtime.ForQueries.
-var PathsByAgeQuery = runtime.NewQuery(descriptorOfPathsByAge, kernelOfPathsByAge)
+var PathsByAgeQuery = runtime.NewQueryAt(descriptorOfPathsByAge, kernelOfPathsByAge, "social.gfql", 60)
 
 // PathsByAgeParams are the parameters of PathsByAge.
 type PathsByAgeParams struct {
@@ -1059,7 +1059,7 @@ var (
 	batchKernelOfPathsByAge     = string(compiled["batch_paths_by_age.gen.ptx"])
 )
 
-var batchOfPathsByAge = runtime.NewQuery(batchDescriptorOfPathsByAge, batchKernelOfPathsByAge)
+var batchOfPathsByAge = runtime.NewQueryAt(batchDescriptorOfPathsByAge, batchKernelOfPathsByAge, "social.gfql", 60)
 
 func (g *Graph) callPathsByAgeBatch(ctx context.Context, sets []PathsByAgeParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfPathsByAge, len(sets), func(args []runtime.BatchArg) {

@@ -23,7 +23,7 @@ var (
 )
 
 // ClosestQuery stands for Closest in runtime.ForQueries.
-var ClosestQuery = runtime.NewQuery(descriptorOfClosest, kernelOfClosest)
+var ClosestQuery = runtime.NewQueryAt(descriptorOfClosest, kernelOfClosest, "queries.gfql", 3)
 
 // ClosestParams are the parameters of Closest.
 type ClosestParams struct {
@@ -122,7 +122,7 @@ var (
 	batchKernelOfClosest     = string(compiled["batch_closest.gen.ptx"])
 )
 
-var batchOfClosest = runtime.NewQuery(batchDescriptorOfClosest, batchKernelOfClosest)
+var batchOfClosest = runtime.NewQueryAt(batchDescriptorOfClosest, batchKernelOfClosest, "queries.gfql", 3)
 
 func (g *Graph) callClosestBatch(ctx context.Context, sets []ClosestParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfClosest, len(sets), func(args []runtime.BatchArg) {
@@ -148,7 +148,7 @@ var (
 )
 
 // AttentionQuery stands for Attention in runtime.ForQueries.
-var AttentionQuery = runtime.NewQuery(descriptorOfAttention, kernelOfAttention)
+var AttentionQuery = runtime.NewQueryAt(descriptorOfAttention, kernelOfAttention, "queries.gfql", 12)
 
 // AttentionParams are the parameters of Attention.
 type AttentionParams struct {

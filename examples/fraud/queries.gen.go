@@ -24,7 +24,7 @@ var (
 )
 
 // SuspectsQuery stands for Suspects in runtime.ForQueries.
-var SuspectsQuery = runtime.NewQuery(descriptorOfSuspects, kernelOfSuspects)
+var SuspectsQuery = runtime.NewQueryAt(descriptorOfSuspects, kernelOfSuspects, "queries.gfql", 3)
 
 // SuspectsParams are the parameters of Suspects.
 type SuspectsParams struct {
@@ -141,7 +141,7 @@ var (
 )
 
 // RanksQuery stands for Ranks in runtime.ForQueries.
-var RanksQuery = runtime.NewQuery(descriptorOfRanks, kernelOfRanks)
+var RanksQuery = runtime.NewQueryAt(descriptorOfRanks, kernelOfRanks, "queries.gfql", 10)
 
 // RanksRow is a row of Ranks.
 type RanksRow struct {

@@ -29,7 +29,7 @@ var (
 )
 
 // ProfileQuery stands for Profile in runtime.ForQueries.
-var ProfileQuery = runtime.NewQuery(descriptorOfProfile, kernelOfProfile)
+var ProfileQuery = runtime.NewQueryAt(descriptorOfProfile, kernelOfProfile, "queries.gfql", 3)
 
 // ProfileParams are the parameters of Profile.
 type ProfileParams struct {
@@ -107,7 +107,7 @@ var (
 	batchKernelOfProfile string
 )
 
-var batchOfProfile = runtime.NewQuery(batchDescriptorOfProfile, batchKernelOfProfile)
+var batchOfProfile = runtime.NewQueryAt(batchDescriptorOfProfile, batchKernelOfProfile, "queries.gfql", 3)
 
 func (g *Graph) callProfileBatch(ctx context.Context, sets []ProfileParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfProfile, len(sets), func(args []runtime.BatchArg) {
@@ -135,7 +135,7 @@ var (
 )
 
 // CircleQuery stands for Circle in runtime.ForQueries.
-var CircleQuery = runtime.NewQuery(descriptorOfCircle, kernelOfCircle)
+var CircleQuery = runtime.NewQueryAt(descriptorOfCircle, kernelOfCircle, "queries.gfql", 8)
 
 // CircleParams are the parameters of Circle.
 type CircleParams struct {
@@ -236,7 +236,7 @@ var (
 	batchKernelOfCircle string
 )
 
-var batchOfCircle = runtime.NewQuery(batchDescriptorOfCircle, batchKernelOfCircle)
+var batchOfCircle = runtime.NewQueryAt(batchDescriptorOfCircle, batchKernelOfCircle, "queries.gfql", 8)
 
 func (g *Graph) callCircleBatch(ctx context.Context, sets []CircleParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfCircle, len(sets), func(args []runtime.BatchArg) {
@@ -264,7 +264,7 @@ var (
 )
 
 // SeparationQuery stands for Separation in runtime.ForQueries.
-var SeparationQuery = runtime.NewQuery(descriptorOfSeparation, kernelOfSeparation)
+var SeparationQuery = runtime.NewQueryAt(descriptorOfSeparation, kernelOfSeparation, "queries.gfql", 16)
 
 // SeparationParams are the parameters of Separation.
 type SeparationParams struct {
@@ -334,7 +334,7 @@ var (
 	batchKernelOfSeparation string
 )
 
-var batchOfSeparation = runtime.NewQuery(batchDescriptorOfSeparation, batchKernelOfSeparation)
+var batchOfSeparation = runtime.NewQueryAt(batchDescriptorOfSeparation, batchKernelOfSeparation, "queries.gfql", 16)
 
 func (g *Graph) callSeparationBatch(ctx context.Context, sets []SeparationParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfSeparation, len(sets), func(args []runtime.BatchArg) {
@@ -361,7 +361,7 @@ var (
 )
 
 // PopularQuery stands for Popular in runtime.ForQueries.
-var PopularQuery = runtime.NewQuery(descriptorOfPopular, kernelOfPopular)
+var PopularQuery = runtime.NewQueryAt(descriptorOfPopular, kernelOfPopular, "queries.gfql", 21)
 
 // PopularRow is a row of Popular.
 type PopularRow struct {

@@ -29,7 +29,7 @@ var (
 )
 
 // RangeQuery stands for Range in runtime.ForQueries.
-var RangeQuery = runtime.NewQuery(descriptorOfRange, kernelOfRange)
+var RangeQuery = runtime.NewQueryAt(descriptorOfRange, kernelOfRange, "queries.gfql", 1)
 
 // RangeParams are the parameters of Range.
 type RangeParams struct {
@@ -172,7 +172,7 @@ var (
 )
 
 // X名前Query stands for X名前 in runtime.ForQueries.
-var X名前Query = runtime.NewQuery(descriptorOfX名前, kernelOfX名前)
+var X名前Query = runtime.NewQueryAt(descriptorOfX名前, kernelOfX名前, "queries.gfql", 1)
 
 // X名前Row is a row of X名前.
 type X名前Row struct{}
@@ -204,7 +204,7 @@ var (
 )
 
 // GraphQuery stands for Graph in runtime.ForQueries.
-var GraphQuery = runtime.NewQuery(descriptorOfGraph, kernelOfGraph)
+var GraphQuery = runtime.NewQueryAt(descriptorOfGraph, kernelOfGraph, "queries.gfql", 1)
 
 // GraphGraph is the subgraph of Graph, a slice a table, each in no set order.
 type GraphGraph struct {
@@ -265,7 +265,7 @@ var (
 )
 
 // NothingQuery stands for Nothing in runtime.ForQueries.
-var NothingQuery = runtime.NewQuery(descriptorOfNothing, kernelOfNothing)
+var NothingQuery = runtime.NewQueryAt(descriptorOfNothing, kernelOfNothing, "queries.gfql", 1)
 
 // NothingParams are the parameters of Nothing.
 type NothingParams struct {

@@ -35,7 +35,7 @@ var (
 )
 
 // TitlesQuery stands for Titles in runtime.ForQueries.
-var TitlesQuery = runtime.NewQuery(descriptorOfTitles, kernelOfTitles)
+var TitlesQuery = runtime.NewQueryAt(descriptorOfTitles, kernelOfTitles, "queries.gfql", 1)
 
 // TitlesParams are the parameters of Titles.
 type TitlesParams struct {
@@ -142,7 +142,7 @@ var (
 	batchKernelOfTitles string
 )
 
-var batchOfTitles = runtime.NewQuery(batchDescriptorOfTitles, batchKernelOfTitles)
+var batchOfTitles = runtime.NewQueryAt(batchDescriptorOfTitles, batchKernelOfTitles, "queries.gfql", 1)
 
 func (g *Graph) callTitlesBatch(ctx context.Context, sets []TitlesParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfTitles, len(sets), func(args []runtime.BatchArg) {
@@ -171,7 +171,7 @@ var (
 )
 
 // SalesQuery stands for Sales in runtime.ForQueries.
-var SalesQuery = runtime.NewQuery(descriptorOfSales, kernelOfSales)
+var SalesQuery = runtime.NewQueryAt(descriptorOfSales, kernelOfSales, "queries.gfql", 1)
 
 // SalesParams are the parameters of Sales.
 type SalesParams struct {
@@ -240,7 +240,7 @@ var (
 	batchKernelOfSales string
 )
 
-var batchOfSales = runtime.NewQuery(batchDescriptorOfSales, batchKernelOfSales)
+var batchOfSales = runtime.NewQueryAt(batchDescriptorOfSales, batchKernelOfSales, "queries.gfql", 1)
 
 func (g *Graph) callSalesBatch(ctx context.Context, sets []SalesParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfSales, len(sets), func(args []runtime.BatchArg) {
@@ -265,7 +265,7 @@ var (
 )
 
 // CountAuthorsQuery stands for CountAuthors in runtime.ForQueries.
-var CountAuthorsQuery = runtime.NewQuery(descriptorOfCountAuthors, kernelOfCountAuthors)
+var CountAuthorsQuery = runtime.NewQueryAt(descriptorOfCountAuthors, kernelOfCountAuthors, "queries.gfql", 1)
 
 // CountAuthorsRow is a row of CountAuthors.
 type CountAuthorsRow struct {
@@ -301,7 +301,7 @@ var (
 )
 
 // EchoQuery stands for Echo in runtime.ForQueries.
-var EchoQuery = runtime.NewQuery(descriptorOfEcho, kernelOfEcho)
+var EchoQuery = runtime.NewQueryAt(descriptorOfEcho, kernelOfEcho, "queries.gfql", 1)
 
 // EchoParams are the parameters of Echo.
 type EchoParams struct {
@@ -427,7 +427,7 @@ var (
 	batchKernelOfEcho string
 )
 
-var batchOfEcho = runtime.NewQuery(batchDescriptorOfEcho, batchKernelOfEcho)
+var batchOfEcho = runtime.NewQueryAt(batchDescriptorOfEcho, batchKernelOfEcho, "queries.gfql", 1)
 
 func (g *Graph) callEchoBatch(ctx context.Context, sets []EchoParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfEcho, len(sets), func(args []runtime.BatchArg) {
@@ -477,7 +477,7 @@ var (
 )
 
 // WalkQuery stands for Walk in runtime.ForQueries.
-var WalkQuery = runtime.NewQuery(descriptorOfWalk, kernelOfWalk)
+var WalkQuery = runtime.NewQueryAt(descriptorOfWalk, kernelOfWalk, "queries.gfql", 1)
 
 // WalkParams are the parameters of Walk.
 type WalkParams struct {
@@ -579,7 +579,7 @@ var (
 )
 
 // GridsQuery stands for Grids in runtime.ForQueries.
-var GridsQuery = runtime.NewQuery(descriptorOfGrids, kernelOfGrids)
+var GridsQuery = runtime.NewQueryAt(descriptorOfGrids, kernelOfGrids, "queries.gfql", 1)
 
 // GridsParams are the parameters of Grids.
 type GridsParams struct {
@@ -701,7 +701,7 @@ var (
 )
 
 // PricesQuery stands for Prices in runtime.ForQueries.
-var PricesQuery = runtime.NewQuery(descriptorOfPrices, kernelOfPrices)
+var PricesQuery = runtime.NewQueryAt(descriptorOfPrices, kernelOfPrices, "queries.gfql", 1)
 
 // PricesRow is a row of Prices.
 type PricesRow struct {
@@ -800,7 +800,7 @@ var (
 )
 
 // NearQuery stands for Near in runtime.ForQueries.
-var NearQuery = runtime.NewQuery(descriptorOfNear, kernelOfNear)
+var NearQuery = runtime.NewQueryAt(descriptorOfNear, kernelOfNear, "queries.gfql", 1)
 
 // NearParams are the parameters of Near.
 type NearParams struct {
@@ -907,7 +907,7 @@ var (
 )
 
 // AroundQuery stands for Around in runtime.ForQueries.
-var AroundQuery = runtime.NewQuery(descriptorOfAround, kernelOfAround)
+var AroundQuery = runtime.NewQueryAt(descriptorOfAround, kernelOfAround, "queries.gfql", 1)
 
 // AroundGraph is the subgraph of Around, a slice a table, each in no set order.
 type AroundGraph struct {
