@@ -9,6 +9,7 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/builtin"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -18,7 +19,11 @@ func (t *chainer) searchCell(at source.Span, cell term, s chain.Search) *typed.E
 	var found *typed.Expr
 	switch {
 	case s.Regex && !plain:
-		found = t.operate(at, "=~", text, t.wholePattern(t.need(pattern, abi.String), s))
+		match := builtin.PythonMatch
+		if s.ASCII {
+			match = builtin.PythonASCIIMatch
+		}
+		found = t.internal(at, match, text, t.wholePattern(t.need(pattern, abi.String), s))
 	case pattern.Type.Kind == abi.List && !s.Regex && s.AtStart != s.AtEnd:
 		if pattern.Op == typed.OpList { // the type of a mixed list would pass
 			for _, option := range pattern.Args {
@@ -61,12 +66,12 @@ func (t *chainer) caseless(at source.Span, text *typed.Expr, s chain.Search) *ty
 	return t.call(at, "replace", t.call(at, "toLower", text), constant(at, "ς"), constant(at, "σ"))
 }
 
-// pythonisms finds the escapes, and the repeats without a lower bound.
-var pythonisms = regexp.MustCompile(`(?s)\\.|\{,\d+\}`)
+// pythonisms finds the escapes, the classes, and the repeats without a lower bound.
+var pythonisms = regexp.MustCompile(`(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{,\d*\}`)
 
 // wholePattern turns Python's pattern into one that matches all of a string, in the syntax that a parameter may have too.
 func (t *chainer) wholePattern(pattern *typed.Expr, s chain.Search) *typed.Expr {
-	const anything = `[\s\S]*`
+	const anything = `(?:.|\n)*`
 	at, before, after := pattern.Span, "(?:", ")"
 	if !s.AtStart {
 		before = anything + before
@@ -84,7 +89,10 @@ func (t *chainer) wholePattern(pattern *typed.Expr, s chain.Search) *typed.Expr 
 		if part == `\Z` {
 			return `\z`
 		}
-		return strings.Replace(part, "{,", "{0,", 1)
+		if rest, ok := strings.CutPrefix(part, "{,"); ok {
+			return "{0," + rest
+		}
+		return part
 	})
 	if _, err := syntax.Parse(text, syntax.Perl); err != nil {
 		return t.fail(diag.Regex(at, err)) // the group around it might hide the mistake

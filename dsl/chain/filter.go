@@ -42,6 +42,8 @@ type Search struct {
 	AtStart, AtEnd bool
 	// Flags holds some of the letters i, m and s, as a regular expression spells them.
 	Flags string
+	// ASCII keeps the classes of a regular expression to ASCII.
+	ASCII bool
 	// Null is the result for a null cell.
 	Null bool
 }
@@ -183,11 +185,14 @@ func (f *fields) search(s Search, hasFlags bool) Search {
 		if bits, _ = as[int64](f.decoder, v, "an integer"); !s.Regex {
 			bits = 0
 		} else if bits&^(ignoreCase|multiline|dotAll|unicodeClasses|asciiClasses) != 0 {
-			f.report(diag.Unsupported(v.Span, "these flags of a regular expression").WithHelp("it has `re.I` (2), `re.M` (8) and `re.S` (16)"))
+			f.report(diag.Unsupported(v.Span, "these flags of a regular expression").WithHelp("it has `re.I` (2), `re.M` (8), `re.S` (16) and `re.A` (256)"))
 		}
 	}
 	if !f.flag("case", true) || bits&ignoreCase != 0 {
 		s.Flags += "i"
+	}
+	if s.ASCII = bits&asciiClasses != 0; s.ASCII && s.Flags != "" {
+		f.report(diag.Unsupported(f.span, "`re.A` in a search that ignores case").WithHelp("leave `re.A` out, and write classes such as `[a-z]`"))
 	}
 	if bits&multiline != 0 {
 		s.Flags += "m"

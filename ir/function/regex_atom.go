@@ -1,8 +1,6 @@
 package function
 
 import (
-	"sync"
-
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/value"
@@ -18,14 +16,16 @@ const (
 
 const flagLetters = "ism"
 
-// shorthands holds the code of each escape and special character, so that patterns which are compiled on the device
-// mean by them what literals do. An entry is the last character of its spelling, the flag that it needs, the length
-// of its code, and that code. The first entry that applies counts, and a zero ends them.
-var shorthands = sync.OnceValue(func() (table program) {
-	add := func(flag uint32, pattern string) {
-		code := compileLiteral(pattern, source.Span{})
-		code = code[:len(code)-1]
-		table = append(append(table, uint32(pattern[len(pattern)-1]), flag, uint32(len(code))), code...)
+// shorthandsOf gives a table with the code of each escape and special character, so that patterns which are compiled on
+// the device mean by them what literals do. An entry is the last character of its spelling, the flag that it needs, the
+// length of its code, and that code. The first entry that applies counts, and a zero ends them.
+func shorthandsOf(d *dialect) *pattern {
+	table := newPattern(d)
+	add := func(flag uint32, text string) {
+		table.code = append(table.code, uint32(text[len(text)-1]), flag, 0)
+		start := len(table.code)
+		table.compile(text, source.Span{})
+		table.code[start-1] = uint32(len(table.code) - start)
 	}
 	add(flagAnyCase, `(?i)\W`)
 	add(flagDotAll, `(?s).`)
@@ -37,8 +37,9 @@ var shorthands = sync.OnceValue(func() (table program) {
 	for _, letter := range "dDsSwWbBAzafnrt" {
 		add(0, `\`+string(letter))
 	}
-	return append(table, 0)
-})
+	table.code = append(table.code, 0)
+	return table
+}
 
 // An atom is one instruction of a pattern. The words that follow it, if it is a class, are in shorthands.
 type atom struct {
@@ -52,10 +53,10 @@ const (
 )
 
 // readAtom reads a character or an escape. Where plain holds, as in a class, no character but \ is special.
-func readAtom(e *value.Env, pattern value.Str, at, flags kernel.U32, plain kernel.Bool) (a atom, end kernel.U32) {
+func readAtom(e *value.Env, d *dialect, pattern value.Str, at, flags kernel.U32, plain kernel.Bool) (a atom, end kernel.U32) {
 	b := e.B
 	args, results := kernel.Refs{&pattern.Addr, &at, &flags, &plain}, kernel.Refs{&a.word, &a.rest, &a.length, &end}
-	e.Routine("read_atom", args, results, func(done *kernel.Label) {
+	e.Routine("read_atom"+d.name, args, results, func(done *kernel.Label) {
 		e.FailIf(at.Ge(pattern.Len()), abi.FaultArgument, invalidPattern)
 		escaped := pattern.Byte(at).Is('\\')
 		start := at.Add(escaped.U32())
@@ -67,7 +68,7 @@ func readAtom(e *value.Env, pattern value.Str, at, flags kernel.U32, plain kerne
 		special := r.Is('.').Or(r.Is('^')).Or(r.Is('$')).And(plain.Not())
 		done.BreakUnless(escaped.And(named).Or(escaped.Not().And(special)))
 
-		table := b.Data("shorthands", shorthands().bytes())
+		table := b.Data("shorthands", d.shorthands().code.bytes())
 		b.Loop("entry", func(loop *kernel.Label) {
 			entry := table.Index(a.rest, 4)
 			last := entry.U32()

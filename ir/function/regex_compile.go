@@ -26,7 +26,8 @@ const (
 // none crosses the start of the operand, and one that leads there should reach the split.
 type patternCompiler struct {
 	reader
-	code kernel.Ptr
+	dialect *dialect
+	code    kernel.Ptr
 	// The rest are variables.
 	length, flags kernel.U32
 	// group, branch and operand are where the code starts of the innermost group, of its last alternative, and of
@@ -37,11 +38,11 @@ type patternCompiler struct {
 	depth kernel.U32
 }
 
-func compilePattern(e *value.Env, pattern value.Str) *patternCompiler {
+func compilePattern(e *value.Env, d *dialect, pattern value.Str) *patternCompiler {
 	b := e.B
 	zero := b.U32(0)
 	p := &patternCompiler{
-		reader: newReader(e, pattern, zero), code: b.Local("program", 4*mostRunTimeWords),
+		reader: newReader(e, pattern, zero), dialect: d, code: b.Local("program", 4*mostRunTimeWords),
 		length: zero.Var(), flags: zero.Var(), group: zero.Var(), branch: zero.Var(), operand: b.U32(nowhere).Var(),
 		outer: b.Local("groups", 8*mostOpenGroups), depth: zero.Var(),
 	}
@@ -118,14 +119,14 @@ func (p *patternCompiler) makeRoom(position kernel.U32) {
 }
 
 func (p *patternCompiler) atom(plain bool) atom {
-	a, end := readAtom(p.e, p.text, p.at, p.flags, p.e.B.Bool(plain))
+	a, end := readAtom(p.e, p.dialect, p.text, p.at, p.flags, p.e.B.Bool(plain))
 	p.seek(end)
 	return a
 }
 
 func (p *patternCompiler) emitRanges(a atom) {
 	b := p.e.B
-	table := b.Data("shorthands", shorthands().bytes())
+	table := b.Data("shorthands", p.dialect.shorthands().code.bytes())
 	b.For("bound", a.rest, a.rest.Add(a.length), func(i kernel.U32, _ *kernel.Label) { p.emit(table.Index(i, 4).U32()) })
 }
 

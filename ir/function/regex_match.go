@@ -11,24 +11,26 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-var patterns = family{"matches": matches}
+var patterns = family{"matches": re2.matches, "matches_python": python.matches, "matches_python_ascii": pythonASCII.matches}
 
-func matches(c Call) value.Value {
-	b, text, pattern := c.B, c.Args[0].Str(), c.Args[1].Str()
+func (d *dialect) matches(c Call) value.Value {
+	b, text, source := c.B, c.Args[0].Str(), c.Args[1].Str()
 	var matched kernel.Bool
 	if literal := c.Exprs[1]; literal.Op == typed.OpString {
-		p := compileLiteral(literal.Text, literal.Span)
+		p := newPattern(d)
+		p.compile(literal.Text, literal.Span)
+		p.code = append(p.code, opMatch)
 		// Programs of about one size share a routine.
-		words := max(1<<bits.Len(uint(len(p)-1)), 128)
-		code, length := b.Data("pattern", p.bytes()).Addr(), b.U32(uint32(len(p)))
-		c.Routine(fmt.Sprint("match_", words), kernel.Refs{&text.Addr, &code, &length}, kernel.Refs{&matched}, func(*kernel.Label) {
-			matched.Set(newMatcher(c.Env, kernel.PtrTo(kernel.ReadOnly, code), length, words, b.Bool(false)).run(text))
+		words := max(1<<bits.Len(uint(len(p.code)-1)), 128)
+		code, length, sets := b.Data("pattern", p.code.bytes()).Addr(), b.U32(uint32(len(p.code))), b.Data("sets", p.sets.bytes()).Addr()
+		c.Routine(fmt.Sprint("match_", words), kernel.Refs{&text.Addr, &code, &length, &sets}, kernel.Refs{&matched}, func(*kernel.Label) {
+			matched.Set(newMatcher(c.Env, kernel.PtrTo(kernel.ReadOnly, code), sets, length, words, b.Bool(false)).run(text))
 		})
 		return value.Bool(matched)
 	}
-	c.Routine("compile_and_match", kernel.Refs{&text.Addr, &pattern.Addr}, kernel.Refs{&matched}, func(*kernel.Label) {
-		p := compilePattern(c.Env, pattern)
-		matched.Set(newMatcher(c.Env, p.code, p.length, mostRunTimeWords, p.flags.Mask(flagAnyCase).IsNot(0)).run(text))
+	c.Routine("compile_and_match"+d.name, kernel.Refs{&text.Addr, &source.Addr}, kernel.Refs{&matched}, func(*kernel.Label) {
+		p, sets := compilePattern(c.Env, d, source), b.Data("sets", d.shorthands().sets.bytes()).Addr()
+		matched.Set(newMatcher(c.Env, p.code, sets, p.length, mostRunTimeWords, p.flags.Mask(flagAnyCase).IsNot(0)).run(text))
 	})
 	return value.Bool(matched)
 }
@@ -38,8 +40,10 @@ const noRune = math.MaxUint32
 
 // A matcher follows all paths through a program at once, so its time is linear in the text.
 type matcher struct {
-	e       *value.Env
-	code    kernel.Ptr
+	e    *value.Env
+	code kernel.Ptr
+	// classes is the address of the pattern's sets of code points.
+	classes kernel.U64
 	anyCase kernel.Bool
 	// sets has a group of three words for every 32 positions of the program. In each, a bit stands for a position.
 	sets   kernel.Ptr
@@ -55,8 +59,8 @@ const (
 )
 
 // newMatcher takes a program with a length of at most capacity, which is a multiple of 64.
-func newMatcher(e *value.Env, code kernel.Ptr, length kernel.U32, capacity int, anyCase kernel.Bool) matcher {
-	return matcher{e, code, anyCase, e.B.Local("positions", capacity/32*groupBytes), length.Plus(31).Shr(5)}
+func newMatcher(e *value.Env, code kernel.Ptr, classes kernel.U64, length kernel.U32, capacity int, anyCase kernel.Bool) matcher {
+	return matcher{e, code, classes, anyCase, e.B.Local("positions", capacity/32*groupBytes), length.Plus(31).Shr(5)}
 }
 
 func (m matcher) eachGroup(body func(group kernel.Ptr)) {
@@ -93,14 +97,15 @@ func (m matcher) run(text value.Str) (matched kernel.Bool) {
 			r.Set(decoded)
 			at.Set(end)
 		})
-		matched.Set(m.follow(before, r).And(r.Is(noRune)))
+		matched.Set(m.follow(before, r, at.Eq(text.Len())).And(r.Is(noRune)))
 		loop.BreakIf(r.Is(noRune))
 	})
 	return matched
 }
 
 // follow runs each position that is reached between two code points once. It holds if the program's end is one.
-func (m matcher) follow(before, r kernel.U32) (ended kernel.Bool) {
+// Last says whether r is the last code point.
+func (m matcher) follow(before, r kernel.U32, last kernel.Bool) (ended kernel.Bool) {
 	b := m.e.B
 	ended = b.Bool(false).Var()
 	i := b.U32(0).Var()
@@ -120,7 +125,7 @@ func (m matcher) follow(before, r kernel.U32) (ended kernel.Bool) {
 				b.If(m.takes(op, argument, next, r), func() { m.insert(setNext, end) })
 			}, func() {
 				onward := op.Is(opSplit).Var()
-				b.If(op.Is(opAssert), func() { onward.Set(boundaries(before, r).And(argument).IsNot(0)) })
+				b.If(op.Is(opAssert), func() { onward.Set(m.boundaries(before, r, last, argument.Shr(boundaryBits)).And(argument).IsNot(0)) })
 				b.If(onward, func() { m.insert(setReached, next) })
 				b.If(op.Below(opAssert), func() {
 					target := position.Add(argument)
@@ -146,7 +151,9 @@ func (m matcher) takes(op, argument, ranges, r kernel.U32) kernel.Bool {
 		b.IfElse(op.Is(opRune), func() { decided.BreakIf(form.Eq(argument)) }, func() {
 			b.For("range", b.U32(0), argument.Shr(1), func(i kernel.U32, _ *kernel.Label) {
 				bounds := m.code.Index(ranges.Add(i.Times(2)), 4)
-				decided.BreakIf(form.Ge(bounds.U32()).And(form.Le(bounds.Plus(4).U32())))
+				first := bounds.U32()
+				decided.BreakIf(form.Ge(first).And(form.Le(bounds.Plus(4).U32())))
+				b.If(first.Mask(setMark).IsNot(0), func() { decided.BreakIf(m.inSet(first.Mask(setMark-1), form)) })
 			})
 		})
 		b.If(m.anyCase, func() { form.Set(otherCase().apply(m.e, form)) })
@@ -156,19 +163,31 @@ func (m matcher) takes(op, argument, ranges, r kernel.U32) kernel.Bool {
 	return found.Xor(op.Is(opNotClass))
 }
 
-// boundaries returns the set of the syntax.EmptyOp that hold between two code points.
-func boundaries(before, after kernel.U32) kernel.U32 {
+// inSet holds where r is past an odd number of the bounds of a set. NoRune wraps round, and is past none.
+func (m matcher) inSet(position, r kernel.U32) (in kernel.Bool) {
+	set := kernel.PtrTo(kernel.ReadOnly, m.classes).Index(position, 4).Addr()
+	m.e.Routine("in_set", kernel.Refs{&set, &r}, kernel.Refs{&in}, func(*kernel.Label) {
+		count := kernel.PtrTo(kernel.ReadOnly, set)
+		in.Set(m.e.LowerBound(count.Plus(4), r.Like(0), count.U32(), r.Plus(1)).Mask(1).IsNot(0))
+	})
+	return in
+}
+
+// boundaries returns those that hold between two code points, as opAssert numbers them.
+func (m matcher) boundaries(before, after kernel.U32, last kernel.Bool, words kernel.U32) kernel.U32 {
 	when := func(cond kernel.Bool, op syntax.EmptyOp) kernel.U32 {
 		return kernel.Select(cond, before.Like(uint32(op)), before.Like(0))
 	}
 	isWord := func(r kernel.U32) kernel.Bool {
 		return capital(r).Within('A', 'Z').Or(r.Within('0', '9')).Or(r.Is('_'))
 	}
-	edge := isWord(before).Xor(isWord(after))
+	edge := isWord(before).Xor(isWord(after)).Var()
+	m.e.B.If(words.IsNot(0), func() { edge.Set(m.inSet(words, before).Xor(m.inSet(words, after))) })
 	return when(before.Is(noRune), syntax.EmptyBeginText|syntax.EmptyBeginLine).
 		Or(when(before.Is('\n'), syntax.EmptyBeginLine)).
 		Or(when(after.Is(noRune), syntax.EmptyEndText|syntax.EmptyEndLine)).
 		Or(when(after.Is('\n'), syntax.EmptyEndLine)).
+		Or(when(after.Is('\n').And(last), beforeLastLineFeed)).
 		Or(when(edge, syntax.EmptyWordBoundary)).
 		Or(when(edge.Not(), syntax.EmptyNoWordBoundary))
 }

@@ -64,7 +64,7 @@ func TestPatternsAtRunTime(t *testing.T) {
 }
 
 func TestLiteralPatterns(t *testing.T) {
-	patterns := []string{`\pL+`, `[\[a]&&`, `a(?i:B)`, `[[:alpha:]]\x62`, `(?P<n>a|b){1,300}`, `[^\x00-\x{10ffff}]`}
+	patterns := []string{`\pL+`, `\PL?\pL{0,100}`, `(?i)[^\p{Lu}1]`, `[(?U]`, `[\[a]&&`, `a(?i:B)`, `[[:alpha:]]\x62`, `(?P<n>a|b){1,300}`, `[^\x00-\x{10ffff}]`}
 	for _, pattern := range commonPatterns.edges {
 		patterns = append(patterns, pattern.(string))
 	}
@@ -82,7 +82,7 @@ func TestLiteralPatterns(t *testing.T) {
 
 func TestBadLiteralsDoNotCompile(t *testing.T) {
 	for pattern, unsupported := range map[string]bool{
-		"(a": false, "*": false, "(?=a)": true, `(a)\\1`: true, `\\pL{100}`: true, "[a-z&&b]": true, "[a[b]]": true,
+		"(a": false, "*": false, "(?=a)": true, `(a)\\1`: true, `(?iU)\\w`: true, "[a-z&&b]": true, "[a[b]]": true,
 	} {
 		_, err := querytest.Case{Query: fmt.Sprintf("RETURN 'a' =~ '%s'", pattern)}.Compile()
 		if err == nil || errors.Is(err, runtime.ErrUnsupported) != unsupported {

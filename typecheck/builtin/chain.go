@@ -13,6 +13,12 @@ const (
 	RefuseCycle = "refuse cycle"
 )
 
+// The Internal functions that are =~ with the meaning that Python gives a pattern, without and with re.ASCII.
+const (
+	PythonMatch      = "match"
+	PythonASCIIMatch = "match in ASCII"
+)
+
 // The character classes of chains are named as their predicates are, and mean what Python's string methods do.
 var ofChains = []*Function{
 	characterClass("Alpha", "letters"),
@@ -24,6 +30,14 @@ var ofChains = []*Function{
 	characterClass("Lower", "lower-case letters and what has no case"),
 	characterClass("Upper", "capitals and what has no case"),
 	characterClass("Title", "words that start with their only capital"),
+	{
+		Name: PythonMatch, Form: Internal, Help: "Tests whether a pattern of Python's matches a whole string.",
+		Overloads: []Overload{failing("matches_python", aBool, abi.String, abi.String)},
+	},
+	{
+		Name: PythonASCIIMatch, Form: Internal, Help: "Is the same, with classes that know only ASCII.",
+		Overloads: []Overload{failing("matches_python_ascii", aBool, abi.String, abi.String)},
+	},
 	{
 		Name: ForbidCycle, Form: Internal, Help: "Gives a level, unless the graph has a cycle that it must not have.",
 		Overloads: []Overload{failing("forbid_cycle", anInt, abi.Int64, abi.Bool)},

@@ -1,6 +1,7 @@
 package chains
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,7 +17,33 @@ const (
 	dotAll     = 16
 )
 
-// search reads a pattern as RE2 does, so `\w` and its kin know only ASCII.
+// innerLineFeed stands for those that do not end the text. Python takes it for white space too.
+const innerLineFeed = "\x1e"
+
+var (
+	// tokens takes apart the patterns that the fuzzer draws, which have no shorthand inside a class.
+	tokens     = regexp.MustCompile(`\\.|\[[^\]]*\]|.`)
+	shorthands = map[string]string{
+		`\d`: `\p{Nd}`, `\D`: `\P{Nd}`, `\w`: `[\pL\pN_]`, `\W`: `[^\pL\pN_]`, `\s`: `[\t-\r\x1c-\x1f\x85\pZ]`, `\S`: `[^\t-\r\x1c-\x1f\x85\pZ]`,
+	}
+)
+
+// asPython makes RE2 answer as Python would. Without re.M, `$` holds before the last line feed only, so the others are disguised.
+func asPython(text, pattern string, bits int64) (string, string) {
+	if bits&multiline == 0 && text != "" {
+		text = strings.ReplaceAll(text[:len(text)-1], "\n", innerLineFeed) + text[len(text)-1:]
+	}
+	return text, tokens.ReplaceAllStringFunc(pattern, func(token string) string {
+		switch {
+		case token == "$":
+			return "(?m:$)"
+		case token == "." && bits&dotAll == 0:
+			return "[^\n" + innerLineFeed + "]"
+		}
+		return cmp.Or(shorthands[token], token)
+	})
+}
+
 func search(text string, p Object, pattern reference.Value) bool {
 	if list, ok := pattern.(reference.List); ok {
 		return slices.ContainsFunc(list, func(item reference.Value) bool { return search(text, p, item) })
@@ -29,6 +56,7 @@ func search(text string, p Object, pattern reference.Value) bool {
 	if !p.flag("case", true) {
 		bits |= ignoreCase
 	}
+	text, source = asPython(text, source, bits)
 	flags := strings.Repeat("i", bit(bits&ignoreCase != 0)) + strings.Repeat("m", bit(bits&multiline != 0)) + strings.Repeat("s", bit(bits&dotAll != 0))
 	source = "(?" + flags + ":" + source + ")"
 	if tag != "Contains" {
