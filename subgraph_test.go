@@ -109,8 +109,15 @@ func TestUse(t *testing.T) {
 		light + "USE g MATCH (a:P {id: 6}) WHERE 1 / (a.id - 6) = 0 RETURN a.id":                          "",
 		light + "USE g MATCH ({id: 3})-[ks*]->(b) WHERE all(k IN ks WHERE 9 / (k.w - 4) < 0) RETURN b.id": "4",
 
-		near + "USE g MATCH (n) RETURN n.id, n.depth":                                             "1 0, 2 1, 3 1",
-		near + "USE g MATCH (n {depth: 0}) RETURN n['depth'], n {.depth}, properties(n).depth":    "0 {depth: 0} 'stored'",
+		near + "USE g MATCH (n) RETURN n.id, n.depth":                                                            "1 0, 2 1, 3 1",
+		near + "USE g MATCH (n {depth: 0}) RETURN n['depth'], n {.depth}, properties(n).depth":                   "0 {depth: 0} 0",
+		near + "USE g MATCH (n {id: 2}) RETURN n['dep' + 'th'], n {.*}.depth, 'depth' IN keys(n)":                "1 1 true",
+		near + "USE g MATCH (n {id: 2}) UNWIND [n, {depth: 7}] AS x RETURN x['dep' + 'th'], properties(x).depth": "1 1, 7 7",
+		"GRAPH g = GRAPH { MATCH (s {id: 1}) CALL algo.sssp(s) YIELD parent } " +
+			"USE g MATCH (n) WHERE n.id < 3 RETURN n.id, 'parent' IN keys(n)": "1 false, 2 true",
+		"GRAPH g = GRAPH { MATCH (s) WHERE s.id IN [1, 3] CALL algo.bfs(s) YIELD depth } USE g MATCH (n) RETURN n.id, n.depth": "1 0, 2 1, 3 0, 4 1, 9 2",
+		"GRAPH g = GRAPH { MATCH (s) WHERE s.id IN [2, 4] CALL algo.sssp(s, {types: 'K'}) YIELD distance, parent } " +
+			"USE g MATCH (n) RETURN n.id, n.distance, n.parent.id": "1 1.0 4, 2 0.0 null, 3 1.0 2, 4 0.0 null, 9 1.0 2",
 		near + "USE g MATCH (n) RETURN n.depth, n.depth + count(*) ORDER BY n.depth":              "0 1, 1 3",
 		near + "USE g MATCH (n {id: 2}) UNWIND [n, {depth: 7}, null] AS x RETURN x.depth":         "1, 7, null",
 		near + "GRAPH h = GRAPH { USE g MATCH ()-[:L]->() } USE h MATCH (n) RETURN n.id, n.depth": "1 0, 3 1",

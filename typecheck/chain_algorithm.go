@@ -63,11 +63,14 @@ func (t *chainer) arguments(g view, call *chain.Algorithm, a *typed.Algorithm) *
 		a.Sources = f.group(nil, f.term(node), typed.Collect)[0]
 	}
 	if call.Damping != nil {
-		a.Damping, a.Tolerance, a.Iterations = t.float(t.literal(call.Damping)), t.float(t.literal(call.Tolerance)), t.bound(call.Iterations)
+		a.Damping, a.Tolerance = t.float(t.literal(call.Damping)), t.float(t.literal(call.Tolerance))
+	}
+	if call.Iterations != nil {
+		a.Iterations, a.MustConverge = t.bound(call.Iterations), true
 	}
 	if call.Weight != nil {
 		a.Weight = t.number(t.cell(g.rels, a.EachRel, *call.Weight))
 	}
-	a.Undirected = call.Undirected
+	a.Undirected, a.Multigraph = call.Undirected, call.Multigraph
 	return f
 }

@@ -38,6 +38,7 @@ CHAIN where_rows(expr=/* G0301 expected a boolean */ 'age');
 CHAIN where_rows(expr='/* G0901 subqueries */ EXISTS { (x) }');
 CHAIN select(['age']), where_rows({/* G0201 no column */ name: 'x'});
 CHAIN select(['age', /* G0207 two columns */ 'age']);
+CHAIN e({since: /* G0901 duplicated edges */ duplicated()});
 CHAIN where_rows({age: /* G0901 among rows */ duplicated()});
 CHAIN n(name='a'), e(hops=/* G0901 rows of matches */ $k), rows();
 `}

@@ -29,6 +29,10 @@ func (t *chainer) conditions(s side, filter chain.Filter, x *typed.Var, entering
 // duplicated compares an element with the first and the last that have its value.
 func (t *chainer) duplicated(s side, test chain.Test, keep chain.Duplicated, x *typed.Var, entering func() *flow) *typed.Expr {
 	at := test.Span
+	if s.kind == abi.Rel && (keep.SpareFirst || keep.SpareLast) {
+		return t.fail(diag.Unsupported(at, "sparing the first or the last of duplicated edges").
+			WithHelp("a graph does not keep the order of its edges' file; use `duplicated(False)`, or `group_by` with `min` of a column"))
+	}
 	value := func(x *typed.Var) *typed.Expr { return t.withoutNaN(t.cell(s, x, test.Column)) }
 	position := func(x *typed.Var) *typed.Expr { return t.call(at, "id", use(at, x)) }
 	if t.occurrences[at] == nil {

@@ -28,7 +28,7 @@ func (r *rowTable) apply(stage chain.Stage) {
 		}
 		r.define(call.Extend, columns...)
 	case *chain.OrderBy:
-		sort := &typed.Sort{At: at}
+		sort := &typed.Sort{At: at, Stable: true}
 		for _, key := range call.Keys {
 			sort.Keys = append(sort.Keys, typed.SortKey{Expr: r.expr(key.Expr), Descending: key.Descending})
 		}

@@ -226,7 +226,9 @@ func TestChainAlgorithms(test *testing.T) {
 	t.expect("compute_cugraph('pagerank'), order_by([('pagerank', 'desc')]), limit(1), select(['name'])", "Di")
 	t.expect("compute_igraph('personalized_pagerank', 'r', params={reset_vertices: [4]}), where_rows(expr='r > 0.99'), select(['name'])", "Di")
 	t.expect("drop_nodes([3]), compute_cugraph('connected_components', 'c'), group_by(['c'], [('n', 'count')]), select(['n'])", "1 1 3")
-	t.expect("compute_igraph('coreness'), n({coreness: 2})", "Ada:2 Bob:2 Cy:2 Paris:2 /")
+	t.expect("compute_cugraph('core_number', 'k'), n({k: 2})", "Ada:2 Bob:2 Cy:2 Paris:2 /")
+	t.expect("compute_igraph('coreness', 'k'), n({k: 2})", "Ada:2 Bob:2 Cy:2 Di:2 Paris:2 /")
+	t.fails("compute_cugraph('pagerank', params={max_iter: 2})", runtime.ErrArgument)
 	t.expect("compute_cugraph('bfs', params={start: 2}), n({label__Person: True})", "Ada:2:3 Bob:0:null Cy:1:2 Di:2:3 /")
 	t.expect("filter_edges_by_dict({type: 'KNOWS'}), compute_cugraph('sssp', 'd', {source: 1, edge_attr: 'w'}), n({id: 4})", "Di:3.5:3 /")
 }
@@ -322,4 +324,27 @@ func TestChainComparesOnlyWholeWalks(test *testing.T) {
 	t.expect("[n(name='a'), e_forward({type: 'KNOWS'}, label_node_hops='n', label_seeds=True)], "+
 		"where=[compare(col('a', 'id'), '<', col('a', 'score'))]", "Ada:true:0 Bob:false:0 / 12")
 	t.expect("[n(name='a'), e_forward(), n({age: duplicated(False)})], where=[compare(col('a', 'id'), '>', col('a', 'score'))]", "Ada:false Cy:true / 31")
+}
+
+// The numbers are igraph's.
+func TestChainCorenessCountsEveryEdge(t *testing.T) {
+	for _, options := range []string{"", ", directed=False"} {
+		c := querytest.Case{
+			Data:  "CREATE (a {id: 1})-[:E]->(b {id: 2})-[:E]->(a)-[:E]->(b)-[:E]->(c {id: 3})-[:E]->(c)-[:E]->({id: 4})",
+			Query: "CHAIN compute_igraph('coreness'" + options + "), select(['id', 'coreness'])",
+		}
+		got := c.Must(t, testdevice.Open(t, testdevice.Options{}).Device).SortedLines()
+		if !slices.Equal(got, []string{"1 | 3", "2 | 3", "3 | 3", "4 | 1"}) {
+			t.Errorf("%s gives %q", c.Query, got)
+		}
+	}
+}
+
+func TestChainSortsAreStable(test *testing.T) {
+	t := newTown(test)
+	for direction, want := range map[string]string{"asc": "Bob Ada Cy Di", "desc": "Bob Cy Ada Di"} {
+		for _, between := range []string{"", "select(['name', 'age']), distinct(), "} {
+			t.expect("n({label__Person: True}), order_by([('id', '"+direction+"')]), "+between+"order_by([('age', 'asc')]), select(['name'])", want)
+		}
+	}
 }

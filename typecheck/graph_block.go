@@ -44,6 +44,7 @@ func (c *checker) graphBlock(block *ast.Graph) *subgraph {
 	case len(c.diags) > reported:
 		return nil
 	default:
+		c.refuseBuried(at, steps)
 		return c.matchedGraph(at, steps, c.members(at, matches))
 	}
 }
@@ -55,7 +56,11 @@ func (c *checker) yieldedGraph(at source.Span, steps []typed.Clause, call called
 	}
 	outputs := slices.DeleteFunc(call.yielded, func(col column) bool { return col.expr.Var == call.node })
 	g := subgraph{rels: c.graph.rels}
-	g.nodes = c.elementSet(at, abi.Node, columnNames(outputs), c.member(at, abi.Node, append(steps, call.steps...), use(at, call.node), outputs...))
+	steps, member := append(steps, call.steps...), call.node
+	if call.search != nil && len(outputs) > 0 {
+		steps, member = c.nearest(at, steps, call.search, outputs)
+	}
+	g.nodes = c.elementSet(at, abi.Node, columnNames(outputs), c.member(at, abi.Node, steps, use(at, member), outputs...))
 	if !call.partial && (c.graph.nodes == nil || c.closedGraphs[c.graph]) {
 		c.closedGraphs[g] = true
 		return &g
@@ -73,6 +78,31 @@ func (c *checker) yieldedGraph(at source.Span, steps []typed.Clause, call called
 	g.rels = c.elementSet(at, abi.Rel, nil, c.member(at, abi.Rel, []typed.Clause{match}, use(at, rel.Var)))
 	c.closedGraphs[g] = true
 	return &g
+}
+
+// nearest leaves one row for each node that searches have reached, that from the nearest start. It returns the
+// variable of the node, and points the outputs to their values in that row.
+func (c *checker) nearest(at source.Span, steps []typed.Clause, search *typed.Algorithm, outputs []column) ([]typed.Clause, *typed.Var) {
+	group := &typed.Group{At: typed.At{Span: at}, Keys: []typed.Binding{c.bind("node", use(at, search.Node))}}
+	aggregate := func(fn typed.AggregateFunc, arg *typed.Expr) *typed.Expr {
+		a := &typed.Aggregate{Span: at, Func: fn, Arg: arg}
+		a.Var = c.newVar(at, "", aggregateType(a, true))
+		group.Aggregates = append(group.Aggregates, a)
+		return use(at, a.Var)
+	}
+	for i, output := range outputs {
+		switch output.expr.Var {
+		case search.Value:
+			outputs[i].expr = aggregate(typed.Min, output.expr)
+		case search.Parent:
+			// A start goes before a path to it that weighs nothing. The list keeps its null from being skipped.
+			keys := []typed.SortKey{{Expr: use(at, search.Value)}, {Expr: notNull(at, use(at, search.Parent))}}
+			steps = append(steps, &typed.Sort{At: group.At, Keys: keys})
+			parents := aggregate(typed.Collect, operation(typed.OpList, at, abi.ListOf(search.Parent.Type), output.expr))
+			outputs[i].expr = c.call(at, "head", c.call(at, "head", parents))
+		}
+	}
+	return append(steps, group), group.Keys[0].Var
 }
 
 // members lists by kind what a row adds to a subgraph: elements and lists of them, any of which may be null. They

@@ -59,9 +59,9 @@ func (c *checker) mapProjection(e *ast.MapProjection) *typed.Expr {
 	case isInvalid(subject):
 		return invalidAt(at)
 	case e.All && len(e.Entries) == 0:
-		return c.call(at, "properties", subject)
+		return c.allProperties(at, subject)
 	case e.All:
-		return c.internal(at, builtin.Merge, c.call(at, "properties", subject), result)
+		return c.internal(at, builtin.Merge, c.allProperties(at, subject), result)
 	case subject.Type.Nullable:
 		return c.cases(at, isNull(at, subject), constant(at, nil), result)
 	default:

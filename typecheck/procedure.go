@@ -39,7 +39,9 @@ var procedures = map[typed.AlgorithmName]procedure{
 type called struct {
 	steps []typed.Clause
 	// node is the algorithm's Node whether or not it is yielded, and nil if there is no such algorithm.
-	node    *typed.Var
+	node *typed.Var
+	// search is set if each row that arrives starts a search of its own.
+	search  *typed.Algorithm
 	yielded []column
 	// partial is set if some of the graph's nodes may get no row.
 	partial bool
@@ -57,6 +59,7 @@ func (c *checker) procedure(call *ast.Procedure) (result called) {
 		a := c.algorithmOver(at, name, c.graph, nodes, rels)
 		if p.traverses {
 			a.Start, result.steps = c.start(at, call.Args)
+			result.search = a
 		}
 		if c.setOptions(a, options); name != breadthFirst {
 			result.steps = append(result.steps, a)

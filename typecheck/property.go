@@ -151,5 +151,11 @@ func (c *checker) index(at source.Span, x, index *typed.Expr) *typed.Expr {
 	if kind := x.Type.Kind; index.Op == typed.OpString && (kind == abi.Node || kind == abi.Rel || kind == abi.Map) {
 		return c.property(at, x, index.Text, index.Span)
 	}
+	if index.Type.Kind != abi.Int64 && len(c.addedTo(x)) > 0 {
+		if x.Type.Kind == abi.Any {
+			return c.once(x, func(x term) *typed.Expr { return c.operate(at, builtin.Subscript, c.openedIfAdded(at, x), index) })
+		}
+		x = c.allProperties(at, x)
+	}
 	return c.operate(at, builtin.Subscript, x, index)
 }

@@ -13,6 +13,8 @@ type Algorithm struct {
 	Name       string
 	Column     Name
 	Undirected bool
+	// Multigraph counts parallel edges and self-loops towards a core number.
+	Multigraph bool
 	// Each of these may be nil. Start is a key, and Sources a list of keys.
 	Start, Sources, Iterations, Damping, Tolerance *Value
 	// Weight is a column of the edges, or nil.
@@ -80,7 +82,7 @@ func (f *fields) only(key, absent, want string) {
 func (f *fields) cugraphOptions(a *Algorithm) {
 	switch a.Name {
 	case "pagerank":
-		a.Damping, a.Iterations, a.Tolerance = f.operandOr("alpha", 0.85), f.operandOr("max_iter", int64(100)), f.operandOr("tol", 1e-5)
+		a.Damping, a.Iterations, a.Tolerance = f.operandOr("alpha", 0.85), f.operand(f.take("max_iter")), f.operandOr("tol", 1e-5)
 	case "wcc":
 		f.only("connection", "weak", "weak")
 	case "kcore":
@@ -96,7 +98,7 @@ func (f *fields) igraphOptions(a *Algorithm) {
 	switch a.Name {
 	case "pagerank":
 		// igraph solves the system, so the iteration goes on until little is left to gain.
-		a.Damping, a.Iterations, a.Tolerance = f.operandOr("damping", 0.85), &Value{f.span, int64(1000)}, &Value{f.span, 1e-12}
+		a.Damping, a.Tolerance = f.operandOr("damping", 0.85), &Value{f.span, 1e-12}
 		a.Undirected = !f.flag("directed", true) || a.Undirected
 		if f.owner == "personalized_pagerank" {
 			a.Sources = f.operand(f.take("reset_vertices"))
@@ -109,5 +111,6 @@ func (f *fields) igraphOptions(a *Algorithm) {
 		}
 	default:
 		f.only("mode", "all", "all")
+		a.Multigraph, a.Undirected = true, false // either way, a self-loop has two ends
 	}
 }

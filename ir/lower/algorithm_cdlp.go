@@ -8,7 +8,10 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
-const defaultLabelIterations = 10
+const (
+	defaultLabelIterations = 10
+	sharedKey              = "nodes of two tables have the same key, so the labels of `algo.cdlp` cannot tell them apart; choose tables with `labels`"
+)
 
 // election is label propagation. A label is the rank of a key, so it takes 32 bits and compares as the key does.
 //
@@ -29,18 +32,17 @@ func (v *view) propagateLabels() stream {
 	order := v.sortByKey()
 	keyAt := func(rank kernel.U32) value.Value { return v.key(order.At(rank)) }
 	v.each("label", "label each node with the rank of its key", v.tableNodes().size, func(_ *pipe, rank kernel.U32) {
-		// Tables can share a key, which is then one label.
-		label := rank.Var()
+		node := v.nodeAt(order.At(rank)).Number()
 		if len(v.algo.NodeTables) > 1 {
-			key := keyAt(rank)
+			key, earlier := keyAt(rank), rank.Var()
 			b.Loop("same_key", func(loop *kernel.Label) {
-				loop.BreakIf(label.Is(0))
-				loop.BreakUnless(v.Alike(keyAt(label.Minus(1)), key))
-				label.Set(label.Minus(1))
+				loop.BreakIf(earlier.Is(0))
+				earlier.Set(earlier.Minus(1))
+				loop.BreakUnless(v.Alike(keyAt(earlier), key))
+				v.FailIf(v.isShown(node).And(v.isShown(v.nodeAt(order.At(earlier)).Number())), abi.FaultUnsupported, sharedKey)
 			})
 		}
-		node := v.nodeAt(order.At(rank)).Number()
-		e.labels.change(node).Store(label)
+		e.labels.change(node).Store(rank)
 		e.leaders.change(node).Store(b.U64(0))
 	})
 

@@ -139,7 +139,8 @@ func (v *view) joins(node value.Value, other kernel.U32, arm plan.Arm, cond kern
 	return found
 }
 
-// simple is the view without directions, self-loops and parallel relationships.
+// simple is the view without directions and, unless the algorithm is for a multigraph, without self-loops and parallel
+// relationships.
 type simple struct {
 	*lists
 	// cells has the neighbours by slot. starts has a node's first slot, if it has any.
@@ -158,10 +159,14 @@ func (v *view) simplify(start func(node kernel.U32)) simple {
 	})
 	g.lists = v.listsOf(v.bothArms())
 	g.cells = g.perSlot("neighbours")
+	further := g.firstSighting
+	if v.algo.Multigraph {
+		further = nil
+	}
 	v.run(g.slots, sink{
 		name: "simplify", note: "list and count the distinct neighbours",
 		take: func(p *pipe, r *row) []value.Value {
-			other := g.neighbour(r, g.firstSighting)
+			other := g.neighbour(r, further)
 			g.cells.change(p.item).Store(other)
 			v.B.If(r.number(g.index).Is(0), func() { g.starts.change(r.number(v.node)).Store(p.item) })
 			r.drop.BreakIf(other.Eq(v.spare()))

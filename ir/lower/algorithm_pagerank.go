@@ -8,14 +8,17 @@ import (
 	"github.com/gfqlc/gfqlc/ir/plan"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 const (
 	defaultDamping   = 0.85
 	defaultTolerance = 1e-6
-	// mostIterations ends a PageRank without `iterations` that does not converge.
-	mostIterations = 1000
+	// mostIterations fails a PageRank without `iterations` that does not converge.
+	mostIterations = 10_000
+	// noise is the part of the first scores that no float can tell from nothing.
+	noise = 0x1p-53
 )
 
 // scoring is PageRank. An iteration is two tasks: each node sums the shares that its incoming relationships bring,
@@ -32,12 +35,15 @@ type scoring struct {
 	keep, restart task.Var
 	// left counts the iterations after this one. Without a tolerance, only the last one's scores are kept.
 	left task.Var
+	// unsettled is the weight that the first scores still have: the damping, to the power of the iterations so far.
+	unsettled task.Var
 }
 
 func (v *view) pageRank() stream {
 	b, g := v.B, v.G
 	k := &scoring{
 		view: v, degrees: v.perNode("degrees", 4), scores: v.perNode("scores", 8), shares: v.perNode("shares", 8), sums: v.perNode("sums", 8),
+		unsettled:   g.NewVar("unsettled"),
 		sourceCount: g.NewVar("source count"), stranded: g.NewVar("stranded"), change: g.NewVar("change"), keep: g.NewVar("keep"), restart: g.NewVar("restart"),
 	}
 	k.start()
@@ -48,11 +54,17 @@ func (v *view) pageRank() stream {
 
 	k.update("start from the sources", func() kernel.F64 { return b.F64(0) })
 	// No tolerance is met before the first iteration.
-	g.Do("start the iterations", func() { k.change.Set(b.F64(math.NaN()).Bits()) })
+	g.Do("start the iterations", func() {
+		k.change.Set(b.F64(math.NaN()).Bits())
+		k.unsettled.Set(b.F64(1).Bits())
+	})
 	g.Loop("over iterations", func() {
 		g.ExitIf("the scores are final", func() kernel.Bool {
-			converged := b.Bool(k.converges()).And(floatIn(k.change).Le(floatIn(tolerance)))
-			over := k.left.Get().Is(0).Or(k.sourceCount.Get().Is(0)).Or(converged)
+			over := k.sourceCount.Get().Is(0).Or(k.converged(damping, tolerance))
+			if k.iterations == nil || k.algo.MustConverge {
+				b.If(over.Not().And(k.left.Get().Is(0)), func() { g.Abort(v.Code(abi.FaultArgument, "PageRank has not converged by its last iteration")) })
+			}
+			over = over.Or(k.left.Get().Is(0))
 			k.left.Set(k.left.Get().Minus(1))
 			return over
 		})
@@ -63,6 +75,16 @@ func (v *view) pageRank() stream {
 }
 
 func floatIn(word task.Var) kernel.F64 { return kernel.FromBits(word.Get()) }
+
+// converged runs before each iteration. It also ends a search for a tolerance that rounding keeps out of reach.
+func (k *scoring) converged(damping, tolerance task.Var) kernel.Bool {
+	if !k.converges() {
+		return k.B.Bool(false)
+	}
+	unsettled := floatIn(k.unsettled)
+	k.unsettled.Set(unsettled.Mul(floatIn(damping)).Bits())
+	return floatIn(k.change).Le(floatIn(tolerance)).Or(unsettled.Lt(k.B.F64(noise)))
+}
 
 func (k *scoring) converges() bool { return k.iterations == nil || k.tolerance != nil }
 

@@ -235,6 +235,10 @@ func TestAlgorithmFaults(t *testing.T) {
 		{weighing("{w: -0.5}"), search, runtime.ErrArgument, "a weight must not be negative or NaN"},
 		{weighing(""), search, runtime.ErrArgument, "a weight must not be null"},
 		{weighing("{w: 'far'}"), search, runtime.ErrType, "a weight must be a number"},
+		{
+			"CREATE (:A {id: 1})-[:E]->(b:A {id: 2})-[:E]->(:A {id: 3})-[:E]->(b)", "CALL algo.pagerank({damping: 1})",
+			runtime.ErrArgument, "has not converged",
+		},
 		{weighing(""), "CALL algo.pagerank({damping: 1.5})", runtime.ErrArgument, "`damping` must not be above 1"},
 		{weighing(""), "CALL algo.pagerank({damping: -1})", runtime.ErrArgument, "`damping` must not be negative or NaN"},
 		{weighing(""), "CALL algo.pagerank({tolerance: 0.0 / 0.0})", runtime.ErrArgument, "`tolerance` must not be negative or NaN"},
@@ -247,6 +251,30 @@ func TestAlgorithmFaults(t *testing.T) {
 		if !errors.Is(err, c.class) || !strings.Contains(err.Error(), c.message) {
 			t.Errorf("%s\non %s: got %v, want %q of the class %q", c.query, c.data, err, c.message, c.class)
 		}
+	}
+}
+
+// The scores of the pair swing to and fro, and take 2,700 iterations to settle.
+func TestPageRankGoesOnUntilItConverges(t *testing.T) {
+	g := graph{nodes: 3, edges: []edge{{0, 1, 1}, {1, 2, 1}, {2, 1, 1}}}
+	const exact = "(1 + 2 * 0.995) / (3 * (1 + 0.995))"
+	device := testdevice.Open(t, testdevice.Options{})
+	g.compile(t, "CALL algo.pagerank({damping: 0.995}) YIELD score RETURN abs(max(score) - "+exact+") < 1e-6").on(t, device).gives(t, rows{"true"})
+	g.compile(t, "CALL algo.pagerank({tolerance: 0}) YIELD score RETURN round(sum(score), 9)").on(t, device).gives(t, rows{"1.0"})
+}
+
+func TestLabelsNeedDistinctKeys(t *testing.T) {
+	device := testdevice.Open(t, testdevice.Options{}).Device
+	c := querytest.Case{
+		Schema: "CREATE NODE TABLE A(id INT64 PRIMARY KEY); CREATE NODE TABLE B(id INT64 PRIMARY KEY);",
+		Data:   "CREATE (:A {id: 1}), (:B {id: 1}), (:B {id: 2})", Query: "CALL algo.cdlp() YIELD label RETURN count(DISTINCT label)",
+	}
+	if _, err := c.Run(t.Context(), device); !errors.Is(err, runtime.ErrUnsupported) || !strings.Contains(err.Error(), "same key") {
+		t.Errorf("got %v, want a refusal of the shared key", err)
+	}
+	c.Query = "GRAPH g = GRAPH { MATCH (n) WHERE n:A OR n.id = 2 } USE g " + c.Query
+	if got := c.Must(t, device).Lines(); !slices.Equal(got, []string{"2"}) {
+		t.Errorf("without the second node, got %q labels", got)
 	}
 }
 

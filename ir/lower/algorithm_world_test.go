@@ -33,12 +33,12 @@ type worldRel struct {
 
 func (w world) table(node int) string { return string("AABC"[node*4/w.nodes]) }
 
-// key is in no order, and C shares its keys with A.
+// key is in no order.
 func (w world) key(node int) runtime.Value {
 	if w.table(node) == "B" {
 		return runtime.StringValue(fmt.Sprint("k", node*7919%10007))
 	}
-	return runtime.IntValue(node%(w.nodes*3/4)*7919%10007 - 5000)
+	return runtime.IntValue(node*7919%10007 - 5000)
 }
 
 // randomWorld has two hubs, a dense cluster, self-loops, parallel relationships and weights of zero.

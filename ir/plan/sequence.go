@@ -57,6 +57,11 @@ func (s *sequence) clause(clause typed.Clause) {
 		for i := range keys {
 			keys[i].Expr = s.expr(keys[i].Expr)
 		}
+		if c.Stable && !s.loose {
+			for _, v := range s.order {
+				keys = append(keys, typed.SortKey{Expr: ref(v)})
+			}
+		}
 		s.sort(c.At, keys)
 		s.incidental, s.loose = false, false
 	case *typed.Slice:

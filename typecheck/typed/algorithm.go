@@ -12,6 +12,10 @@ type Algorithm struct {
 	NodeCond, RelCond     *Expr
 	// Undirected takes each relationship both ways.
 	Undirected bool
+	// Multigraph has Core count each end of every relationship, and not the distinct neighbours.
+	Multigraph bool
+	// MustConverge makes PageRank fail if Iterations run out before Tolerance is met. Without Iterations it always does.
+	MustConverge bool
 	// Weight is a number for each relationship, or ANY. It is nil for a weight of 1.
 	Weight *Expr
 

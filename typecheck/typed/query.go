@@ -119,6 +119,8 @@ const (
 type Sort struct {
 	At
 	Keys []SortKey
+	// Stable keeps the order that an earlier Sort has given to rows whose keys are equal.
+	Stable bool
 }
 
 // SortKey is one key of a Sort. Null is the largest value.

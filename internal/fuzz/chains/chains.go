@@ -93,21 +93,7 @@ func (t trial) answer() (oracle.Result, error) {
 	for _, p := range t.params {
 		params[p.name] = p.value
 	}
-	return oracle.Run(t.stored(), t.query, params, steps)
-}
-
-// stored puts the edges in the order that `duplicated` sees: by table and pair, and then by their ends.
-func (t trial) stored() *reference.Graph {
-	numbers := map[*reference.Node]int{}
-	for i, n := range t.Graph.Nodes {
-		numbers[n] = i
-	}
-	place := func(r *reference.Rel) []int {
-		i := slices.IndexFunc(t.Schema.Rels, func(t dataset.Table) bool { return t.Name == r.Type })
-		return []int{i, slices.Index(t.Schema.Rels[i].Pairs, dataset.PairOf(r)), numbers[r.From], numbers[r.To]}
-	}
-	rels := slices.SortedStableFunc(slices.Values(t.Graph.Rels), func(a, b *reference.Rel) int { return slices.Compare(place(a), place(b)) })
-	return &reference.Graph{Nodes: t.Graph.Nodes, Rels: rels}
+	return oracle.Run(t.Graph, t.query, params, steps)
 }
 
 var parameterName = regexp.MustCompile(`\bp\d+\b`)

@@ -22,6 +22,12 @@ func (g *generator) filter(from columns) object {
 	return filter
 }
 
+func (g *generator) edgeFilter(s shape) object {
+	g.onEdges = true
+	defer func() { g.onEdges = false }()
+	return g.filter(s.edges)
+}
+
 func (g *generator) nodeFilter(s shape) object {
 	switch t := pick(g.dice, g.schema.Nodes...); {
 	case g.Chance(15):
@@ -53,6 +59,9 @@ func (g *generator) predicate(c column) object {
 	case roll < 10 || c.kind == kindBool && roll < 85:
 		return tagged(pick(g.dice, "IsNA", "IsNull", "NotNA", "NotNull", "NotNA", "NotNull"))
 	case roll < 17 || c.kind == kindBool:
+		if g.onEdges {
+			return tagged("Duplicated", "keep", false)
+		}
 		return tagged("Duplicated", "keep", pick[any](g.dice, nil, "first", "last", false))
 	case roll < 23:
 		return tagged("AllOf", "predicates", lists.Make(g.Between(1, 3), func() any { return g.predicate(c) }))

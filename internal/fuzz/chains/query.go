@@ -64,6 +64,8 @@ type generator struct {
 	lenient bool
 	params  []parameter
 	names   int
+	// onEdges is set within a filter of edges, which have no first and last.
+	onEdges bool
 }
 
 type parameter struct {
@@ -184,7 +186,7 @@ func (g *generator) graphCall(s shape) (object, shape) {
 	case roll < 85:
 		step = call("filter_nodes_by_dict", "filter_dict", g.nodeFilter(s))
 	default:
-		step = call("filter_edges_by_dict", "filter_dict", g.filter(s.edges))
+		step = call("filter_edges_by_dict", "filter_dict", g.edgeFilter(s))
 	}
 	return step, s
 }

@@ -115,7 +115,7 @@ func (g *generator) edge(s shape, out *shape, perMatch bool) (step object, singl
 
 func (g *generator) moveFilters(s shape) (filters object) {
 	if g.often(themeFilters, 80, 25) {
-		filters = fields("edge_match", g.filter(s.edges))
+		filters = fields("edge_match", g.edgeFilter(s))
 	}
 	for _, key := range []string{"source_node_match", "destination_node_match"} {
 		if g.Chance(12) {

@@ -186,6 +186,10 @@ func (in *interpreter) project(t *Table, items []any, extend bool) {
 func (in *interpreter) sort(t *Table, keys []any) {
 	rows := t.rows()
 	columns := lists.Map(keys, func(key any) []reference.Value { return in.evaluate(as[[]any](key)[0], rows) })
+	var runs []int // the sort is stable, so a row's earlier place breaks ties
+	for i, tie := range t.Ties {
+		runs = append(runs, slices.Repeat([]int{i}, tie.Count)...)
+	}
 	compare := func(a, b int) int {
 		for i, column := range columns {
 			if sign := order(column[a], column[b]); sign != 0 && as[[]any](keys[i])[1] == "desc" {
@@ -194,7 +198,7 @@ func (in *interpreter) sort(t *Table, keys []any) {
 				return sign
 			}
 		}
-		return 0
+		return runs[a] - runs[b]
 	}
 	sorted := indexes(rows)
 	slices.SortFunc(sorted, compare)
