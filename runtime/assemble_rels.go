@@ -63,7 +63,9 @@ func (a *assembly) resolveTable(t int, kept map[place]int) (int, error) {
 			if err := a.checkMultiplicity(p, pair, left, entered); err != nil {
 				return 0, err
 			}
-			kept[at] += n
+			if kept[at] += n; p.skipped != nil {
+				*p.skipped += p.rows - n
+			}
 		}
 		count += kept[at]
 	}

@@ -23,6 +23,7 @@ type Builder struct {
 	// scope is nil if every table is wanted.
 	scope        *scope
 	skipDangling bool
+	skipped      *int
 	// keyStrings has a set for each node table whose keys are strings, and else nil. Its key and the endpoints that
 	// refer to it share the set, so that each string is looked up once, and from then on is an integer.
 	keyStrings []*layout.Strings
@@ -39,6 +40,15 @@ type BuildOption func(*Builder) error
 func SkipDangling() BuildOption {
 	return func(b *Builder) error {
 		b.skipDangling = true
+		return nil
+	}
+}
+
+// CountSkipped has building add to count the relationships that it drops, by [SkipDangling] or by the option of a
+// COPY statement.
+func CountSkipped(count *int) BuildOption {
+	return func(b *Builder) error {
+		b.skipped = count
 		return nil
 	}
 }
@@ -121,7 +131,7 @@ func (b *Builder) Nodes(table string) *Part {
 // Relationships adds an empty part to a relationship table, for rows that lead from one node table to another.
 func (b *Builder) Relationships(table, from, to string) *Part {
 	at, ok := b.pair(table, from, to)
-	p := &Part{table: table, place: at, skipDangling: b.skipDangling}
+	p := &Part{table: table, place: at, skipDangling: b.skipDangling, skipped: b.skipped}
 	if !ok {
 		p.err = fmt.Errorf("the schema has no relationship table `%s` from `%s` to `%s`", table, from, to)
 		return b.add(p)

@@ -16,6 +16,7 @@ type Part struct {
 	source, target *Column
 	rows           int
 	skipDangling   bool
+	skipped        *int
 	locate         func(row int, column *Column) Position
 	// err is the first mistake that lies in no cell.
 	err error

@@ -55,9 +55,13 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if why := device.Fallback(); why != nil {
 		fmt.Fprintf(os.Stderr, "gfqlc: running on the CPU: %v\n", why)
 	}
-	graph, err := in.load(ctx, device, runtime.ForQueries(query.Runtime()))
+	var skipped int
+	graph, err := in.load(ctx, device, runtime.ForQueries(query.Runtime()), runtime.CountSkipped(&skipped))
 	if err != nil {
 		return err
+	}
+	if skipped > 0 {
+		fmt.Fprintf(os.Stderr, "gfqlc: relationships skipped for a null or unlisted endpoint: %d\n", skipped)
 	}
 	result, err := c.call(ctx, graph, query, args)
 	if err != nil {
