@@ -58,7 +58,13 @@ func (b *schemaBuilder) copy(syntax *ast.Copy) {
 
 // setOption sets an option from its value, which may be nil, and reports whether the option takes that.
 func (b *schemaBuilder) setOption(statement *abi.Copy, option copyoption.Option, value ast.Expr) bool {
+	if list, ok := value.(*ast.List); ok && option.List != nil {
+		return !slices.ContainsFunc(list.Items, func(item ast.Expr) bool { return !b.setOption(statement, option, item) })
+	}
 	text := textOf(value)
+	if literal, ok := value.(*ast.Literal); option.List != nil && (!ok || literal.Value != text) {
+		return false
+	}
 	if literal, ok := value.(*ast.Literal); option.Bare && ok && text == "" {
 		text = fmt.Sprint(literal.Value)
 	} else if option.Bare && value == nil {

@@ -18,7 +18,7 @@ type dataFlags struct {
 	fileFlags
 }
 
-// data is where a graph comes from: a script, loose files, or else the schema's COPY statements.
+// data is where a graph comes from: a script, or else loose files and the COPY statements of other tables.
 type data struct {
 	script       *script.Script
 	files        looseFiles
@@ -37,9 +37,6 @@ func (f *dataFlags) openData() (*data, error) {
 	if f.Data == "" {
 		return d, nil
 	}
-	if d.files.any() {
-		return nil, usagef("--data cannot be used with --nodes or --edges")
-	}
 	info, err := os.Stat(f.Data)
 	switch {
 	case err != nil:
@@ -47,6 +44,8 @@ func (f *dataFlags) openData() (*data, error) {
 	case info.IsDir():
 		d.dir = f.Data
 		return d, nil
+	case d.files.any():
+		return nil, usagef("beside --nodes or --edges, --data takes only a folder")
 	case !slices.Contains([]string{".cypher", ".gfql"}, filepath.Ext(f.Data)):
 		return nil, usagef("--data takes a folder or a .cypher script; give a file of data with --nodes or --edges")
 	}
@@ -76,10 +75,9 @@ func (d *data) inferSchema(ctx context.Context) func() (string, error) {
 
 func (d *data) fill(ctx context.Context, program *gfqlc.Program, options ...runtime.BuildOption) (b *runtime.Builder, err error) {
 	schema, dir := program.Schema(), cmp.Or(d.dir, program.DataDir())
-	if d.files.any() {
+	if d.files.any() && d.inferred {
 		dir = ""
-	}
-	if d.files.any() && !d.inferred {
+	} else if d.files.any() {
 		if schema, err = load.Assign(ctx, schema, d.files.nodes, d.files.edges); err != nil {
 			return nil, err
 		}

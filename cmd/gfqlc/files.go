@@ -73,15 +73,22 @@ func (l *looseFiles) setOption(flag string) error {
 	if value == `\t` {
 		value = "\t"
 	}
-	if err := copyoption.Set(new(abi.Copy), copyoption.Nodes|copyoption.Rels, name, value); err != nil {
+	if err := copyoption.Set(new(abi.Copy), copyoption.Nodes|copyoption.Rels|copyoption.Inferred, name, value); err != nil {
 		return usagef("--option: %w", err)
 	}
 	taken := false
 	for tables, files := range map[copyoption.Tables][]load.File{copyoption.Nodes: l.nodes, copyoption.Rels: l.edges} {
 		for _, file := range files {
-			if _, known := copyoption.Find(tables, name); known && (which == "" || which == file.Label || which == file.Path) {
-				file.Options[name], taken = value, true
+			option, known := copyoption.Find(tables|copyoption.Inferred, name)
+			if !known || which != "" && which != file.Label && which != file.Path {
+				continue
 			}
+			if earlier, set := file.Options[name]; set && option.List != nil {
+				file.Options[name] = earlier + "," + value
+			} else {
+				file.Options[name] = value
+			}
+			taken = true
 		}
 	}
 	if !taken {

@@ -4,6 +4,7 @@ package copyoption
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,8 @@ type Tables uint8
 const (
 	Nodes Tables = 1 << iota
 	Rels
+	// Inferred is a table of either kind that no schema declares.
+	Inferred
 )
 
 // Option is one option, whose values it takes and gives as text.
@@ -36,7 +39,9 @@ type Option struct {
 	Takes string
 	// Bare says that a value is written without quotes.
 	Bare bool
-	// Set reports whether the value is one that the option takes.
+	// List is nil unless the option takes several values. It returns those that are set, and Get is nil.
+	List func(c *abi.Copy) *[]string
+	// Set reports whether the value is one that the option takes. To a list it adds the value.
 	Set func(c *abi.Copy, value string) bool
 	// Get returns "" for an option that is not set.
 	Get func(c *abi.Copy) string
@@ -58,6 +63,10 @@ var options = []Option{
 	name("encoding", Nodes|Rels, "an encoding", func(c *abi.Copy) *string { return &c.Encoding }),
 	choice("date_order", Nodes|Rels, func(c *abi.Copy) *string { return &c.DateOrder }, "dmy", "mdy"),
 	choice("decimal", Nodes|Rels, func(c *abi.Copy) *string { return &c.Decimal }, ".", ","),
+	list("null_strings", Nodes|Rels, "a list of strings", func(c *abi.Copy) *[]string { return &c.NullStrings }, func(string) bool { return true }),
+	choice("totals", Nodes|Rels, func(c *abi.Copy) *string { return &c.Totals }, "skip", "keep"),
+	list("types", Inferred, "entries such as `zip:STRING`, with INT64, DOUBLE, BOOL, DATE, TIMESTAMP, INTERVAL or STRING",
+		func(c *abi.Copy) *[]string { return &c.Types }, typedColumn.MatchString),
 	name("key", Nodes, "a column", func(c *abi.Copy) *string { return &c.Key }),
 	name("from", Rels, "a node table, or a label", func(c *abi.Copy) *string { return &c.From }),
 	name("to", Rels, "a node table, or a label", func(c *abi.Copy) *string { return &c.To }),
@@ -65,6 +74,8 @@ var options = []Option{
 	name("target", Rels, "a column", func(c *abi.Copy) *string { return &c.Target }),
 	choice("dangling", Rels, func(c *abi.Copy) *string { return &c.Dangling }, "error", "skip"),
 }
+
+var typedColumn = regexp.MustCompile(`(?i)^.+:(INT64|DOUBLE|BOOL|DATE|TIMESTAMP|INTERVAL|STRING)(\[\])?$`)
 
 // For returns the options of any of those kinds of table, in the order in which they are printed.
 func For(tables Tables) []Option {
@@ -89,14 +100,20 @@ func Find(tables Tables, name string) (Option, bool) {
 	return Option{}, false
 }
 
-// Set is [Find] and then [Option.Set], with an error that says what either wants.
+// Set is [Find] and then [Option.Set], with an error that says what either wants. Commas separate a list.
 func Set(c *abi.Copy, tables Tables, name, value string) error {
 	o, ok := Find(tables, name)
 	if !ok {
 		return fmt.Errorf("there is no option `%s`; the options are `%s`", name, strings.Join(Names(tables), "`, `"))
 	}
-	if !o.Set(c, value) {
-		return fmt.Errorf("`%s` takes %s", name, o.Takes)
+	values := []string{value}
+	if o.List != nil {
+		values = strings.Split(value, ",")
+	}
+	for _, value := range values {
+		if !o.Set(c, value) {
+			return fmt.Errorf("`%s` takes %s", name, o.Takes)
+		}
 	}
 	return nil
 }
@@ -106,6 +123,8 @@ func Advice(name, value string) string {
 	written := "'" + value + "'"
 	if o, _ := Find(Nodes|Rels, name); o.Bare {
 		written = value
+	} else if o.List != nil {
+		written = "[" + written + "]"
 	}
 	return fmt.Sprintf("%s=%s in the COPY, or --option %s=%s", name, written, name, value)
 }
@@ -136,6 +155,16 @@ func text(name string, tables Tables, takes string, field func(*abi.Copy) *strin
 			return valid(value)
 		},
 		Get: func(c *abi.Copy) string { return *field(c) },
+	}
+}
+
+func list(name string, tables Tables, takes string, field func(*abi.Copy) *[]string, valid func(string) bool) Option {
+	return Option{
+		Name: name, Takes: takes, tables: tables, List: field,
+		Set: func(c *abi.Copy, value string) bool {
+			*field(c) = append(*field(c), value)
+			return valid(value)
+		},
 	}
 }
 

@@ -56,18 +56,24 @@ func writeJSON(out *bytes.Buffer, g grid) {
 }
 
 // CSV writes a header and the rows. Null is an empty cell and the empty string a quoted one, as the loader reads
-// them. Unless raw is set, text that a spreadsheet would run or change gets an apostrophe in front.
+// them. A row of nulls starts with a quoted cell too, since readers pass over an empty row. Unless raw is set, text
+// that a spreadsheet would run or change gets an apostrophe in front.
 //
 // A file has one header, so a subgraph's nodes and edges share a table.
 func CSV(w io.Writer, result *runtime.Result, raw bool) error {
 	g := wholeGrid(result)
 	var out bytes.Buffer
 	line := func(cell func(column int) runtime.Value) {
+		start := out.Len()
 		for column := range g.columns {
 			if column > 0 {
 				out.WriteByte(',')
 			}
 			out.WriteString(csvCell(cell(column), raw))
+		}
+		if commas := len(g.columns) - 1; out.Len()-start == commas {
+			out.Truncate(start)
+			out.WriteString(`""` + strings.Repeat(",", commas))
 		}
 		out.WriteByte('\n')
 	}

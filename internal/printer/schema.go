@@ -101,7 +101,15 @@ func typeName(t abi.Type) string {
 func writeCopy(out *bytes.Buffer, c *abi.Copy) {
 	var options []string
 	for _, o := range copyoption.For(copyoption.Nodes | copyoption.Rels) {
-		if value := o.Get(c); value != "" && o.Bare {
+		if o.List != nil {
+			var items []string
+			for _, item := range *o.List(c) {
+				items = append(items, literal(item))
+			}
+			if len(items) > 0 {
+				options = append(options, o.Name+"=["+strings.Join(items, ", ")+"]")
+			}
+		} else if value := o.Get(c); value != "" && o.Bare {
 			options = append(options, o.Name+"="+value)
 		} else if value != "" {
 			options = append(options, o.Name+"="+literal(value))

@@ -53,7 +53,9 @@ func (c Columns) Index(name string) int {
 type Copy struct {
 	Table string `json:"table"`
 	// File may be a folder or a pattern, for part files.
-	File      string `json:"file"`
+	File string `json:"file"`
+	// Loose says that File starts from the working directory, not from the folder of the data.
+	Loose     bool   `json:"loose,omitempty"`
 	Format    string `json:"format,omitempty"`
 	Delim     string `json:"delim,omitempty"`
 	ListDelim string `json:"listDelim,omitempty"`
@@ -63,6 +65,12 @@ type Copy struct {
 	Encoding  string `json:"encoding,omitempty"`
 	DateOrder string `json:"dateOrder,omitempty"`
 	Decimal   string `json:"decimal,omitempty"`
+	// NullStrings are cells that stand for null in every column.
+	NullStrings []string `json:"nullStrings,omitempty"`
+	// Totals is "skip" or "keep".
+	Totals string `json:"totals,omitempty"`
+	// Types has entries such as "zip:STRING" for inference, which leaves them out of its statements.
+	Types []string `json:"-"`
 	// Key names the file's key column.
 	Key string `json:"key,omitempty"`
 	// From and To name the node tables of the file's endpoints.

@@ -1,5 +1,5 @@
-// Package load fills a graph from files: CSV and other delimited text, edge lists and JSON Lines, each plain or
-// compressed with gzip or zstd. Importing its packages parquet and arrow adds those formats.
+// Package load fills a graph from files: CSV and other delimited text, edge lists, Matrix Market and JSON Lines, each
+// plain or compressed with gzip or zstd. Importing its packages parquet and arrow adds those formats.
 //
 // [Files] runs the COPY statements of a schema. For files that no statement names, [Infer] makes a schema that
 // has some, and [Assign] gives them to a declared one. An error starts with its file, line and column, where
@@ -37,7 +37,8 @@ type File struct {
 	// the relationships that have none in a ~label or :TYPE column.
 	Label string
 	// Options are those of COPY, with values as text: {"date_order": "dmy", "header": "false"}. The options
-	// from and to take labels.
+	// from and to take labels, and commas separate a list. For [Infer], types gives some columns their types:
+	// {"types": "zip:STRING,price:DOUBLE"}.
 	Options map[string]string
 }
 
@@ -45,16 +46,17 @@ type File struct {
 // [runtime.NewBuilder] takes.
 //
 // There is a node table for each set of labels and a relationship table for each type. A column has the first
-// of INT64, DOUBLE, BOOL, DATE, TIMESTAMP and STRING that holds all of its cells without loss. Without node
-// files the nodes are the endpoints, keyed id.
+// of INT64, DOUBLE, BOOL, DATE, TIMESTAMP and STRING that holds all of its cells without loss, but stray text among
+// numbers or dates is an error. Without node files the nodes are the endpoints, keyed id.
 func Infer(ctx context.Context, nodes, edges []File) (schema string, err error) {
 	return schemaOf(nodes, edges, func(nodes, edges []abi.Copy) (*abi.Schema, error) {
 		return ingest.Infer(ctx, nodes, edges)
 	})
 }
 
-// Assign returns a schema with its COPY statements replaced by ones that load the files. A file goes to the table
-// of its label or type, to those in its label column, or to the only table that there is.
+// Assign returns a schema with COPY statements that load the files, in place of those that their tables had. A file
+// goes to the table of its label or type, to those in its label column, or to the only table that there is. Its
+// path does not depend on the folder that [Files] is given.
 func Assign(ctx context.Context, schema string, nodes, edges []File) (string, error) {
 	return schemaOf(nodes, edges, func(nodes, edges []abi.Copy) (*abi.Schema, error) {
 		return ingest.Assign(ctx, schema, nodes, edges)
@@ -83,7 +85,7 @@ func statements(files []File, tables copyoption.Tables) ([]abi.Copy, error) {
 	for i, file := range files {
 		copies[i] = abi.Copy{Table: file.Label, File: file.Path}
 		for _, name := range slices.Sorted(maps.Keys(file.Options)) {
-			if err := copyoption.Set(&copies[i], tables, name, file.Options[name]); err != nil {
+			if err := copyoption.Set(&copies[i], tables|copyoption.Inferred, name, file.Options[name]); err != nil {
 				return nil, fmt.Errorf("%s: %w", file.Path, err)
 			}
 		}

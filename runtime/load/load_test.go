@@ -75,7 +75,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		strings.TrimSpace(clean),
 		gzipped(t, clean),
 		zstdOf(t, clean),
-		inUTF16(binary.LittleEndian, clean)[2:],
+		"Details,,\n" + strings.Replace(clean, "2,,", "\uFEFFid,fullName,x\n2,,NA", 1),
 		"People, as of 2024\n\n" + clean,
 		"People,,\n,,\n" + clean,
 		"People\nExported,2024-01-01\n\n" + clean,
@@ -140,7 +140,7 @@ func TestOnlyNeptuneEscapesTheListDelimiter(t *testing.T) {
 func TestCells(t *testing.T) {
 	for name, cells := range map[string]map[string]string{
 		"INT64":  {"+7": "7", "007": "7", "-9223372036854775808": "-9223372036854775808", `""`: "null", `"1,234,567"`: "1234567"},
-		"INT32":  {"1e+05": "100000", "\u22127": "-7"},
+		"INT32":  {"1e+05": "100000", "\u22127": "-7", "NA": "null", `\N`: "null"},
 		"DOUBLE": {`"1,234.5"`: "1234.5", `"1.234,5"`: "1234.5", "\"1\u00a0234,5\"": "1234.5", `"-0,125"`: "-0.125"},
 		"ANY":    {"7": "7", "007": "'007'", "true": "true"},
 		"FLOAT":  {"0.25": "0.25", "\u22121.125": "-1.125", "-inf": "-Infinity"},
@@ -150,7 +150,13 @@ func TestCells(t *testing.T) {
 
 		"TIMESTAMP": {"2024-03-31 14:30": "2024-03-31T14:30Z", "2024-03-31T00:30:01.25+01:00": "2024-03-30T23:30:01.250Z"},
 		"INTERVAL":  {"P1Y2DT3H": "P1Y2DT3H"},
-		"STRING[]":  {"a;b": "['a', 'b']", `""`: "[]", "": "null"},
+		"INT64[]":   {`"[100, 200,300]"`: "[100, 200, 300]", `"{1,2}"`: "[1, 2]", "[1;2]": "[1, 2]", "NA": "null"},
+		"INT64[][]": {`"[[1, 2], []]"`: "[[1, 2], []]"},
+		"ANY[]":     {`"[1, '1', None]"`: "[1, '1', null]"},
+		"STRING[]": {
+			"a;b": "['a', 'b']", `""`: "[]", "": "null", "[]": "[]", "[a];[b]": "['[a]', '[b]']", `"[5'-cap, 3'-end]"`: `['5\'-cap', '3\'-end']`,
+			`"['a, b', ""it's"", '\xe9\']', '']"`: `['a, b', 'it\'s', 'é\']', '']`, `"[""\ud83e\udd8a"",""null""]"`: "['🦊', 'null']", "['a' 'b']": "['a', 'b']",
+		},
 	} {
 		check := reader(t, typed(name), "MATCH (n:N) RETURN n.x")
 		for cell, want := range cells {
@@ -167,6 +173,8 @@ func TestEndpointColumns(t *testing.T) {
 	check := reader(t, people+"COPY E FROM 'e.csv';", query)
 	for _, text := range []string{
 		"src,dst,w\n1,2,3\n", "w,TO,FROM\n3,2,1\n", "w,a,b\n3,1,2\n", "Person.id|Person.id|w\n1|2|3\n",
+		"txn_id,from_account,to_account,w\n9,1,2,3\n", "TargetNode,SourceNode,w\n2,1,3\n", "to,payer,w\n2,1,3\n",
+		"note,a,at,b,weight,w\nx,1,2024-01-01,2,7,3\n", "to_n,to_id,from_n,from_id,w\n8,2,9,1,3\n", "a,b,year_to,year_from,w\n1,2,8,9,3\n",
 		"Person2Id,Person1Id,w\n2,1,3\n", "~id,~to,~from,~label,w:Int\n9,2,1,E,3\n", ":END_ID,:START_ID,w\n2,1,3\n",
 	} {
 		check(folder{"e.csv": text}, "1 | 2 | 3")
@@ -177,6 +185,14 @@ func TestEndpointColumns(t *testing.T) {
 		"header=false, delim=':'": "1:2:3\n",
 	} {
 		reader(t, people+"COPY E FROM 'e.csv' ("+options+");", query)(folder{"e.csv": text}, "1 | 2 | 3")
+	}
+}
+
+func TestEndpointsNamedAfterTheirTables(t *testing.T) {
+	check := reader(t, `CREATE NODE TABLE Person(id INT64 PRIMARY KEY); CREATE NODE TABLE City(id INT64 PRIMARY KEY);
+		CREATE REL TABLE E(FROM Person TO City); COPY E FROM 'e.csv';`, "MATCH (a:Person)-->(b:City) RETURN a.id, b.id")
+	for _, header := range []string{"city,person", "city,resident", "home_city,who", "CityId,PersonId"} {
+		check(folder{"e.csv": header + "\n2,1\n"}, "1 | 2")
 	}
 }
 
@@ -213,12 +229,17 @@ func TestEndpointsAreNodesEvenIfNoEdgeIsRead(t *testing.T) {
 		folder{"e.csv": "src,dst,w\n3,1,\n1,2,\n"}, "1", "2", "3")
 }
 
-func TestWindows1252(t *testing.T) {
-	const query = "MATCH (n:N) WHERE n.id = 1 RETURN n.x"
-	check := reader(t, typed("STRING"), query)
-	check(folder{"n.csv": "id,x\n1,Zo\xeb \x93\x80\x94\n"}, "'Zoë “€”'")
-	check(folder{"n.csv": "id,x\n" + numbered("-1%d,a\n", 30_000) + "1,caf\xe9"}, "'café'")
-	reader(t, withOptions("STRING", "encoding='cp1251'"), query)(folder{"n.csv": "id,x\n1,\xcc\xee\xf1\xea\xe2\xe0\n"}, "'Москва'")
+func TestNamedEncodings(t *testing.T) {
+	for name, test := range map[string][2]string{
+		"windows-1250": {"id,x\n1,\xa3\xf3d\x9f\n", "'Łódź'"},
+		"cp1251":       {"id,x\n" + numbered("-1%d,a\n", 30_000) + "1,\xcc\xee\xf1\xea\xe2\xe0", "'Москва'"},
+		"cp850":        {"id,x\n1,caf\x82\n", "'café'"},
+		"Shift_JIS":    {"id|x\n1|\x83\x7c\n", "'ポ'"},
+		"utf-16le":     {inUTF16(binary.LittleEndian, "id,x\n1,🦊")[2:], "'🦊'"},
+		"latin1":       {"\uFEFFid,x\n1,café\n", "'café'"},
+	} {
+		reader(t, withOptions("STRING", "encoding='"+name+"'"), "MATCH (n:N) WHERE n.id = 1 RETURN n.x")(folder{"n.csv": test[0]}, test[1])
+	}
 }
 
 func withOptions(name, options string) string {
@@ -232,6 +253,10 @@ func TestOptionsSettleAmbiguity(t *testing.T) {
 		{"INT64", "decimal=','", "id;x\n1;12.000\n", "12000"},
 		{"DOUBLE", "decimal='.'", "id,x\n1,\"1,234\"\n", "1234.0"},
 		{"DOUBLE", "decimal=','", `{"id": 1, "x": 1.234}`, "1.234"},
+		{"STRING", "null_strings=['-', 'n.a.']", "id,x\n1, n.a.\n", "null"},
+		{"INT64", "null_strings='-999'", `{"id": 1, "x": -999}`, "null"},
+		{"INT64", "totals='skip'", "id,x\n1,5\nSubtotal,5\n2,1\nTOTAL:,6\n", "5"},
+		{"INT64[]", "list_delim=','", "id,x\n1,\"100,200\"\n", "[100, 200]"},
 		{"INT64", "skip=2", "id,x\r\n9,9\r\nx,id\r\n5,1\r\n", "5"},
 		{"INT64", "key='code'", "x,code\n5,1\n", "5"},
 		{"INT64", "key='column2', header=false", "5,1\n", "5"},
@@ -255,7 +280,8 @@ func TestEdgeLists(t *testing.T) {
 		"1 2\n2 3", "1\t2\r\n2\t3\r\n", "1,2\n2,3\n", "  1   2 \n2\t 3\n", "1 2 0.5\n2 3 1\n", "1\t2\n2 3\n",
 		"# Directed graph, \"roads\n# Nodes: 3 Edges: 2\n# FromNodeId\tToNodeId\n1\t2\n#9\t9\n2\t3\n# end",
 		"#made by hand\n#9 9\n1 2\n2 3\n", "a b\n1 2\n# note\n2 3\n", "# dst,src\n2,1\n3,2\n", "#,src,dst\n0,1,2\n1,2,3\n",
-		strings.Repeat("# a long licence\n", 250) + "1 2\n2 3\n", "My edges\nsrc,dst\n1,2\n2,3\n",
+		strings.Repeat("# a long licence\n", 250) + "1 2\n2 3\n", "% sym unweighted\n% 2 3 3\n1 2\n2 3\n", "src,dst\n1,2\nsrc,dst\n2,3\n",
+		"My edges\nsrc,dst\n1,2\n2,3\n",
 	} {
 		check(folder{"e.csv": text}, "1 | 2", "2 | 3")
 	}
@@ -263,7 +289,9 @@ func TestEdgeLists(t *testing.T) {
 
 	check = reader(t, fmt.Sprintf(schema, "STRING"), query)
 	check(folder{"e.csv": "a b\nb c\n"}, "'a' | 'b'", "'b' | 'c'")
-	check(folder{"e.csv": "# pairs\na b\nc d\n"}, "'a' | 'b'", "'c' | 'd'")
+	check(folder{"e.csv": "a7,b8\na9,c3\n"}, "'a7' | 'b8'", "'a9' | 'c3'")
+	check(folder{"e.csv": "a,b,NA\nb,c,5\n"}, "'a' | 'b'", "'b' | 'c'")
+	check(folder{"e.csv": "Lee, A\tRay, B\nRay, B\tDoe, C\n"}, "'Lee, A' | 'Ray, B'", "'Ray, B' | 'Doe, C'")
 	check(folder{"e.csv": "# tags\n#go\t#c\n# more\n#c\tc\n"}, "'#c' | 'c'", "'#go' | '#c'")
 	check(folder{"e.csv": "from\tto\nNew York\tSan Jose\n"}, "'New York' | 'San Jose'")
 }
@@ -271,9 +299,10 @@ func TestEdgeLists(t *testing.T) {
 func TestPartFiles(t *testing.T) {
 	parts := folder{
 		"in[1]/part-0.csv": "id,x\n1,a\n", "in[1]/part-1.gz": gzipped(t, "x,id\nb,2\n"), "in[1]/part-2.jsonl": `{"id": 3, "x": "c"}`,
-		"in[1]/part-3.jsonl": `{"id": 4}`, "in[1]/_SUCCESS": "", "in[1]/.part-0.crc": "\x00",
+		"in[1]/part-3.jsonl": `{"id": 4}`, "in[1]/_SUCCESS": "", "_temporary/part-0.csv": "id,x\n9,z\n",
+		"in[1]/part-4.csv": "", "in[1]/.part-0.crc": "\x00",
 	}
-	for _, name := range []string{"in[1]", "in*/part-*", "in*/*"} {
+	for _, name := range []string{"in[1]", "in*/part-*", "in*/*", "*/*"} {
 		reader(t, strings.Replace(typed("STRING"), "n.csv", name, 1), "MATCH (n:N) RETURN n.id, n.x")(parts, "1 | 'a'", "2 | 'b'", "3 | 'c'", "4 | null")
 	}
 }

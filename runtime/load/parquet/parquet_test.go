@@ -100,7 +100,7 @@ func write(t *testing.T, fields schema.FieldList, stored arrow.DataType, leaves 
 func firstColumn(t *testing.T, content []byte) (string, error) {
 	t.Helper()
 	must(t, os.WriteFile("n", content, 0o600))
-	table, err := source.Open(t.Context(), "n", new(abi.Copy), nil)
+	table, err := source.Open(t.Context(), "n", new(abi.Copy), source.Layout{})
 	must(t, err)
 	defer table.Close()
 	run, err := table.Next(nil)

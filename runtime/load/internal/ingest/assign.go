@@ -9,7 +9,7 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
-// Assign returns a schema whose statements load some files, which are given as to [Infer].
+// Assign returns a schema in which statements that load some files, given as to [Infer], replace those of their tables.
 func Assign(ctx context.Context, text string, nodes, edges []abi.Copy) (*abi.Schema, error) {
 	schema, err := parseSchema(text)
 	if err != nil {
@@ -19,56 +19,72 @@ func Assign(ctx context.Context, text string, nodes, edges []abi.Copy) (*abi.Sch
 	if err != nil {
 		return nil, err
 	}
-	schema.Copies = nil
-	for i, in := range inputs {
-		tables := nodeTablesFor
-		if i >= len(nodes) {
-			// Only a label column matters here. With its table's properties to go by, loading judges the first line.
-			tables, in.edges = relTablesFor, func([]string) bool { return true }
+	var added []abi.Copy
+	for _, in := range inputs {
+		c := *in.options
+		// Only label columns matter here. With its table's properties to go by, loading judges the first row.
+		in.options.Header, c.Loose = cmp.Or(c.Header, new(true)), true
+		tables, err := in.tablesIn(schema)
+		if err != nil {
+			return nil, err
 		}
-		err := in.read(ctx, in.parts[0], func(f *file) error {
-			names, err := tables(schema, f)
-			for _, name := range names {
-				c := *in.options
-				c.Table = name
-				schema.Copies = append(schema.Copies, c)
+		for _, c.Table = range tables {
+			schema.Copies = slices.DeleteFunc(schema.Copies, func(old abi.Copy) bool { return old.Table == c.Table })
+			added = append(added, c)
+		}
+	}
+	schema.Copies = append(schema.Copies, added...)
+	return schema, nil
+}
+
+// tablesIn returns the tables that an input's rows belong to.
+func (in *input) tablesIn(schema *abi.Schema) (tables []string, _ error) {
+	label, kind, flag := in.options.Table, "node", "--nodes Label=FILE"
+	var named, possible []string
+	consider := func(name string, labels []string) {
+		if label == "" || name == label {
+			named = append(named, name)
+		}
+		if label == "" || name == label || slices.Contains(labels, label) {
+			possible = append(possible, name)
+		}
+	}
+	if in.edges {
+		kind, flag = "relationship", "--edges TYPE=FILE"
+		for _, table := range schema.Rels {
+			consider(table.Name, nil)
+		}
+	} else {
+		for _, table := range schema.Nodes {
+			consider(table.Name, table.Labels)
+		}
+	}
+	if len(named) == 1 {
+		tables = named
+	}
+	for _, p := range in.parts {
+		err := in.read(p, func(f *file) error {
+			switch s := (&survey{file: f}); {
+			case len(f.labels) > 0 && len(possible) > 0:
+				f.decodeOnly(nil)
+				err := s.run(nil)
+				for _, g := range s.groups {
+					table, unfit := f.tableFor(schema, possible, g.labels, g.line)
+					if err = cmp.Or(err, unfit); !slices.Contains(tables, table) {
+						tables = append(tables, table)
+					}
+				}
+				return err
+			case len(named) == 0:
+				return f.place(fmt.Errorf("the schema has no %s table `%s`", kind, cmp.Or(label, "*")))
+			case len(named) > 1 && !f.empty():
+				return f.place(fmt.Errorf("the file could be for `%s` or `%s`; say which with %s", named[0], named[1], flag))
 			}
-			return err
+			return nil
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	return schema, nil
-}
-
-func nodeTablesFor(schema *abi.Schema, f *file) (names []string, err error) {
-	label := f.options.Table
-	for _, table := range schema.Nodes {
-		if label == "" || table.Name == label || f.labelled() && slices.Contains(table.Labels, label) {
-			names = append(names, table.Name)
-		}
-	}
-	return names, f.checkChoice(names, "node", "--nodes Label=FILE")
-}
-
-func relTablesFor(schema *abi.Schema, f *file) (names []string, err error) {
-	for _, table := range schema.Rels {
-		if f.options.Table == "" || table.Name == f.options.Table {
-			names = append(names, table.Name)
-		}
-	}
-	return names, f.checkChoice(names, "relationship", "--edges TYPE=FILE")
-}
-
-func (f *file) labelled() bool { return f.header.withRole(roleLabel) >= 0 }
-
-func (f *file) checkChoice(tables []string, kind, flag string) error {
-	if len(tables) == 0 {
-		return f.place(fmt.Errorf("the schema has no %s table `%s`", kind, cmp.Or(f.options.Table, "*")))
-	}
-	if len(tables) > 1 && !f.labelled() {
-		return f.place(fmt.Errorf("the file could be for `%s` or `%s`; say which with %s", tables[0], tables[1], flag))
-	}
-	return nil
+	return tables, nil
 }

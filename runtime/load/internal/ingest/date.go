@@ -1,10 +1,7 @@
 package ingest
 
 import (
-	"context"
-
 	"github.com/gfqlc/gfqlc/internal/copyoption"
-	"github.com/gfqlc/gfqlc/internal/progress"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
@@ -16,7 +13,7 @@ const (
 	secondsPerDay = 24 * 60 * 60
 )
 
-func (r *reader) temporal(text []byte, kind abi.Kind) (runtime.Value, error) {
+func (r *reader) temporal(text []byte, column int, kind abi.Kind) (runtime.Value, error) {
 	var order spell.Order
 	switch r.options.DateOrder {
 	case "dmy":
@@ -39,7 +36,7 @@ func (r *reader) temporal(text []byte, kind abi.Kind) (runtime.Value, error) {
 	case !ok:
 		return runtime.Value{}, r.errDate(text, kind)
 	case kind == abi.Timestamp:
-		return runtime.TimestampValue(at.Time), nil
+		return runtime.TimestampValue(at.In(r.header[column].zone)), nil
 	case at.HasTime && (at.Unix()%secondsPerDay != 0 || at.Nanosecond() != 0):
 		return runtime.Value{}, errNot(text, "a date, since it has a time of day")
 	default:
@@ -72,35 +69,11 @@ func (r *reader) errDate(text []byte, kind abi.Kind) error {
 
 // findDateOrder returns the orders that dates such as 31/01/2024 show, anywhere in the input. It stops at a
 // mistake, which the load will meet too.
-func (in *input) findDateOrder(ctx context.Context) (shown spell.Order) {
-	ctx = progress.With(ctx, nil)
-	for _, p := range in.parts {
-		if !p.regular {
-			continue
+func (in *input) findDateOrder() (shown spell.Order) {
+	in.search(func(cell []byte) {
+		if at, ok := spell.Instant(cell, 0); ok && at.Fits != eitherOrder {
+			shown |= at.Fits
 		}
-		_ = in.read(ctx, p, func(f *file) error {
-			return f.each(ctx, nil, func(r *reader) worker { return &dateSearch{reader: r, shown: &shown} })
-		})
-	}
+	})
 	return shown
-}
-
-type dateSearch struct {
-	*reader
-	found spell.Order
-	shown *spell.Order
-}
-
-func (s *dateSearch) visit() error {
-	for i := range s.row.Cells {
-		if at, ok := spell.Instant(spell.Trim(s.row.Cells[i].Spelling()), 0); ok && at.Fits != eitherOrder {
-			s.found |= at.Fits
-		}
-	}
-	return nil
-}
-
-func (s *dateSearch) commit() error {
-	*s.shown |= s.found
-	return nil
 }

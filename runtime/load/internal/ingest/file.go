@@ -6,8 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
+	"strings"
 	"sync"
 
+	"github.com/gfqlc/gfqlc/internal/copyoption"
+	"github.com/gfqlc/gfqlc/internal/progress"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
@@ -16,27 +20,22 @@ import (
 
 // An input is what one statement names: a file, its part files, or a table in memory.
 type input struct {
+	ctx context.Context
 	// options are those of the first statement with this input. The others agree on how it is written.
 	options *abi.Copy
-	// edges is nil for nodes.
-	edges source.EdgeHeader
-	parts []part
-	// dateOrder reads all the parts, the first time that a date needs it.
+	parts   []part
+	edges   bool
+	// names are those that a header might have, and nodes the inputs that list an edge's endpoints.
+	names []string
+	nodes []*input
+	// findLead and dateOrder read the parts, the first time that they are called.
+	findLead  func() (*file, error)
 	dateOrder func() spell.Order
 }
 
-// A part is one file of an input, not yet open.
-type part struct {
-	path    string
-	size    int64
-	regular bool
-	// table is set for one in memory.
-	table *source.Table
-}
-
-func newInput(ctx context.Context, options *abi.Copy, edges source.EdgeHeader, parts []part) *input {
-	in := &input{options: options, edges: edges, parts: parts}
-	in.dateOrder = sync.OnceValue(func() spell.Order { return in.findDateOrder(ctx) })
+func newInput(ctx context.Context, options *abi.Copy, parts []part, edges bool) *input {
+	in := &input{ctx: ctx, options: options, parts: parts, edges: edges}
+	in.findLead, in.dateOrder = sync.OnceValues(in.readLead), sync.OnceValue(in.findDateOrder)
 	return in
 }
 
@@ -44,35 +43,112 @@ func newInput(ctx context.Context, options *abi.Copy, edges source.EdgeHeader, p
 type file struct {
 	*source.Table
 	*input
-	path      string
-	size      int64
-	header    header
+	part
+	header header
+	style  style
+	// lead is the part whose header says which columns are the key or the endpoints. The others go by its names.
+	lead *file
+	// borrowed says that the header is that of another part.
+	borrowed bool
+	// labels are the columns of labels or types.
+	labels    []int
 	listDelim []byte
-	lacks     []lack
-	// marks gathers those of the rows that are committed.
-	marks decimalMarks
+	// mark is the decimal mark that the file's first rows show, or 0.
+	mark byte
 }
 
 // read opens a part for the length of a call to use.
-func (in *input) read(ctx context.Context, p part, use func(*file) error) (err error) {
-	f := &file{Table: p.table, input: in, path: p.path, size: p.size, listDelim: []byte(cmp.Or(in.options.ListDelim, ";"))}
+func (in *input) read(p part, use func(*file) error) (err error) {
+	var lead *file
+	if len(in.parts) > 1 {
+		if lead, err = in.findLead(); err != nil {
+			return err
+		}
+	}
+	return in.open(p, lead, use)
+}
+
+// readLead returns the first part that has rows or, failing that, a header. It is closed, and may be nil.
+func (in *input) readLead() (lead *file, first error) {
+	for _, p := range in.parts {
+		first = cmp.Or(first, in.open(p, lead, func(f *file) error {
+			if !f.empty() {
+				lead = f
+			}
+			return nil
+		}))
+		if lead != nil && lead.hasRows() {
+			break
+		}
+	}
+	if lead != nil && !lead.Headless {
+		return lead, nil // its names may settle what an earlier part left open, and else that fails when it is read
+	}
+	return lead, first
+}
+
+func (in *input) open(p part, lead *file, use func(*file) error) (err error) {
+	f := &file{Table: p.table, input: in, part: p, lead: lead, listDelim: []byte(cmp.Or(in.options.ListDelim, ";"))}
 	if f.Table == nil {
-		if f.Table, err = source.Open(ctx, p.path, in.options, in.edges); err != nil {
+		if f.Table, err = source.Open(in.ctx, p.path, in.options, source.Layout{Edges: in.edges, IsHeader: f.isHeader}); err != nil {
 			return f.place(err)
 		}
 	}
 	defer f.Close()
-	f.header = parseHeader(f.Columns)
-	for i, c := range f.Columns {
-		if c.RowNumber && c.Name == in.options.Key {
-			f.header[i].role = roleProperty
-		}
+	if err := f.followLead(); err != nil {
+		return err
+	}
+	if f.header, f.style, err = parseHeader(f.Columns, in.edges, f.Format != copyoption.CSV); err != nil {
+		at, _ := errors.AsType[*source.Error](err)
+		return f.headerf(at.Column-1, "%w", at.Err)
+	}
+	if key := f.header.first(in.options.Key); key >= 0 && f.header[key].RowNumber {
+		f.header[key].role = roleProperty
+	}
+	f.labels, f.mark = f.header.where(func(c *heading) bool { return c.role == roleLabel }), f.findMark()
+	if f.empty() && len(in.parts) == 1 && !f.Headless {
+		return f.place(errors.New("the file is empty, without even a header"))
 	}
 	return use(f)
 }
 
-// empty reports whether a file has neither rows nor a header, as an edge list with only comments does.
-func (f *file) empty() bool { return len(f.header) == 0 && f.Headless }
+// followLead gives a part without a header that of the lead, if it has one.
+func (f *file) followLead() error {
+	switch lead := f.lead; {
+	case lead == nil || f.empty():
+		f.lead = f
+	case f.borrowed && len(f.Columns) != len(lead.Columns):
+		return f.headerf(-1, "the row has %d cells, and the header in %s has %d", len(f.Columns), lead.path, len(lead.Columns))
+	case f.borrowed:
+		for i := range f.Columns {
+			f.Columns[i].Name = lead.Columns[i].Name
+		}
+		f.Headless = false
+	case f.Headless != lead.Headless:
+		return f.headerf(-1, "of this part and %s, only one has a header", lead.path)
+	}
+	return nil
+}
+
+func (f *file) empty() bool { return len(f.Columns) == 0 }
+
+func (f *file) hasRows() bool { return f.Format != copyoption.CSV || len(f.Columns[0].Sample) > 0 }
+
+// search shows see every cell of the input, and reports whether it could.
+func (in *input) search(see func(cell []byte)) bool {
+	return !slices.ContainsFunc(in.parts, func(p part) bool {
+		return !p.regular || in.read(p, func(f *file) error {
+			return f.each(progress.With(in.ctx, nil), nil, func(r *reader) worker {
+				return worker{commit: func() error { return nil }, visit: func() error {
+					for i := range r.row.Cells {
+						see(spell.Trim(r.row.Cells[i].Spelling()))
+					}
+					return nil
+				}}
+			})
+		}) != nil
+	})
+}
 
 // place adds the position to an error of the source.
 func (f *file) place(err error) error {
@@ -88,4 +164,23 @@ func (f *file) place(err error) error {
 // headerf returns an error in the header, at a column's index or at -1 for all of it.
 func (f *file) headerf(column int, format string, args ...any) error {
 	return f.place(&source.Error{Line: f.Line, Column: column + 1, Err: fmt.Errorf(format, args...)})
+}
+
+func (f *file) describeHeader() string {
+	const most = 30
+	var names []string
+	for _, h := range f.header[:min(most, len(f.header))] {
+		names = append(names, source.Quote([]byte(h.Name)))
+	}
+	if len(f.header) > most {
+		names = append(names, "...")
+	}
+	switch list := cmp.Or(strings.Join(names, ", "), "none"); {
+	case f.Headless:
+		return "the file has no header, so its columns are " + list
+	case f.Format == copyoption.CSV && !f.borrowed:
+		return fmt.Sprintf("line %d, taken as the header, has %s", f.Line, list)
+	default:
+		return "the columns are " + list
+	}
 }

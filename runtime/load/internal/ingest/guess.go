@@ -2,9 +2,14 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
+	"math/bits"
 
+	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
@@ -15,6 +20,37 @@ type guess struct {
 	scalars, maps, nulls bool
 	// items is nil unless a list has been seen.
 	items *guess
+	// typed has a bit for each family in which the format itself has put a cell.
+	typed uint8
+	// settled says that the header, the format or a code has shown what the column is, so no cell is astray.
+	settled bool
+	// counts and firsts are by family, and varied says that the words differ.
+	counts [families]int
+	firsts [families]sighting
+	varied bool
+	// doubts has the first cell with each.
+	doubts [commas + 1]sighting
+}
+
+// The families of cells.
+const (
+	words = iota
+	numbers
+	dates
+	booleans
+	families
+)
+
+// A sighting is a cell to blame, or is zero.
+type sighting struct {
+	at           runtime.Position
+	column, text string
+}
+
+func (s *sighting) note(r *reader, column int) {
+	if s.at.Line == 0 {
+		*s = sighting{r.position(column), r.header[column].Name, string(spell.Trim(r.row.Cells[column].Spelling()))}
+	}
 }
 
 func (g *guess) allow(k kinds) {
@@ -32,9 +68,17 @@ func (g *guess) list() *guess {
 	return g.items
 }
 
+// merge takes in the guess of later cells.
 func (g *guess) merge(other *guess) {
-	g.ruledOut |= other.ruledOut
-	g.scalars, g.maps, g.nulls = g.scalars || other.scalars, g.maps || other.maps, g.nulls || other.nulls
+	g.ruledOut, g.typed = g.ruledOut|other.ruledOut, g.typed|other.typed
+	g.scalars, g.maps, g.nulls, g.settled = g.scalars || other.scalars, g.maps || other.maps, g.nulls || other.nulls, g.settled || other.settled
+	g.varied = g.varied || other.varied || g.counts[words] > 0 && other.counts[words] > 0 && g.firsts[words].text != other.firsts[words].text
+	for family, count := range other.counts {
+		g.counts[family], g.firsts[family] = g.counts[family]+count, cmp.Or(g.firsts[family], other.firsts[family])
+	}
+	for why, first := range other.doubts {
+		g.doubts[why] = cmp.Or(g.doubts[why], first)
+	}
 	if other.items != nil {
 		g.list().merge(other.items)
 	}
@@ -42,8 +86,9 @@ func (g *guess) merge(other *guess) {
 
 // seeHeading takes in the type that a heading or the format states.
 func (g *guess) seeHeading(h *heading) {
-	if h.hint == 0 {
-		g.seeType(h.typ)
+	// In Neptune's and neo4j-admin's files a key may be any text.
+	if g.settled = h.hint != 0 || h.Type != nil || h.role != roleProperty; h.hint == 0 {
+		g.seeType(h.Type)
 		return
 	}
 	if h.list {
@@ -85,27 +130,65 @@ func (g *guess) see(r *reader, column int) {
 		g.allow(canTimestamp)
 	case h.hint != 0:
 	case cell.Value != nil:
-		g.seeValue(*cell.Value)
-	case g.ruledOut != canAll&^canString:
+		if g.seeValue(*cell.Value, r, column); cell.Inexact {
+			g.doubts[inexact].note(r, column)
+		}
+	default:
 		if text := spell.Trim(cell.Text); len(text) > 0 {
-			g.allow(r.kindsOf(text))
+			found, why := r.kindsOf(text)
+			if g.seeText(text, found, r, column); why != noDoubt {
+				g.doubts[why].note(r, column)
+			}
 		}
 	}
 }
 
-func (g *guess) seeValue(v runtime.Value) {
+func (g *guess) seeText(text []byte, found kinds, r *reader, column int) {
+	family := words
+	switch {
+	case spell.Missing(text):
+		if found != 0 {
+			g.allow(found)
+		}
+		return
+	case found == canString:
+		g.settled = true
+	case found&canDouble != 0:
+		family = numbers
+	case found&canTimestamp != 0:
+		family = dates
+	}
+	g.allow(found)
+	g.counts[family]++
+	g.firsts[family].note(r, column)
+	g.varied = g.varied || family == words && g.firsts[words].text != string(text)
+}
+
+func (g *guess) seeValue(v runtime.Value, r *reader, column int) {
 	switch v.Kind() {
 	case runtime.KindNull:
 		g.nulls = true
 	case runtime.KindInt:
-		g.allow(intKinds(v.Int()))
+		if g.allow(canInt | canDouble); v.Int() < -exactFloats || v.Int() > exactFloats {
+			g.doubts[rounded].note(r, column)
+		}
+		g.typed |= 1 << numbers
 	case runtime.KindFloat:
 		if g.allow(canDouble | canIntKey); !isWhole(v.Float()) {
 			g.allow(canDouble)
 		}
+		g.typed |= 1 << numbers
+	case runtime.KindBool:
+		g.allow(canBool)
+		g.typed |= 1 << booleans
 	case runtime.KindString:
-		if g.ruledOut != canAll&^canString {
-			g.allow(dateKinds([]byte(v.Text()))) // JSON has no other way to write one
+		// JSON has no other way to write a date. Parquet and Arrow give the text of a number that nothing else holds.
+		text := source.Bytes(v.Text())
+		if g.scalars = true; len(text) > 0 {
+			g.seeText(text, dateKinds(text), r, column)
+		}
+		if r.Format == copyoption.JSONL || g.typed&(1<<words) == 0 && !spell.IsDatum(v.Text()) {
+			g.typed |= 1 << words
 		}
 	case runtime.KindTimestamp:
 		if g.allow(canTimestamp); v.Timestamp().Nanosecond()%1000 != 0 {
@@ -114,7 +197,7 @@ func (g *guess) seeValue(v runtime.Value) {
 	case runtime.KindList:
 		items := g.list()
 		for _, item := range v.List() {
-			items.seeValue(item)
+			items.seeValue(item, r, column)
 		}
 	case runtime.KindMap:
 		g.maps = true
@@ -136,7 +219,7 @@ func (g *guess) kind() abi.Kind {
 // typ returns a type that a schema can declare: there, only an item of type ANY may be null.
 func (g *guess) typ() abi.Type {
 	switch {
-	case g.maps || g.nulls || g.items != nil && g.scalars:
+	case g.maps || g.nulls || g.items != nil && g.scalars || bits.OnesCount8(g.typed) > 1:
 		return abi.Of(abi.Any).OrNull()
 	case g.items != nil:
 		return abi.ListOf(g.items.typ())
@@ -145,10 +228,45 @@ func (g *guess) typ() abi.Type {
 	}
 }
 
-// keyKind keeps to the two kinds that compare exactly.
-func (g *guess) keyKind() abi.Kind {
-	if g.ruledOut&canIntKey == 0 {
-		return abi.Int64
+// keyType keeps to the two types that compare exactly.
+func (g *guess) keyType() abi.Type {
+	if g.ruledOut&canIntKey == 0 && bits.OnesCount8(g.typed) <= 1 {
+		return abi.Of(abi.Int64)
 	}
-	return abi.String
+	return abi.Of(abi.String)
 }
+
+// check refuses a type that would change what the column means.
+func (g *guess) check(t abi.Type, key bool) error {
+	lossy := g.doubts[inexact]
+	if t.Kind == abi.Double {
+		lossy = cmp.Or(lossy, g.doubts[rounded])
+	}
+	switch most := max(g.counts[numbers], g.counts[dates]); {
+	case lossy.text != "" && !key:
+		return lossy.errorf("DOUBLE would round it; have that with %s, or keep the digits with STRING", lossy.advice("DOUBLE"))
+	case t.Kind == abi.List:
+		return g.items.check(*t.Elem, false)
+	case g.doubts[commas].text != "" && t.Kind != abi.String:
+		doubtful := g.doubts[commas]
+		return doubtful.errorf("the file does not show what its separator means; for text give %s, and for a number "+
+			"name the decimal mark, as with %s", doubtful.advice("STRING"), copyoption.Advice("decimal", decimalFor(source.Bytes(doubtful.text))))
+	case t.Kind != abi.String || g.settled || most == 0:
+	case most > g.counts[words] || most > 1 && !g.varied:
+		others, stray := "numbers", g.firsts[dates]
+		if most > g.counts[numbers] {
+			others, stray = "dates", g.firsts[numbers]
+		}
+		if stray = cmp.Or(g.firsts[words], stray); stray.text != "" {
+			return stray.errorf("it is among %s; if it stands for no value, say so as with %s, and if the column is text, give %s",
+				others, copyoption.Advice("null_strings", stray.text[:min(len(stray.text), 60)]), stray.advice("STRING"))
+		}
+	}
+	return nil
+}
+
+func (s sighting) errorf(format string, args ...any) error {
+	return fmt.Errorf("%v: %w", s.at, cellErrorf("`%s` has %s, and "+format, append([]any{s.column, source.Quote([]byte(s.text))}, args...)...))
+}
+
+func (s sighting) advice(typ string) string { return "--option types=" + s.column + ":" + typ }

@@ -1,12 +1,17 @@
 package ingest
 
 import (
+	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
-	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 // A role is what a header says that its column is for.
@@ -23,96 +28,152 @@ const (
 
 // A heading is one cell of a header, in plain, Neptune or neo4j-admin form.
 type heading struct {
-	text string
-	// name is the property that the column holds, if any. folded is that name, folded.
-	name, folded string
-	role         role
+	source.Column
+	// property is the one that the column holds, if any. folded is that, folded.
+	property, folded string
+	role             role
 	// space is the group in which keys are unique, such as Person in ":ID(Person)".
 	space string
 	// hint is the kinds that the header allows, or 0 if it does not say. With list, they are the items'.
 	hint kinds
 	list bool
-	// typ is the type that the format states, or nil.
-	typ *abi.Type
-	// index marks a level of a pandas index, other than row numbers.
-	index bool
+	// label and zone are from neo4j-admin's options in braces.
+	label string
+	zone  *time.Location
 }
 
+// A style is the form of a whole header.
+type style uint8
+
+const (
+	plain style = iota
+	neptune
+	neo4j
+)
+
 var roles = map[string]role{
-	"~id": roleKey, "~label": roleLabel, "~from": roleSource, "~to": roleTarget,
-	"id": roleKey, "label": roleLabel, "type": roleLabel, "start_id": roleSource, "end_id": roleTarget,
-	"ignore": roleIgnored,
+	"id": roleKey, "label": roleLabel, "type": roleLabel, "ignore": roleIgnored,
+	"from": roleSource, "to": roleTarget, "start_id": roleSource, "end_id": roleTarget,
 }
 
 // Neptune's Date may hold a time of day. Narrow numbers are widened, since FLOAT would change what the file says.
 var hints = map[string]kinds{
 	"bool": canBool, "boolean": canBool,
-	"byte": canInt, "short": canInt, "int": canInt, "integer": canInt, "long": canInt,
+	"byte": canInt, "short": canInt, "int": canInt, "integer": canInt, "long": canInt, "int64": canInt,
 	"float": canDouble, "double": canDouble,
 	"date": canDate | canTimestamp, "datetime": canTimestamp, "localdatetime": canTimestamp, "timestamp": canTimestamp,
-	"duration": canInterval,
-	"string":   canString, "char": canString, "time": canString, "localtime": canString, "point": canString,
+	"duration": canInterval, "interval": canInterval,
+	"string": canString, "char": canString, "time": canString, "localtime": canString, "point": canString,
 }
 
-func parseHeading(text string) heading {
-	h := heading{text: text, name: text}
-	if role, ok := roles[strings.ToLower(text)]; ok && text[0] == '~' {
-		h.role, h.name = role, ""
-		if role == roleKey {
-			h.name = "id"
-		}
-		return h
-	}
-	// neo4j-admin may end a heading with options in braces, which hold colons of their own.
-	bare, _, _ := strings.Cut(text, "{")
-	colon := strings.LastIndexByte(bare, ':')
-	if colon < 0 {
-		return h
-	}
-	name, suffix := strings.TrimSpace(bare[:colon]), strings.TrimSpace(bare[colon+1:])
-	list := strings.HasSuffix(suffix, "[]")
-	word, argument, _ := strings.Cut(strings.TrimSuffix(suffix, "[]"), "(")
-	word = strings.ToLower(word)
-	if hint, ok := hints[word]; ok {
-		h.name, h.hint, h.list = name, hint, list
-	} else if role, ok := roles[word]; ok && (name == "" || role != roleLabel) { // "rdf:type" is a property
-		h.role, h.name, h.space = role, "", strings.TrimSuffix(argument, ")")
-		if role == roleKey {
-			h.name = name
-			if name == "" {
-				h.name = "id"
-			}
-		}
-	}
-	return h
-}
+var (
+	neptuneRole = regexp.MustCompile(`(?i)^~(id|label|from|to)$`)
+	// After a name a role must be in capitals, or user:id would make a plain header neo4j-admin's.
+	neo4jRole = regexp.MustCompile(`(?:^(?i::(?:id|label|type|start_id|end_id|ignore))|:(?:ID|LABEL|TYPE|START_ID|END_ID|IGNORE))\s*(?:[({].*)?$`)
+	// suffixed matches name:word(argument)[]{options}, in which Neptune writes a colon of the name as \:.
+	suffixed    = regexp.MustCompile(`^((?:[^\\{]|\\.)*?)\s*:\s*(\w+)(\[\])?\s*(?:\((.*)\))?(\[\])?\s*(?:\{(.*)\})?$`)
+	braceOption = regexp.MustCompile(`([\w-]+)\s*:\s*['"]?([^,'"]*)`)
+)
 
 // A header is a file's headings. Its methods give a column's index, or -1.
 type header []heading
 
-func parseHeader(columns []source.Column) header {
-	h := make(header, len(columns))
-	for i, c := range columns {
-		h[i] = parseHeading(strings.TrimSpace(c.Name))
-		h[i].folded, h[i].typ = fold(h[i].name), c.Type
-		if h[i].index = c.Index && !c.RowNumber; c.RowNumber {
-			h[i].role = roleIgnored
+// parseHeader leaves the names of a format with types of its own as they are, unless they mark a role.
+func parseHeader(columns []source.Column, edges, typed bool) (h header, s style, err error) {
+	for _, c := range columns {
+		c.Name = strings.TrimSpace(c.Name)
+		if h = append(h, heading{Column: c, property: c.Name}); neptuneRole.MatchString(c.Name) {
+			s = neptune
+		} else if neo4jRole.MatchString(c.Name) && s == plain {
+			s = neo4j
 		}
 	}
+	for i := range h {
+		if c := &h[i]; c.RowNumber {
+			c.role = roleIgnored
+		} else if s != plain || !typed {
+			if bad := c.parse(s, edges); bad != nil && err == nil {
+				err = &source.Error{Column: i + 1, Err: bad}
+			}
+		}
+		h[i].folded = fold(h[i].property)
+	}
 	// pandas and R write an index under no name.
-	if len(h) > 1 && h[0].text == "" && h[1].text != "" {
-		h[0].name, h[0].folded = source.Unnamed(0), source.Unnamed(0)
+	if len(h) > 1 && h[0].Name == "" && h[1].Name != "" {
+		h[0].property, h[0].folded = source.Unnamed(0), source.Unnamed(0)
 	}
 	// A key that took the name "id" by default yields it to a column that asks for it.
-	if key := h.withRole(roleKey); key >= 0 && len(h.named(h[key].name)) > 1 {
-		h[key].name, h[key].folded = h[key].text, fold(h[key].text)
+	if key := h.withRole(roleKey); key >= 0 && len(h.named(h[key].property)) > 1 {
+		h[key].property, h[key].folded = h[key].Name, fold(h[key].Name)
 	}
-	return h
+	for _, r := range []role{roleKey, roleSource, roleTarget} {
+		if marked := h.where(func(c *heading) bool { return c.role == r }); len(marked) > 1 {
+			err = &source.Error{Column: marked[1] + 1, Err: fmt.Errorf(
+				"%w: several columns make up a composite ID; join them into one", runtime.ErrUnsupported)}
+		}
+	}
+	return h, s, err
 }
 
-// neptune reports whether the header is in Neptune's form.
-func (h header) neptune() bool {
-	return slices.ContainsFunc(h, func(c heading) bool { return c.role != roleProperty && c.text[0] == '~' })
+func (h *heading) parse(s style, edges bool) error {
+	var word, argument, options string
+	if neptuneRole.MatchString(h.Name) {
+		h.property, word = "", strings.ToLower(h.Name[1:])
+	} else if parts := suffixed.FindStringSubmatch(h.Name); parts != nil {
+		word, argument, options = strings.ToLower(parts[2]), parts[4], parts[6]
+		// Among nodes, rdf:type is a property.
+		marks := neo4jRole.MatchString(h.Name) || s == neo4j && neo4jRole.MatchString(":"+word) && (word == "type") == edges
+		if !marks && hints[word] == 0 {
+			word, options = "", ""
+		} else {
+			h.property, h.list = parts[1], parts[3]+parts[5] != ""
+		}
+	}
+	if s == neptune {
+		h.property = strings.ReplaceAll(h.property, `\:`, ":")
+	}
+	switch h.hint, h.role = hints[word], roles[word]; h.role {
+	case roleProperty:
+	case roleKey:
+		h.property, h.space = cmp.Or(h.property, "id"), argument
+	default:
+		h.property, h.space = "", argument
+	}
+	return h.setOptions(options)
+}
+
+func (h *heading) setOptions(options string) (err error) {
+	for _, option := range braceOption.FindAllStringSubmatch(options, -1) {
+		switch value := strings.TrimSpace(option[2]); strings.ToLower(option[1]) {
+		case "label":
+			h.label = value
+		case "id-type":
+			h.hint = hints[strings.ToLower(value)]
+		case "timezone":
+			if at, notOffset := time.Parse("Z07:00", value); notOffset == nil {
+				_, seconds := at.Zone()
+				h.zone = time.FixedZone(value, seconds)
+			} else if h.zone, err = time.LoadLocation(value); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// where lists the columns that pass a test.
+func (h header) where(test func(*heading) bool) (columns []int) {
+	for i := range h {
+		if test(&h[i]) {
+			columns = append(columns, i)
+		}
+	}
+	return columns
+}
+
+// among is where for some of the columns.
+func (h header) among(columns []int, test func(*heading) bool) []int {
+	return slices.DeleteFunc(slices.Clone(columns), func(i int) bool { return !test(&h[i]) })
 }
 
 func (h header) withRole(r role) int {
@@ -121,53 +182,21 @@ func (h header) withRole(r role) int {
 
 // named lists the columns with exactly that name or, failing those, with that name spelled loosely.
 func (h header) named(name string) []int {
-	var exact, loose []int
-	folded := fold(name)
-	for i := range h {
-		switch c := &h[i]; {
-		case c.name == name || c.text == name:
-			exact = append(exact, i)
-		case c.folded != "" && c.folded == folded:
-			loose = append(loose, i)
-		}
-	}
-	if len(exact) > 0 {
+	if exact := h.where(func(c *heading) bool { return c.property == name || c.Name == name }); len(exact) > 0 {
 		return exact
 	}
-	return loose
+	folded := fold(name)
+	return h.where(func(c *heading) bool { return c.folded != "" && c.folded == folded })
 }
 
 // first returns the column of the first of the names that the header has.
 func (h header) first(names ...string) int {
 	for _, name := range names {
-		if found := h.named(name); len(found) > 0 {
+		if found := h.named(name); name != "" && len(found) > 0 {
 			return found[0]
 		}
 	}
 	return -1
-}
-
-// usualKey returns the column with a name that keys go by, or else a pandas index. The table's name may be empty.
-func (h header) usualKey(table string) int {
-	key := h.first("id", table+"Id", "nodeId")
-	if index := h.index(); key < 0 && len(index) == 1 {
-		return index[0]
-	}
-	return key
-}
-
-// index lists the columns of a pandas index.
-func (h header) index() (levels []int) {
-	for i := range h {
-		if h[i].index {
-			levels = append(levels, i)
-		}
-	}
-	return levels
-}
-
-func (h header) firstProperty() int {
-	return slices.IndexFunc(h, func(c heading) bool { return c.role == roleProperty && c.name != "" && c.text != "" })
 }
 
 // fold makes "First Name", "first_name" and "firstName" one name.
@@ -178,4 +207,13 @@ func fold(name string) string {
 		}
 		return unicode.ToLower(r)
 	}, name)
+}
+
+var wordOfName = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\d+`)
+
+// hasWord reports whether a name such as from_account or FromAccount has one of some words.
+func (h *heading) hasWord(words ...string) bool {
+	return strings.ContainsFunc(h.property, unicode.IsLetter) && !spell.IsDatum(h.property) && slices.ContainsFunc(wordOfName.FindAllString(h.property, -1), func(word string) bool {
+		return slices.Contains(words, strings.ToLower(word))
+	})
 }

@@ -3,27 +3,26 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
+	"sync"
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/internal/progress"
-	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
 )
 
-// The names of the tables whose files give none.
-const (
-	defaultNodeTable = "Node"
-	defaultRelTable  = "EDGE"
-)
-
-// maxTables bounds the inferred tables of each kind, which a label column full of names would make without end.
-const maxTables = 1000
-
-var errTables = fmt.Errorf("%w: an inferred schema may have at most %d sets of labels and as many types", runtime.ErrLimit, maxTables)
+type inference struct {
+	ctx                    context.Context
+	crew                   crew
+	nodeInputs, edgeInputs []*input
+	nodes, rels            []*draft
+	orders                 orders
+	// loadKeys reads the keys of the nodes, the first time that relationships must search them.
+	loadKeys func() (*loader, error)
+}
 
 // Infer reads every row of some files, and returns a schema that loads them. The files are given as statements
 // whose Table is a label, a type or empty.
@@ -32,120 +31,163 @@ func Infer(ctx context.Context, nodes, edges []abi.Copy) (*abi.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &inference{ctx: ctx, crew: newCrew(), nodeInputs: inputs[:len(nodes)], edgeInputs: inputs[len(nodes):], spaces: map[string][]int{}}
+	in := &inference{ctx: ctx, crew: newCrew(), nodeInputs: inputs[:len(nodes)], edgeInputs: inputs[len(nodes):], orders: orders{}}
+	in.loadKeys = sync.OnceValues(in.readKeys)
 	in.crew <- struct{}{}
-	progress.From(ctx).Begin("inferring", totalSize(inputs))
-	if err := in.survey(in.nodeInputs, in.nodeFile); err != nil {
-		return nil, err
+	var size int64
+	for _, input := range inputs {
+		for _, p := range input.parts {
+			size += p.size
+		}
 	}
-	for _, table := range in.nodes {
-		table.settleKeys()
+	progress.From(ctx).Begin("inferring", size)
+	for _, input := range inputs {
+		see := in.nodeFile
+		if input.edges {
+			see, input.nodes = in.edgeFile, in.nodeInputs
+		}
+		for _, p := range input.parts {
+			err := input.read(p, func(f *file) error {
+				if f.empty() && len(input.parts) > 1 {
+					return nil
+				}
+				return see(&survey{file: f})
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
 	}
-	if err := in.survey(in.edgeInputs, in.edgeFile); err != nil {
-		return nil, err
-	}
-	return in.schema(), nil
+	return schemaOf(in.nodes, in.rels)
 }
 
 // looseInputs finds the parts of files that will be read now and again to load them, which a pipe would not survive.
-func looseInputs(ctx context.Context, nodes, edges []abi.Copy) (inputs []*input, err error) {
+func looseInputs(ctx context.Context, nodes, edges []abi.Copy) (inputs []*input, _ error) {
 	for i, c := range slices.Concat(nodes, edges) {
-		parts, err := findParts("", c.File)
+		parts, err := findParts("", &c)
 		if err != nil {
 			return nil, err
 		}
-		if odd := slices.IndexFunc(parts, func(p part) bool { return !p.regular }); odd >= 0 {
-			return nil, fmt.Errorf("%s: not a regular file, so it cannot be read twice", parts[odd].path)
+		if !parts[0].regular {
+			return nil, fmt.Errorf("%s: not a regular file, so it cannot be read twice", parts[0].path)
 		}
-		if inputs = append(inputs, newInput(ctx, &c, nil, parts)); i >= len(nodes) {
-			inputs[i].edges = edgeHeader(&c, c.From, c.To, nil)
-		}
+		inputs = append(inputs, newInput(ctx, &c, parts, i >= len(nodes)))
 	}
 	return inputs, nil
 }
 
-type inference struct {
-	ctx                    context.Context
-	crew                   crew
-	nodeInputs, edgeInputs []*input
-	nodes                  []*nodeDraft
-	rels                   []*relDraft
-	spaces                 map[string][]int
-}
-
-// survey passes each file to see, with the statement that will load it, less its table.
-func (in *inference) survey(inputs []*input, see func(*file, abi.Copy) error) error {
-	for _, input := range inputs {
-		var first *file
-		for _, p := range input.parts {
-			err := input.read(in.ctx, p, func(f *file) error {
-				if f.empty() && len(input.parts) > 1 {
-					return nil
-				}
-				if first = cmp.Or(first, f); f.Format != first.Format || f.Headless != first.Headless {
-					return f.headerf(-1, "part files must be alike, but this and %s differ in their format or in having a header", first.path)
-				}
-				return see(f, f.statement())
-			})
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // statement adds to a file's options what its content showed and a declared schema would need to be told.
-func (f *file) statement() abi.Copy {
-	c := *f.options
+func (f *file) statement() draftCopy {
+	c := draftCopy{Copy: *f.options, input: f.input}
 	if f.Headless {
 		c.Header = new(false)
 	}
-	if (f.Format == copyoption.Parquet || f.Format == copyoption.Arrow) && copyoption.Linked(&c) != f.Format {
+	if (f.Format == copyoption.Parquet || f.Format == copyoption.Arrow) && copyoption.Linked(&c.Copy) != f.Format {
 		c.Format = f.Format
 	}
 	return c
 }
 
-func (in *inference) schema() *abi.Schema {
-	schema := &abi.Schema{}
-	taken := map[string]bool{}
-	for _, d := range in.rels {
-		taken[d.name] = true
+func (in *inference) nodeFile(s *survey) error {
+	if s.empty() {
+		return s.headerf(-1, "the file has no columns")
 	}
-	for _, d := range in.nodes {
-		table := abi.NodeTable{Name: in.tableName(d, taken), Labels: d.labels, Columns: d.columns(), Key: abi.NoKey}
-		if d.key != "" {
-			table.Key = table.Columns.Index(d.key)
-			table.Columns[table.Key].Type = d.keyType()
+	var key heading
+	column, err := s.keyColumn(&want{Copy: s.options}, len(in.edgeInputs) > 0)
+	if err != nil {
+		return err
+	} else if column != absent {
+		if key = s.header[column]; key.property == "" || key.role > roleKey {
+			return s.headerf(column, "the column holds no property, so it cannot be the key")
 		}
-		schema.Nodes = append(schema.Nodes, table)
-		schema.Copies = append(schema.Copies, d.copiesInto(table.Name)...)
 	}
-	for _, d := range in.rels {
-		for i := range d.copies {
-			if pair, ok := d.joins[d.copies[i].input]; ok && len(d.pairs) > 1 {
-				d.copies[i].From, d.copies[i].To = schema.Nodes[pair.From].Name, schema.Nodes[pair.To].Name
+	columns, err := s.properties(nil)
+	if err == nil {
+		err = s.run(in.crew)
+	}
+	if err != nil {
+		return err
+	}
+	label := s.options.Table
+	if label == "" && key.label == "" && len(s.labels) == 0 {
+		label = key.space
+	}
+	for _, g := range s.groups {
+		table := draftFor(&in.nodes, key.space, append(g.labels, label, key.label)...)
+		d := in.nodes[table]
+		switch {
+		case table >= maxTables:
+			return s.errorIn(g, errTables)
+		case len(d.copies) == 0:
+			d.key = key.property
+		case d.key != key.property && (key.property == "" || d.property(key.property, s.header).name != d.key):
+			return s.place(fmt.Errorf("the key is `%s`, but in %s, whose nodes have the same labels, it is `%s`; "+
+				"give the files different labels with --nodes Label=FILE", key.property, d.copies[0].File, d.key))
+		}
+		d.add(s, columns, s.statement())
+	}
+	return nil
+}
+
+func (in *inference) edgeFile(s *survey) error {
+	if s.empty() {
+		s.header, _, _ = parseHeader([]source.Column{{Name: source.Unnamed(0)}, {Name: source.Unnamed(1)}}, true, false)
+	}
+	c := s.statement()
+	if c.From == "" && c.To == "" {
+		c.From, c.To = in.labelsInHeader(s.lead.header)
+	}
+	ends, by, err := s.endpointColumns(&want{Copy: &c.Copy, tables: [2]string{c.From, c.To}, integers: in.integerKeys()})
+	if err != nil {
+		return err
+	}
+	if source, target := s.header[ends[0]].Name, s.header[ends[1]].Name; by != outright && source != target {
+		c.Source, c.Target = source, target
+	}
+	sides, err := in.findSides(s, ends, c.From, c.To)
+	if err != nil {
+		return err
+	}
+	columns, err := s.properties(ends[:])
+	if err == nil {
+		err = s.run(in.crew)
+	}
+	if err != nil {
+		return err
+	}
+	// Where the keys have no say, or no row shows a pair, it is the first that there can be.
+	first := abi.Pair{From: sides[0][0], To: sides[1][0]}
+	if len(in.nodeInputs) == 0 {
+		c.pair = &first
+		for end, column := range ends {
+			// Each end is judged alone, since one may have numbers and the other names.
+			g := &s.guesses[column]
+			if err := g.check(g.keyType(), true); err != nil {
+				return err
+			}
+			g.settled = true
+			in.nodes[sides[end][0]].property("id", nil).merge(g)
+		}
+	}
+	for _, g := range s.groups {
+		name := append(g.labels, cmp.Or(s.options.Table, defaultRelTable))[0]
+		table := draftFor(&in.rels, "", name)
+		switch {
+		case table >= maxTables:
+			return s.errorIn(g, errTables)
+		case len(g.labels) == 0 && len(s.groups) > 1 && (len(s.groups) > 2 || s.byLabels[name] == nil):
+			return s.errorIn(g, errors.New("the relationship has no type"))
+		case by == positional:
+			if err := in.orders.check(s.file, name, ends); err != nil {
+				return err
 			}
 		}
-		schema.Rels = append(schema.Rels, abi.RelTable{Name: d.name, Pairs: d.pairs, Columns: d.columns()})
-		schema.Copies = append(schema.Copies, d.copiesInto(d.name)...)
+		if len(g.pairs) == 0 {
+			g.pairs = []abi.Pair{first}
+		}
+		d := in.rels[table]
+		d.pairs = append(d.pairs, slices.DeleteFunc(g.pairs, func(p abi.Pair) bool { return slices.Contains(d.pairs, p) })...)
+		d.add(s, columns, c)
 	}
-	return schema
+	return nil
 }
-
-// tableName gives a table a label's name only if no other table has the label. A COPY's from and to can then
-// keep their meaning of every table with that label.
-func (in *inference) tableName(d *nodeDraft, taken map[string]bool) string {
-	base := joinLabels(d.labels)
-	name := base
-	for n := 2; taken[name] || slices.ContainsFunc(in.nodes, func(other *nodeDraft) bool {
-		return other != d && slices.Contains(other.labels, name)
-	}); n++ {
-		name = base + "_" + strconv.Itoa(n)
-	}
-	taken[name] = true
-	return name
-}
-
-func joinLabels(labels []string) string { return cmp.Or(strings.Join(labels, "_"), defaultNodeTable) }

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
@@ -26,78 +27,87 @@ const (
 	canAll = canString<<1 - 1
 )
 
-// kindsOf returns the types besides STRING that would lose nothing of a cell. It is stricter than the parsers,
-// which have a declared type to go by: 007 is a code here, +15551234 a telephone number, and 1,2 may be a list.
-func (f *file) kindsOf(text []byte) kinds {
+// A doubt is why a cell that looks like a number may not become one unless the user says so.
+type doubt uint8
+
+const (
+	noDoubt doubt = iota
+	// rounded is for a cell that DOUBLE would change.
+	rounded
+	// inexact is for a number in JSON that no type would keep as one.
+	inexact
+	// commas is for the likes of 1,2 and 100,200,300, which may be lists.
+	commas
+)
+
+// kindsOf returns the types besides STRING that could hold a cell, which are none for a word. It is stricter than
+// the parsers, which have a declared type to go by: it gives canString for a code, such as 007, +15551234 or 10.0.0.1.
+func (f *file) kindsOf(text []byte) (kinds, doubt) {
 	text = spell.PlainMinus(text)
 	digits := bytes.TrimPrefix(text, []byte("-"))
 	whole := spell.Digits(digits)
 	if whole == 0 && !bytes.HasPrefix(digits, []byte(".")) {
-		return wordKinds(text, digits)
+		return wordKinds(text), noDoubt
 	}
 	if whole <= 1 || digits[0] != '0' {
-		if found := f.numberKinds(text, whole == len(digits)); found != 0 {
-			return found
+		if found, why := f.numberKinds(text, whole == len(digits)); found != 0 {
+			return found, why
 		}
 	}
-	return dateKinds(text)
+	if found := dateKinds(text); found != 0 || len(bytes.Trim(digits, "0123456789.,")) > 0 {
+		return found, noDoubt
+	}
+	return canString, noDoubt
 }
 
-func (f *file) numberKinds(text []byte, bare bool) kinds {
-	if !bare && f.options.Decimal == "" && f.Delim != ';' && bytes.IndexByte(text, ',') >= 0 && spell.Doubtful(text) {
-		return canInt | canDouble // for loading to ask which it is
-	}
-	if !bare && (f.options.Decimal != "" || f.separated(text)) {
-		if text, _ = f.respell(text); len(text) == 0 {
-			return 0
+func (f *file) numberKinds(text []byte, bare bool) (kinds, doubt) {
+	if !bare && (f.mark != '.' || bytes.ContainsAny(text, ",'’\u00a0\u202f") || f.Delim == ';') {
+		points, marks := bytes.Count(text, []byte(".")), bytes.Count(text, []byte(","))
+		settled := f.options.Decimal != ""
+		plain, err := f.plain(text)
+		switch {
+		case !settled && marks == 0 && (points == 3 || points > 1 && f.Delim != ';' || bytes.IndexByte(text, ' ') >= 0):
+			return 0, noDoubt
+		case err != nil, !settled && plain != nil && points == 0 && (marks > 1 || marks == 1 && f.Delim != ';') && !bytes.Equal(plain, text):
+			return canInt | canDouble, commas
 		}
-		bare = !bytes.ContainsAny(text, ".eE")
+		text, bare = plain, len(plain) > 0 && spell.Digits(plain[1:]) == len(plain)-1 && plain[0] != '.'
 	}
 	n, whole := spell.Int(text)
 	switch {
 	case whole && bare:
-		return intKinds(n)
+		return canInt | canDouble, roundedIf(n < -exactFloats || n > exactFloats)
 	case whole:
-		return canDouble | canIntKey
+		return canDouble | canIntKey, roundedIf(n < -exactFloats || n > exactFloats)
 	case bare:
-		return 0
+		return 0, noDoubt
 	}
-	if _, ok := spell.Float(text, 64); ok {
-		return canDouble
+	if x, ok := spell.Float(text, 64); ok && !math.IsInf(x, 0) {
+		return canDouble, roundedIf(!spell.Exact(text, x))
 	}
-	return 0
+	return 0, noDoubt
 }
 
-// separated reports whether a cell has separators that, with no option to say so, still suggest a number. Plain
-// spaces suggest a telephone, and three points an address.
-func (f *file) separated(text []byte) bool {
-	commas, points := bytes.Count(text, []byte(",")), bytes.Count(text, []byte("."))
-	switch {
-	case commas > 0:
-		return f.Delim == ';' || commas+points > 1 || !spell.IsASCII(text)
-	case points > 1:
-		return f.Delim == ';' && points != 3
-	default:
-		return !spell.IsASCII(text)
+func roundedIf(is bool) doubt {
+	if is {
+		return rounded
 	}
+	return noDoubt
 }
 
-func intKinds(n int64) kinds {
-	if -exactFloats <= n && n <= exactFloats {
-		return canInt | canDouble
-	}
-	return canInt
-}
-
-func wordKinds(text, unsigned []byte) kinds {
-	is := func(word string) bool { return bytes.EqualFold(text, []byte(word)) }
-	switch {
+func wordKinds(text []byte) kinds {
+	is := func(word string) bool { return len(text) == len(word) && bytes.EqualFold(text, []byte(word)) }
+	switch unsigned := string(bytes.TrimPrefix(text, []byte("-"))); {
 	case is("true") || is("false") || is("yes"):
 		return canBool
 	case is("no"):
 		return canBool | canBeNorway
-	case string(text) == "NaN" || string(unsigned) == "Infinity" || string(unsigned) == "inf":
+	case string(text) == "NaN" || string(text) == "nan":
+		return canDouble | canIntKey | canBool | canDate | canTimestamp // as any of the others it is null
+	case unsigned == "Infinity" || unsigned == "inf" || unsigned == "Inf":
 		return canDouble
+	case len(text) > 1 && text[0] == '+' && spell.Digits(text[1:]) > 0:
+		return canString
 	default:
 		return dateKinds(text)
 	}
@@ -105,8 +115,10 @@ func wordKinds(text, unsigned []byte) kinds {
 
 func dateKinds(text []byte) kinds {
 	switch at, ok := spell.Instant(text, 0); {
-	case !ok || at.Nanosecond()%1000 != 0:
+	case !ok:
 		return 0
+	case at.Nanosecond()%1000 != 0:
+		return canString
 	case at.HasTime:
 		return canTimestamp
 	default:

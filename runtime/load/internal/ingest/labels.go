@@ -3,6 +3,7 @@ package ingest
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -10,71 +11,84 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
-// labelsIn returns the sorted, distinct labels in a cell.
-func (r *reader) labelsIn(column int) []string {
-	var labels []string
+// labelText returns text that two rows share only if they have the same labels. It is valid until the next call.
+func (r *reader) labelText() []byte {
+	r.scratch = r.scratch[:0]
+	for _, column := range r.labels {
+		r.scratch = append(append(r.scratch, r.row.Cells[column].Spelling()...), 0)
+	}
+	return r.scratch
+}
+
+// rowLabels returns the row's sorted, distinct labels, or its type if it has one.
+func (r *reader) rowLabels() (labels []string, _ error) {
 	add := func(cell source.Cell) {
 		if label := spell.Trim(cell.Spelling()); len(label) > 0 {
 			labels = append(labels, string(label))
 		}
 	}
-	if cell := r.row.Cells[column]; cell.Value != nil && cell.Value.Kind() == runtime.KindList {
-		for _, item := range cell.Value.List() {
-			if !item.IsNull() {
-				add(source.Cell{Value: &item})
+	for _, column := range r.labels {
+		switch cell := r.row.Cells[column]; {
+		case cell.Value != nil && cell.Value.Kind() == runtime.KindList:
+			for _, item := range cell.Value.List() {
+				if !item.IsNull() {
+					add(source.Cell{Value: &item})
+				}
 			}
-		}
-	} else {
-		for label := range bytes.SplitSeq(cell.Spelling(), r.listDelim) {
-			add(source.Cell{Text: label})
+		case r.edges:
+			add(cell)
+		default:
+			for label := range bytes.SplitSeq(cell.Spelling(), r.listDelim) {
+				add(source.Cell{Text: label})
+			}
 		}
 	}
 	slices.Sort(labels)
-	return slices.Compact(labels)
+	if labels = slices.Compact(labels); r.edges && len(labels) > 1 {
+		return nil, r.errorf(r.labels[0], "the relationship has two types, `%s` and `%s`", labels[0], labels[1])
+	}
+	return labels, nil
 }
 
-func hasAll(labels, wanted []string) bool {
-	return !slices.ContainsFunc(wanted, func(label string) bool { return !slices.Contains(labels, label) })
-}
-
-// nodeTableFor picks the table for a row's labels. A file need not repeat the labels that its statement implies,
-// so that is the table which has them and adds only what every other such table adds too.
-func (r *reader) nodeTableFor(column int, tables []*abi.NodeTable) (string, error) {
-	labels := r.labelsIn(column)
-	fitting := slices.DeleteFunc(slices.Clone(tables), func(t *abi.NodeTable) bool { return !hasAll(t.Labels, labels) })
+// tableFor picks, among the names of tables, the one for the labels or the type on a line. A file need not repeat
+// the labels that its statement implies, so that is the table which has them and adds only what every other such
+// table adds too.
+func (f *file) tableFor(schema *abi.Schema, tables []string, labels []string, line int) (string, error) {
+	labelsOf := func(table string) []string {
+		if f.edges {
+			return []string{table}
+		}
+		return schema.Nodes[nodeTable(schema, table)].Labels
+	}
+	lacks := func(table string, labels []string) bool {
+		return slices.ContainsFunc(labels, func(label string) bool { return !slices.Contains(labelsOf(table), label) })
+	}
+	fitting := slices.DeleteFunc(slices.Clone(tables), func(table string) bool { return lacks(table, labels) })
 	for _, table := range fitting {
-		if !slices.ContainsFunc(fitting, func(t *abi.NodeTable) bool { return !hasAll(t.Labels, table.Labels) }) {
-			return table.Name, nil
+		if !slices.ContainsFunc(fitting, func(other string) bool { return lacks(other, labelsOf(table)) }) {
+			return table, nil
 		}
 	}
+	r, text := &reader{file: f, row: source.Row{Line: line}}, source.Quote([]byte(strings.Join(labels, ";")))
 	if len(fitting) > 0 {
-		return "", r.errorf(column, "the labels %s fit both `%s` and `%s`", r.quote(column), fitting[0].Name, fitting[1].Name)
+		return "", r.errorf(f.labels[0], "%s fits both `%s` and `%s`", text, fitting[0], fitting[1])
 	}
-	return "", r.errorf(column, "no table that is loaded from this file has the labels %s", r.quote(column))
+	return "", r.errorf(f.labels[0], "no table that is loaded from this file is for %s", text)
 }
 
-// relTableFor picks the table for a row's type, which may be left out if there is no choice.
-func (r *reader) relTableFor(column int, tables []string) (string, error) {
-	name := string(spell.Trim(r.row.Cells[column].Spelling()))
-	if name == "" && len(tables) == 1 {
-		return tables[0], nil
-	}
-	if !slices.Contains(tables, name) {
-		return "", r.errorf(column, "no table that is loaded from this file is named %q", name)
-	}
-	return name, nil
+func nodeTable(schema *abi.Schema, name string) int {
+	return slices.IndexFunc(schema.Nodes, func(t abi.NodeTable) bool { return t.Name == name })
 }
 
 // tablesCalled returns the node table with a name or, failing that, those with it as a label.
-func tablesCalled(tables []abi.NodeTable, name string) []int {
-	var labelled []int
-	for i, table := range tables {
-		if table.Name == name {
-			return []int{i}
-		}
+func tablesCalled(schema *abi.Schema, name string) (tables []int) {
+	if table := nodeTable(schema, name); table >= 0 {
+		return []int{table}
+	}
+	for i, table := range schema.Nodes {
 		if slices.Contains(table.Labels, name) {
-			labelled = append(labelled, i)
+			tables = append(tables, i)
 		}
 	}
-	return labelled
+	return tables
 }

@@ -7,6 +7,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"sync/atomic"
 
@@ -23,7 +25,7 @@ func Files(ctx context.Context, b *runtime.Builder, dir string) error {
 	if err != nil {
 		return err
 	}
-	return load(ctx, b, schema, func(c *abi.Copy) ([]part, error) { return findParts(dir, c.File) })
+	return newLoader(ctx, b, schema, dir).load()
 }
 
 // Tables runs other statements in their place. The File of each is its own, and is a key of tables.
@@ -33,9 +35,9 @@ func Tables(ctx context.Context, b *runtime.Builder, copies []abi.Copy, tables m
 		return err
 	}
 	schema.Copies = copies
-	return load(ctx, b, schema, func(c *abi.Copy) ([]part, error) {
-		return []part{{path: c.File, table: tables[c.File]}}, nil
-	})
+	l := newLoader(ctx, b, schema, "")
+	l.find = func(c *abi.Copy) ([]part, error) { return []part{{path: c.File, table: tables[c.File]}}, nil }
+	return l.load()
 }
 
 func parseSchema(text string) (*abi.Schema, error) {
@@ -47,8 +49,10 @@ func parseSchema(text string) (*abi.Schema, error) {
 }
 
 type loader struct {
+	ctx     context.Context
 	builder *runtime.Builder
 	schema  *abi.Schema
+	find    func(*abi.Copy) ([]part, error)
 	crew    crew
 	// implicitNodes says that the nodes are the endpoints.
 	implicitNodes bool
@@ -58,44 +62,61 @@ type loader struct {
 	keys []*keySet
 	// spaces lists the node tables in each key space that a header names.
 	spaces map[string][]int
+	orders orders
+	// statements counts those of each table.
+	statements map[string]int
+	// nodeInputs are those that are read.
+	nodeInputs []*input
 }
 
-// A statement is one COPY.
-type statement interface {
-	copy() *abi.Copy
-	// wanted reports whether the statement has work to do. If not, it only accounts for rows with its label.
-	wanted() bool
-	// bind returns the statement as it runs on one file, with parts of the builder that are its own. The methods
-	// below are for that one, and between start and finish it changes nothing outside itself.
-	bind(*sinks) statement
-	start(*file) error
-	// route returns where a reader's row goes, or nil. Workers call it side by side.
-	route(*reader) (*sink, error)
-	finish()
-}
-
-func load(ctx context.Context, b *runtime.Builder, schema *abi.Schema, find func(*abi.Copy) ([]part, error)) error {
-	l := &loader{
-		builder: b, schema: schema, crew: newCrew(), spaces: map[string][]int{},
-		searched: make([]bool, len(schema.Nodes)), keys: make([]*keySet, len(schema.Nodes)),
+func newLoader(ctx context.Context, b *runtime.Builder, schema *abi.Schema, dir string) *loader {
+	return &loader{
+		ctx: ctx, builder: b, schema: schema, crew: newCrew(), spaces: map[string][]int{}, orders: orders{}, statements: map[string]int{},
+		find:          func(c *abi.Copy) ([]part, error) { return findParts(dir, c) },
+		implicitNodes: !slices.ContainsFunc(schema.Copies, func(c abi.Copy) bool { return nodeTable(schema, c.Table) >= 0 }),
+		searched:      make([]bool, len(schema.Nodes)), keys: make([]*keySet, len(schema.Nodes)),
 	}
-	nodes, rels, err := l.statements()
-	if err != nil {
-		return err
+}
+
+// keyType is of the kind Null for a table without a key.
+func (l *loader) keyType(table int) *abi.Type {
+	if t := &l.schema.Nodes[table]; t.Key != abi.NoKey {
+		return &t.Columns[t.Key].Type
+	}
+	return &abi.Type{Kind: abi.Null}
+}
+
+func (l *loader) load() error {
+	var nodes, rels []*statement
+	for i := range l.schema.Copies {
+		l.statements[l.schema.Copies[i].Table]++
+		s, err := l.newStatement(&l.schema.Copies[i])
+		switch {
+		case err != nil:
+			return err
+		case s.edges:
+			rels = append(rels, s)
+		default:
+			nodes = append(nodes, s)
+		}
+	}
+	for _, s := range nodes {
+		s.routes[0].wanted = s.routes[0].wanted || l.searched[s.routes[0].tables[0]]
 	}
 	var stages [2][]*job
 	var size int64
-	for i, statements := range [][]statement{nodes, rels} {
-		if stages[i], err = l.plan(ctx, statements, find); err != nil {
+	for i, statements := range [][]*statement{nodes, rels} {
+		var err error
+		if stages[i], err = l.plan(statements); err != nil {
 			return err
 		}
 		for _, j := range stages[i] {
 			size += j.part.size
 		}
 	}
-	progress.From(ctx).Begin("reading", size)
+	progress.From(l.ctx).Begin("reading", size)
 	for _, jobs := range stages {
-		if err := l.run(ctx, jobs); err != nil {
+		if err := l.run(jobs); err != nil {
 			return err
 		}
 	}
@@ -105,57 +126,39 @@ func load(ctx context.Context, b *runtime.Builder, schema *abi.Schema, find func
 	return nil
 }
 
-func (l *loader) statements() (nodes, rels []statement, err error) {
-	l.implicitNodes = !slices.ContainsFunc(l.schema.Copies, func(c abi.Copy) bool { return l.nodeTable(c.Table) >= 0 })
-	for i := range l.schema.Copies {
-		c := &l.schema.Copies[i]
-		if table := l.nodeTable(c.Table); table >= 0 {
-			nodes = append(nodes, &nodeCopy{loader: l, statement: c, table: table})
-			continue
-		}
-		rel, err := l.newRelCopy(c)
-		if err != nil {
-			return nil, nil, err
-		}
-		rel.markSearched()
-		rels = append(rels, rel)
-	}
-	return nodes, rels, nil
-}
-
-func (l *loader) nodeTable(name string) int {
-	return slices.IndexFunc(l.schema.Nodes, func(t abi.NodeTable) bool { return t.Name == name })
-}
-
-// sole reports whether a statement is its table's only one.
-func (l *loader) sole(c *abi.Copy) bool {
-	return !slices.ContainsFunc(l.schema.Copies, func(other abi.Copy) bool { return other.Table == c.Table && other != *c })
-}
-
 // plan makes a job for each file that is needed, however many statements name it. The builder's parts are made
 // here, so that the graph does not depend on which file is read first.
-func (l *loader) plan(ctx context.Context, statements []statement, find func(*abi.Copy) ([]part, error)) (jobs []*job, err error) {
-	var groups [][]statement
+func (l *loader) plan(statements []*statement) (jobs []*job, _ error) {
+	var groups [][]*statement
 	for _, s := range statements {
-		i := slices.IndexFunc(groups, func(group []statement) bool { return sameInput(group[0].copy(), s.copy()) })
+		i := slices.IndexFunc(groups, func(group []*statement) bool { return sameInput(*group[0].Copy, *s.Copy) })
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)
 		}
 		groups[i] = append(groups[i], s)
 	}
 	for _, group := range groups {
-		if !slices.ContainsFunc(group, statement.wanted) {
+		if !slices.ContainsFunc(group, (*statement).wanted) {
 			continue
 		}
-		parts, err := find(group[0].copy())
+		parts, err := l.find(group[0].Copy)
 		if err != nil {
 			return nil, err
 		}
-		in := newInput(ctx, group[0].copy(), edgeHeaderOf(group), parts)
+		in := newInput(l.ctx, group[0].Copy, parts, group[0].edges)
+		if in.nodes = l.nodeInputs; !in.edges {
+			l.nodeInputs = append(l.nodeInputs, in)
+		}
+		var tables []string
+		for _, s := range group {
+			in.names, tables = append(in.names, s.names()...), append(tables, s.Table)
+		}
 		for _, p := range parts {
-			j := &job{loader: l, input: in, part: p}
+			j := &job{loader: l, input: in, part: p, tables: tables}
 			for _, s := range group {
-				j.statements = append(j.statements, s.bind(&j.sinks))
+				if s.wanted() {
+					j.statements = append(j.statements, s.bind(j))
+				}
 			}
 			jobs = append(jobs, j)
 		}
@@ -164,16 +167,13 @@ func (l *loader) plan(ctx context.Context, statements []statement, find func(*ab
 }
 
 // sameInput reports whether two statements name one file, and agree on how it is written.
-func sameInput(a, b *abi.Copy) bool {
-	return a.File == b.File && a.Format == b.Format && a.Delim == b.Delim && a.ListDelim == b.ListDelim &&
-		a.Encoding == b.Encoding && a.DateOrder == b.DateOrder && a.Decimal == b.Decimal &&
-		samePointee(a.Header, b.Header) && samePointee(a.Skip, b.Skip)
+func sameInput(a, b abi.Copy) bool {
+	a.Table, a.Key, a.From, a.To, a.Source, a.Target, a.Dangling = b.Table, b.Key, b.From, b.To, b.Source, b.Target, b.Dangling
+	return a.File == b.File && reflect.DeepEqual(a, b)
 }
 
-func samePointee[T comparable](a, b *T) bool { return a == b || a != nil && b != nil && *a == *b }
-
 // run reads files side by side.
-func (l *loader) run(ctx context.Context, jobs []*job) error {
+func (l *loader) run(jobs []*job) error {
 	errs := make([]error, len(jobs))
 	var failed atomic.Bool
 	var group crash.Group
@@ -181,7 +181,7 @@ func (l *loader) run(ctx context.Context, jobs []*job) error {
 		l.crew <- struct{}{}
 		group.Go(func() {
 			defer func() { <-l.crew }()
-			if errs[i] = jobs[i].run(ctx); errs[i] != nil {
+			if errs[i] = jobs[i].run(); errs[i] != nil {
 				failed.Store(true)
 			}
 		})
@@ -190,12 +190,38 @@ func (l *loader) run(ctx context.Context, jobs []*job) error {
 	if err := cmp.Or(errs...); err != nil { // the first in the schema's order, not in time
 		return err
 	}
+	return l.finish(jobs)
+}
+
+// finish also checks that some file of a table has each property, or a misspelt heading would load as nulls.
+func (l *loader) finish(jobs []*job) error {
+	var firsts []*statement
+	byTable, ran, unread := map[string]*statement{}, map[*abi.Copy]bool{}, maps.Clone(l.statements)
 	for _, j := range jobs {
 		for _, s := range j.statements {
-			s.finish()
+			if s.file == nil {
+				continue
+			}
+			if err := s.finish(); err != nil {
+				return err
+			}
+			if byTable[s.Table] == nil {
+				byTable[s.Table], firsts = s, append(firsts, s)
+			}
+			if !ran[s.Copy] {
+				ran[s.Copy], unread[s.Table] = true, unread[s.Table]-1
+			}
+			for field, column := range s.columns { // the first gathers what any has
+				byTable[s.Table].columns[field] = max(byTable[s.Table].columns[field], column)
+			}
 		}
 	}
-	return checkLacks(jobs)
+	for _, s := range firsts {
+		if field := slices.Index(s.columns, absent); field >= 0 && unread[s.Table] == 0 {
+			return s.errLacks(field)
+		}
+	}
+	return nil
 }
 
 // addEndpoints makes a node for each key that the relationships mention.

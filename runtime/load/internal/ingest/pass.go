@@ -16,11 +16,11 @@ import (
 
 // A worker takes runs of rows, side by side with others of its file. Commits happen one at a time and in the
 // file's order, so neither a graph nor an error depends on timing.
-type worker interface {
+type worker struct {
 	// visit takes the reader's row, and changes nothing outside the worker.
-	visit() error
+	visit func() error
 	// commit passes on the rows visited since the last, whose text is still valid. It follows a failed visit too.
-	commit() error
+	commit func() error
 }
 
 // A crew bounds the goroutines that read, across all the files of a load. Each holds one of its places.
@@ -43,9 +43,10 @@ type pass struct {
 	reported int64
 	ended    bool
 
-	// stopped is set after a failure or a panic. err belongs to whoever has the turn to commit.
+	// stopped is set after a failure or a panic. err and last belong to whoever has the turn to commit.
 	stopped atomic.Bool
 	err     error
+	last    lastRow
 }
 
 // each has every row visited and committed. The caller holds a place in the crew, and free ones join in.
@@ -53,7 +54,9 @@ func (f *file) each(ctx context.Context, c crew, newWorker func(*reader) worker)
 	p := &pass{ctx: ctx, file: f, crew: c, newWorker: newWorker, latest: make(chan struct{})}
 	close(p.latest)
 	p.group.Go(p.work)
-	p.group.Wait()
+	if p.group.Wait(); p.err == nil && p.last.totals {
+		p.err = f.errTotals(p.last.line)
+	}
 	return cmp.Or(context.Cause(ctx), p.err) // an interrupted search for the order of dates would blame a cell
 }
 
@@ -122,19 +125,14 @@ func (p *pass) take(t turn, r *reader, w worker) {
 		}
 		close(t.done)
 	}()
-	err := t.err
+	last, err := lastRow{}, t.err
 	if r.done = t.share; err == nil {
-		err = r.visitAll(t.run, w)
+		last, err = r.visitAll(t.run, w.visit)
 	}
 	if <-t.after; p.stopped.Load() {
 		return
 	}
 	// What a commit finds lies in rows before the one that failed its visit.
-	for _, found := range []error{r.commitMarks(), w.commit(), err} {
-		if found != nil {
-			p.err = found
-			return
-		}
-	}
-	sound = true
+	p.err, p.last = cmp.Or(w.commit(), err), cmp.Or(last, p.last)
+	sound = p.err == nil
 }

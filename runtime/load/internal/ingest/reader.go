@@ -4,9 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
+	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 // A reader is one goroutine's place in a file.
@@ -15,8 +19,8 @@ type reader struct {
 	row source.Row
 	// done is the share of the file up to the end of the current run, or 0 if that is not known.
 	done float64
-	// seen has the decimal marks of the rows that this reader has read.
-	seen decimalMarks
+	// scratch is for labelText.
+	scratch []byte
 }
 
 // errorf returns an error in the current row.
@@ -30,16 +34,68 @@ func (r *reader) position(column int) runtime.Position {
 
 func (r *reader) quote(column int) string { return source.Quote(r.row.Cells[column].Spelling()) }
 
-func (r *reader) visitAll(run source.Run, w worker) error {
+// A lastRow is the line of one, or 0, and whether it looks like totals.
+type lastRow struct {
+	line   int
+	totals bool
+}
+
+func (r *reader) visitAll(run source.Run, visit func() error) (last lastRow, _ error) {
+	nulls, totals := r.options.NullStrings, r.options.Totals
+	watch, skip := r.Format == copyoption.CSV && totals != "keep", totals == "skip"
 	for {
 		if err := run.Next(&r.row); err != nil {
 			if errors.Is(err, io.EOF) {
-				return nil
+				return last, nil
 			}
-			return r.place(err)
+			return last, r.place(err)
 		}
-		if err := w.visit(); err != nil {
-			return err
+		if nulls != nil {
+			r.clear(nulls)
+		}
+		found := watch && r.isTotals()
+		if found && skip {
+			continue
+		}
+		last = lastRow{r.row.Line, found}
+		if err := visit(); err != nil && found {
+			return last, r.errTotals(last.line)
+		} else if err != nil {
+			return last, err
 		}
 	}
+}
+
+// clear makes null of the cells that have one of some texts.
+func (r *reader) clear(texts []string) {
+	for i := range r.row.Cells {
+		c := &r.row.Cells[i]
+		if (c.Value == nil || c.Text != nil || c.Value.Kind() == runtime.KindString) && slices.Contains(texts, source.String(spell.Trim(c.Spelling()))) {
+			*c = source.Cell{}
+		}
+	}
+}
+
+var totalsWords = []string{"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt"}
+
+// isTotals reports whether the row has a word such as Total, and after that only numbers.
+func (r *reader) isTotals() bool {
+	cells := r.row.Cells
+	for len(cells) > 1 && len(cells[0].Text) == 0 {
+		cells = cells[1:]
+	}
+	if first := cells[0].Text; len(first) == 0 || first[0]|0x20 != 't' && first[0]|0x20 != 's' && first[0]|0x20 != 'g' {
+		return false
+	}
+	word := strings.TrimRight(source.String(cells[0].Text), ": ")
+	if !slices.ContainsFunc(totalsWords, func(total string) bool { return len(word) == len(total) && strings.EqualFold(word, total) }) {
+		return false
+	}
+	numbers := slices.DeleteFunc(slices.Clone(cells[1:]), func(c source.Cell) bool { return len(spell.Trim(c.Text)) == 0 })
+	return len(numbers) > 0 && !slices.ContainsFunc(numbers, func(c source.Cell) bool { return !spell.IsDatum(source.String(spell.Trim(c.Text))) })
+}
+
+func (f *file) errTotals(line int) error {
+	return f.place(&source.Error{Line: line, Column: 1, Err: fmt.Errorf(
+		"the row looks like totals, not data; say skip or keep, as with %s", copyoption.Advice("totals", "skip"))})
 }

@@ -48,14 +48,6 @@ func (j jumps) line(row int) int {
 	return before.line + row - before.row
 }
 
-func (s *sink) feedProperties(fields abi.Columns, columns []int) {
-	for i, column := range columns {
-		if field := &fields[i]; column != absent {
-			s.feeds = append(s.feeds, feed{from: column, to: s.part.Column(field.Name), name: field.Name, typ: &field.Type})
-		}
-	}
-}
-
 // locateIn tells the part how to place its rows in a file.
 func (s *sink) locateIn(path string) {
 	s.part.Locate(func(row int, column *runtime.Column) runtime.Position {

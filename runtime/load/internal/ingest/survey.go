@@ -1,78 +1,140 @@
 package ingest
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
+	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
-// A survey gathers the guesses for one file's columns. They hold for all the tables in the file, so that a
-// property has one type throughout.
+// maxTables bounds the inferred tables of each kind, which a label column full of names would make without end.
+const maxTables = 1000
+
+var errTables = fmt.Errorf("%w: an inferred schema may have at most %d sets of labels and as many types", runtime.ErrLimit, maxTables)
+
+// A survey reads a file for the tables that its rows belong to, and for the types of some columns. Those hold for
+// all the tables, so that a property has one type throughout.
 type survey struct {
 	*file
+	// guessed are the columns to guess, and unnamed those that must be empty.
+	guessed, unnamed []int
+	// pairOf, unless nil, gives the node tables that a row joins.
+	pairOf func(*reader) (abi.Pair, error)
+
 	guesses []guess
-	// properties, guessed and unnamed are columns. Those that are guessed may include the endpoints.
-	properties, guessed, unnamed []int
+	// groups are in the order of their first rows, and byLabels has the same.
+	groups   []*group
+	byLabels map[string]*group
 }
 
-// newSurvey takes every column as a property, except the endpoints and those with another role.
-func newSurvey(f *file, ends []int) (*survey, error) {
-	s := &survey{file: f, guesses: make([]guess, len(f.header))}
+// A group is the rows with some labels, or with a type.
+type group struct {
+	labels []string
+	line   int
+	pairs  []abi.Pair
+}
+
+// noPair stands for a dangling relationship's.
+var noPair = abi.Pair{From: -1}
+
+// properties lists every column as a property, except the endpoints and those with another role, and has them guessed.
+func (s *survey) properties(ends []int) (columns []int, _ error) {
+	for _, entry := range s.options.Types {
+		colon := strings.LastIndexByte(entry, ':')
+		typ, list := strings.CutSuffix(strings.ToLower(entry[colon+1:]), "[]")
+		for _, i := range s.header.named(entry[:colon]) {
+			s.header[i].hint, s.header[i].list = hints[typ], list
+		}
+	}
 	named := map[string]int{}
-	for i := range f.header {
-		h := &f.header[i]
-		s.guesses[i].seeHeading(h)
-		switch same, taken := named[h.name]; {
-		case slices.Contains(ends, i) || h.role != roleProperty && h.role != roleKey:
-		case h.name == "":
+	for i, h := range s.header {
+		switch same, taken := named[h.property]; {
+		case slices.Contains(ends, i) || h.role > roleKey:
+		case h.property == "":
 			s.unnamed = append(s.unnamed, i)
 		case taken:
-			return nil, f.headerf(i, "columns %d and %d are both named `%s`", same+1, i+1, h.name)
+			return nil, s.errSameName(same, i, h.property)
 		default:
-			s.properties, named[h.name] = append(s.properties, i), i
+			columns, named[h.property] = append(columns, i), i
 		}
 	}
-	s.guessed = slices.Clone(s.properties)
-	return s, nil
+	s.guessed = append(s.guessed, columns...)
+	return columns, nil
 }
 
-func (s *survey) addTo(d *draft, c abi.Copy) {
-	for _, i := range s.properties {
-		d.addColumn(s.header[i].name, &s.guesses[i], s.header)
+func (s *survey) run(c crew) error {
+	s.guesses, s.byLabels = make([]guess, len(s.header)), map[string]*group{}
+	for i := range s.header {
+		s.guesses[i].seeHeading(&s.header[i])
 	}
-	if n := len(d.copies); n == 0 || d.copies[n-1].input != s.input { // the parts of an input share a statement
-		d.copies = append(d.copies, draftCopy{c, s.input})
+	if len(s.labels) == 0 {
+		s.add(group{})
+	}
+	return s.each(s.ctx, c, s.newWorker)
+}
+
+func (s *survey) add(found group) {
+	name := strings.Join(found.labels, "\x00")
+	g := s.byLabels[name]
+	if g == nil {
+		g = &group{labels: found.labels, line: found.line}
+		s.groups, s.byLabels[name] = append(s.groups, g), g
+	}
+	if len(found.pairs) > 0 && found.pairs[0] != noPair && !slices.Contains(g.pairs, found.pairs[0]) {
+		g.pairs = append(g.pairs, found.pairs[0])
 	}
 }
 
-// A surveyor is the share of a survey that one worker has made.
-type surveyor struct {
-	*reader
-	survey  *survey
-	guesses []guess
-}
-
-func (s *survey) newSurveyor(r *reader) surveyor {
-	return surveyor{reader: r, survey: s, guesses: make([]guess, len(s.header))}
-}
-
-func (s *surveyor) seeRow() error {
-	for _, i := range s.survey.guessed {
-		s.guesses[i].see(s.reader, i)
+func (s *survey) newWorker(r *reader) worker {
+	type sort struct {
+		labels string
+		pair   abi.Pair
 	}
-	for _, i := range s.survey.unnamed {
-		if len(spell.Trim(s.row.Cells[i].Spelling())) > 0 {
-			return s.errorf(i, "the column has no name; %s; pass over lines above the header with %s",
-				s.describeHeader(), copyoption.Advice("skip", "1"))
+	guesses, known := make([]guess, len(s.header)), map[sort]bool{}
+	var found []group
+	visit := func() (err error) {
+		for _, i := range s.guessed {
+			guesses[i].see(r, i)
 		}
+		for _, i := range s.unnamed {
+			if len(spell.Trim(r.row.Cells[i].Spelling())) > 0 {
+				return r.errorf(i, "the column has no name; %s; pass over lines above the header with %s",
+					s.describeHeader(), copyoption.Advice("skip", "1"))
+			}
+		}
+		row := sort{source.String(r.labelText()), noPair}
+		if s.pairOf != nil {
+			row.pair, err = s.pairOf(r)
+		}
+		if err != nil || row == (sort{pair: noPair}) || known[row] {
+			return err
+		}
+		row.labels = strings.Clone(row.labels)
+		labels, err := r.rowLabels()
+		known[row], found = true, append(found, group{labels, r.row.Line, []abi.Pair{row.pair}})
+		return err
 	}
-	return nil
+	return worker{visit: visit, commit: func() error {
+		for _, i := range s.guessed {
+			s.guesses[i].merge(&guesses[i])
+			guesses[i] = guess{}
+		}
+		for _, g := range found {
+			if s.add(g); len(s.groups) > maxTables {
+				return s.errorIn(&g, errTables)
+			}
+		}
+		found = nil
+		return nil
+	}}
 }
 
-func (s *surveyor) commitGuesses() {
-	for _, i := range s.survey.guessed {
-		s.survey.guesses[i].merge(&s.guesses[i])
-	}
+// errorIn places an error at the labels of a group's first row.
+func (s *survey) errorIn(g *group, err error) error {
+	return s.place(&source.Error{Line: g.line, Column: append(slices.Clone(s.labels), absent)[0] + 1, Err: err})
 }

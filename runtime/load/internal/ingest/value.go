@@ -3,10 +3,10 @@ package ingest
 import (
 	"bytes"
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 
+	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
@@ -72,66 +72,93 @@ func (r *reader) parse(cell []byte, quoted bool, column int, t *abi.Type) (runti
 	}
 	text := spell.Trim(cell)
 	switch kind := t.Kind.Wide(); {
-	case kind == abi.List && (len(text) > 0 || quoted):
-		return r.list(cell, column, t.Elem)
-	case len(text) == 0:
+	case len(text) == 0 && (kind != abi.List || !quoted):
 		return runtime.Value{}, nil
-	case kind == abi.Int64:
-		return r.integer(spell.PlainMinus(text), column)
-	case kind == abi.Double:
-		return r.float(spell.PlainMinus(text), column, 8*abi.CellBytes(t.Kind))
-	case kind == abi.Date || kind == abi.Timestamp:
-		return r.temporal(text, kind)
-	case kind == abi.Bool:
-		if b, ok := spell.Bool(text); ok {
-			return runtime.BoolValue(b), nil
+	case kind == abi.Any:
+		var g guess
+		found, _ := r.kindsOf(text)
+		g.allow(found)
+		return r.parse(cell, quoted, column, new(abi.Of(g.kind())))
+	case kind == abi.List && (t.Elem.Kind == abi.String || !spell.Missing(text)):
+		return r.list(cell, column, t.Elem)
+	}
+	value, err := r.scalar(text, column, t.Kind)
+	if err != nil && spell.Missing(text) {
+		return runtime.Value{}, nil
+	}
+	return value, err
+}
+
+func (r *reader) scalar(text []byte, column int, kind abi.Kind) (runtime.Value, error) {
+	switch kind.Wide() {
+	case abi.Int64:
+		return r.integer(spell.PlainMinus(text))
+	case abi.Double:
+		return r.float(spell.PlainMinus(text), 8*abi.CellBytes(kind))
+	case abi.Date, abi.Timestamp:
+		return r.temporal(text, column, kind)
+	case abi.Bool:
+		b, ok := spell.Bool(text)
+		if b && r.style != plain && r.header[column].hint == canBool && string(text) != "true" {
+			return runtime.Value{}, cellErrorf("under this header only true is true, so %s would be false; write true or false", source.Quote(text))
+		} else if !ok {
+			return runtime.Value{}, errNot(text, "true or false")
 		}
-		return runtime.Value{}, errNot(text, "true or false")
-	case kind == abi.Interval:
+		return runtime.BoolValue(b), nil
+	case abi.Interval:
 		var interval runtime.Interval
 		err := interval.UnmarshalText(text)
 		return runtime.IntervalValue(interval), err
-	case kind == abi.Any:
-		var g guess
-		g.allow(r.kindsOf(text))
-		return r.parse(cell, quoted, column, new(abi.Of(g.kind())))
 	default:
 		return runtime.Value{}, fmt.Errorf("%w: a value of type %v cannot be read from text", runtime.ErrUnsupported, kind)
 	}
 }
 
 func (r *reader) list(text []byte, column int, elem *abi.Type) (runtime.Value, error) {
-	if elem.Kind == abi.List {
-		return runtime.Value{}, fmt.Errorf("%w: a list of lists cannot be read from text; use JSON Lines or Parquet", runtime.ErrUnsupported)
+	items, bracketed := r.items(text, elem)
+	if elem.Kind == abi.List && !bracketed && len(items) > 0 {
+		return runtime.Value{}, errNot(text, "a list of lists such as [[1, 2], [3]]")
 	}
-	if len(text) == 0 {
-		return runtime.ListValue(), nil
-	}
-	var items []runtime.Value
-	for part := range r.items(text) {
-		item, err := r.parse(part, true, column, elem)
+	numbers := elem.Kind.Wide() == abi.Int64 || elem.Kind.Wide() == abi.Double
+	values := make([]runtime.Value, len(items))
+	for i, item := range items {
+		var err error
+		switch word := string(item.Text); {
+		case bracketed && !item.Quoted && (word == "null" || word == "NULL" || word == "None"):
+		case bracketed && item.Quoted && elem.Kind == abi.Any:
+			values[i] = runtime.StringValue(word)
+		case numbers && r.options.Decimal != "," && bytes.ContainsAny(spell.Trim(item.Text), ", "):
+			err = cellErrorf("%s is not one item of a list of numbers; name what separates them, as with %s",
+				source.Quote(item.Text), copyoption.Advice("list_delim", ","))
+		default:
+			values[i], err = r.parse(item.Text, true, column, elem)
+		}
 		if err != nil {
 			return runtime.Value{}, err
 		}
-		items = append(items, item)
 	}
-	return runtime.ListValue(items...), nil
+	return runtime.ListValue(values...), nil
 }
 
-// items splits a list. Only in Neptune's files does a backslash make the delimiter text; elsewhere it may end a path.
-func (f *file) items(list []byte) iter.Seq[[]byte] {
-	if bytes.IndexByte(list, '\\') < 0 || !f.header.neptune() {
-		return bytes.SplitSeq(list, f.listDelim)
+// items splits a list. Under Neptune's and neo4j-admin's headers, brackets around strings are text. Only in Neptune's
+// files does a backslash make the delimiter text; elsewhere it may end a path.
+func (f *file) items(list []byte, elem *abi.Type) (items []spell.Item, bracketed bool) {
+	delim := []byte(",")
+	if bytes.Contains(list, f.listDelim) && (f.options.ListDelim != "" || !bytes.Contains(list, delim)) {
+		delim = f.listDelim
 	}
-	var items [][]byte
+	if items, bracketed = spell.Bracketed(spell.Trim(list), delim); len(list) == 0 || bracketed && (f.style == plain || elem.Kind != abi.String) {
+		return items, bracketed
+	}
+	items = nil
 	for part := range bytes.SplitSeq(list, f.listDelim) {
-		if last := len(items) - 1; last >= 0 && bytes.HasSuffix(items[last], []byte(`\`)) {
-			items[last] = slices.Concat(items[last][:len(items[last])-1], f.listDelim, part)
+		if last := len(items) - 1; last >= 0 && f.style == neptune && bytes.HasSuffix(items[last].Text, []byte(`\`)) {
+			items[last].Text = slices.Concat(bytes.TrimSuffix(items[last].Text, []byte(`\`)), f.listDelim, part)
 		} else {
-			items = append(items, part)
+			items = append(items, spell.Item{Text: part})
 		}
 	}
-	return slices.Values(items)
+	return items, false
 }
 
 // A cellError says that a cell does not spell a value of its type.

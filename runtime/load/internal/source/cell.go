@@ -2,7 +2,6 @@ package source
 
 import (
 	"fmt"
-	"strconv"
 	"unsafe"
 
 	"github.com/gfqlc/gfqlc/runtime"
@@ -16,6 +15,8 @@ type Cell struct {
 	Value *runtime.Value
 	// Quoted tells the empty string from null.
 	Quoted bool
+	// Inexact says that Value is or holds a number that neither INT64 nor DOUBLE can keep.
+	Inexact bool
 }
 
 // Spelling returns the text of a cell of any format.
@@ -35,24 +36,6 @@ func Bytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), le
 
 // String returns a view of bytes, valid for as long as they do not change.
 func String(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
-
-// Number returns the value of a number that a program wrote. One that no type can hold stays text.
-func Number(text string) runtime.Value {
-	n, err := strconv.ParseInt(text, 10, 64)
-	if err == nil {
-		return runtime.IntValue(n)
-	}
-	for _, c := range []byte(text) {
-		if c != '.' && c|0x20 != 'e' {
-			continue
-		}
-		if f, err := strconv.ParseFloat(text, 64); err == nil {
-			return runtime.FloatValue(f)
-		}
-		break
-	}
-	return runtime.StringValue(text)
-}
 
 // Quote shows a cell in a message: escaped, and cut short if it is long.
 func Quote(cell []byte) string {

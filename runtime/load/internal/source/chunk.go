@@ -26,8 +26,9 @@ type chunk struct {
 // A chunker cuts text into chunks. This is the serial part of a load, so it looks at as little as it can.
 type chunker struct {
 	*stream
-	text     io.Reader
-	encoding encoding
+	text io.Reader
+	// decoded says that the file is in another encoding than UTF-8.
+	decoded bool
 	// rest is read and not handed out, and starts on line.
 	rest []byte
 	line int
@@ -39,10 +40,16 @@ var errLongRow = fmt.Errorf("%w: the row is longer than %d MiB", runtime.ErrLimi
 
 func newChunker(s *stream, options *abi.Copy) (c *chunker, err error) {
 	c = &chunker{stream: s, line: 1}
-	if c.text, c.encoding, err = decode(s.in, options.Encoding); err == nil && options.Skip != nil {
+	if c.text, c.decoded, err = decode(s.in, options.Encoding); err != nil {
+		return nil, err
+	}
+	if start := c.peek(); bytes.IndexByte(start[:min(4, len(start))], 0) >= 0 {
+		return nil, &Error{1, 1, errEncoding(start, "utf-16le")}
+	}
+	if options.Skip != nil {
 		c.skipLines(*options.Skip)
 	}
-	return c, err
+	return c, nil
 }
 
 // fill reads until the buffer has a given length.
@@ -60,7 +67,7 @@ func (c *chunker) fill(buffer []byte, length int) []byte {
 	return buffer
 }
 
-// peek returns the start of what is left, in the file's own encoding.
+// peek returns the start of what is left.
 func (c *chunker) peek() []byte {
 	c.rest = c.fill(c.rest, chunkBytes)
 	return c.rest
@@ -112,7 +119,10 @@ func (c *chunker) next(buffer []byte, rowsIn func([]byte) int) (chunk, error) {
 	}
 	c.rest = append(c.rest[:0], text[whole:]...)
 	c.line += countLines(text[:whole])
-	next.text = c.encoding.convert(text[:whole])
+	if next.text = text[:whole]; c.decoded {
+		// A decoder hides damage behind U+FFFD. Invalid UTF-8 is found, and placed, by the reader of the rows.
+		next.text = bytes.ReplaceAll(next.text, []byte("\ufffd"), []byte{0xff})
+	}
 	return next, nil
 }
 

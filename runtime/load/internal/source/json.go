@@ -7,6 +7,7 @@ import (
 
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 // jsonText is what is left of text that package json has found valid, so reading it needs no checks. That
@@ -75,16 +76,17 @@ func (t *jsonText) skip() {
 
 var errDeep = fmt.Errorf("%w: lists and maps nest more than %d deep", runtime.ErrLimit, abi.MaxDepth)
 
-func (t *jsonText) value(depth int) (runtime.Value, error) {
+// value sets inexact as for a [Cell].
+func (t *jsonText) value(depth int, inexact *bool) (runtime.Value, error) {
 	switch first := (*t)[0]; first {
 	case '[', '{':
 		if *t = (*t)[1:]; depth == abi.MaxDepth {
 			return runtime.Value{}, errDeep
 		}
 		if first == '[' {
-			return t.list(depth + 1)
+			return t.list(depth+1, inexact)
 		}
-		return t.entries(depth + 1)
+		return t.entries(depth+1, inexact)
 	case '"':
 		return runtime.StringValue(unquote(t.token())), nil
 	case 't', 'f':
@@ -94,14 +96,28 @@ func (t *jsonText) value(depth int) (runtime.Value, error) {
 		t.token()
 		return runtime.Value{}, nil
 	default:
-		return Number(String(t.token())), nil
+		return number(t.token(), inexact), nil
 	}
 }
 
-func (t *jsonText) list(depth int) (runtime.Value, error) {
+// number leaves as text one that is out of range.
+func number(text []byte, inexact *bool) runtime.Value {
+	if !bytes.ContainsAny(text, ".eE") {
+		if n, ok := spell.Int(text); ok {
+			return runtime.IntValue(n)
+		}
+	} else if f, ok := spell.Float(text, 64); ok {
+		*inexact = *inexact || !spell.Exact(text, f)
+		return runtime.FloatValue(f)
+	}
+	*inexact = true
+	return runtime.StringValue(String(text))
+}
+
+func (t *jsonText) list(depth int, inexact *bool) (runtime.Value, error) {
 	var items []runtime.Value
 	for t.more() {
-		item, err := t.value(depth)
+		item, err := t.value(depth, inexact)
 		if err != nil {
 			return item, err
 		}
@@ -110,11 +126,11 @@ func (t *jsonText) list(depth int) (runtime.Value, error) {
 	return runtime.ListValue(items...), nil
 }
 
-func (t *jsonText) entries(depth int) (runtime.Value, error) {
+func (t *jsonText) entries(depth int, inexact *bool) (runtime.Value, error) {
 	entries := map[string]runtime.Value{}
 	for t.more() {
 		key := t.key()
-		value, err := t.value(depth)
+		value, err := t.value(depth, inexact)
 		if err != nil {
 			return value, err
 		}

@@ -53,14 +53,19 @@ func (j *jsonLines) findColumns(table *Table) error {
 				break
 			}
 			for object.more() {
-				if name := object.key(); j.columns[name] == 0 {
+				name := object.key()
+				if j.columns[name] == 0 {
 					if len(j.columns) == maxColumns {
 						return &Error{run.line - 1, 1, errColumns}
 					}
 					table.Columns = append(table.Columns, Column{Name: string(Bytes(name))})
 					j.columns[table.Columns[len(j.columns)].Name] = len(table.Columns)
 				}
-				object.skip()
+				value := object
+				if object.skip(); run.line <= sampleRows {
+					c := &table.Columns[j.columns[name]-1]
+					c.Sample = append(c.Sample, string(bytes.Trim(value[:len(value)-len(object)], `"`)))
+				}
 			}
 		}
 		if !errors.Is(err, io.EOF) {
@@ -103,7 +108,7 @@ func (r *jsonRun) object() (jsonText, error) {
 		switch object := spell.Trim(line); {
 		case len(object) == 0:
 		case !utf8.Valid(line):
-			return nil, &Error{r.line - 1, 1, errEncoding(line)}
+			return nil, &Error{r.line - 1, 1, errEncoding(line, "windows-1252")}
 		case !json.Valid(line):
 			return nil, syntaxError(line, r.line-1)
 		case object[0] != '{':
@@ -148,13 +153,13 @@ func (r *jsonRun) Next(row *Row) error {
 		if cell.Value != nil {
 			return &Error{row.Line, column + 1, fmt.Errorf("the object has the key %s twice", Quote(Bytes(name)))}
 		}
-		if *value, err = object.value(0); err != nil {
+		if *value, err = object.value(0, &cell.Inexact); err != nil {
 			return &Error{row.Line, column + 1, err}
 		}
 		if !value.IsNull() {
 			cell.Value = value
 		}
-		if kind := value.Kind(); kind == runtime.KindInt || kind == runtime.KindFloat {
+		if kind := value.Kind(); kind == runtime.KindInt || kind == runtime.KindFloat || cell.Inexact {
 			cell.Text = before[:len(before)-len(object)]
 		}
 	}

@@ -22,17 +22,21 @@ var openers = map[string]Opener{}
 // Register links a format. Only an init function may call it.
 func Register(format string, open Opener) { openers[format] = open }
 
-// EdgeHeader reports whether some cells are names that the columns of a file of edges would have.
-type EdgeHeader func(cells []string) bool
+// Layout is what the caller knows of a file that may be delimited text.
+type Layout struct {
+	Edges bool
+	// IsHeader decides whether the first row, given as the names of columns, is that or is data.
+	IsHeader func([]Column) (bool, error)
+}
 
 // Open opens a file with the options of a statement. Where they leave the format open it goes by the content,
-// never the name. For a file of nodes, edges is nil.
-func Open(ctx context.Context, path string, options *abi.Copy, edges EdgeHeader) (*Table, error) {
+// never the name.
+func Open(ctx context.Context, path string, options *abi.Copy, layout Layout) (*Table, error) {
 	s, err := openStream(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	table, err := s.table(options, edges)
+	table, err := s.table(options, layout)
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -44,10 +48,10 @@ func Open(ctx context.Context, path string, options *abi.Copy, edges EdgeHeader)
 
 var (
 	jsonObject = regexp.MustCompile(`^\s*(?:(?:#|//|\x60).*\s*)*\{\s*["}]`) // below a comment too, for an error that says so
-	jsonArray  = regexp.MustCompile(`^\s*\[\s*\{`)
+	jsonArray  = regexp.MustCompile(`^\s*\[\s*(?:[-"\[{]|[\d.]+\s*[,\]])`)
 )
 
-func (s *stream) table(options *abi.Copy, edges EdgeHeader) (*Table, error) {
+func (s *stream) table(options *abi.Copy, layout Layout) (*Table, error) {
 	format := options.Format
 	if format == "" {
 		var err error
@@ -66,9 +70,11 @@ func (s *stream) table(options *abi.Copy, edges EdgeHeader) (*Table, error) {
 	case format == copyoption.JSONL || format == "" && jsonObject.Match(start):
 		return openJSONL(text, options)
 	case format == "" && jsonArray.Match(start):
-		return nil, fmt.Errorf("%w format: the file is one JSON array; write it as JSON Lines, an object a line", runtime.ErrUnsupported)
+		return nil, fmt.Errorf("%w format: the file starts with a JSON array; write it as JSON Lines, an object a line", runtime.ErrUnsupported)
+	case matrixBanner.Match(start):
+		return openMatrix(text, layout.Edges)
 	default:
-		return openDelimited(text, options, edges)
+		return openDelimited(text, options, layout)
 	}
 }
 

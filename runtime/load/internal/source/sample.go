@@ -2,10 +2,11 @@ package source
 
 import (
 	"bytes"
-	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
@@ -16,8 +17,9 @@ const sampleRows = 100
 type sample struct {
 	delim byte
 	rows  []sampleRow
-	// width is the commonest beyond 1, or 1. votes counts the rows that have it, and first is the line of the first.
-	width, votes, first int
+	// width is the commonest beyond 1, or 1. votes counts the rows that have it, and last is one of them.
+	width, votes int
+	last         sampleRow
 }
 
 type sampleRow struct {
@@ -25,59 +27,44 @@ type sampleRow struct {
 	cells  []string
 	broken bool
 	// text is the first line, and start is where it lies in the file's start.
-	text        []byte
-	start, line int
-	afterBlank  bool
-	gaps        gaps
+	text       []byte
+	start      int
+	afterBlank bool
 }
 
-// usualDelims is in order of preference.
-const usualDelims = ",\t|;"
+const usualDelims = "\t,;|"
 
 // sniff samples with the delimiter that makes the most rows equally wide. Blanks separate only edges, since
 // other files may have one column of names.
-func sniff(text []byte, edges bool) sample {
-	best := newSample(text, usualDelims[0])
-	for _, delim := range []byte(usualDelims[1:]) {
-		if bytes.IndexByte(text, delim) < 0 {
-			continue
-		}
-		if s := newSample(text, delim); cmp.Or(s.votes-best.votes, best.mixed()-s.mixed(), best.first-s.first, s.width-best.width) > 0 {
-			best = s
-		}
-	}
-	if !edges {
-		return best
-	}
-	s := newSample(text, blanks)
-	decimalCommas := best.delim == ',' && s.votes >= best.votes && s.width > best.width && s.onlyData()
-	if decimalCommas || (best.votes == 0 || best.delim == '\t') && s.votes > best.votes {
-		return s
-	}
-	return best
-}
-
-// full returns the rows of the commonest width.
-func (s *sample) full() []sampleRow {
-	return slices.DeleteFunc(slices.Clone(s.rows), func(r sampleRow) bool { return len(r.cells) != s.width })
-}
-
-// mixed counts the cells that hold a usual delimiter, other than as a decimal mark.
-func (s *sample) mixed() (n int) {
-	for _, r := range s.full() {
-		for _, cell := range r.cells {
-			if strings.ContainsAny(cell, usualDelims) && !IsDatum(cell) {
-				n++
-			}
+func sniff(text []byte, edges bool) (sample, error) {
+	tied := []sample{{}}
+	for _, delim := range []byte(usualDelims) {
+		if s := newSample(text, delim); s.votes > tied[0].votes || s.votes == 0 && tied[0].votes == 0 && delim == ',' {
+			tied = []sample{s}
+		} else if s.votes == tied[0].votes && s.votes > 0 {
+			tied = append(tied, s)
 		}
 	}
-	return n
+	best := tied[0]
+	if s := newSample(text, blanks); edges && (s.votes > best.votes && (best.votes == 0 || best.delim == '\t') ||
+		s.votes >= best.votes && s.last.numbered() && !slices.ContainsFunc(tied, func(t sample) bool { return t.last.numbered() })) {
+		return s, nil
+	}
+	// No text has a tab in every row by chance.
+	if len(tied) == 1 || best.delim == '\t' && !strings.HasSuffix(best.last.cells[0], ",") {
+		return best, nil
+	}
+	if clean := slices.DeleteFunc(slices.Clone(tied), sample.mixed); len(clean) == 1 {
+		return clean[0], nil
+	}
+	return best, fmt.Errorf("the cells of %s could be separated by %q or by %q; say which, as with %s",
+		Quote(best.last.text), best.delim, tied[1].delim, copyoption.Advice("delim", string(tied[1].delim)))
 }
 
-// onlyData reports whether the full rows, comments aside, have nothing but numbers and dates.
-func (s *sample) onlyData() bool {
-	return !slices.ContainsFunc(s.full(), func(r sampleRow) bool {
-		return !r.hashed() && slices.ContainsFunc(r.cells, func(cell string) bool { return !IsDatum(cell) })
+// mixed reports whether a row's first two cells hold another delimiter, or the delimiter looks like a comma in prose.
+func (s sample) mixed() bool {
+	return s.last.spaced(s.delim) || slices.ContainsFunc(s.last.cells[:2], func(cell string) bool {
+		return strings.ContainsAny(cell, usualDelims) && !spell.IsDatum(cell)
 	})
 }
 
@@ -86,76 +73,70 @@ func newSample(text []byte, delim byte) sample {
 	scan := newScanner(dialect{delim: delim, spaced: delim != blanks}, chunk{text: bytes.Clone(text)})
 	var row Row
 	for afterBlank := false; scan.at < len(text) && len(s.rows) < sampleRows; {
-		r := sampleRow{start: scan.at, line: scan.line, afterBlank: afterBlank}
+		r := sampleRow{start: scan.at, afterBlank: afterBlank}
 		r.text, _ = firstLine(text[scan.at:])
-		scan.gaps = gaps{}
 		if _, err := scan.split(&row); err != nil {
 			scan.skipLine()
 			r.cells, r.broken = []string{string(r.text)}, true
-		} else if blank(&row) {
-			afterBlank = true
+		} else if afterBlank = blank(&row); afterBlank {
 			continue
 		}
 		for i := 0; !r.broken && i < len(row.Cells); i++ {
-			r.cells = append(r.cells, String(spell.Trim(row.Cells[i].Text)))
+			r.cells = append(r.cells, strings.TrimPrefix(String(spell.Trim(row.Cells[i].Text)), byteOrderMark))
 		}
-		r.gaps, afterBlank = scan.gaps, false
 		s.rows = append(s.rows, r)
 	}
-	s.vote()
-	return s
-}
-
-func (s *sample) vote() {
 	voters := slices.DeleteFunc(slices.Clone(s.rows), sampleRow.hashed)
 	if len(voters) == 0 {
-		voters = slices.DeleteFunc(slices.Clone(s.rows), func(r sampleRow) bool { return plainComments.has(r.text) })
+		voters = slices.DeleteFunc(slices.Clone(s.rows), sampleRow.comment)
 	}
 	votes := map[int]int{}
 	for _, r := range voters {
-		votes[len(r.cells)]++
-	}
-	for _, r := range voters {
-		if width := len(r.cells); width > 1 && votes[width] > s.votes {
-			s.width, s.votes, s.first = width, votes[width], r.line
+		width := len(r.cells)
+		if votes[width]++; width > 1 && votes[width] >= s.votes {
+			s.width, s.votes, s.last = width, votes[width], r
 		}
 	}
+	return s
 }
 
-// spaced reports whether, in the first two full rows, spaces follow the delimiters and bare text never does.
-func (s *sample) spaced() bool {
-	full := s.full()
-	return len(full) > 0 && full[0].gaps == gaps{space: true} && !full[min(1, len(full)-1)].gaps.text
-}
-
-func (r sampleRow) hashed() bool { return allComments.has(r.text) }
-
-func (r sampleRow) filled() (n int) {
-	for _, cell := range r.cells {
-		if cell != "" {
-			n++
+// columns returns the table that would have a row as its header.
+func (s *sample) columns(header int) []Column {
+	names := s.rows[header].cells
+	columns := make([]Column, len(names))
+	for i, name := range names {
+		columns[i].Name = name
+	}
+	for _, r := range s.rows[header+1:] {
+		if len(r.cells) == len(names) && !r.comment() && !slices.Equal(r.cells, names) {
+			for i, cell := range r.cells {
+				columns[i].Sample = append(columns[i].Sample, cell)
+			}
 		}
 	}
-	return n
+	return columns
+}
+
+// spaced reports whether a space follows every delimiter that a quote does not.
+func (r sampleRow) spaced(delim byte) bool {
+	count := func(after string) int { return bytes.Count(r.text, append([]byte{delim}, after...)) }
+	return delim != blanks && count(" ") > 0 && count(" ")+count(`"`) == count("")
+}
+
+func (r sampleRow) hashed() bool  { return allComments.has(r.text) }
+func (r sampleRow) comment() bool { return plainComments.has(r.text) }
+
+func (r sampleRow) filled() int {
+	return len(slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return cell == "" }))
 }
 
 // wordy reports whether a row could be a header.
-func (r sampleRow) wordy() bool { return !r.broken && !slices.ContainsFunc(r.cells, IsDatum) }
+func (r sampleRow) wordy() bool { return !r.broken && !slices.ContainsFunc(r.cells, spell.IsDatum) }
 
 // numbered reports whether a row starts with two whole numbers.
 func (r sampleRow) numbered() bool {
 	return len(r.cells) > 1 && !slices.ContainsFunc(r.cells[:2], func(cell string) bool {
-		_, ok := spell.Int(Bytes(cell))
+		_, ok := spell.Int(spell.PlainMinus(Bytes(cell)))
 		return !ok
 	})
-}
-
-// IsDatum reports whether a cell is a number or a date, which no column is expected to be named.
-func IsDatum(cell string) bool {
-	number := slices.ContainsFunc(spell.Readings(Bytes(cell)), func(plain []byte) bool {
-		_, ok := spell.Float(plain, 64)
-		return ok
-	})
-	_, date := spell.Instant(Bytes(cell), 0)
-	return date || number && strings.ContainsAny(cell, "0123456789")
 }

@@ -20,11 +20,15 @@ type dialect struct {
 	// spaced says that a space follows each delimiter, and is no part of the cell.
 	spaced   bool
 	comments comments
+	// width is the number of cells that a row must have, or 0.
+	width int
+	// header is nil if the file has none.
+	header *headerRow
 }
 
 const blanks = ' '
 
-// comments says which lines that start with # are not rows.
+// comments says which lines that start with # or % are not rows.
 type comments uint8
 
 const (
@@ -35,10 +39,10 @@ const (
 )
 
 func (c comments) has(line []byte) bool {
-	if c == noComments || len(line) == 0 || line[0] != '#' {
+	if c == noComments || len(line) == 0 || line[0] != '#' && line[0] != '%' {
 		return false
 	}
-	return c == allComments || len(line) == 1 || line[1] == ' ' || line[1] == '#' || lineEnd(line[1:]) > 0
+	return c == allComments || len(line) == 1 || line[1] == ' ' || line[1] == line[0] || lineEnd(line[1:]) > 0
 }
 
 func (d *dialect) separates(b byte) bool { return b == d.delim || b == '\t' && d.delim == blanks }
@@ -89,14 +93,7 @@ type scanner struct {
 	at int
 	// stops marks the bytes that end a bare cell.
 	stops [256]bool
-	// width is the number of cells that a row must have, or 0.
-	width    int
-	headless bool
-	gaps     gaps
 }
-
-// gaps is what has followed the delimiters of a spaced dialect. A quote or an empty cell shows neither.
-type gaps struct{ space, text bool }
 
 func newScanner(d dialect, text chunk) *scanner {
 	s := &scanner{dialect: d, chunk: text}
@@ -121,6 +118,10 @@ func (s *scanner) Next(row *Row) error {
 		case blank(row):
 		case len(row.Cells) != s.width && s.width > 0:
 			return s.ragged(row)
+		case s.header != nil && s.header.mayBe(row):
+			if again, err := s.header.repeatedBy(row); !again {
+				return err
+			}
 		default:
 			return nil
 		}
@@ -137,13 +138,16 @@ func (s *scanner) skipLine() {
 	s.line++
 }
 
+// blank reports whether a row is empty. Programs write a row of nulls with "" as its first cell, so that it is not.
 func blank(row *Row) bool {
 	for i := range row.Cells {
-		if len(spell.Trim(row.Cells[i].Text)) > 0 {
+		if c := &row.Cells[i]; len(spell.Trim(c.Text)) > 0 || c.Quoted && (i > 0 || len(c.Text) > 0) {
 			return false
 		}
 	}
-	return true
+	nulls := row.Cells[0].Quoted
+	row.Cells[0].Quoted = false
+	return !nulls
 }
 
 // split scans one row, and reports whether it may hold more than ASCII. After an error it has not moved.
@@ -224,18 +228,10 @@ func (s *scanner) skipBlanks(at int) int {
 }
 
 func (s *scanner) afterDelim(at int) int {
-	if !s.spaced {
-		return s.skipBlanks(at)
-	}
-	switch {
-	case at == len(s.text):
-	case s.text[at] == ' ':
-		s.gaps.space = true
+	if s.spaced && at < len(s.text) && s.text[at] == ' ' {
 		return at + 1
-	case s.text[at] != '"' && !s.stops[s.text[at]]:
-		s.gaps.text = true
 	}
-	return at
+	return s.skipBlanks(at)
 }
 
 // afterQuote takes what closingQuote returned, and returns where the delimiter or the line's end is.
@@ -282,7 +278,7 @@ func (s *scanner) unescape(cells []Cell) {
 func checkEncoding(row *Row) error {
 	for i, c := range row.Cells {
 		if !utf8.Valid(c.Text) {
-			return &Error{row.Line, i + 1, errEncoding(c.Text)}
+			return &Error{row.Line, i + 1, errEncoding(c.Text, "windows-1252")}
 		}
 	}
 	return nil
@@ -290,7 +286,7 @@ func checkEncoding(row *Row) error {
 
 func (s *scanner) ragged(row *Row) error {
 	against, advice := "the header", ""
-	if s.headless {
+	if s.header == nil {
 		against = "the first"
 	}
 	switch {

@@ -38,7 +38,7 @@ func (s *scanned) add(scan *scanner) (err error) {
 }
 
 func scanChunks(d dialect, text []byte) (s scanned, err error) {
-	c := &chunker{text: bytes.NewReader(text), line: 1, encoding: encoding{settled: true}}
+	c := &chunker{text: bytes.NewReader(text), line: 1}
 	for err == nil {
 		next, end := c.next(nil, d.rowsIn)
 		if end != nil {

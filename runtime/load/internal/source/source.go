@@ -1,14 +1,16 @@
 // Package source gives a file of any format as named columns and runs of rows. It knows nothing of graphs,
-// beyond that a list of edges may lack a header.
+// beyond that blanks and comments are usual in a list of edges.
 package source
 
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 // The limits of every format.
@@ -18,7 +20,7 @@ const (
 	maxRowBytes = 64 << 20
 )
 
-// Table is an open file.
+// Table is an open file. One that is empty has no columns.
 type Table struct {
 	Runs
 	Columns []Column
@@ -30,6 +32,8 @@ type Table struct {
 	Headless bool
 	// Delim is 0 unless the file is delimited text.
 	Delim byte
+	// Matrix has the rows and columns of a Matrix Market file, and is else zero.
+	Matrix [2]int64
 }
 
 // Column is one column of a file.
@@ -37,12 +41,26 @@ type Column struct {
 	Name string
 	// Type is nil unless the format states one that fits every cell.
 	Type *abi.Type
+	// Sample has the column's first cells, trimmed, in a format of text.
+	Sample []string
 	// Index marks a level of the index that pandas saved with the table.
 	Index bool
 	// RowNumber marks an index of integers that has no name. It is no property unless the user names it.
 	RowNumber bool
 	// Unused may be set before the first run. The format is then free to give nulls and decode nothing.
 	Unused bool
+}
+
+// Filled returns the cells of the sample that hold a value.
+func (c *Column) Filled() []string {
+	return slices.DeleteFunc(slices.Clone(c.Sample), func(cell string) bool { return cell == "" || spell.Missing(Bytes(cell)) })
+}
+
+// NamesData reports whether the name is a word above numbers or dates, and so is hardly a cell like them.
+func (c Column) NamesData() bool {
+	cells := c.Filled()
+	return c.Name != "" && !spell.IsDatum(c.Name) && !spell.Missing(Bytes(c.Name)) && len(cells) > 0 &&
+		!slices.ContainsFunc(cells, func(cell string) bool { return !spell.IsDatum(cell) })
 }
 
 // Runs cuts a file into runs of rows, which can then be read side by side. It is for one goroutine at a time.

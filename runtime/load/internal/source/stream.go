@@ -84,10 +84,10 @@ func (f readerFunc) Read(into []byte) (int, error) { return f(into) }
 // buffered repeats its reader's first error, which a bufio.Reader forgets once Peek has met it.
 func buffered(r io.Reader) *bufio.Reader {
 	var err error
-	return bufio.NewReader(readerFunc(func(into []byte) (n int, _ error) {
+	return bufio.NewReaderSize(readerFunc(func(into []byte) (n int, _ error) {
 		if err == nil {
 			n, err = r.Read(into)
 		}
 		return n, err
-	}))
+	}), 32<<10)
 }

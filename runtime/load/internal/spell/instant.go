@@ -16,14 +16,34 @@ const (
 
 // Moment is a cell read as a date, with or without a time of day.
 type Moment struct {
+	// Time is what the cell's clock shows, as if it were in UTC.
 	time.Time
-	HasTime bool
+	// Offset is that clock's lead on UTC, if the cell is Zoned.
+	Offset         time.Duration
+	HasTime, Zoned bool
 	// Fits is set for a date whose order was not given and matters. With both bits, Time is only one reading.
 	Fits Order
 }
 
+// In returns the instant, taking a cell without a zone to be in a given one, or in UTC if that is nil. Where clocks
+// change, a time that is skipped or repeated has the earlier offset, as in Java.
+func (m Moment) In(zone *time.Location) time.Time {
+	if m.Zoned || zone == nil {
+		return m.Add(-m.Offset)
+	}
+	offset := func(at time.Time) time.Duration {
+		_, seconds := at.In(zone).Zone()
+		return time.Duration(seconds) * time.Second
+	}
+	before := offset(m.Add(-24 * time.Hour))
+	if after := offset(m.Add(-before)); offset(m.Add(-after)) == after {
+		return m.Add(-after)
+	}
+	return m.Add(-before)
+}
+
 // Instant reads ISO 8601 and its usual relaxations, dates that end with a year of four digits, and English names
-// of months. No zone means UTC. The order may be 0.
+// of months. The order may be 0.
 func Instant(text []byte, order Order) (Moment, bool) {
 	if len(text) < len("1/1/2000") || len(text) > 64 {
 		return Moment{}, false
@@ -45,8 +65,12 @@ func Instant(text []byte, order Order) (Moment, bool) {
 		c.rest = bytes.TrimLeft(c.after(" ").rest, " ")
 	}
 	clock := c.clock()
+	zoned := len(c.rest) > 0
 	offset := c.zone()
-	return Moment{date.Add(clock - offset), true, fits}, !c.failed && len(c.rest) == 0
+	if n := len(c.rest); n > 0 && c.rest[0] == '[' && c.rest[n-1] == ']' { // Java adds the zone's name
+		c.rest = nil
+	}
+	return Moment{date.Add(clock), offset, true, zoned, fits}, !c.failed && len(c.rest) == 0
 }
 
 // Compact reads a date such as 20240331, which only a declared type can tell from a number.
@@ -139,13 +163,16 @@ func (c *cursor) date(order Order) (year, month, day int, fits Order) {
 	month = c.number(1, 2, 31)
 	year = c.after(mark).year()
 	c.failed = c.failed || mark == " " || mark == ", "
-	switch {
+	// Where people write dots the day comes first, so a file that does otherwise must say so.
+	switch dotted := mark[0] == '.'; {
 	case order != 0 || day == month:
 	case day > 12:
 		fits = DayFirst
+	case month > 12 && dotted:
+		order, fits = MonthFirst, DayFirst|MonthFirst
 	case month > 12:
 		order, fits = MonthFirst, MonthFirst
-	case mark != "." && mark != ". ": // where people write dots, the day comes first
+	case !dotted:
 		fits = DayFirst | MonthFirst
 	}
 	if order == MonthFirst {

@@ -85,25 +85,46 @@ func Float(text []byte, bits int) (float64, bool) {
 	return value, err == nil
 }
 
-// Readings gives what [Plain] makes of a number with each decimal mark that it could have.
-func Readings(text []byte) (plain [][]byte) {
-	text = PlainMinus(text)
-	for _, mark := range []byte(".,") {
-		if reading, ok := Plain(text, mark); ok {
-			plain = append(plain, reading)
-		}
+// Exact reports whether a DOUBLE keeps every digit of a number that [Float] has read as f.
+func Exact(text []byte, f float64) bool {
+	const alwaysKept = 15
+	if len(text) <= alwaysKept && math.Abs(f) > 1e-300 {
+		return true
 	}
-	return plain
+	digits := significand(text)
+	return bytes.Equal(digits, significand(strconv.AppendFloat(nil, f, 'e', -1, 64))) ||
+		bytes.Equal(digits, significand(strconv.AppendFloat(nil, f, 'e', len(digits)-1, 64)))
+}
+
+// significand returns the digits of a number, without the zeros around them.
+func significand(text []byte) []byte {
+	if exponent := bytes.IndexAny(text, "eE"); exponent >= 0 {
+		text = text[:exponent]
+	}
+	return bytes.Trim(bytes.ReplaceAll(text, []byte("."), nil), "+-0")
+}
+
+// Mark returns the only decimal mark under which a cell is a number, or 0.
+func Mark(text []byte) byte {
+	_, point := Plain(text, '.')
+	switch _, comma := Plain(text, ','); {
+	case point == comma:
+		return 0
+	case point:
+		return '.'
+	default:
+		return ','
+	}
 }
 
 // Plain respells a number whose decimal mark is a given one, '.' or ',', for [Int] and [Float]: with a point,
-// and without what separates its thousands. It leaves an exponent for them to check.
+// and without what separates its thousands.
 func Plain(text []byte, mark byte) (plain []byte, ok bool) {
 	rest := unsigned(text)
 	lead := Digits(rest)
 	grouped := lead > 0 && lead <= 3 && rest[0] != '0'
 	rest = rest[lead:]
-	if lead == 0 && (len(rest) == 0 || rest[0] != mark) {
+	if lead == 0 && (len(rest) == 0 || rest[0] != mark) || text[len(text)-1] == ',' {
 		return nil, false
 	}
 	plain = append(make([]byte, 0, len(text)), text[:len(text)-len(rest)]...)
@@ -116,7 +137,10 @@ func Plain(text []byte, mark byte) (plain []byte, ok bool) {
 		fraction := 1 + Digits(rest[1:])
 		plain, rest = append(append(plain, '.'), rest[1:fraction]...), rest[fraction:]
 	}
-	return append(plain, rest...), len(rest) == 0 || rest[0]|0x20 == 'e'
+	if plain = append(plain, rest...); len(rest) == 0 || rest[0]|0x20 == 'e' {
+		_, ok = Float(plain, 64)
+	}
+	return plain, ok
 }
 
 var thousands = []byte(",. '’\u00a0\u202f")

@@ -1,11 +1,8 @@
-// Package spell reads the ways in which people write numbers, booleans and dates. It goes by one cell, and says
-// where that is not enough.
+// Package spell reads the ways in which people write numbers, booleans, dates and lists. It goes by one cell, and
+// says where that is not enough.
 package spell
 
-import (
-	"bytes"
-	"encoding/binary"
-)
+import "bytes"
 
 // Trim removes the space around a cell, quickly where there is none.
 func Trim(text []byte) []byte {
@@ -15,16 +12,23 @@ func Trim(text []byte) []byte {
 	return bytes.TrimSpace(text)
 }
 
-// IsASCII reports whether no byte has its high bit set.
-func IsASCII(text []byte) bool {
-	var seen uint64
-	for ; len(text) >= 8; text = text[8:] {
-		seen |= binary.LittleEndian.Uint64(text)
+// Missing reports whether a cell is what R, pandas, a spreadsheet or a database writes for no value. Among words it
+// is a word like any other.
+func Missing(text []byte) bool {
+	switch string(text) {
+	case "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None", `\N`:
+		return true
 	}
-	for _, b := range text {
-		seen |= uint64(b)
-	}
-	return seen&0x8080808080808080 == 0
+	return false
+}
+
+// IsDatum reports whether a cell is a number or a date, which no column is expected to be named.
+func IsDatum(cell string) bool {
+	text := PlainMinus([]byte(cell))
+	_, point := Plain(text, '.')
+	_, comma := Plain(text, ',')
+	_, date := Instant(text, 0)
+	return point || comma || date
 }
 
 var bools = map[string]bool{

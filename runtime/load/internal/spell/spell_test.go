@@ -24,11 +24,23 @@ func TestInstant(t *testing.T) {
 		for _, text := range texts {
 			got := ""
 			if at, ok := Instant([]byte(text), 0); ok {
-				got = at.Format(time.RFC3339)
+				got = at.In(nil).Format(time.RFC3339)
 			}
 			if got != want {
 				t.Errorf("%q: got %q, want %q", text, got, want)
 			}
+		}
+	}
+}
+
+func TestTimesWhereClocksChange(t *testing.T) {
+	for text, want := range map[[2]string]string{
+		{"2024-07-01T12:00", "Europe/Berlin"}: "10:00", {"2024-10-27T02:30", "Europe/Berlin"}: "00:30", {"2024-10-27T12:00", "Europe/Berlin"}: "11:00",
+		{"2024-03-10T02:30", "America/New_York"}: "07:30", {"2024-07-01T12:00Z", "America/New_York"}: "12:00",
+	} {
+		zone, err := time.LoadLocation(text[1])
+		if at, _ := Instant([]byte(text[0]), 0); err != nil || at.In(zone).Format("15:04") != want {
+			t.Errorf("%s: got %v, %v, want %s in UTC", text, at.In(zone), err, want)
 		}
 	}
 }
