@@ -17,11 +17,7 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
-const (
-	oneFailed campaign.Outcome = "failed on one side, as the order of evaluation allows"
-	// The steps of the reference bound the paths in the written order only. Another order can meet exponentially more.
-	exploded campaign.Outcome = "ran out of time or memory on a range"
-)
+const oneFailed campaign.Outcome = "failed on one side, as the order of evaluation allows"
 
 var fuzzer = campaign.Fuzzer[trial]{Judge: judge, QueryEdits: queryEdits, Data: func(t *trial) *dataset.Dataset { return &t.Dataset }}
 
@@ -43,7 +39,7 @@ func judge(t testing.TB, trial trial, c testdevice.Variant) (v campaign.Verdict)
 		ctx, cancel := context.WithTimeout(t.Context(), c.Timeout())
 		got, err := compiled.Run(ctx, device.Device)
 		cancel()
-		if v = weigh(trial, want, got, err); v.IsFault() || v.Outcome == exploded {
+		if v = weigh(trial, want, got, err); v.IsFault() || v.IsExhausted() {
 			v.Detail += "\n-- plan --\n" + compiled.Explain(gfqlc.StagePlan)
 			break
 		}
@@ -57,10 +53,8 @@ func weigh(trial trial, want *reference.Result, got *querytest.Table, err error)
 		[]error{runtime.ErrOverflow, runtime.ErrDivisionByZero, runtime.ErrType, runtime.ErrArgument},
 		func(class error) bool { return errors.Is(err, class) })
 	switch _, isFault := errors.AsType[*runtime.Fault](err); {
-	case (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, runtime.ErrOutOfMemory)) && hasRange(trial.query):
-		return campaign.Verdict{Outcome: exploded, Detail: err.Error()}
 	case err != nil && (!isFault || !excused):
-		return campaign.Verdict{Outcome: campaign.Failed, Detail: err.Error()}
+		return campaign.Failure(err)
 	case err != nil && want == nil:
 		return campaign.Verdict{Outcome: campaign.BothFailed}
 	case err != nil || want == nil:

@@ -46,14 +46,6 @@ func nodesIn(v reflect.Value) (nodes []ast.Node) {
 	return nodes
 }
 
-func hasRange(query string) (found bool) {
-	walk(query, func(n ast.Node, _ source.Span) {
-		_, isRange := n.(*ast.Range)
-		found = found || isRange
-	})
-	return found
-}
-
 // withoutPropertyMaps blanks the maps in the patterns of a query.
 func withoutPropertyMaps(query string) string {
 	text := []byte(query)

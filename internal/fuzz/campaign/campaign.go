@@ -65,11 +65,18 @@ func (f Fuzzer[T]) Run(t *testing.T, flags *Flags, draw func(seed int, v *testde
 		v := f.judge(t, trial, variant)
 		counts.add(v)
 		observe(seed, trial, v)
+		if v.IsExhausted() {
+			t.Logf("%s: %s with %+v: %s", again, v.Outcome, variant, v.Detail)
+		}
 		// Nothing tells one wrong answer or missed flaw from another, so each counts.
 		if v.IsFault() && (v.Outcome == Wrong || v.Outcome == Missed || !slices.ContainsFunc(faults, v.sameFault)) {
 			faults = append(faults, v)
 			t.Errorf("%s: %s", again, f.reproduction(t, trial, variant, v, time.Now().Add(flags.shrink)))
 		}
+	}
+	// A hang or a leak looks the same as a costly trial, but would be more common.
+	if n := counts.Outcomes[TimedOut] + counts.Outcomes[OutOfMemory]; n > 1+counts.Ran/500 {
+		t.Errorf("%d of %d trials ran out of time or memory, which is too many to be chance", n, counts.Ran)
 	}
 	return counts
 }

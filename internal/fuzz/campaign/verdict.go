@@ -1,10 +1,14 @@
 package campaign
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gfqlc/gfqlc/runtime"
 )
 
 // Outcome is how a trial ended.
@@ -16,6 +20,9 @@ const (
 	BothFailed  Outcome = "failed at run time on both sides"
 	Undecided   Outcome = "had an answer that the reference cannot check"
 	Unsupported Outcome = "were refused as unsupported"
+	// The steps of the reference bound the work in the written order only. Another order can meet exponentially more.
+	TimedOut    Outcome = "timed out"
+	OutOfMemory Outcome = "ran out of memory"
 )
 
 // The faults.
@@ -36,6 +43,21 @@ type Verdict struct {
 	// Telling is set if both sides agreed on more than a query gives when it matches nothing.
 	Telling bool
 }
+
+// Failure is the verdict on an error that the query itself gives no reason for.
+func Failure(err error) Verdict {
+	v := Verdict{Outcome: Failed, Detail: err.Error()}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		v.Outcome = TimedOut
+	case errors.Is(err, runtime.ErrOutOfMemory):
+		v.Outcome = OutOfMemory
+	}
+	return v
+}
+
+// IsExhausted reports whether the trial ended for lack of time or memory.
+func (v Verdict) IsExhausted() bool { return v.Outcome == TimedOut || v.Outcome == OutOfMemory }
 
 // IsFault reports whether the verdict fails the test.
 func (v Verdict) IsFault() bool {

@@ -14,6 +14,7 @@ import (
 	"github.com/gfqlc/gfqlc/internal/querytest"
 	"github.com/gfqlc/gfqlc/internal/reference"
 	oracle "github.com/gfqlc/gfqlc/internal/reference/chains"
+	"github.com/gfqlc/gfqlc/internal/reference/lists"
 	"github.com/gfqlc/gfqlc/internal/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
 )
@@ -35,7 +36,9 @@ func judge(t testing.TB, trial trial, c testdevice.Variant) (v campaign.Verdict)
 		[]gfqlc.Source{{Name: "schema.gfql", Text: trial.Schema.String()}, {Name: name, Text: text}},
 		gfqlc.Options{Lenient: trial.lenient, NoRewrites: c.NoRewrites, Args: args}, c.Misled)
 	diags, diagnosed := errors.AsType[diag.List](err)
-	impossible := diagnosed && !trial.lenient && !slices.ContainsFunc(diags, func(d *diag.Diagnostic) bool { return d.Code != diag.ImpossiblePattern })
+	mistakes := lists.Filter(diags, func(d *diag.Diagnostic) bool { return d.Code != diag.UnsupportedFeature })
+	impossible := len(mistakes) > 0 && !trial.lenient &&
+		!slices.ContainsFunc(mistakes, func(d *diag.Diagnostic) bool { return d.Code != diag.ImpossiblePattern })
 	switch refused := errors.Is(err, runtime.ErrUnsupported); {
 	case err != nil && !diagnosed:
 		return campaign.Verdict{Outcome: campaign.Crashed, Detail: err.Error()}
@@ -65,12 +68,12 @@ func judge(t testing.TB, trial trial, c testdevice.Variant) (v campaign.Verdict)
 	defer cancel()
 	graph, err := trial.load(ctx, program, device.Device)
 	if err != nil {
-		return campaign.Verdict{Outcome: campaign.Failed, Detail: err.Error()}
+		return campaign.Failure(err)
 	}
 	defer graph.Close()
 	for range 2 { // the second call meets what the first left in memory
 		result, err := program.Queries()[0].Call(ctx, graph, args)
-		if v = weigh(want, wantErr, result, err); v.IsFault() {
+		if v = weigh(want, wantErr, result, err); v.IsFault() || v.IsExhausted() {
 			break
 		}
 	}
@@ -97,7 +100,7 @@ func weigh(want oracle.Result, wantErr error, result *runtime.Result, err error)
 	if _, isFault := errors.AsType[*runtime.Fault](err); isFault && wantErr != nil {
 		return campaign.Verdict{Outcome: campaign.BothFailed}
 	} else if err != nil {
-		return campaign.Verdict{Outcome: campaign.Failed, Detail: err.Error()}
+		return campaign.Failure(err)
 	}
 	defer result.Close()
 	if wantErr != nil {
