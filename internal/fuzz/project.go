@@ -15,6 +15,8 @@ type projection struct {
 	keys, totals []term
 	// sorted and limited are how often it has ORDER BY, and then SKIP or LIMIT, in percent.
 	sorted, limited int
+	// cut asks for SKIP or LIMIT, even without ORDER BY.
+	cut bool
 }
 
 func (g *generator) projection() projection {
@@ -108,7 +110,7 @@ func (g *generator) project(keyword string, p projection) {
 	if len(keys) > 0 {
 		text += " ORDER BY " + commas(lists.Map(keys, func(key string) string { return key + g.maybe(40, " DESC") }))
 	}
-	if len(keys) > 0 && g.Chance(p.limited) || g.Chance(3) {
+	if p.cut || len(keys) > 0 && g.Chance(p.limited) || g.Chance(3) {
 		if g.Chance(25) {
 			text += " SKIP " + g.rowCount(0, 1, 1, 2, 35)
 		}

@@ -67,6 +67,13 @@ var themes = []theme{
 	{"exists", 4, (*generator).reachable},
 	{"shortest", 11, (*generator).shortest},
 	{"trail", 7, (*generator).trail},
+	{"correlated", 12, (*generator).correlated},
+	{"member", 7, (*generator).member},
+	{"unsorted", 7, (*generator).unsorted},
+	{"ends", 5, (*generator).farEnds},
+	{"between", 5, (*generator).between},
+	{"labels", 3, (*generator).eitherLabel},
+	{"keyed", 7, (*generator).lateKey},
 }
 
 // query writes a whole query around a theme.

@@ -111,13 +111,15 @@ func deviation(values []Value, divisor int) Value {
 	if divisor < 1 {
 		return 0.0
 	}
-	mean, squares := 0.0, 0.0
+	// Measuring from the first value is exact for those near it, however large they are.
+	first, mean, squares := toFloat(values[0]), 0.0, 0.0
 	for _, v := range values {
-		mean += toFloat(v)
+		mean += toFloat(v) - first
 	}
 	mean /= float64(len(values))
 	for _, v := range values {
-		squares += (toFloat(v) - mean) * (toFloat(v) - mean)
+		off := toFloat(v) - first - mean
+		squares += off * off
 	}
 	return Rounded(math.Sqrt(squares / float64(divisor)))
 }

@@ -14,6 +14,11 @@ func (in *interpreter) call(c *ast.Call, r *row) Value {
 		return in.aggregate(c, r)
 	}
 	name := strings.ToLower(c.Name)
+	if name == "exists" && len(c.Args) == 1 {
+		if pattern, ok := c.Args[0].(*ast.Pattern); ok {
+			return in.patternExpr(pattern, r)
+		}
+	}
 	if name == "coalesce" {
 		for _, arg := range c.Args {
 			if v := in.open(arg, r); in.fix(in.isNull(v)) == false {
