@@ -13,6 +13,7 @@ import (
 	"github.com/gfqlc/gfqlc/ir/lower"
 	"github.com/gfqlc/gfqlc/ir/plan"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 )
 
 // chooseResident settles which queries share the resident kernel, and compiles nothing. They keep the order of the
@@ -46,7 +47,7 @@ func (p *Program) chooseResident(names []string) error {
 		return &gobind.Resident{Descriptor: descriptor, PTX: ptx.PrintRelative(module, texts...)}, nil
 	})
 	p.resident = compile
-	runtime.SetResidentKernelFunc(func() (descriptor, ptx string, err error) {
+	genimpl.SetResidentKernel(func() (descriptor, ptx string, err error) {
 		kernel, err := compile()
 		if err != nil {
 			return "", "", err

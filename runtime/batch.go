@@ -2,12 +2,15 @@ package runtime
 
 import (
 	"context"
-	"encoding/binary"
-	"fmt"
+	"errors"
 	"math"
+	goruntime "runtime"
 	"sync"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/internal/call"
+	"github.com/gfqlc/gfqlc/runtime/internal/failure"
+	"github.com/gfqlc/gfqlc/runtime/internal/output"
 )
 
 // CallBatch runs a query once for each of a number of sets of parameters. If q is the query's batch kernel, that
@@ -19,14 +22,18 @@ import (
 // A value that does not suit its parameter, or a [*Fault], fails its set alone. The error of CallBatch itself is
 // one that no set is to blame for, such as the context's or a [*MemoryError].
 func (g *Graph) CallBatch(ctx context.Context, q *Query, sets int, fill func(args []BatchArg)) (*BatchResult, error) {
-	descriptor, err := q.descriptor()
+	descriptor, err := q.module().Descriptor()
 	if err != nil {
 		return nil, err
 	}
 	if sets < 0 || sets > math.MaxInt32 {
-		return nil, classed(ErrLimit, "a batch cannot have %d sets", sets)
+		return nil, failure.New(ErrLimit, "a batch cannot have %d sets", sets)
 	}
-	b := &BatchResult{sets: sets, scratch: takeScratch()}
+	scratch, ok := batchScratches.Get().(*batchScratch)
+	if !ok {
+		scratch = new(batchScratch)
+	}
+	b := &BatchResult{batch: output.NewBatch(sets, &scratch.views), scratch: scratch}
 	if descriptor.Batch {
 		err = b.launch(ctx, g, q, descriptor, fill)
 	} else {
@@ -41,134 +48,49 @@ func (g *Graph) CallBatch(ctx context.Context, q *Query, sets int, fill func(arg
 
 // batchScratch is the Go memory that a batch needs only until it is closed.
 type batchScratch struct {
-	args []BatchArg
-	// order has a row of the output for each row of a view, and payloads and tags the cells in that order.
-	order    []uint32
-	payloads []uint64
-	tags     []byte
+	args  []BatchArg
+	views output.Scratch
 }
 
-var scratches sync.Pool
+var batchScratches sync.Pool
 
-func takeScratch() *batchScratch {
-	if s, ok := scratches.Get().(*batchScratch); ok {
-		return s
-	}
-	return new(batchScratch)
-}
-
-// resized returns a slice of n items with any contents.
-func resized[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, n)
-	}
-	return s[:n]
-}
-
-func (b *BatchResult) launch(ctx context.Context, g *Graph, q *Query, d *abi.Descriptor, fill func([]BatchArg)) error {
-	write := func(e *encoder, words []uint64) error {
-		b.encode(e, words, d.Params, fill)
+// launch runs a batch kernel.
+func (b *BatchResult) launch(ctx context.Context, g *Graph, q *Query, d *abi.Descriptor, fill func([]BatchArg)) (err error) {
+	b.owned, err = g.calls.Call(ctx, q.module(), call.OnHost, func(in *call.Input) error {
+		b.encode(&encoder{objects: &in.Objects, graph: g.calls.Catalog()}, in.Words, d.Params, fill)
 		return nil
+	})
+	goruntime.KeepAlive(g)
+	if err != nil {
+		return callError(err)
 	}
-	if _, err := g.call(ctx, q, arguments{write: write}, onHost, &b.owner); err != nil {
-		return err
-	}
-	out := b.owner.out
-	last := len(out.columns)
-	if !d.RowEach {
-		last--
-	}
-	b.whole = output{
-		region: out.region, catalog: out.catalog, subgraph: out.subgraph,
-		fields: out.fields[:last], columns: out.columns[:last], rows: out.rows,
-	}
-	sent := b.sent()
-	if d.RowEach {
-		b.setOf = sent
-	} else if b.setOf = out.columns[last].payloads; sent != nil {
-		for row, position := range b.setOf {
-			b.setOf[row] = sent[position]
+	return b.batch.Adopt(&b.owned.Table, d, b.owned.Faults, newFault)
+}
+
+// callEach runs a batch without a batch kernel.
+func (b *BatchResult) callEach(ctx context.Context, g *Graph, q *Query, d *abi.Descriptor, fill func([]BatchArg)) error {
+	params, values, rows := len(d.Params), b.values(d.Params, fill), b.batch.Gather(g.calls.Catalog(), d)
+	for set := range b.batch.Sets {
+		result, err := g.Call(ctx, q, values[set*params:][:params]...)
+		switch {
+		case err == nil:
+			rows.Add(set, result.table)
+			result.Close()
+		case blamesSet(err):
+			b.batch.Fail(set, err)
+		default:
+			return err
 		}
-	}
-	if out.faults != 0 {
-		return b.readFaults(out.host[out.faults:], d, sent)
 	}
 	return nil
 }
 
-// sent returns the sets that the kernel was given, or nil if that was all of them.
-func (b *BatchResult) sent() []uint64 {
-	if b.errs == nil {
-		return nil
-	}
-	sent := make([]uint64, 0, b.sets)
-	for set, err := range b.errs {
-		if err == nil {
-			sent = append(sent, uint64(set))
+// blamesSet reports whether a call's error is a fault or a bad parameter, which have the same classes.
+func blamesSet(err error) bool {
+	for _, class := range faultClasses {
+		if errors.Is(err, class) {
+			return true
 		}
 	}
-	return sent
-}
-
-// readFaults turns the sets' reply codes into errors. Sets that fail alike share one.
-func (b *BatchResult) readFaults(codes []byte, d *abi.Descriptor, sent []uint64) error {
-	faults, count := make([]*Fault, len(d.Faults)), b.sets
-	if sent != nil {
-		count = len(sent)
-	}
-	for position := range count {
-		code := binary.LittleEndian.Uint32(codes[4*position:])
-		if code == abi.CodeDone {
-			continue
-		}
-		i := uint64(code) - abi.FirstFault
-		if i >= uint64(len(faults)) {
-			return fmt.Errorf("running query `%s`: the kernel gave a set the unexpected code %d", d.Name, code)
-		}
-		if faults[i] == nil {
-			faults[i] = newFault(d.Name, d.Faults[i])
-		}
-		set := position
-		if sent != nil {
-			set = int(sent[position])
-		}
-		b.fail(set, faults[i])
-	}
-	return nil
-}
-
-// fail keeps the first error of a set.
-func (b *BatchResult) fail(set int, err error) {
-	if b.errs == nil {
-		b.errs = make([]error, b.sets)
-	}
-	if b.errs[set] == nil {
-		b.errs[set] = err
-	}
-}
-
-// BatchError says that some sets of a batch have failed. The results of the others come with it, and are sound.
-// [errors.Is] and [errors.As] look at the error of every set.
-type BatchError struct {
-	// Sets has the error of each set, which is nil if it succeeded.
-	Sets []error
-}
-
-func (e *BatchError) Error() string {
-	for set, err := range e.Sets {
-		if err != nil {
-			return fmt.Sprintf("%d of %d sets failed; set %d: %v", len(e.Unwrap()), len(e.Sets), set, err)
-		}
-	}
-	return "no set failed"
-}
-
-func (e *BatchError) Unwrap() []error {
-	var errs []error
-	for _, err := range e.Sets {
-		if err != nil {
-			errs = append(errs, err)
-		}
-	}
-	return errs
+	return false
 }

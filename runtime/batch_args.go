@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/internal/layout"
 )
 
 // BatchArg takes the value of one parameter in each set of a batch.
@@ -77,25 +79,19 @@ func (a *BatchArg) forget() {
 	*a = BatchArg{rest: a.rest[:0]}
 }
 
-// items returns the payloads and tags of a sequence. They are valid until the encoder makes another object.
-func (e *encoder) items(s sequence) (payloads []uint64, tags []byte) {
-	items := e.objects[s.at+abi.ObjectHeader:]
-	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(items))), s.length), items[8*s.length:][:s.length]
-}
-
 // encode lays out a list for each parameter, without the sets that have a bad value.
 func (b *BatchResult) encode(e *encoder, words []uint64, params []abi.Field, fill func([]BatchArg)) {
-	b.errs = nil
-	lists := make([]sequence, len(params))
+	b.batch.Errs = nil
+	lists := make([]layout.Sequence, len(params))
 	for i := range lists {
-		lists[i] = e.sequence(b.sets)
-		words[2*i], words[2*i+1] = e.base+uint64(lists[i].at), uint64(abi.List)
+		lists[i] = e.objects.AddSequence(b.batch.Sets)
+		words[2*i], words[2*i+1] = e.objects.Addr(lists[i]), uint64(abi.List)
 	}
-	args := resized(b.scratch.args, len(params))
+	args := slices.Grow(b.scratch.args[:0], len(params))[:len(params)]
 	b.scratch.args = args
 	for i := range args {
 		args[i].direct = directBox(params[i].Type.Elem)
-		args[i].payloads, args[i].given = e.items(lists[i])
+		args[i].payloads, args[i].given = e.objects.Items(lists[i])
 		if params[i].Type.Elem.Nullable {
 			clear(args[i].payloads)
 		}
@@ -105,20 +101,20 @@ func (b *BatchResult) encode(e *encoder, words []uint64, params []abi.Field, fil
 		b.complete(e, lists[i], &params[i], args[i].rest)
 		args[i].forget()
 	}
-	if b.errs != nil {
-		sent := b.sent()
+	if b.batch.Errs != nil {
+		sound := b.batch.Sound()
 		for _, list := range lists {
-			e.keepItems(list, sent)
+			e.objects.Keep(list, sound)
 		}
 	}
 }
 
 // complete gives a parameter's list its tags, and the values that were put aside.
-func (b *BatchResult) complete(e *encoder, list sequence, param *abi.Field, rest []batchValue) {
+func (b *BatchResult) complete(e *encoder, list layout.Sequence, param *abi.Field, rest []batchValue) {
 	t := param.Type.Elem
-	fail := func(set int, err error) { b.fail(set, fmt.Errorf("parameter `$%s`: %w", param.Name, err)) }
+	fail := func(set int, err error) { b.batch.Fail(set, fmt.Errorf("parameter `$%s`: %w", param.Name, err)) }
 	// The marks are 0 or 1, so one multiplication makes eight tags. The list's padding takes up the last word.
-	marks := e.objects[list.at+abi.ObjectHeader+8*list.length:][:abi.Align(list.length)]
+	marks := e.objects.Bytes[list.At+abi.ObjectHeader+8*list.Len:][:abi.Align(list.Len)]
 	for ; len(marks) >= 8; marks = marks[8:] {
 		binary.LittleEndian.PutUint64(marks, binary.LittleEndian.Uint64(marks)*uint64(t.Kind))
 	}
@@ -127,10 +123,10 @@ func (b *BatchResult) complete(e *encoder, list sequence, param *abi.Field, rest
 		if err != nil {
 			fail(item.set, err)
 		}
-		payloads, tags := e.items(list)
+		payloads, tags := e.objects.Items(list)
 		payloads[item.set], tags[item.set] = payload, byte(tag)
 	}
-	if _, tags := e.items(list); !t.Nullable && bytes.IndexByte(tags, byte(abi.Null)) >= 0 {
+	if _, tags := e.objects.Items(list); !t.Nullable && bytes.IndexByte(tags, byte(abi.Null)) >= 0 {
 		_, _, err := e.encode(Value{}, t, 0)
 		for set := range tags {
 			if tags[set] == byte(abi.Null) {
@@ -140,23 +136,14 @@ func (b *BatchResult) complete(e *encoder, list sequence, param *abi.Field, rest
 	}
 }
 
-// keepItems shortens a list to the items at some positions, which ascend.
-func (e *encoder) keepItems(list sequence, positions []uint64) {
-	payloads, tags := e.items(list)
-	for to, from := range positions {
-		payloads[to], tags[to] = payloads[from], tags[from]
-	}
-	binary.LittleEndian.PutUint32(e.objects[list.at:], uint32(len(positions)))
-}
-
 // values returns the arguments of every set, set after set.
 func (b *BatchResult) values(params []abi.Field, fill func([]BatchArg)) []Value {
 	args := make([]BatchArg, len(params))
 	for i := range args {
-		args[i] = BatchArg{direct: directBox(&params[i].Type), payloads: make([]uint64, b.sets), given: make([]byte, b.sets)}
+		args[i] = BatchArg{direct: directBox(&params[i].Type), payloads: make([]uint64, b.batch.Sets), given: make([]byte, b.batch.Sets)}
 	}
 	fill(args)
-	values := make([]Value, b.sets*len(params))
+	values := make([]Value, b.batch.Sets*len(params))
 	for i, arg := range args {
 		for set, given := range arg.given {
 			if given != 0 {

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
-	"github.com/gfqlc/gfqlc/runtime/internal/layout"
+	"github.com/gfqlc/gfqlc/runtime/internal/storage"
 )
 
 // Builder gathers the rows of a graph in host memory. Rows come in parts, such as one for each file, and in
@@ -17,16 +17,11 @@ import (
 // Its methods are safe for concurrent use, and different goroutines may fill different parts. Mistakes are kept
 // for [Builder.Build] to report, so filling needs no error checks.
 type Builder struct {
-	text   string
-	schema *abi.Schema
-	digest string
-	// scope is nil if every table is wanted.
-	scope        *scope
+	text string
+	// rows gets its Parts in Build. Its Selection is nil if every table is wanted.
+	rows         storage.Rows
 	skipDangling bool
 	skipped      *int
-	// keyStrings has a set for each node table whose keys are strings, and else nil. Its key and the endpoints that
-	// refer to it share the set, so that each string is looked up once, and from then on is an integer.
-	keyStrings []*layout.Strings
 
 	mu    sync.Mutex
 	parts []*Part
@@ -57,18 +52,15 @@ func CountSkipped(count *int) BuildOption {
 // table fails with [ErrNotLoaded].
 func ForQueries(queries ...*Query) BuildOption {
 	return func(b *Builder) error {
-		if b.scope == nil {
-			b.scope = newScope()
+		if b.rows.Selection == nil {
+			b.rows.Selection = new(storage.Selection)
 		}
 		for _, q := range queries {
-			descriptor, err := q.descriptor()
+			descriptor, err := q.module().Descriptor()
 			if err != nil {
 				return err
 			}
-			if err := checkSchema(b.schema, b.digest, descriptor); err != nil {
-				return err
-			}
-			if err := b.scope.add(b.schema, descriptor); err != nil {
+			if err := b.rows.Selection.Add(b.rows.Schema, descriptor); err != nil {
 				return err
 			}
 		}
@@ -78,16 +70,11 @@ func ForQueries(queries ...*Query) BuildOption {
 
 // NewBuilder starts a graph. The schema is the JSON text that the compiler writes.
 func NewBuilder(schema string, options ...BuildOption) (*Builder, error) {
-	parsed, err := parseSchema(schema)
+	parsed, err := storage.ParseSchema(schema)
 	if err != nil {
 		return nil, fmt.Errorf("reading the schema: %w", err)
 	}
-	b := &Builder{text: schema, schema: parsed, digest: parsed.Digest(), keyStrings: make([]*layout.Strings, len(parsed.Nodes))}
-	for t, table := range parsed.Nodes {
-		if table.Key != abi.NoKey && table.Columns[table.Key].Type.Kind == abi.String {
-			b.keyStrings[t] = new(layout.Strings)
-		}
-	}
+	b := &Builder{text: schema, rows: storage.NewRows(parsed, formatKey)}
 	for _, option := range options {
 		if err := option(b); err != nil {
 			return nil, err
@@ -101,26 +88,26 @@ func (b *Builder) Schema() string { return b.text }
 
 // WantsNodes reports whether the graph will keep the rows of a node table; see [ForQueries].
 func (b *Builder) WantsNodes(table string) bool {
-	return b.scope.has(place{b.nodeTable(table), noPair})
+	return b.rows.Selection.Has(storage.NodeTable(b.nodeTable(table)))
 }
 
 // WantsRelationships reports whether the graph will keep a table's relationships between two node tables.
 func (b *Builder) WantsRelationships(table, from, to string) bool {
 	at, ok := b.pair(table, from, to)
-	return b.scope == nil || ok && b.scope.has(at)
+	return b.rows.Selection == nil || ok && b.rows.Selection.Has(at)
 }
 
 // Nodes adds an empty part to a node table. The table's rows are those of its parts, in the order of these calls.
 func (b *Builder) Nodes(table string) *Part {
-	p := &Part{table: table, place: place{b.nodeTable(table), noPair}}
-	if p.place.table < 0 {
+	p := &Part{name: table, table: storage.NodeTable(b.nodeTable(table))}
+	if p.table.Index < 0 {
 		p.err = fmt.Errorf("the schema has no node table `%s`", table)
 		return b.add(p)
 	}
-	nodes := &b.schema.Nodes[p.place.table]
+	nodes := &b.rows.Schema.Nodes[p.table.Index]
 	for i, field := range nodes.Columns {
 		if i == nodes.Key {
-			p.columns = append(p.columns, newKey(p, field, b.keyStrings[p.place.table]))
+			p.columns = append(p.columns, newKey(p, field, b.rows.KeyStrings[p.table.Index]))
 		} else {
 			p.columns = append(p.columns, newColumn(p, field))
 		}
@@ -131,18 +118,18 @@ func (b *Builder) Nodes(table string) *Part {
 // Relationships adds an empty part to a relationship table, for rows that lead from one node table to another.
 func (b *Builder) Relationships(table, from, to string) *Part {
 	at, ok := b.pair(table, from, to)
-	p := &Part{table: table, place: at, skipDangling: b.skipDangling, skipped: b.skipped}
+	p := &Part{name: table, table: at, stored: storage.Part{SkipDangling: b.skipDangling}}
 	if !ok {
 		p.err = fmt.Errorf("the schema has no relationship table `%s` from `%s` to `%s`", table, from, to)
 		return b.add(p)
 	}
-	rels := &b.schema.Rels[at.table]
+	rels := &b.rows.Schema.Rels[at.Index]
 	for _, field := range rels.Columns {
 		p.columns = append(p.columns, newColumn(p, field))
 	}
-	pair := rels.Pairs[at.pair]
-	p.source = newEndpoint(p, "source", &b.schema.Nodes[pair.From], b.keyStrings[pair.From])
-	p.target = newEndpoint(p, "target", &b.schema.Nodes[pair.To], b.keyStrings[pair.To])
+	pair := rels.Pairs[at.Pair]
+	p.source = newEndpoint(p, "source", &b.rows.Schema.Nodes[pair.From], b.rows.KeyStrings[pair.From])
+	p.target = newEndpoint(p, "target", &b.rows.Schema.Nodes[pair.To], b.rows.KeyStrings[pair.To])
 	p.columns = append(p.columns, p.source, p.target)
 	return b.add(p)
 }
@@ -155,16 +142,16 @@ func (b *Builder) add(p *Part) *Part {
 }
 
 func (b *Builder) nodeTable(name string) int {
-	return slices.IndexFunc(b.schema.Nodes, func(t abi.NodeTable) bool { return t.Name == name })
+	return slices.IndexFunc(b.rows.Schema.Nodes, func(t abi.NodeTable) bool { return t.Name == name })
 }
 
-func (b *Builder) pair(name, from, to string) (place, bool) {
-	table := slices.IndexFunc(b.schema.Rels, func(t abi.RelTable) bool { return t.Name == name })
+func (b *Builder) pair(name, from, to string) (storage.Table, bool) {
+	table := slices.IndexFunc(b.rows.Schema.Rels, func(t abi.RelTable) bool { return t.Name == name })
 	if table < 0 {
-		return place{}, false
+		return storage.Table{}, false
 	}
-	pair := slices.Index(b.schema.Rels[table].Pairs, abi.Pair{From: b.nodeTable(from), To: b.nodeTable(to)})
-	return place{table, pair}, pair >= 0
+	pair := slices.Index(b.rows.Schema.Rels[table].Pairs, abi.Pair{From: b.nodeTable(from), To: b.nodeTable(to)})
+	return storage.Table{Index: table, Pair: pair}, pair >= 0
 }
 
 // Build checks the rows, lays them out and copies them to a device. A bad row gives a [*DataError], and after
@@ -177,14 +164,24 @@ func (b *Builder) Build(ctx context.Context, device *Device) (*Graph, error) {
 	if built {
 		return nil, errors.New("a Builder builds one graph only")
 	}
-	wanted := map[place][]*Part{}
+	rows := b.rows
+	rows.Parts = map[storage.Table][]*storage.Part{}
 	for _, p := range parts {
 		if err := p.finish(); err != nil {
 			return nil, err
 		}
-		if b.scope.has(p.place) {
-			wanted[p.place] = append(wanted[p.place], p)
+		if rows.Selection.Has(p.table) {
+			rows.Parts[p.table] = append(rows.Parts[p.table], &p.stored)
 		}
 	}
-	return assemble(ctx, device, b, wanted)
+	g, err := device.calls.NewGraph(ctx, rows.Build)
+	if err != nil {
+		return nil, err
+	}
+	if b.skipped != nil {
+		for _, p := range parts {
+			*b.skipped += p.stored.Skipped
+		}
+	}
+	return newGraph(g), nil
 }

@@ -7,14 +7,26 @@ import (
 	"time"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/internal/output"
 )
 
 // Cell is a view of one value inside an open [Result]. Generated code, which knows each cell's type, reads it
 // with the accessors; other code copies it out with [Cell.Value]. An accessor panics if the cell is of another kind.
 type Cell struct {
-	out  *output
+	out  *output.Table
 	word uint64
 	tag  abi.Kind
+}
+
+func cellAt(t *output.Table, row, column int) Cell {
+	word, tag := t.Cell(row, column)
+	return Cell{t, word, tag}
+}
+
+// item returns an item of the sequence at an address in the cell's table.
+func (c Cell) item(addr uint64, i int) Cell {
+	c.word, c.tag = c.out.Item(addr, i)
+	return c
 }
 
 // IsNull reports whether the cell is null.
@@ -42,7 +54,7 @@ func (c Cell) Int() int64 { return int64(c.as(abi.Int64)) }
 func (c Cell) Float() float64 { return math.Float64frombits(c.as(abi.Double)) }
 
 // Text returns a STRING.
-func (c Cell) Text() string { return c.out.text(c.as(abi.String)) }
+func (c Cell) Text() string { return c.out.Text(c.as(abi.String)) }
 
 // Date returns a DATE.
 func (c Cell) Date() Date { return Date(c.as(abi.Date)) }
@@ -53,22 +65,22 @@ func (c Cell) Timestamp() time.Time { return time.UnixMicro(int64(c.as(abi.Times
 // Interval returns an INTERVAL.
 func (c Cell) Interval() Interval {
 	addr := c.as(abi.Interval)
-	return Interval{Months: c.out.item(addr, 0).Int(), Days: c.out.item(addr, 1).Int(), Microseconds: c.out.item(addr, 2).Int()}
+	return Interval{Months: c.item(addr, 0).Int(), Days: c.item(addr, 1).Int(), Microseconds: c.item(addr, 2).Int()}
 }
 
 // Len returns the length of a list.
-func (c Cell) Len() int { return c.out.length(c.as(abi.List)) }
+func (c Cell) Len() int { return c.out.Len(c.as(abi.List)) }
 
 // Item returns an item of a list.
-func (c Cell) Item(i int) Cell { return c.out.item(c.as(abi.List), i) }
+func (c Cell) Item(i int) Cell { return c.item(c.as(abi.List), i) }
 
 // Field returns a property of a node or a relationship, by its position in the table, or a value of a map, by the
 // position of its key in byte order.
 func (c Cell) Field(i int) Cell {
 	if c.tag == abi.Node || c.tag == abi.Rel {
-		return c.out.item(c.word, abi.ElementColumns+i)
+		return c.item(c.word, abi.ElementColumns+i)
 	}
-	return c.out.item(c.as(abi.Map), 2*i+1)
+	return c.item(c.as(abi.Map), 2*i+1)
 }
 
 // Table returns the position of a node's table among the schema's node tables, or of a relationship's among its
@@ -77,42 +89,42 @@ func (c Cell) Table() int {
 	if c.tag != abi.Rel {
 		c.as(abi.Node)
 	}
-	return int(c.out.item(c.word, abi.ElementTable).word)
+	return int(c.item(c.word, abi.ElementTable).word)
 }
 
 // Node returns a copy of a node.
 func (c Cell) Node() Node {
 	addr := c.as(abi.Node)
-	table := &c.out.schema.Nodes[c.Table()]
+	table := &c.out.Schema.Nodes[c.Table()]
 	return Node{
-		ID:         int64(c.out.item(addr, abi.ElementNumber).word),
+		ID:         int64(c.item(addr, abi.ElementNumber).word),
 		Labels:     slices.Clone(table.Labels),
 		Properties: c.properties(table.Columns),
-		graph:      c.out.identity,
+		graph:      c.out.Identity,
 	}
 }
 
 // Relationship returns a copy of a relationship.
 func (c Cell) Relationship() Relationship {
 	addr := c.as(abi.Rel)
-	table := &c.out.schema.Rels[c.Table()]
+	table := &c.out.Schema.Rels[c.Table()]
 	return Relationship{
-		ID:         int64(c.out.item(addr, abi.ElementNumber).word),
+		ID:         int64(c.item(addr, abi.ElementNumber).word),
 		Type:       table.Name,
 		Properties: c.properties(table.Columns),
-		graph:      c.out.identity,
+		graph:      c.out.Identity,
 	}
 }
 
 // SourceTable returns the name of the table of the node that a relationship leaves.
-func (c Cell) SourceTable() string { return c.out.schema.Nodes[c.pair().From].Name }
+func (c Cell) SourceTable() string { return c.out.Schema.Nodes[c.pair().From].Name }
 
 // TargetTable returns the name of the table of the node that a relationship enters.
-func (c Cell) TargetTable() string { return c.out.schema.Nodes[c.pair().To].Name }
+func (c Cell) TargetTable() string { return c.out.Schema.Nodes[c.pair().To].Name }
 
 func (c Cell) pair() abi.Pair {
-	number := int64(c.out.item(c.as(abi.Rel), abi.ElementNumber).word)
-	return c.out.schema.Rels[c.Table()].Pairs[tableOf(c.out.pairFirst[c.Table()], number)]
+	number := int64(c.item(c.as(abi.Rel), abi.ElementNumber).word)
+	return c.out.Schema.Rels[c.Table()].Pairs[c.out.Pairs[c.Table()].Find(number)]
 }
 
 func (c Cell) properties(columns abi.Columns) map[string]Value {
@@ -128,10 +140,10 @@ func (c Cell) properties(columns abi.Columns) map[string]Value {
 // Path returns a copy of a path.
 func (c Cell) Path() Path {
 	addr := c.as(abi.Path)
-	path := Path{Start: c.out.item(addr, 0).Node(), Steps: make([]Step, c.out.length(addr)/2)}
+	path := Path{Start: c.item(addr, 0).Node(), Steps: make([]Step, c.out.Len(addr)/2)}
 	for i := range path.Steps {
-		rel, node := c.out.item(addr, 2*i+1), c.out.item(addr, 2*i+2).Node()
-		forward := int64(c.out.item(rel.word, abi.ElementTarget).word) == node.ID
+		rel, node := c.item(addr, 2*i+1), c.item(addr, 2*i+2).Node()
+		forward := int64(c.item(rel.word, abi.ElementTarget).word) == node.ID
 		path.Steps[i] = Step{Relationship: rel.Relationship(), Forward: forward, Node: node}
 	}
 	return path
@@ -164,8 +176,8 @@ func (c Cell) Value() Value {
 		return ListValue(items...)
 	case abi.Map:
 		entries := map[string]Value{}
-		for i := range c.out.length(c.word) / 2 {
-			entries[c.out.item(c.word, 2*i).Text()] = c.Field(i).Value()
+		for i := range c.out.Len(c.word) / 2 {
+			entries[c.item(c.word, 2*i).Text()] = c.Field(i).Value()
 		}
 		return MapValue(entries)
 	case abi.Node:

@@ -2,9 +2,12 @@ package runtime_test
 
 import (
 	"context"
+	goruntime "runtime"
 	"sync"
 	"testing"
+	"time"
 
+	"github.com/gfqlc/gfqlc/internal/testdevice"
 	"github.com/gfqlc/gfqlc/internal/testdevice/fake"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -110,5 +113,15 @@ func TestGraphsLeakNothing(t *testing.T) {
 	}
 	if now := r.driver.Bytes(); now != held {
 		t.Errorf("%d bytes leaked", now-held)
+	}
+}
+
+func TestLostGraphIsFreed(t *testing.T) {
+	driver := new(fake.Device)
+	build(t, socialRows(t), testdevice.On(t, driver, small))
+	for deadline := time.Now().Add(10 * time.Second); driver.Bytes() > 0; time.Sleep(time.Millisecond) {
+		if goruntime.GC(); time.Now().After(deadline) {
+			t.Fatalf("the graph still holds %d bytes", driver.Bytes())
+		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"time"
+
+	"github.com/gfqlc/gfqlc/runtime/internal/failure"
 )
 
 // Date is a day of the proleptic Gregorian calendar, counted from 1970-01-01.
@@ -41,7 +43,7 @@ func (d *Date) UnmarshalText(text []byte) error {
 			return nil
 		}
 	}
-	return classed(ErrArgument, "%q is not a date such as 1984-10-11", text)
+	return failure.New(ErrArgument, "%q is not a date such as 1984-10-11", text)
 }
 
 func appendDate(b []byte, t time.Time) []byte {

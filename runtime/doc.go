@@ -5,3 +5,6 @@
 //
 // A Device, a Graph and a Query are safe for concurrent use.
 package runtime
+
+// This package is the API, and all that turns Go values into a device's words and back. The packages below internal
+// know only words; docs/architecture.md lists them.

@@ -1,30 +1,29 @@
 package runtime
 
 import (
-	"encoding/binary"
 	"maps"
 	"math"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/internal/failure"
 	"github.com/gfqlc/gfqlc/runtime/internal/layout"
+	"github.com/gfqlc/gfqlc/runtime/internal/storage"
 )
 
 var (
 	anyType    = abi.Of(abi.Any).OrNull()
-	errTooDeep = classed(ErrLimit, "lists and maps nest more than %d deep", abi.MaxDepth)
+	errTooDeep = failure.New(ErrLimit, "lists and maps nest more than %d deep", abi.MaxDepth)
 )
 
-// encoder checks values against static types and lays them out as package abi describes.
+// encoder checks values against static types, and turns them into payloads and objects as package abi describes.
 type encoder struct {
-	objects []byte
-	// base is the address that objects will have.
-	base uint64
+	objects *layout.Objects
 	// strings is set for a column. A string's payload is then its number here, until the dictionary exists.
 	strings *layout.Strings
 	// graph is set for parameters, which may name its nodes and relationships.
-	graph *Graph
+	graph *storage.Catalog
 }
 
 // encode returns the payload and tag of v, which lies inside depth sequences.
@@ -37,9 +36,9 @@ func (e *encoder) encode(v Value, t *abi.Type, depth int) (uint64, abi.Kind, err
 	case tag == abi.Null && t.Nullable:
 		return 0, tag, nil
 	case tag == abi.Null:
-		return 0, tag, classed(ErrType, "expected %v, found null", t)
+		return 0, tag, failure.New(ErrType, "expected %v, found null", t)
 	case t.Kind != abi.Any && t.Kind.Wide() != tag:
-		return 0, tag, classed(ErrType, "expected %v, found %v", t.NotNull(), tag)
+		return 0, tag, failure.New(ErrType, "expected %v, found %v", t.NotNull(), tag)
 	case tag > abi.String && depth >= abi.MaxDepth:
 		return 0, tag, errTooDeep
 	}
@@ -51,19 +50,19 @@ func (e *encoder) payload(v Value, t *abi.Type, depth int) (uint64, error) {
 	switch v.Kind() {
 	case KindInt:
 		if unused := 64 - 8*abi.CellBytes(t.Kind); v.Int()<<unused>>unused != v.Int() {
-			return 0, classed(ErrOverflow, "%d does not fit in %v", v.Int(), t.Kind)
+			return 0, failure.New(ErrOverflow, "%d does not fit in %v", v.Int(), t.Kind)
 		}
 	case KindFloat:
 		if t.Kind == abi.Float {
 			narrow := float64(float32(v.Float()))
 			if math.IsInf(narrow, 0) && !math.IsInf(v.Float(), 0) {
-				return 0, classed(ErrOverflow, "%g does not fit in FLOAT", v.Float())
+				return 0, failure.New(ErrOverflow, "%g does not fit in FLOAT", v.Float())
 			}
 			return math.Float64bits(narrow), nil
 		}
 	case KindTimestamp:
 		if v.box != timestampBox {
-			return 0, classed(ErrUnsupported, "a TIMESTAMP counts microseconds in 64 bits, and cannot hold %s", v.String())
+			return 0, failure.New(ErrUnsupported, "a TIMESTAMP counts microseconds in 64 bits, and cannot hold %s", v.String())
 		}
 	case KindString:
 		return e.text(v.text)
@@ -86,27 +85,25 @@ func (e *encoder) payload(v Value, t *abi.Type, depth int) (uint64, error) {
 
 func (e *encoder) text(s string) (uint64, error) {
 	if len(s) > math.MaxInt32 {
-		return 0, classed(ErrLimit, "a string of %d bytes is too long", len(s))
+		return 0, failure.New(ErrLimit, "a string of %d bytes is too long", len(s))
 	}
 	if !utf8.ValidString(s) {
-		return 0, classed(ErrArgument, "%.40q is not valid UTF-8", s)
+		return 0, failure.New(ErrArgument, "%.40q is not valid UTF-8", s)
 	}
 	if e.strings != nil {
 		return uint64(e.strings.Intern(s)), nil
 	}
-	at := len(e.objects)
-	e.objects = layout.AppendString(e.objects, s)
-	return e.base + uint64(at), nil
+	return e.objects.AddString(s), nil
 }
 
 func (e *encoder) list(items []Value, t *abi.Type, depth int) (uint64, error) {
-	s := e.sequence(len(items))
+	s := e.objects.AddSequence(len(items))
 	for i, item := range items {
 		if err := e.put(s, i, item, t, depth); err != nil {
 			return 0, err
 		}
 	}
-	return e.base + uint64(s.at), nil
+	return e.objects.Addr(s), nil
 }
 
 // entries lays out a map. Where the type lists the keys, one that is missing is null.
@@ -116,24 +113,24 @@ func (e *encoder) entries(entries map[string]Value, t *abi.Type, depth int) (uin
 		if len(t.Fields) == 0 {
 			fields = append(fields, abi.Field{Name: key, Type: anyType})
 		} else if abi.Columns(fields).Index(key) < 0 {
-			return 0, classed(ErrType, "expected %v, found the key `%s`", t.NotNull(), key)
+			return 0, failure.New(ErrType, "expected %v, found the key `%s`", t.NotNull(), key)
 		}
 	}
-	s := e.sequence(2 * len(fields))
+	s := e.objects.AddSequence(2 * len(fields))
 	for i := range fields {
 		if err := e.put(s, 2*i, StringValue(fields[i].Name), &anyType, depth); err != nil {
 			return 0, err
 		}
 		if err := e.put(s, 2*i+1, entries[fields[i].Name], &fields[i].Type, depth); err != nil {
-			return 0, classed(err, "key `%s`: %v", fields[i].Name, err)
+			return 0, failure.New(err, "key `%s`: %v", fields[i].Name, err)
 		}
 	}
-	return e.base + uint64(s.at), nil
+	return e.objects.Addr(s), nil
 }
 
 func (e *encoder) element(v Value, t *abi.Type, depth int) (uint64, error) {
 	if e.graph == nil {
-		return 0, classed(ErrType, "a property cannot hold a %v", v.Kind())
+		return 0, failure.New(ErrType, "a property cannot hold a %v", v.Kind())
 	}
 	if v.Kind() == KindPath {
 		items := []Value{NodeValue(v.Path().Start)}
@@ -144,45 +141,25 @@ func (e *encoder) element(v Value, t *abi.Type, depth int) (uint64, error) {
 	}
 	var id int64
 	var graph uint64
-	first := e.graph.nodeFirst
+	numbering := e.graph.Nodes
 	if v.Kind() == KindNode {
 		id, graph = v.Node().ID, v.Node().graph
 	} else {
-		id, graph, first = v.Relationship().ID, v.Relationship().graph, e.graph.relFirst
+		id, graph, numbering = v.Relationship().ID, v.Relationship().graph, e.graph.Rels
 	}
-	if graph != 0 && graph != e.graph.identity {
-		return 0, classed(ErrArgument, "the %v comes from another graph, and its ID means nothing in this one; pass its key instead", v.Kind())
+	if graph != 0 && graph != e.graph.Identity {
+		return 0, failure.New(ErrArgument, "the %v comes from another graph, and its ID means nothing in this one; pass its key instead", v.Kind())
 	}
-	table := tableOf(first, id)
+	table := numbering.Find(id)
 	// A kernel indexes the columns of the type's tables without a check.
 	if table < 0 || t.Kind != abi.Any && !slices.Contains(t.Tables, table) {
-		return 0, classed(ErrArgument, "the graph has no suitable %v with the ID %d", v.Kind(), id)
+		return 0, failure.New(ErrArgument, "the graph has no suitable %v with the ID %d", v.Kind(), id)
 	}
 	return uint64(id), nil
 }
 
-// tableOf returns the table that holds a number, or -1.
-func tableOf(first []int, number int64) int {
-	return max(-1, slices.IndexFunc(first, func(f int) bool { return int64(f) > number })-1)
-}
-
-// sequence is a sequence object being filled. It is kept as an offset because its items move the buffer.
-type sequence struct{ at, length int }
-
-// sequence returns one whose items have no tags yet, and any payloads.
-func (e *encoder) sequence(length int) sequence {
-	at := len(e.objects)
-	e.objects = slices.Grow(e.objects, abi.SequenceBytes(length))[:at+abi.SequenceBytes(length)]
-	clear(e.objects[at+abi.ObjectHeader+8*length:])
-	binary.LittleEndian.PutUint32(e.objects[at:], uint32(length))
-	binary.LittleEndian.PutUint32(e.objects[at+4:], uint32(length))
-	return sequence{at, length}
-}
-
-func (e *encoder) put(s sequence, i int, v Value, t *abi.Type, depth int) error {
+func (e *encoder) put(s layout.Sequence, i int, v Value, t *abi.Type, depth int) error {
 	payload, tag, err := e.encode(v, t, depth+1)
-	items := e.objects[s.at+abi.ObjectHeader:]
-	binary.LittleEndian.PutUint64(items[8*i:], payload)
-	items[8*s.length+i] = byte(tag)
+	e.objects.Set(s, i, payload, tag)
 	return err
 }

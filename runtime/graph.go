@@ -1,161 +1,82 @@
 package runtime
 
 import (
-	"maps"
-	"sync/atomic"
-	"weak"
+	"context"
+	"encoding/json"
+	"fmt"
+	goruntime "runtime"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
-	"github.com/gfqlc/gfqlc/runtime/driver"
+	"github.com/gfqlc/gfqlc/runtime/internal/call"
+	"github.com/gfqlc/gfqlc/runtime/internal/failure"
+	"github.com/gfqlc/gfqlc/runtime/internal/storage"
 )
 
 // Graph is a graph on a device. It never changes, and any number of goroutines may call queries on it.
 type Graph struct {
-	device *Device
-	*catalog
-	// digest is that of the schema.
-	digest string
-	scope  *scope
-	facts  map[abi.Binding]uint64
-	arrays []region
-	// nodeFirst and relFirst have the first number of each table, and then the total.
-	nodeFirst, relFirst []int
-
-	// plans is replaced, never changed, under device.mu.
-	plans atomic.Pointer[map[weak.Pointer[Query]]*plan]
-	// Once closed is set, the last of the calls frees the graph.
-	calls         tally
-	closed, freed atomic.Bool
+	calls *call.Graph
 }
 
-// catalog is what it takes to read a graph's results. It is all in Go's heap, so they may outlive the graph.
-type catalog struct {
-	schema *abi.Schema
-	// identity is random, and not 0.
-	identity uint64
-	// dictionary is one of the graph's arrays. Its host bytes are a copy, which strings share.
-	dictionary region
-	// pairFirst has, for each relationship table, the first number of each pair and then the table's end.
-	pairFirst [][]int
+// newGraph has the graph closed if the program loses it, as an [os.File] is. So methods must keep it alive.
+func newGraph(calls *call.Graph) *Graph {
+	g := &Graph{calls}
+	goruntime.AddCleanup(g, func(lost *call.Graph) { go lost.Close() }, calls) // freeing may wait for kernels
+	return g
 }
 
-// plan is what the calls of one query on one graph have in common.
-type plan struct {
-	*abi.Descriptor
-	// kernel is loaded for the first launch.
-	kernel   atomic.Pointer[driver.Kernel]
-	bindings []uint64
-	// requestBytes and markBytes are the least sizes of the mailbox and the marks.
-	requestBytes, markBytes int
+// Call runs a query with one argument for each of its parameters, in the descriptor's order. The caller must
+// close the result.
+//
+// A failure of the query itself is a [*Fault], and a lack of memory a [*MemoryError]. When ctx ends, the kernel
+// stops and Call returns the context's error.
+func (g *Graph) Call(ctx context.Context, q *Query, args ...Value) (*Result, error) {
+	return g.callInto(ctx, q, args, call.OnHost, new(Result)) // inlined, which lets the Result live on the caller's stack
 }
 
-func (g *Graph) nodeTotal() int { return g.nodeFirst[len(g.nodeFirst)-1] }
+func (g *Graph) callInto(ctx context.Context, q *Query, args []Value, placement call.Placement, result *Result) (*Result, error) {
+	out, err := g.calls.Call(ctx, q.module(), placement, func(in *call.Input) error {
+		if len(args) != len(in.Query.Params) {
+			return failure.New(ErrArgument, "query `%s` has %d parameters, and got %d arguments", in.Query.Name, len(in.Query.Params), len(args))
+		}
+		e := encoder{objects: &in.Objects, graph: g.calls.Catalog()}
+		for i, arg := range args {
+			param := &in.Query.Params[i]
+			payload, tag, err := e.encode(arg, &param.Type, 0)
+			if err != nil {
+				return fmt.Errorf("parameter `$%s`: %w", param.Name, err)
+			}
+			in.Words[2*i], in.Words[2*i+1] = payload, uint64(tag)
+		}
+		return nil
+	})
+	goruntime.KeepAlive(g)
+	if err != nil {
+		return nil, callError(err)
+	}
+	result.table, result.owned = &out.Table, out
+	return result, nil
+}
+
+// Statistics returns the sizes of the graph's tables and the selectivity of their columns, as the JSON text that the
+// compiler's Options.Statistics takes. It reads the graph back from the device, one column at a time. The same graph
+// always gives the same text.
+func (g *Graph) Statistics(ctx context.Context) (string, error) {
+	defer goruntime.KeepAlive(g)
+	var found abi.Statistics
+	err := g.calls.Read(ctx, func(stored *storage.Graph, device storage.Device) (err error) {
+		found, err = stored.Statistics(device)
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	text, err := json.Marshal(found)
+	return string(text), err
+}
 
 // Close releases the graph once its running calls have ended; it does not wait for them. Later calls fail with
 // [ErrClosed]. Results, and all that was read from them, stay valid.
 func (g *Graph) Close() error {
-	if g.closed.Swap(true) || g.device.enter(nil) != nil {
-		return nil //nolint:nilerr // a closed device has released its graphs
-	}
-	defer g.device.leave(nil)
-	return g.freeIfUnused()
-}
-
-func (g *Graph) freeIfUnused() error {
-	if !g.closed.Load() || !g.calls.empty() || g.freed.Swap(true) {
-		return nil
-	}
-	return g.free()
-}
-
-// free returns the first error.
-func (g *Graph) free() (first error) {
-	for i := range g.arrays {
-		if err := g.device.memory.free(&g.arrays[i]); first == nil {
-			first = err
-		}
-	}
-	return first
-}
-
-// enter starts a call, which ends with leave.
-func (g *Graph) enter(by *turn) error {
-	if err := g.device.enter(by); err != nil {
-		return err
-	}
-	if g.calls.add(by, 1); g.closed.Load() {
-		g.leave(by)
-		return errGraphClosed
-	}
-	return nil
-}
-
-// retain is enter for a call that is in progress already.
-func (g *Graph) retain(by *turn) {
-	g.device.work.add(by, 1)
-	g.calls.add(by, 1)
-}
-
-func (g *Graph) leave(by *turn) {
-	g.calls.add(by, -1)
-	_ = g.freeIfUnused() // Close has returned, and the call itself is sound
-	g.device.leave(by)
-}
-
-func (g *Graph) planOf(q *Query) (*plan, error) {
-	if plans := g.plans.Load(); plans != nil {
-		if p := (*plans)[q.key]; p != nil {
-			return p, nil
-		}
-	}
-	return g.newPlan(q)
-}
-
-func (g *Graph) newPlan(q *Query) (*plan, error) {
-	descriptor, err := q.descriptor()
-	if err != nil {
-		return nil, err
-	}
-	if err := checkSchema(g.schema, g.digest, descriptor); err != nil {
-		return nil, err
-	}
-	if err := g.checkLoaded(descriptor); err != nil {
-		return nil, err
-	}
-	p := &plan{
-		Descriptor:   descriptor,
-		requestBytes: abi.MailboxRequest + 8*(abi.RequestWords+len(descriptor.Bindings)+2*len(descriptor.Params)),
-		markBytes:    4 * descriptor.Marks * max(1, g.nodeTotal()),
-	}
-	for _, binding := range descriptor.Bindings {
-		fact, ok := g.facts[abi.Binding{Kind: binding.Kind, Table: binding.Table, Index: binding.Index}]
-		if !ok {
-			return nil, errUnbound(descriptor, binding)
-		}
-		p.bindings = append(p.bindings, fact)
-	}
-	d := g.device
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	plans := map[weak.Pointer[Query]]*plan{q.key: p}
-	if old := g.plans.Load(); old != nil {
-		maps.Copy(plans, *old)
-	}
-	maps.DeleteFunc(plans, func(key weak.Pointer[Query], _ *plan) bool { return key.Value() == nil })
-	g.plans.Store(&plans)
-	return p, nil
-}
-
-// checkLoaded refuses a query that would take a table that was left out for an empty one.
-func (g *Graph) checkLoaded(query *abi.Descriptor) error {
-	touched := newScope()
-	if err := touched.add(g.schema, query); err != nil {
-		return err
-	}
-	for _, p := range touched.places {
-		if !g.scope.has(p) {
-			return classed(ErrNotLoaded, "query `%s` needs %s, which ForQueries left out", query.Name, p.describe(g.schema))
-		}
-	}
-	return nil
+	defer goruntime.KeepAlive(g)
+	return g.calls.Close()
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+
+	"github.com/gfqlc/gfqlc/runtime/internal/failure"
 )
 
 // Interval is a span of time. Its parts stay apart because months differ in length.
@@ -67,7 +69,7 @@ var intervalUnits = [...]struct {
 func (i *Interval) UnmarshalText(text []byte) error {
 	match := intervalPattern.FindSubmatch(text)
 	if match == nil || bytes.HasSuffix(text, []byte("P")) || bytes.HasSuffix(text, []byte("T")) {
-		return classed(ErrArgument, "%q is not an interval such as P1Y2M3DT4H5M6.5S", text)
+		return failure.New(ErrArgument, "%q is not an interval such as P1Y2M3DT4H5M6.5S", text)
 	}
 	var parts [3]big.Rat
 	for group, unit := range intervalUnits {
@@ -77,7 +79,7 @@ func (i *Interval) UnmarshalText(text []byte) error {
 	}
 	for p := range parts {
 		if !parts[p].IsInt() || !parts[p].Num().IsInt64() {
-			return classed(ErrUnsupported, "an INTERVAL cannot hold %s exactly", text)
+			return failure.New(ErrUnsupported, "an INTERVAL cannot hold %s exactly", text)
 		}
 	}
 	*i = Interval{Months: parts[0].Num().Int64(), Days: parts[1].Num().Int64(), Microseconds: parts[2].Num().Int64()}

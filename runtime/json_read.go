@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gfqlc/gfqlc/runtime/internal/failure"
 )
 
 // UnmarshalJSON reads the forms of [Value.MarshalJSON], and so any JSON. A number with a point or an exponent is a
@@ -44,7 +46,7 @@ func unmarshalAs[T any](data []byte, kind Kind, to *T) error {
 		return err
 	}
 	if v.Kind() != kind {
-		return classed(ErrType, "expected %v, found %v", kind, v.Kind())
+		return failure.New(ErrType, "expected %v, found %v", kind, v.Kind())
 	}
 	*to = unbox[T](v, kind)
 	return nil
@@ -59,7 +61,7 @@ func (r *jsonReader) fail(err error) { r.err = cmp.Or(r.err, err) }
 func expect[T any](r *jsonReader, tree any, what string) T {
 	part, ok := tree.(T)
 	if !ok {
-		r.fail(classed(ErrType, "%s is missing from the JSON, or has the wrong type", what))
+		r.fail(failure.New(ErrType, "%s is missing from the JSON, or has the wrong type", what))
 	}
 	return part
 }
@@ -94,7 +96,7 @@ func (r *jsonReader) number(text json.Number) Value {
 	}
 	x, err := text.Float64()
 	if err != nil {
-		r.fail(classed(ErrOverflow, "%.40s does not fit in DOUBLE", text))
+		r.fail(failure.New(ErrOverflow, "%.40s does not fit in DOUBLE", text))
 	}
 	return FloatValue(x)
 }
@@ -102,7 +104,7 @@ func (r *jsonReader) number(text json.Number) Value {
 func (r *jsonReader) integer(text json.Number) int64 {
 	n, err := text.Int64()
 	if err != nil {
-		r.fail(classed(ErrOverflow, "%.40s does not fit in INT64", text))
+		r.fail(failure.New(ErrOverflow, "%.40s does not fit in INT64", text))
 	}
 	return n
 }
@@ -142,7 +144,7 @@ func (r *jsonReader) tagged(tag string, body any) Value {
 	default:
 		x, ok := namedFloats[text]
 		if !ok {
-			r.fail(classed(ErrArgument, "%.40q is not NaN, Infinity or -Infinity", text))
+			r.fail(failure.New(ErrArgument, "%.40q is not NaN, Infinity or -Infinity", text))
 		}
 		return FloatValue(x)
 	}
@@ -154,7 +156,7 @@ func (r *jsonReader) timestamp(text string) time.Time {
 	day, clock, _ := strings.Cut(text, "T")
 	t, err := time.Parse(time.RFC3339Nano, "1970-01-01T"+clock)
 	if err != nil || date.UnmarshalText([]byte(day)) != nil {
-		r.fail(classed(ErrArgument, "%.40q is not a timestamp such as 1984-10-11T12:00:00Z", text))
+		r.fail(failure.New(ErrArgument, "%.40q is not a timestamp such as 1984-10-11T12:00:00Z", text))
 	}
 	return time.Unix(date.Time().Unix()+t.Unix(), int64(t.Nanosecond()))
 }
@@ -192,7 +194,7 @@ func (r *jsonReader) relationship(body any) Relationship {
 func (r *jsonReader) path(body any) Path {
 	items := expect[[]any](r, body, tagPath)
 	if len(items)%2 == 0 {
-		r.fail(classed(ErrType, "a %s must start and end with a node", tagPath))
+		r.fail(failure.New(ErrType, "a %s must start and end with a node", tagPath))
 		return Path{}
 	}
 	item := func(i int, tag string) map[string]any {

@@ -3,16 +3,18 @@ package runtime
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
+	"github.com/gfqlc/gfqlc/runtime/internal/call"
+	"github.com/gfqlc/gfqlc/runtime/internal/failure"
+	"github.com/gfqlc/gfqlc/runtime/internal/output"
 )
 
 // DeviceResult is a table that stays in device memory, for libraries that only the host can start. It is for one
 // goroutine at a time.
 type DeviceResult struct {
-	out *output // nil once closed
+	out *call.Result // nil once closed
 }
 
 // CallOnDevice is [Graph.Call] for a result that is not copied to the host. Every column must hold numbers,
@@ -20,21 +22,21 @@ type DeviceResult struct {
 //
 // The kernel has ended when it returns, so work on any stream of the device's context can read the columns.
 func (g *Graph) CallOnDevice(ctx context.Context, q *Query, args ...Value) (*DeviceResult, error) {
-	descriptor, err := q.descriptor()
+	descriptor, err := q.module().Descriptor()
 	if err != nil {
 		return nil, err
 	}
 	for _, column := range descriptor.Columns {
 		if !column.Type.Kind.CanStayOnDevice() {
-			return nil, classed(ErrUnsupported, "the result of query `%s` cannot stay on the device: `%s` is of type %v",
+			return nil, failure.New(ErrUnsupported, "the result of query `%s` cannot stay on the device: `%s` is of type %v",
 				descriptor.Name, column.Name, column.Type.NotNull())
 		}
 	}
-	result, err := g.call(ctx, q, arguments{values: args}, onDevice, new(Result))
+	result, err := g.callInto(ctx, q, args, call.OnDevice, new(Result))
 	if err != nil {
 		return nil, err
 	}
-	return &DeviceResult{result.out}, nil
+	return &DeviceResult{result.owned}, nil
 }
 
 // Close hands the result's memory to later calls, which overwrite it. Work that reads the columns must have
@@ -42,7 +44,7 @@ func (g *Graph) CallOnDevice(ctx context.Context, q *Query, args ...Value) (*Dev
 func (r *DeviceResult) Close() {
 	if out := r.out; out != nil {
 		r.out = nil
-		out.release()
+		out.Close()
 	}
 }
 
@@ -74,8 +76,8 @@ func NewDeviceColumn[T any](r *DeviceResult, column int, read func(Cell) T) Devi
 	if out == nil {
 		panic(errResultClosed)
 	}
-	c := DeviceColumn[T]{Data: out.addr, Len: out.rows, result: r, typ: &out.fields[column].Type, read: read}
-	for _, before := range out.fields[:column] {
+	c := DeviceColumn[T]{Data: out.Addr, Len: out.Rows, result: r, typ: &out.Fields[column].Type, read: read}
+	for _, before := range out.Fields[:column] {
 		c.Data += driver.Addr(abi.ColumnBytes(before.Type, c.Len))
 	}
 	if abi.HasTags(*c.typ) {
@@ -93,38 +95,12 @@ func (c DeviceColumn[T]) Download() ([]T, error) {
 	if c.Len == 0 {
 		return values, nil
 	}
-	copied, err := c.result.out.device.download(c.Data, c.typ, c.Len)
+	copied, err := output.Download(c.result.out.Driver(), c.Data, c.typ, c.Len)
 	if err != nil {
 		return nil, fmt.Errorf("downloading a column: %w", err)
 	}
 	for row := range values {
-		values[row] = c.read(copied.cell(row, 0))
+		values[row] = c.read(cellAt(copied, row, 0))
 	}
 	return values, nil
-}
-
-// download returns an output in Go's memory that has one column, and the objects that it refers to.
-func (d *Device) download(data driver.Addr, t *abi.Type, rows int) (*output, error) {
-	size := abi.ColumnBytes(*t, rows)
-	cells := region{size: size, host: make([]byte, size)}
-	if err := d.driver.Download(cells.host, data); err != nil {
-		return nil, err
-	}
-	column := cells.column(0, t, rows)
-	out := &output{columns: []resultColumn{column}}
-	if t.Kind != abi.Interval {
-		return out, nil
-	}
-	addrs := slices.DeleteFunc(slices.Clone(column.payloads), func(addr uint64) bool { return addr == 0 })
-	if len(addrs) == 0 {
-		return out, nil
-	}
-	// The last object's size depends on its capacity, which is in its header.
-	first, last := slices.Min(addrs), slices.Max(addrs)
-	var header [abi.ObjectHeader]byte
-	if err := d.driver.Download(header[:], driver.Addr(last)); err != nil {
-		return nil, err
-	}
-	out.addr, out.host = driver.Addr(first), make([]byte, int(last-first)+abi.SequenceBytes(capacityOf(header[:])))
-	return out, d.driver.Download(out.host, out.addr)
 }

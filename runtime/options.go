@@ -1,8 +1,12 @@
 package runtime
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/gfqlc/gfqlc/internal/tuning"
 	"github.com/gfqlc/gfqlc/runtime/driver"
+	"github.com/gfqlc/gfqlc/runtime/internal/call"
 )
 
 // Option configures [Open].
@@ -11,7 +15,7 @@ type Option func(*tuning.Settings)
 // Mode says what kind of device to open.
 type Mode string
 
-// The modes, spelled as in the environment variable GFQLC_DEVICE.
+// The modes, as in the environment variable GFQLC_DEVICE.
 const (
 	Auto Mode = "auto" // a GPU if one can run kernels, else the CPU
 	GPU  Mode = "gpu"  // a GPU, or an error
@@ -32,4 +36,25 @@ func WithMemoryLimit(bytes int64) Option {
 // WithDriver runs on a device that is already open, whatever the mode. Closing the [Device] closes it.
 func WithDriver(device driver.Device) Option {
 	return func(s *tuning.Settings) { s.Driver = device }
+}
+
+// Resident configures resident mode. A zero takes the default.
+type Resident struct {
+	// Coordinators is the number of calls that run at once, from 1 to 32. Further calls wait. The default is 8.
+	Coordinators int
+	// Processors caps the multiprocessors that the kernel takes, coordinators included. The default is all.
+	Processors int
+	// Idle is how long the kernel stays without a call. The default is 100 ms.
+	Idle time.Duration
+}
+
+const defaultIdle = 100 * time.Millisecond
+
+// WithResident keeps a package's kernel running on the device, so that its calls need no launch.
+func WithResident(config Resident) Option {
+	return func(s *tuning.Settings) {
+		s.Resident = &tuning.Resident{
+			Coordinators: cmp.Or(config.Coordinators, call.DefaultSlots), Processors: config.Processors, Idle: cmp.Or(config.Idle, defaultIdle),
+		}
+	}
 }

@@ -4,20 +4,20 @@ import (
 	"fmt"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/internal/storage"
 )
 
 // Part is a run of rows of one table. Append cells to its columns, a row or a column at a time, and then call
 // [Part.EndRows]. Different goroutines may append to different columns; all else is for one goroutine at a time.
 type Part struct {
-	table string
-	place place
+	name  string
+	table storage.Table
 	// columns are the table's, then source and target if it has relationships.
 	columns        []*Column
 	source, target *Column
-	rows           int
-	skipDangling   bool
-	skipped        *int
-	locate         func(row int, column *Column) Position
+	// stored gets its columns in finish.
+	stored storage.Part
+	locate func(row int, column *Column) Position
 	// err is the first mistake that lies in no cell.
 	err error
 }
@@ -25,7 +25,7 @@ type Part struct {
 // Column returns the column of a property.
 func (p *Part) Column(name string) *Column {
 	for _, c := range p.columns {
-		if c.field.Name == name && c != p.source && c != p.target {
+		if c.name == name && c != p.source && c != p.target {
 			return c
 		}
 	}
@@ -52,7 +52,7 @@ func (p *Part) Target() *Column {
 // missing notes a mistake, and returns a column that leads nowhere.
 func (p *Part) missing(what string) *Column {
 	if p.err == nil {
-		p.err = fmt.Errorf("`%s` has no %s", p.table, what)
+		p.err = fmt.Errorf("`%s` has no %s", p.name, what)
 	}
 	return newColumn(p, abi.Field{Type: anyType})
 }
@@ -60,22 +60,22 @@ func (p *Part) missing(what string) *Column {
 // Grow makes room for that many more rows, which saves copying where their number is known.
 func (p *Part) Grow(rows int) {
 	for _, c := range p.columns {
-		c.cells.Grow(rows)
+		c.stored.Cells.Grow(rows)
 	}
 }
 
 // EndRows completes that many more rows. A column that has no cell for one of them gets a null.
 func (p *Part) EndRows(rows int) {
-	p.rows += rows
+	p.stored.Len += rows
 	for _, c := range p.columns {
-		for len(c.cells.Words) < p.rows {
+		for len(c.stored.Cells.Words) < p.stored.Len {
 			c.Append(Value{})
 		}
 	}
 }
 
 // SkipDangling overrides, for this part, whether the option [SkipDangling] was given.
-func (p *Part) SkipDangling(skip bool) { p.skipDangling = skip }
+func (p *Part) SkipDangling(skip bool) { p.stored.SkipDangling = skip }
 
 // Locate sets the function that gives a [DataError] its position. It may be called until Build returns.
 func (p *Part) Locate(locate func(row int, column *Column) Position) { p.locate = locate }
@@ -101,9 +101,17 @@ func (p *Part) finish() error {
 		return err
 	}
 	for _, c := range p.columns {
-		if c.queue.Flush(&c.cells, c.strings); len(c.cells.Words) != p.rows {
+		if c.queue.Flush(&c.stored.Cells, c.stored.Strings); len(c.stored.Cells.Words) != p.stored.Len {
 			return fmt.Errorf("`%s` of `%s` has %d cells, but EndRows completed %d rows",
-				c.field.Name, p.table, len(c.cells.Words), p.rows)
+				c.name, p.name, len(c.stored.Cells.Words), p.stored.Len)
+		}
+		switch c {
+		case p.source:
+			p.stored.Source = &c.stored
+		case p.target:
+			p.stored.Target = &c.stored
+		default:
+			p.stored.Columns = append(p.stored.Columns, &c.stored)
 		}
 	}
 	return nil

@@ -5,20 +5,19 @@ import (
 	"unicode/utf8"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/internal/failure"
 	"github.com/gfqlc/gfqlc/runtime/internal/layout"
+	"github.com/gfqlc/gfqlc/runtime/internal/storage"
 )
 
 // Column gathers the cells of one property or endpoint in a [Part].
 type Column struct {
-	part  *Part
-	field abi.Field
-	// key is set for a key or an endpoint.
-	key bool
+	part   *Part
+	name   string
+	stored storage.Column
 	// verbatim is the box of the values whose word is their cell with no check, or nil.
 	verbatim *box
-	cells    layout.Cells
-	// strings is the column's own, unless it is a key or an endpoint.
-	strings *layout.Strings
+	// queue holds strings until there are enough to look up together.
 	queue   layout.Queue
 	encoder encoder
 	// err is the first bad cell's mistake, and errRow its row.
@@ -27,8 +26,9 @@ type Column struct {
 }
 
 func newColumn(p *Part, field abi.Field) *Column {
-	c := &Column{part: p, field: field, strings: new(layout.Strings)}
-	c.encoder.strings = c.strings
+	c := &Column{part: p, name: field.Name}
+	c.stored = storage.Column{Type: field.Type, Strings: new(layout.Strings), Blame: c.blame}
+	c.encoder = encoder{objects: &c.stored.Objects, strings: c.stored.Strings}
 	switch field.Type.Kind {
 	case abi.Bool:
 		c.verbatim = boolBox
@@ -47,8 +47,8 @@ func newColumn(p *Part, field abi.Field) *Column {
 func newKey(p *Part, field abi.Field, strings *layout.Strings) *Column {
 	field.Type.Nullable = false
 	c := newColumn(p, field)
-	if c.key = true; strings != nil {
-		c.strings = strings
+	if c.stored.Key = true; strings != nil {
+		c.stored.Strings = strings
 	}
 	if c.verbatim == floatBox {
 		c.verbatim = nil
@@ -66,7 +66,7 @@ func newEndpoint(p *Part, name string, nodes *abi.NodeTable, strings *layout.Str
 		kind = abi.Int64
 	}
 	c := newKey(p, abi.Field{Name: name, Type: abi.Of(kind)}, strings)
-	c.field.Type.Nullable = true
+	c.stored.Type.Nullable = true
 	return c
 }
 
@@ -75,59 +75,59 @@ func newEndpoint(p *Part, name string, nodes *abi.NodeTable, strings *layout.Str
 func (c *Column) Append(v Value) {
 	switch {
 	case v.box == c.verbatim && v.box != nil:
-	case v.box == dateBox && c.field.Type.Kind == abi.Date && int64(int32(v.word)) == int64(v.word):
-	case v.box == stringBox && c.field.Type.Kind == abi.String && len(v.text) <= math.MaxInt32 && utf8.ValidString(v.text):
-		c.queue.Append(&c.cells, c.strings, v.text)
+	case v.box == dateBox && c.stored.Type.Kind == abi.Date && int64(int32(v.word)) == int64(v.word):
+	case v.box == stringBox && c.stored.Type.Kind == abi.String && len(v.text) <= math.MaxInt32 && utf8.ValidString(v.text):
+		c.queue.Append(&c.stored.Cells, c.stored.Strings, v.text)
 		return
 	default:
 		v.word = c.convert(v)
 	}
-	c.cells.Words = append(c.cells.Words, v.word)
+	c.stored.Cells.Words = append(c.stored.Cells.Words, v.word)
 }
 
 func (c *Column) convert(v Value) uint64 {
-	if v.IsNull() && c.field.Type.Nullable {
-		c.cells.SetNull(len(c.cells.Words))
+	if v.IsNull() && c.stored.Type.Nullable {
+		c.stored.Cells.SetNull(len(c.stored.Cells.Words))
 		return 0
 	}
 	word, err := c.encode(v)
 	if err != nil && c.err == nil {
-		c.err, c.errRow = err, len(c.cells.Words)
+		c.err, c.errRow = err, len(c.stored.Cells.Words)
 	}
 	return word
 }
 
 func (c *Column) encode(v Value) (uint64, error) {
-	if v.IsNull() && c.key {
-		return 0, classed(ErrType, "a key cannot be null")
+	if v.IsNull() && c.stored.Key {
+		return 0, failure.New(ErrType, "a key cannot be null")
 	}
-	if c.field.Type.Kind == abi.Any {
-		return c.encoder.list([]Value{v}, &c.field.Type, -1) // the wrapper is no level of the value
+	if c.stored.Type.Kind == abi.Any {
+		return c.encoder.list([]Value{v}, &c.stored.Type, -1) // the wrapper is no level of the value
 	}
-	word, tag, err := c.encoder.encode(v, &c.field.Type, 0)
+	word, tag, err := c.encoder.encode(v, &c.stored.Type, 0)
 	switch {
 	case err != nil:
 		return 0, err
 	case tag == abi.Date && int64(int32(word)) != int64(word):
-		return 0, classed(ErrOverflow, "%v does not fit in a DATE column", Date(word))
-	case tag == abi.Double && c.key && math.IsNaN(math.Float64frombits(word)):
-		return 0, classed(ErrArgument, "a key cannot be NaN")
-	case tag == abi.Double && c.key && math.Float64frombits(word) == 0:
+		return 0, failure.New(ErrOverflow, "%v does not fit in a DATE column", Date(word))
+	case tag == abi.Double && c.stored.Key && math.IsNaN(math.Float64frombits(word)):
+		return 0, failure.New(ErrArgument, "a key cannot be NaN")
+	case tag == abi.Double && c.stored.Key && math.Float64frombits(word) == 0:
 		return 0, nil // -0.0 and 0.0 are one key
 	}
 	return word, nil
 }
 
-// keyValue returns the word of a key or an endpoint as a value, for a message.
-func keyValue(kind abi.Kind, word uint64, strings *layout.Strings) Value {
+// formatKey returns the cell of a key or an endpoint as a literal, for a message.
+func formatKey(kind abi.Kind, word uint64, strings *layout.Strings) string {
 	if kind == abi.String {
-		return StringValue(strings.Text(uint32(word)))
+		return StringValue(strings.Text(uint32(word))).String()
 	}
-	return Cell{word: word, tag: kind}.Value()
+	return Cell{word: word, tag: kind}.Value().String()
 }
 
-func (c *Column) blame(row int, err error) *DataError {
-	blamed := &DataError{Table: c.part.table, Column: c.field.Name, Row: row, Err: err}
+func (c *Column) blame(row int, err error) error {
+	blamed := &DataError{Table: c.part.name, Column: c.name, Row: row, Err: err}
 	if c.part.locate != nil {
 		blamed.Position = c.part.locate(row, c)
 	}

@@ -1,28 +1,14 @@
 package runtime
 
-import (
-	"encoding/json"
-	"fmt"
-	"sync"
-	"sync/atomic"
-	"weak"
-
-	"github.com/gfqlc/gfqlc/runtime/abi"
-)
+import "github.com/gfqlc/gfqlc/runtime/internal/module"
 
 // Query is a compiled query. It belongs to no device, and runs on any graph of the schema that it was compiled for.
 // On any other it fails with [ErrSchema].
 //
 // A device loads the kernel at the first call, and keeps it for as long as the Query is reachable.
-type Query struct {
-	descriptor func() (*abi.Descriptor, error)
-	ptx        string
-	origin     origin
-	// key stands for the query in caches without keeping it alive.
-	key weak.Pointer[Query]
-	// seat is set if a resident kernel serves the query.
-	seat atomic.Pointer[seat]
-}
+type Query module.Query
+
+func (q *Query) module() *module.Query { return (*module.Query)(q) }
 
 // NewQuery returns the query for a descriptor, which is the JSON text that the compiler writes, and its PTX.
 // It reads neither, so it suits a package-level variable; what is wrong with them is an error of each use.
@@ -32,32 +18,18 @@ func NewQuery(descriptor, ptx string) *Query { return NewQueryAt(descriptor, ptx
 
 // NewQueryAt is [NewQuery] for a query that starts on a line of a file, where its faults and its code are then placed.
 func NewQueryAt(descriptor, ptx, file string, line int) *Query {
-	q := &Query{ptx: ptx, origin: origin{file, line}}
-	q.descriptor = sync.OnceValues(func() (*abi.Descriptor, error) { return parseDescriptor(descriptor, origin{file, line}) })
-	q.key = weak.Make(q)
-	return q
+	return (*Query)(module.NewQuery(descriptor, ptx, file, line))
 }
 
-func parseDescriptor(text string, at origin) (*abi.Descriptor, error) {
-	descriptor := new(abi.Descriptor)
-	if err := parseVersioned(text, descriptor); err != nil {
-		return nil, fmt.Errorf("reading a query's descriptor: %w", err)
+// SetResidentKernel names the kernel that serves some queries in resident mode. The descriptor is the JSON text
+// that the compiler writes, and lists them in the same order. Like [NewQuery], it reads nothing until it is used.
+func SetResidentKernel(descriptor, ptx string, queries ...*Query) {
+	kernel := module.NewResident(func() (string, string, error) { return descriptor, ptx, nil })
+	for _, q := range queries {
+		kernel.Serve(q.module())
 	}
-	at.placeFaults(descriptor)
-	return descriptor, nil
 }
 
-var errVersion = classed(ErrVersion, "it comes from another version of gfqlc than this program's runtime; "+
-	"run `go generate` with the version that go.mod names, as `go tool gfqlc` does")
-
-// parseVersioned reads a descriptor. The version comes first, since nothing else need parse if that is another.
-func parseVersioned(text string, descriptor any) error {
-	var head struct{ Version any }
-	if err := json.Unmarshal([]byte(text), &head); err != nil {
-		return err
-	}
-	if head.Version != abi.Version {
-		return errVersion
-	}
-	return json.Unmarshal([]byte(text), descriptor)
-}
+// RegisterCubins takes the contents of the files that `gfqlc generate --cubin` writes. A GPU that one suits loads it
+// in place of the very PTX that it was made from. One that is damaged, or that the driver refuses, is passed over.
+func RegisterCubins(files ...string) { module.RegisterCubins(files...) }

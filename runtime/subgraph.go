@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/internal/output"
 )
 
 // Subgraph returns the nodes and the edges of a `:graph` query's result. For any other result ok is false.
@@ -18,29 +19,29 @@ import (
 // or `$dst`, and so is `type` under `$type` if there are several tables.
 func (r *Result) Subgraph() (nodes, edges *Frame, ok bool) {
 	out := r.open()
-	if out.subgraph == nil {
+	if out.Subgraph == nil {
 		return nil, nil, false
 	}
-	nodes, edges = newFrame(out, abi.SubgraphNode, len(out.schema.Nodes)), newFrame(out, abi.SubgraphRel, len(out.schema.Rels))
-	for i, table := range out.schema.Nodes {
+	nodes, edges = newFrame(out, abi.SubgraphNode, len(out.Schema.Nodes)), newFrame(out, abi.SubgraphRel, len(out.Schema.Rels))
+	for i, table := range out.Schema.Nodes {
 		nodes.addTable(i, table.Name, table.Columns)
 	}
 	edges.addEndpoints()
-	for i, table := range out.schema.Rels {
+	for i, table := range out.Schema.Rels {
 		edges.addTable(i, table.Name, table.Columns)
 	}
-	for i, field := range out.subgraph.NodeColumns {
+	for i, field := range out.Subgraph.NodeColumns {
 		nodes.add(frameColumn{name: field.Name, cells: abi.SubgraphAdded + i})
 	}
-	for i, field := range out.subgraph.RelColumns {
-		edges.add(frameColumn{name: field.Name, cells: abi.SubgraphAdded + len(out.subgraph.NodeColumns) + i})
+	for i, field := range out.Subgraph.RelColumns {
+		edges.add(frameColumn{name: field.Name, cells: abi.SubgraphAdded + len(out.Subgraph.NodeColumns) + i})
 	}
 	return nodes, edges, true
 }
 
 // Frame is the nodes or the edges of a subgraph as one table, in no set order. It is a view of an open [Result].
 type Frame struct {
-	out *output
+	out *output.Table
 	// elements is the result's column that holds them, and rows has the rows where that is not null.
 	elements int
 	rows     []int
@@ -59,11 +60,11 @@ type frameColumn struct {
 	kept bool
 }
 
-func newFrame(out *output, elements, tables int) *Frame {
+func newFrame(out *output.Table, elements, tables int) *Frame {
 	f := &Frame{out: out, elements: elements}
 	f.add(frameColumn{name: "type", tableName: func(c Cell) string { return f.tables[c.Table()] }, kept: tables > 1})
-	for row := range out.rows {
-		if !out.cell(row, elements).IsNull() {
+	for row := range out.Rows {
+		if !cellAt(out, row, elements).IsNull() {
 			f.rows = append(f.rows, row)
 		}
 	}
@@ -74,7 +75,7 @@ func (f *Frame) addEndpoints() {
 	f.add(frameColumn{name: "src", cells: abi.SubgraphSource, kept: true})
 	f.add(frameColumn{name: "dst", cells: abi.SubgraphTarget, kept: true})
 	var sources, targets bool
-	for _, table := range f.out.schema.Rels {
+	for _, table := range f.out.Schema.Rels {
 		for _, pair := range table.Pairs {
 			sources, targets = sources || pair.From != table.Pairs[0].From, targets || pair.To != table.Pairs[0].To
 		}
@@ -127,9 +128,42 @@ func (f *Frame) Columns() []string {
 	return names
 }
 
+// ColumnTypes is as [Result.ColumnTypes]. A property whose type differs between tables is ANY.
+func (f *Frame) ColumnTypes() []string {
+	types := make([]string, len(f.columns))
+	for i, c := range f.columns {
+		switch {
+		case c.fields != nil:
+			types[i] = f.propertyType(c.fields)
+		case c.tableName != nil:
+			types[i] = abi.String.String()
+		default:
+			types[i] = f.out.Fields[c.cells].Type.NotNull().String()
+		}
+	}
+	return types
+}
+
+func (f *Frame) propertyType(fields map[int]int) (common string) {
+	for table, field := range fields {
+		var columns abi.Columns
+		if f.elements == abi.SubgraphNode {
+			columns = f.out.Schema.Nodes[table].Columns
+		} else {
+			columns = f.out.Schema.Rels[table].Columns
+		}
+		name := columns[field].Type.NotNull().String()
+		if common != "" && name != common {
+			return abi.Any.String()
+		}
+		common = name
+	}
+	return common
+}
+
 // Value returns a copy of one cell. It panics if either index is out of range.
 func (f *Frame) Value(row, column int) Value {
-	element := f.out.cell(f.rows[row], f.elements)
+	element := cellAt(f.out, f.rows[row], f.elements)
 	switch c := &f.columns[column]; {
 	case c.fields != nil:
 		if field, ok := c.fields[element.Table()]; ok {
@@ -139,7 +173,7 @@ func (f *Frame) Value(row, column int) Value {
 	case c.tableName != nil:
 		return StringValue(c.tableName(element))
 	default:
-		return f.out.cell(f.rows[row], c.cells).Value()
+		return cellAt(f.out, f.rows[row], c.cells).Value()
 	}
 }
 
@@ -147,12 +181,12 @@ func (f *Frame) Value(row, column int) Value {
 // for each table of that kind.
 func (r *Result) CountByTable(column, from, to int, counts []int) {
 	out := r.open()
-	if tags := out.columns[column].tags; len(counts) == 1 && tags != nil {
+	if tags := out.Columns[column].Tags; len(counts) == 1 && tags != nil {
 		counts[0] += to - from - bytes.Count(tags[from:to], []byte{byte(abi.Null)})
 		return
 	}
 	for row := from; row < to; row++ {
-		if c := out.cell(row, column); !c.IsNull() {
+		if c := cellAt(out, row, column); !c.IsNull() {
 			counts[c.Table()]++
 		}
 	}

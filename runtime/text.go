@@ -11,7 +11,7 @@ import (
 	"unicode"
 )
 
-// String returns the value as the openCypher TCK spells it, such as [1, 2.0, 'three', (:Label {key: null})].
+// String returns the value as the openCypher TCK writes it, such as [1, 2.0, 'three', (:Label {key: null})].
 // Dates, timestamps and intervals are in ISO 8601, unquoted.
 func (v Value) String() string { return string(v.appendText(nil)) }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/internal/failure"
 )
 
 // ValueOf converts a Go value: nil, a boolean, number or string, a [time.Time], one of this package's value types,
@@ -34,7 +35,7 @@ func valueOf(v any, depth int) (Value, error) {
 		return TimestampValue(v), nil
 	case time.Duration:
 		if v%time.Microsecond != 0 {
-			return Value{}, classed(ErrUnsupported, "an INTERVAL holds whole microseconds, not %v", v)
+			return Value{}, failure.New(ErrUnsupported, "an INTERVAL holds whole microseconds, not %v", v)
 		}
 		return IntervalValue(Interval{Microseconds: v.Microseconds()}), nil
 	case Interval:
@@ -60,7 +61,7 @@ func reflectedValue(r reflect.Value, depth int) (_ Value, err error) {
 		return IntValue(r.Int()), nil
 	case r.CanUint():
 		if r.Uint() > math.MaxInt64 {
-			return Value{}, classed(ErrOverflow, "%d does not fit in INT64", r.Uint())
+			return Value{}, failure.New(ErrOverflow, "%d does not fit in INT64", r.Uint())
 		}
 		return IntValue(int64(r.Uint())), nil
 	case r.CanFloat():
@@ -84,6 +85,6 @@ func reflectedValue(r reflect.Value, depth int) (_ Value, err error) {
 		}
 		return MapValue(entries), nil
 	default:
-		return Value{}, classed(ErrType, "a Go %v is no value of the query language", r.Type())
+		return Value{}, failure.New(ErrType, "a Go %v is no value of the query language", r.Type())
 	}
 }

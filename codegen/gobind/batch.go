@@ -86,14 +86,14 @@ func (g *generator) writeOneBatch(f *jen.File, q *query) {
 	q.batchMethod(f, "Batch", doc).Params(jen.Index().Add(q.row()), jen.Error()).Block(
 		q.openBatch(jen.Nil()),
 		q.readRows(),
-		jen.Return(g.helper("spread").Call(jen.Id("rows"), jen.Err()), jen.Err()),
+		jen.Return(helper("Spread").Call(jen.Id("rows"), jen.Err()), jen.Err()),
 	)
 	f.Line()
 
 	name := q.name + "Columns"
 	declareStruct(f, name, fmt.Sprintf("%s holds the rows of %sBatch, a slice a column.", name, q.name), q.columnFields())
 	columns := literal(name, q.columns, func(i int) *jen.Statement {
-		return g.helper("spread").Call(g.readColumn(q, i), jen.Err())
+		return helper("Spread").Call(g.readColumn(q, i), jen.Err())
 	})
 	doc = fmt.Sprintf("%sBatchColumns is %[1]sBatch by columns, each with an item for each set.", q.name)
 	q.batchMethod(f, "BatchColumns", doc).Params(jen.Id(name), jen.Error()).Block(
@@ -107,7 +107,7 @@ func (g *generator) writeManyBatch(f *jen.File, q *query) {
 	q.batchMethod(f, "Batch", q.batchDoc("the rows", "none")).Params(jen.Index().Index().Add(q.row()), jen.Error()).Block(
 		q.openBatch(jen.Nil()),
 		q.readRows(),
-		jen.Return(g.helper("split").Call(jen.Id("rows"), jen.Id("offsets")), jen.Err()),
+		jen.Return(helper("Split").Call(jen.Id("rows"), jen.Id("offsets")), jen.Err()),
 	)
 	f.Line()
 
@@ -143,7 +143,7 @@ func (g *generator) writeSubgraphBatch(f *jen.File, q *query, fields []field) {
 		body.For(jen.List(jen.Id("i"), jen.Id("after")).Op(":=").Range().Id("subs")).Block(
 			subs.Clone().Op("=").Add(literal(name, fields, func(i int) *jen.Statement {
 				length := func(of string) jen.Code { return jen.Len(jen.Id(of).Dot(fields[i].name)) }
-				return g.helper("cut").Call(jen.Id("all").Dot(fields[i].name), length("before"), length("after"))
+				return helper("Cut").Call(jen.Id("all").Dot(fields[i].name), length("before"), length("after"))
 			})),
 			jen.Id("before").Op("=").Id("after"),
 		)

@@ -18,14 +18,14 @@ func (q *query) columnFields() []field {
 
 // readColumn returns a column of result as a slice.
 func (g *generator) readColumn(q *query, i int) *jen.Statement {
-	t, decode := q.columns[i].typ, "decodeColumn"
+	t, decode := q.columns[i].typ, "DecodeColumn"
 	switch {
 	case t.nullable:
-		t, decode = t.notNull(), "decodeNullColumn"
+		t, decode = t.notNull(), "DecodeNullColumn"
 	case t.plain == plains[abi.Int64] || t.plain == plains[abi.Double]:
 		return jen.Id("result").Dot(t.plain.accessor + "s").Call(jen.Lit(i))
 	}
-	return g.helper(decode).Call(jen.Id("result"), jen.Lit(i), g.sharingReader(t, i, 0))
+	return helper(decode).Call(jen.Id("result"), jen.Lit(i), g.sharingReader(t, i, 0))
 }
 
 func (g *generator) writeColumns(f *jen.File, q *query) {
@@ -45,8 +45,8 @@ func (g *generator) sharingReader(t *goType, column, depth int) *jen.Statement {
 	case t.elem == nil:
 		return g.reader(t)
 	case t.nullable:
-		return g.helper("orNull").Call(g.sharingReader(t.notNull(), column, depth))
+		return helper("OrNull").Call(g.sharingReader(t.notNull(), column, depth))
 	default:
-		return g.helper("sharedLists").Call(jen.Id("result"), jen.Lit(column), jen.Lit(depth), g.sharingReader(t.elem, column, depth+1))
+		return helper("SharedLists").Call(jen.Id("result"), jen.Lit(column), jen.Lit(depth), g.sharingReader(t.elem, column, depth+1))
 	}
 }

@@ -17,6 +17,7 @@ import (
 
 const (
 	runtimePath = "github.com/gfqlc/gfqlc/runtime"
+	implPath    = runtimePath + "/genimpl"
 	loadPath    = runtimePath + "/load"
 	arrowPath   = loadPath + "/arrow"
 	arrayPath   = "github.com/apache/arrow-go/v18/arrow/array"
@@ -55,7 +56,7 @@ func Generate(p Package) (map[string][]byte, error) {
 		return nil, fmt.Errorf("%q cannot be the name of a Go package", p.Name)
 	}
 	g := &generator{
-		Package: p, globals: newScope("Graph", "Load", "New", "Querier", "Tables"), helpers: map[string]bool{}, files: map[string][]byte{},
+		Package: p, globals: newScope("Graph", "Load", "New", "Querier", "Tables"), files: map[string][]byte{},
 	}
 	if p.Arrow {
 		g.globals.pick("FromArrow")
@@ -78,11 +79,10 @@ func Generate(p Package) (map[string][]byte, error) {
 		}
 		g.addGo(queriesFile, f)
 	}
-	// The graph's file comes last, because it holds the types and helpers that the queries turned out to need.
+	// The graph's file comes last, because it holds the types that the queries turned out to need.
 	f := g.newFile()
 	g.writeGraph(f)
 	g.writeRecords(f)
-	g.writeHelpers(f)
 	g.addGo(graphFile, f)
 	schema := *p.Schema
 	schema.Version = abi.Version
@@ -101,7 +101,6 @@ type generator struct {
 	// nodes and rels have a record for each table, and records has these and the records of maps.
 	nodes, rels []*record
 	records     []*record
-	helpers     map[string]bool
 
 	files map[string][]byte
 	err   error
@@ -109,6 +108,9 @@ type generator struct {
 
 // rt returns a name of the runtime package.
 func rt(name string) *jen.Statement { return jen.Qual(runtimePath, name) }
+
+// helper returns a function of the package that serves generated code.
+func helper(name string) *jen.Statement { return jen.Qual(implPath, name) }
 
 // lines is a braced list with one item a line.
 var lines = jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}

@@ -111,9 +111,9 @@ func (t *goType) code() *jen.Statement {
 func (g *generator) read(t *goType, cell *jen.Statement) *jen.Statement {
 	switch {
 	case t.nullable:
-		return g.helper("decodeNull").Call(cell, g.reader(t.notNull()))
+		return helper("DecodeNull").Call(cell, g.reader(t.notNull()))
 	case t.elem != nil:
-		return g.helper("decodeList").Call(cell, g.reader(t.elem))
+		return helper("DecodeList").Call(cell, g.reader(t.elem))
 	case t.record != nil:
 		return g.reader(t).Call(cell)
 	case t.plain == openMap:
@@ -142,11 +142,11 @@ func (g *generator) reader(t *goType) *jen.Statement {
 func (g *generator) write(t *goType, value *jen.Statement) *jen.Statement {
 	switch {
 	case t.nullable:
-		return g.helper("encodeNull").Call(value, g.writer(t.notNull()))
+		return helper("EncodeNull").Call(value, g.writer(t.notNull()))
 	case t.elem != nil && t.elem.plain == dynamic:
 		return rt("ListValue").Call(value.Op("..."))
 	case t.elem != nil:
-		return g.helper("encodeList").Call(value, g.writer(t.elem))
+		return helper("EncodeList").Call(value, g.writer(t.elem))
 	case t.plain == dynamic:
 		return value
 	default:

@@ -16,7 +16,7 @@ type desk struct {
 	busy, warm kernel.Bool
 }
 
-func (d *desk) mailbox() kernel.Ptr { return d.post.Plus(abi.PostMailbox) }
+func (d *desk) mailbox() kernel.Ptr { return d.post.Plus(abi.ChannelMailbox) }
 
 func (d *desk) chooseGraph(body func(*Graph)) {
 	graphs := d.server.graphs
@@ -24,7 +24,7 @@ func (d *desk) chooseGraph(body func(*Graph)) {
 }
 
 func bellIndex(word kernel.U64) kernel.U32 {
-	return word.Shr(abi.BellIndexShift).U32().Mask(abi.BellIndexMask)
+	return word.Shr(abi.DoorbellIndexShift).U32().Mask(abi.DoorbellIndexMask)
 }
 
 // eagerPolls is how often a coordinator looks for a request without a pause, since calls often come in a row.
@@ -41,15 +41,15 @@ func (d *desk) listen(stop *kernel.Label) {
 		b.Loop("listen", func(heard *kernel.Label) {
 			word.Set(d.post.Index(lane, wordBytes).Relaxed().System().U64())
 			head := word.FromLane(b.U32(0))
-			isPatch.Set(lane.Minus(1).Lt(bellIndex(head)).And(bellIndex(head).IsNot(abi.BellReload)))
-			stale := isPatch.And(word.Xor(head).Shr(abi.BellRingShift).IsNot(0))
+			isPatch.Set(lane.Minus(1).Lt(bellIndex(head)).And(bellIndex(head).IsNot(abi.DoorbellReload)))
+			stale := isPatch.And(word.Xor(head).Shr(abi.DoorbellRingShift).IsNot(0))
 			b.If(head.Ne(d.rung).And(stale.InAnyLane().Not()), func() {
 				d.rung.Set(head)
 				heard.Break()
 			})
 			b.IfElse(polls.Below(eagerPolls), func() { polls.Set(polls.Plus(1)) }, func() { b.Sleep(pollPause) })
 		})
-		b.If(d.rung.U32().Is(abi.BellLeave), func() {
+		b.If(d.rung.U32().Is(abi.DoorbellLeave), func() {
 			b.If(lane.Is(0), func() {
 				kernel.AtomicAdd(d.left, b.U32(1))
 				answered.Store(d.rung)
@@ -57,7 +57,7 @@ func (d *desk) listen(stop *kernel.Label) {
 			stop.Break()
 		})
 		b.SyncWarp() // the first lane has finished with the last request's frame
-		b.IfElse(d.warm.And(bellIndex(d.rung).IsNot(abi.BellReload)), func() { d.patch(word, isPatch) }, d.reload)
+		b.IfElse(d.warm.And(bellIndex(d.rung).IsNot(abi.DoorbellReload)), func() { d.patch(word, isPatch) }, d.reload)
 		d.start(d.mailbox(), d.own)
 		b.If(d.Request(abi.RequestInputBytes).IsNot(0), d.acquire)
 		for _, count := range []kernel.U32{d.resume, d.queued, d.soloTasks, d.postedTasks} {
@@ -78,8 +78,8 @@ func (d *desk) patch(word kernel.U64, isPatch kernel.Bool) {
 	b := d.B
 	b.If(isPatch, func() {
 		index := bellIndex(word)
-		first := kernel.Select(index.Below(abi.BellParam), b.U32(uint32(2*d.wordFacts())), b.U32(2*wordParams))
-		d.requestWord(0).Index(first.Add(index.Mask(abi.BellParam-1)), 4).Store(word.U32())
+		first := kernel.Select(index.Below(abi.DoorbellParam), b.U32(uint32(2*d.wordFacts())), b.U32(2*wordParams))
+		d.requestWord(0).Index(first.Add(index.Mask(abi.DoorbellParam-1)), 4).Store(word.U32())
 	})
 }
 

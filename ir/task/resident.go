@@ -46,7 +46,7 @@ func (r *Resident) Build(entry string) (*kernel.Module, *abi.Resident, error) {
 	}
 	s := &server{queue: &queue{r.graphs[0], width}, graphs: r.graphs}
 	module, err := r.finish(s.entry(entry, [3]string{"posts", "control", "coordinators"}, s.serve))
-	return module, &abi.Resident{Version: abi.Version, Entry: entry, PostBytes: s.postBytes(), ControlBytes: s.controlBytes()}, err
+	return module, &abi.Resident{Version: abi.Version, Entry: entry, ChannelBytes: s.postBytes(), ControlBytes: s.controlBytes()}, err
 }
 
 // server generates a resident kernel's roles.
@@ -56,7 +56,7 @@ type server struct {
 }
 
 func (s *server) postBytes() int {
-	return (abi.PostMailbox + abi.MailboxRequest + s.request.Bytes + cacheLine - 1) / cacheLine * cacheLine
+	return (abi.ChannelMailbox + abi.MailboxRequest + s.request.Bytes + cacheLine - 1) / cacheLine * cacheLine
 }
 
 // partsOf returns a coordinator's tickets and its part of the control block.

@@ -1,6 +1,7 @@
 package simt
 
 import (
+	"runtime"
 	"sync/atomic"
 	"unsafe"
 )
@@ -18,9 +19,10 @@ type page [pageSize / 8]uint64
 type region struct {
 	addr, size uint64
 	mapped     bool
-	fromSystem bool
 	bytes      []byte
 	pages      []atomic.Pointer[page]
+	// ifLost is set if bytes lies outside the heap. It frees them if the device is dropped without being closed.
+	ifLost *runtime.Cleanup
 	// blank is what each word of a new page holds. It may change only before the region is used.
 	blank uint64
 }
@@ -41,17 +43,21 @@ func newRegion(size int, mapped, check bool) (r *region, err error) {
 	case size < leastFromSystem:
 		r.bytes = bytesOf(make([]uint64, words))
 	default:
-		r.bytes, err = takeFromSystem(8 * words)
-		r.fromSystem = true
+		if r.bytes, err = takeFromSystem(8 * words); err != nil {
+			return nil, err
+		}
+		r.ifLost = new(runtime.AddCleanup(r, func(memory []byte) { _ = returnToSystem(memory) }, r.bytes))
 	}
-	return r, err
+	return r, nil
 }
 
 // free runs when nothing uses the region.
 func (r *region) free() error {
-	if !r.fromSystem {
+	if r.ifLost == nil {
 		return nil
 	}
+	r.ifLost.Stop()
+	defer runtime.KeepAlive(r) // or the cleanup might have been queued already
 	return returnToSystem(r.bytes)
 }
 

@@ -2,6 +2,8 @@ package layout
 
 import (
 	"encoding/binary"
+	"slices"
+	"unsafe"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
@@ -38,4 +40,56 @@ func Relocate(sequences []byte, base uint64, strings *Strings, dictionary uint64
 		}
 		sequences = sequences[abi.SequenceBytes(length):]
 	}
+}
+
+// Objects is a run of strings and sequences that is being written.
+type Objects struct {
+	Bytes []byte
+	// Base is the address that Bytes will have.
+	Base uint64
+}
+
+// Sequence is a sequence among some Objects. It is kept as an offset, because adding its items may move their memory.
+type Sequence struct{ At, Len int }
+
+// AddString returns the address of a new string.
+func (o *Objects) AddString(text string) uint64 {
+	at := len(o.Bytes)
+	o.Bytes = AppendString(o.Bytes, text)
+	return o.Base + uint64(at)
+}
+
+// AddSequence returns a new sequence, whose tags are all Null and whose payloads are undefined.
+func (o *Objects) AddSequence(length int) Sequence {
+	at := len(o.Bytes)
+	o.Bytes = slices.Grow(o.Bytes, abi.SequenceBytes(length))[:at+abi.SequenceBytes(length)]
+	clear(o.Bytes[at+abi.ObjectHeader+8*length:])
+	binary.LittleEndian.PutUint32(o.Bytes[at:], uint32(length))
+	binary.LittleEndian.PutUint32(o.Bytes[at+4:], uint32(length))
+	return Sequence{at, length}
+}
+
+// Addr returns the address of a sequence.
+func (o *Objects) Addr(s Sequence) uint64 { return o.Base + uint64(s.At) }
+
+// Items returns the payloads and the tags of a sequence. They are valid until another object is added.
+func (o *Objects) Items(s Sequence) (payloads []uint64, tags []byte) {
+	items := o.Bytes[s.At+abi.ObjectHeader:]
+	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(items))), s.Len), items[8*s.Len:][:s.Len]
+}
+
+// Set writes one item of a sequence.
+func (o *Objects) Set(s Sequence, i int, payload uint64, tag abi.Kind) {
+	items := o.Bytes[s.At+abi.ObjectHeader:]
+	binary.LittleEndian.PutUint64(items[8*i:], payload)
+	items[8*s.Len+i] = byte(tag)
+}
+
+// Keep shortens a sequence to the items at some positions, which ascend.
+func (o *Objects) Keep(s Sequence, positions []uint64) {
+	payloads, tags := o.Items(s)
+	for to, from := range positions {
+		payloads[to], tags[to] = payloads[from], tags[from]
+	}
+	binary.LittleEndian.PutUint32(o.Bytes[s.At:], uint32(len(positions)))
 }
