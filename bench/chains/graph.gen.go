@@ -79,13 +79,6 @@ type LinkEdge struct {
 	Target int64 `json:"target"`
 }
 
-func cut[T any](items []T, from, to int) []T {
-	if from == to {
-		return nil
-	}
-	return items[from:to:to]
-}
-
 //go:embed chains.gfql
 var sources embed.FS
 

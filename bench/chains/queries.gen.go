@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 )
 
 // Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
@@ -80,8 +81,8 @@ func (g *Graph) TwoHopsBatch(ctx context.Context, sets []TwoHopsParams) ([]TwoHo
 	}
 	for i, after := range subs {
 		subs[i] = TwoHopsGraph{
-			Vertex: cut(all.Vertex, len(before.Vertex), len(after.Vertex)),
-			Link:   cut(all.Link, len(before.Link), len(after.Link)),
+			Vertex: genimpl.Cut(all.Vertex, len(before.Vertex), len(after.Vertex)),
+			Link:   genimpl.Cut(all.Link, len(before.Link), len(after.Link)),
 		}
 		before = after
 	}
@@ -181,8 +182,8 @@ func (g *Graph) ThreeHopsBatch(ctx context.Context, sets []ThreeHopsParams) ([]T
 	}
 	for i, after := range subs {
 		subs[i] = ThreeHopsGraph{
-			Vertex: cut(all.Vertex, len(before.Vertex), len(after.Vertex)),
-			Link:   cut(all.Link, len(before.Link), len(after.Link)),
+			Vertex: genimpl.Cut(all.Vertex, len(before.Vertex), len(after.Vertex)),
+			Link:   genimpl.Cut(all.Link, len(before.Link), len(after.Link)),
 		}
 		before = after
 	}
@@ -282,8 +283,8 @@ func (g *Graph) FixedPointBatch(ctx context.Context, sets []FixedPointParams) ([
 	}
 	for i, after := range subs {
 		subs[i] = FixedPointGraph{
-			Vertex: cut(all.Vertex, len(before.Vertex), len(after.Vertex)),
-			Link:   cut(all.Link, len(before.Link), len(after.Link)),
+			Vertex: genimpl.Cut(all.Vertex, len(before.Vertex), len(after.Vertex)),
+			Link:   genimpl.Cut(all.Link, len(before.Link), len(after.Link)),
 		}
 		before = after
 	}

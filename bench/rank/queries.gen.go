@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 )
 
 // Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
@@ -66,7 +67,7 @@ func (g *Graph) MomentsBatch(ctx context.Context, sets []MomentsParams) ([]Momen
 	for i := range rows {
 		rows[i] = readMomentsRow(result, i)
 	}
-	return spread(rows, err), err
+	return genimpl.Spread(rows, err), err
 }
 
 // MomentsColumns holds the rows of MomentsBatch, a slice a column.
@@ -87,8 +88,8 @@ func (g *Graph) MomentsBatchColumns(ctx context.Context, sets []MomentsParams) (
 	defer batch.Close()
 	result, err := batch.FirstRows()
 	return MomentsColumns{
-		Mean:    spread(result.Floats(0), err),
-		Squares: spread(result.Floats(1), err),
+		Mean:    genimpl.Spread(result.Floats(0), err),
+		Squares: genimpl.Spread(result.Floats(1), err),
 	}, err
 }
 

@@ -79,29 +79,6 @@ type LinkEdge struct {
 	Target int64 `json:"target"`
 }
 
-// spread puts the values of the sets that succeeded in their places among all sets.
-func spread[T any](values []T, err error) []T {
-	failed, ok := err.(*runtime.BatchError)
-	if !ok {
-		return values
-	}
-	all := make([]T, len(failed.Sets))
-	for set := range all {
-		if failed.Sets[set] == nil {
-			all[set], values = values[0], values[1:]
-		}
-	}
-	return all
-}
-
-func split[T any](rows []T, offsets []int) [][]T {
-	sets := make([][]T, len(offsets)-1)
-	for i := range sets {
-		sets[i] = rows[offsets[i]:offsets[i+1]:offsets[i+1]]
-	}
-	return sets
-}
-
 //go:embed search.gfql
 var sources embed.FS
 

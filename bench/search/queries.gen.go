@@ -7,6 +7,7 @@ import (
 	"iter"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 )
 
 // Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
@@ -66,7 +67,7 @@ func (g *Graph) ReachableBatch(ctx context.Context, sets []ReachableParams) ([]R
 	for i := range rows {
 		rows[i] = readReachableRow(result, i)
 	}
-	return spread(rows, err), err
+	return genimpl.Spread(rows, err), err
 }
 
 // ReachableColumns holds the rows of ReachableBatch, a slice a column.
@@ -83,7 +84,7 @@ func (g *Graph) ReachableBatchColumns(ctx context.Context, sets []ReachableParam
 	defer batch.Close()
 	result, err := batch.FirstRows()
 	return ReachableColumns{
-		Count: spread(result.Ints(0), err),
+		Count: genimpl.Spread(result.Ints(0), err),
 	}, err
 }
 
@@ -156,7 +157,7 @@ func (g *Graph) WithinThreeBatch(ctx context.Context, sets []WithinThreeParams) 
 	for i := range rows {
 		rows[i] = readWithinThreeRow(result, i)
 	}
-	return spread(rows, err), err
+	return genimpl.Spread(rows, err), err
 }
 
 // WithinThreeColumns holds the rows of WithinThreeBatch, a slice a column.
@@ -173,7 +174,7 @@ func (g *Graph) WithinThreeBatchColumns(ctx context.Context, sets []WithinThreeP
 	defer batch.Close()
 	result, err := batch.FirstRows()
 	return WithinThreeColumns{
-		Count: spread(result.Ints(0), err),
+		Count: genimpl.Spread(result.Ints(0), err),
 	}, err
 }
 
@@ -246,7 +247,7 @@ func (g *Graph) TwoHopsBatch(ctx context.Context, sets []TwoHopsParams) ([]TwoHo
 	for i := range rows {
 		rows[i] = readTwoHopsRow(result, i)
 	}
-	return spread(rows, err), err
+	return genimpl.Spread(rows, err), err
 }
 
 // TwoHopsColumns holds the rows of TwoHopsBatch, a slice a column.
@@ -263,7 +264,7 @@ func (g *Graph) TwoHopsBatchColumns(ctx context.Context, sets []TwoHopsParams) (
 	defer batch.Close()
 	result, err := batch.FirstRows()
 	return TwoHopsColumns{
-		Count: spread(result.Ints(0), err),
+		Count: genimpl.Spread(result.Ints(0), err),
 	}, err
 }
 
@@ -392,7 +393,7 @@ func (g *Graph) NeighboursBatch(ctx context.Context, sets []NeighboursParams) ([
 	for i := range rows {
 		rows[i] = readNeighboursRow(result, i)
 	}
-	return split(rows, offsets), err
+	return genimpl.Split(rows, offsets), err
 }
 
 // NeighboursBatchColumns is NeighboursBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].

@@ -260,22 +260,6 @@ type InCountryEdge struct {
 	Target int64 `json:"target"`
 }
 
-func decodeColumn[T any](result *runtime.Result, column int, read func(runtime.Cell) T) []T {
-	values := make([]T, result.Len())
-	for row := range values {
-		values[row] = read(result.Cell(row, column))
-	}
-	return values
-}
-
-func split[T any](rows []T, offsets []int) [][]T {
-	sets := make([][]T, len(offsets)-1)
-	for i := range sets {
-		sets[i] = rows[offsets[i]:offsets[i+1]:offsets[i+1]]
-	}
-	return sets
-}
-
 //go:embed social.gfql
 var sources embed.FS
 

@@ -7,6 +7,7 @@ import (
 	"iter"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 )
 
 // Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
@@ -86,7 +87,7 @@ func (g *Graph) MostFollowedColumns(ctx context.Context) (MostFollowedColumns, e
 	defer result.Close()
 	return MostFollowedColumns{
 		ID:        result.Ints(0),
-		Name:      decodeColumn(result, 1, runtime.Cell.Text),
+		Name:      genimpl.DecodeColumn(result, 1, runtime.Cell.Text),
 		Followers: result.Ints(2),
 	}, nil
 }
@@ -164,11 +165,11 @@ func (g *Graph) HomeOfMostFollowedColumns(ctx context.Context) (HomeOfMostFollow
 	}
 	defer result.Close()
 	return HomeOfMostFollowedColumns{
-		Name:      decodeColumn(result, 0, runtime.Cell.Text),
+		Name:      genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
 		Followers: result.Ints(1),
-		City:      decodeColumn(result, 2, runtime.Cell.Text),
-		State:     decodeColumn(result, 3, runtime.Cell.Text),
-		Country:   decodeColumn(result, 4, runtime.Cell.Text),
+		City:      genimpl.DecodeColumn(result, 2, runtime.Cell.Text),
+		State:     genimpl.DecodeColumn(result, 3, runtime.Cell.Text),
+		Country:   genimpl.DecodeColumn(result, 4, runtime.Cell.Text),
 	}, nil
 }
 
@@ -246,7 +247,7 @@ func (g *Graph) YoungestCitiesColumns(ctx context.Context, p YoungestCitiesParam
 	}
 	defer result.Close()
 	return YoungestCitiesColumns{
-		City: decodeColumn(result, 0, runtime.Cell.Text),
+		City: genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
 		Age:  result.Floats(1),
 	}, nil
 }
@@ -264,7 +265,7 @@ func (g *Graph) YoungestCitiesBatch(ctx context.Context, sets []YoungestCitiesPa
 	for i := range rows {
 		rows[i] = readYoungestCitiesRow(result, i)
 	}
-	return split(rows, offsets), err
+	return genimpl.Split(rows, offsets), err
 }
 
 // YoungestCitiesBatchColumns is YoungestCitiesBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
@@ -276,7 +277,7 @@ func (g *Graph) YoungestCitiesBatchColumns(ctx context.Context, sets []YoungestC
 	defer batch.Close()
 	result, offsets, err := batch.Rows()
 	return YoungestCitiesColumns{
-		City: decodeColumn(result, 0, runtime.Cell.Text),
+		City: genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
 		Age:  result.Floats(1),
 	}, offsets, err
 }
@@ -368,7 +369,7 @@ func (g *Graph) AgesByCountryColumns(ctx context.Context, p AgesByCountryParams)
 	}
 	defer result.Close()
 	return AgesByCountryColumns{
-		Country: decodeColumn(result, 0, runtime.Cell.Text),
+		Country: genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
 		People:  result.Ints(1),
 	}, nil
 }
@@ -386,7 +387,7 @@ func (g *Graph) AgesByCountryBatch(ctx context.Context, sets []AgesByCountryPara
 	for i := range rows {
 		rows[i] = readAgesByCountryRow(result, i)
 	}
-	return split(rows, offsets), err
+	return genimpl.Split(rows, offsets), err
 }
 
 // AgesByCountryBatchColumns is AgesByCountryBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
@@ -398,7 +399,7 @@ func (g *Graph) AgesByCountryBatchColumns(ctx context.Context, sets []AgesByCoun
 	defer batch.Close()
 	result, offsets, err := batch.Rows()
 	return AgesByCountryColumns{
-		Country: decodeColumn(result, 0, runtime.Cell.Text),
+		Country: genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
 		People:  result.Ints(1),
 	}, offsets, err
 }
@@ -545,7 +546,7 @@ func (g *Graph) FansInCityBatch(ctx context.Context, sets []FansInCityParams) ([
 	for i := range rows {
 		rows[i] = readFansInCityRow(result, i)
 	}
-	return split(rows, offsets), err
+	return genimpl.Split(rows, offsets), err
 }
 
 // FansInCityBatchColumns is FansInCityBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
@@ -649,7 +650,7 @@ func (g *Graph) CitiesOfFansColumns(ctx context.Context, p CitiesOfFansParams) (
 	}
 	defer result.Close()
 	return CitiesOfFansColumns{
-		City:   decodeColumn(result, 0, runtime.Cell.Text),
+		City:   genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
 		People: result.Ints(1),
 	}, nil
 }
@@ -667,7 +668,7 @@ func (g *Graph) CitiesOfFansBatch(ctx context.Context, sets []CitiesOfFansParams
 	for i := range rows {
 		rows[i] = readCitiesOfFansRow(result, i)
 	}
-	return split(rows, offsets), err
+	return genimpl.Split(rows, offsets), err
 }
 
 // CitiesOfFansBatchColumns is CitiesOfFansBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
@@ -679,7 +680,7 @@ func (g *Graph) CitiesOfFansBatchColumns(ctx context.Context, sets []CitiesOfFan
 	defer batch.Close()
 	result, offsets, err := batch.Rows()
 	return CitiesOfFansColumns{
-		City:   decodeColumn(result, 0, runtime.Cell.Text),
+		City:   genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
 		People: result.Ints(1),
 	}, offsets, err
 }
@@ -782,7 +783,7 @@ func (g *Graph) StateOfFansColumns(ctx context.Context, p StateOfFansParams) (St
 	}
 	defer result.Close()
 	return StateOfFansColumns{
-		State:  decodeColumn(result, 0, runtime.Cell.Text),
+		State:  genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
 		People: result.Ints(1),
 	}, nil
 }
@@ -800,7 +801,7 @@ func (g *Graph) StateOfFansBatch(ctx context.Context, sets []StateOfFansParams) 
 	for i := range rows {
 		rows[i] = readStateOfFansRow(result, i)
 	}
-	return split(rows, offsets), err
+	return genimpl.Split(rows, offsets), err
 }
 
 // StateOfFansBatchColumns is StateOfFansBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
@@ -812,7 +813,7 @@ func (g *Graph) StateOfFansBatchColumns(ctx context.Context, sets []StateOfFansP
 	defer batch.Close()
 	result, offsets, err := batch.Rows()
 	return StateOfFansColumns{
-		State:  decodeColumn(result, 0, runtime.Cell.Text),
+		State:  genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
 		People: result.Ints(1),
 	}, offsets, err
 }
@@ -1038,7 +1039,7 @@ func (g *Graph) PathsByAgeBatch(ctx context.Context, sets []PathsByAgeParams) ([
 	for i := range rows {
 		rows[i] = readPathsByAgeRow(result, i)
 	}
-	return split(rows, offsets), err
+	return genimpl.Split(rows, offsets), err
 }
 
 // PathsByAgeBatchColumns is PathsByAgeBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].

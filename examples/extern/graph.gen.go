@@ -8,6 +8,7 @@ import (
 
 	"github.com/gfqlc/gfqlc/internal/bindings"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 	"github.com/gfqlc/gfqlc/runtime/load"
 )
 
@@ -70,7 +71,7 @@ func addPaper(part *runtime.Part, rows []Paper) {
 	for i := range rows {
 		columns[0].Append(runtime.IntValue(rows[i].ID))
 		columns[1].Append(runtime.StringValue(rows[i].Title))
-		columns[2].Append(encodeNull(rows[i].Topics, func(v []float32) runtime.Value { return encodeList(v, runtime.FloatValue) }))
+		columns[2].Append(genimpl.EncodeNull(rows[i].Topics, func(v []float32) runtime.Value { return genimpl.EncodeList(v, runtime.FloatValue) }))
 	}
 	part.EndRows(len(rows))
 }
@@ -100,54 +101,6 @@ type Paper struct {
 type CitesEdge struct {
 	Source int64 `json:"source"`
 	Target int64 `json:"target"`
-}
-
-func encodeNull[T any](v runtime.Null[T], write func(T) runtime.Value) runtime.Value {
-	if !v.Valid {
-		return runtime.Value{}
-	}
-	return write(v.V)
-}
-
-func encodeList[T any](list []T, write func(T) runtime.Value) runtime.Value {
-	items := make([]runtime.Value, len(list))
-	for i, item := range list {
-		items[i] = write(item)
-	}
-	return runtime.ListValue(items...)
-}
-
-func decodeNull[T any](c runtime.Cell, read func(runtime.Cell) T) runtime.Null[T] {
-	if c.IsNull() {
-		return runtime.Null[T]{}
-	}
-	return runtime.Some(read(c))
-}
-
-func decodeColumn[T any](result *runtime.Result, column int, read func(runtime.Cell) T) []T {
-	values := make([]T, result.Len())
-	for row := range values {
-		values[row] = read(result.Cell(row, column))
-	}
-	return values
-}
-
-func decodeNullColumn[T any](result *runtime.Result, column int, read func(runtime.Cell) T) []runtime.Null[T] {
-	values := make([]runtime.Null[T], result.Len())
-	for row := range values {
-		if c := result.Cell(row, column); !c.IsNull() {
-			values[row] = runtime.Some(read(c))
-		}
-	}
-	return values
-}
-
-func split[T any](rows []T, offsets []int) [][]T {
-	sets := make([][]T, len(offsets)-1)
-	for i := range sets {
-		sets[i] = rows[offsets[i]:offsets[i+1]:offsets[i+1]]
-	}
-	return sets
 }
 
 //go:embed queries.gfql schema.gfql similarity.ptx

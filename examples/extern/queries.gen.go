@@ -7,6 +7,7 @@ import (
 	"iter"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 )
 
 // Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
@@ -82,8 +83,8 @@ func (g *Graph) ClosestColumns(ctx context.Context, p ClosestParams) (ClosestCol
 	}
 	defer result.Close()
 	return ClosestColumns{
-		Title:      decodeColumn(result, 0, runtime.Cell.Text),
-		Similarity: decodeNullColumn(result, 1, runtime.Cell.Float),
+		Title:      genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
+		Similarity: genimpl.DecodeNullColumn(result, 1, runtime.Cell.Float),
 	}, nil
 }
 
@@ -100,7 +101,7 @@ func (g *Graph) ClosestBatch(ctx context.Context, sets []ClosestParams) ([][]Clo
 	for i := range rows {
 		rows[i] = readClosestRow(result, i)
 	}
-	return split(rows, offsets), err
+	return genimpl.Split(rows, offsets), err
 }
 
 // ClosestBatchColumns is ClosestBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
@@ -112,8 +113,8 @@ func (g *Graph) ClosestBatchColumns(ctx context.Context, sets []ClosestParams) (
 	defer batch.Close()
 	result, offsets, err := batch.Rows()
 	return ClosestColumns{
-		Title:      decodeColumn(result, 0, runtime.Cell.Text),
-		Similarity: decodeNullColumn(result, 1, runtime.Cell.Float),
+		Title:      genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
+		Similarity: genimpl.DecodeNullColumn(result, 1, runtime.Cell.Float),
 	}, offsets, err
 }
 
@@ -138,7 +139,7 @@ func (g *Graph) callClosestBatch(ctx context.Context, sets []ClosestParams) (*ru
 func readClosestRow(result *runtime.Result, row int) ClosestRow {
 	return ClosestRow{
 		Title:      result.Cell(row, 0).Text(),
-		Similarity: decodeNull(result.Cell(row, 1), runtime.Cell.Float),
+		Similarity: genimpl.DecodeNull(result.Cell(row, 1), runtime.Cell.Float),
 	}
 }
 
@@ -208,7 +209,7 @@ func (g *Graph) AttentionColumns(ctx context.Context, p AttentionParams) (Attent
 	defer result.Close()
 	return AttentionColumns{
 		ID:    result.Ints(0),
-		Share: decodeNullColumn(result, 1, runtime.Cell.Float),
+		Share: genimpl.DecodeNullColumn(result, 1, runtime.Cell.Float),
 	}, nil
 }
 
@@ -233,7 +234,7 @@ func (g *Graph) AttentionOnDevice(ctx context.Context, p AttentionParams) (*Atte
 	}
 	return &AttentionOnDevice{
 		ID:     runtime.NewDeviceColumn(result, 0, runtime.Cell.Int),
-		Share:  runtime.NewDeviceColumn(result, 1, func(c runtime.Cell) runtime.Null[float64] { return decodeNull(c, runtime.Cell.Float) }),
+		Share:  runtime.NewDeviceColumn(result, 1, func(c runtime.Cell) runtime.Null[float64] { return genimpl.DecodeNull(c, runtime.Cell.Float) }),
 		result: result,
 	}, nil
 }
@@ -254,7 +255,7 @@ func (g *Graph) AttentionBatch(ctx context.Context, sets []AttentionParams) ([][
 	for i := range rows {
 		rows[i] = readAttentionRow(result, i)
 	}
-	return split(rows, offsets), err
+	return genimpl.Split(rows, offsets), err
 }
 
 // AttentionBatchColumns is AttentionBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
@@ -270,7 +271,7 @@ func (g *Graph) AttentionBatchColumns(ctx context.Context, sets []AttentionParam
 	result, offsets, err := batch.Rows()
 	return AttentionColumns{
 		ID:    result.Ints(0),
-		Share: decodeNullColumn(result, 1, runtime.Cell.Float),
+		Share: genimpl.DecodeNullColumn(result, 1, runtime.Cell.Float),
 	}, offsets, err
 }
 
@@ -287,7 +288,7 @@ func (g *Graph) callAttentionBatch(ctx context.Context, sets []AttentionParams) 
 func readAttentionRow(result *runtime.Result, row int) AttentionRow {
 	return AttentionRow{
 		ID:    result.Cell(row, 0).Int(),
-		Share: decodeNull(result.Cell(row, 1), runtime.Cell.Float),
+		Share: genimpl.DecodeNull(result.Cell(row, 1), runtime.Cell.Float),
 	}
 }
 

@@ -108,20 +108,6 @@ type TransferEdge struct {
 	Day    runtime.Date `json:"day"`
 }
 
-func decodeNull[T any](c runtime.Cell, read func(runtime.Cell) T) runtime.Null[T] {
-	if c.IsNull() {
-		return runtime.Null[T]{}
-	}
-	return runtime.Some(read(c))
-}
-
-func cut[T any](items []T, from, to int) []T {
-	if from == to {
-		return nil
-	}
-	return items[from:to:to]
-}
-
 //go:embed queries.gfql schema.gfql
 var sources embed.FS
 

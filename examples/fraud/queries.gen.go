@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 )
 
 // Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
@@ -88,8 +89,8 @@ func (g *Graph) SuspectsBatch(ctx context.Context, sets []SuspectsParams) ([]Sus
 	}
 	for i, after := range subs {
 		subs[i] = SuspectsGraph{
-			Account:  cut(all.Account, len(before.Account), len(after.Account)),
-			Transfer: cut(all.Transfer, len(before.Transfer), len(after.Transfer)),
+			Account:  genimpl.Cut(all.Account, len(before.Account), len(after.Account)),
+			Transfer: genimpl.Cut(all.Transfer, len(before.Transfer), len(after.Transfer)),
 		}
 		before = after
 	}
@@ -129,7 +130,7 @@ func collectSuspectsGraph(sub *SuspectsGraph, result *runtime.Result, from, to i
 				Target: result.Cell(row, 3).Int(),
 				Amount: c.Field(0).Int(),
 				Day:    c.Field(1).Date(),
-				Hop:    decodeNull(result.Cell(row, 6), runtime.Cell.Int),
+				Hop:    genimpl.DecodeNull(result.Cell(row, 6), runtime.Cell.Int),
 			})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 	"github.com/gfqlc/gfqlc/runtime/load"
 )
 
@@ -82,8 +83,8 @@ func addPerson(part *runtime.Part, rows []Person) {
 	for i := range rows {
 		columns[0].Append(runtime.IntValue(rows[i].ID))
 		columns[1].Append(runtime.StringValue(rows[i].Name))
-		columns[2].Append(encodeNull(rows[i].Born, runtime.DateValue))
-		columns[3].Append(encodeNull(rows[i].Emails, func(v []string) runtime.Value { return encodeList(v, runtime.StringValue) }))
+		columns[2].Append(genimpl.EncodeNull(rows[i].Born, runtime.DateValue))
+		columns[3].Append(genimpl.EncodeNull(rows[i].Emails, func(v []string) runtime.Value { return genimpl.EncodeList(v, runtime.StringValue) }))
 	}
 	part.EndRows(len(rows))
 }
@@ -218,105 +219,4 @@ type WroteEdge struct {
 type LikesEdge struct {
 	Source int64 `json:"source"`
 	Target int64 `json:"target"`
-}
-
-func encodeNull[T any](v runtime.Null[T], write func(T) runtime.Value) runtime.Value {
-	if !v.Valid {
-		return runtime.Value{}
-	}
-	return write(v.V)
-}
-
-func encodeList[T any](list []T, write func(T) runtime.Value) runtime.Value {
-	items := make([]runtime.Value, len(list))
-	for i, item := range list {
-		items[i] = write(item)
-	}
-	return runtime.ListValue(items...)
-}
-
-func decodeNull[T any](c runtime.Cell, read func(runtime.Cell) T) runtime.Null[T] {
-	if c.IsNull() {
-		return runtime.Null[T]{}
-	}
-	return runtime.Some(read(c))
-}
-
-func decodeList[T any](c runtime.Cell, read func(runtime.Cell) T) []T {
-	list := make([]T, c.Len())
-	for i := range list {
-		list[i] = read(c.Item(i))
-	}
-	return list
-}
-
-func decodeColumn[T any](result *runtime.Result, column int, read func(runtime.Cell) T) []T {
-	values := make([]T, result.Len())
-	for row := range values {
-		values[row] = read(result.Cell(row, column))
-	}
-	return values
-}
-
-func decodeNullColumn[T any](result *runtime.Result, column int, read func(runtime.Cell) T) []runtime.Null[T] {
-	values := make([]runtime.Null[T], result.Len())
-	for row := range values {
-		if c := result.Cell(row, column); !c.IsNull() {
-			values[row] = runtime.Some(read(c))
-		}
-	}
-	return values
-}
-
-// sharedLists returns a reader for the lists that lie depth lists deep in a column, which cuts them all from one array.
-func sharedLists[T any](result *runtime.Result, column, depth int, read func(runtime.Cell) T) func(runtime.Cell) []T {
-	total := 0
-	for row := range result.Len() {
-		total += countItems(result.Cell(row, column), depth)
-	}
-	items := make([]T, total)
-	return func(c runtime.Cell) []T {
-		list := items[:c.Len():c.Len()]
-		items = items[len(list):]
-		for i := range list {
-			list[i] = read(c.Item(i))
-		}
-		return list
-	}
-}
-
-func countItems(c runtime.Cell, depth int) (count int) {
-	if c.IsNull() {
-		return 0
-	}
-	if depth == 0 {
-		return c.Len()
-	}
-	for i := range c.Len() {
-		count += countItems(c.Item(i), depth-1)
-	}
-	return count
-}
-
-// spread puts the values of the sets that succeeded in their places among all sets.
-func spread[T any](values []T, err error) []T {
-	failed, ok := err.(*runtime.BatchError)
-	if !ok {
-		return values
-	}
-	all := make([]T, len(failed.Sets))
-	for set := range all {
-		if failed.Sets[set] == nil {
-			all[set], values = values[0], values[1:]
-		}
-	}
-	return all
-}
-
-func split[T any](rows []T, offsets []int) [][]T {
-	sets := make([][]T, len(offsets)-1)
-	for i := range sets {
-		sets[i] = rows[offsets[i]:offsets[i+1]:offsets[i+1]]
-	}
-	return sets
 }

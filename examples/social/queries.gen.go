@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 )
 
 // Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
@@ -73,7 +74,7 @@ func (g *Graph) ProfileBatch(ctx context.Context, sets []ProfileParams) ([]Profi
 	for i := range rows {
 		rows[i] = readProfileRow(result, i)
 	}
-	return spread(rows, err), err
+	return genimpl.Spread(rows, err), err
 }
 
 // ProfileColumns holds the rows of ProfileBatch, a slice a column.
@@ -93,10 +94,10 @@ func (g *Graph) ProfileBatchColumns(ctx context.Context, sets []ProfileParams) (
 	defer batch.Close()
 	result, err := batch.FirstRows()
 	return ProfileColumns{
-		Name:   spread(decodeColumn(result, 0, runtime.Cell.Text), err),
-		Born:   spread(decodeNullColumn(result, 1, runtime.Cell.Date), err),
-		Emails: spread(decodeNullColumn(result, 2, sharedLists(result, 2, 0, runtime.Cell.Text)), err),
-		City:   spread(decodeColumn(result, 3, runtime.Cell.Text), err),
+		Name:   genimpl.Spread(genimpl.DecodeColumn(result, 0, runtime.Cell.Text), err),
+		Born:   genimpl.Spread(genimpl.DecodeNullColumn(result, 1, runtime.Cell.Date), err),
+		Emails: genimpl.Spread(genimpl.DecodeNullColumn(result, 2, genimpl.SharedLists(result, 2, 0, runtime.Cell.Text)), err),
+		City:   genimpl.Spread(genimpl.DecodeColumn(result, 3, runtime.Cell.Text), err),
 	}, err
 }
 
@@ -121,8 +122,8 @@ func (g *Graph) callProfileBatch(ctx context.Context, sets []ProfileParams) (*ru
 func readProfileRow(result *runtime.Result, row int) ProfileRow {
 	return ProfileRow{
 		Name:   result.Cell(row, 0).Text(),
-		Born:   decodeNull(result.Cell(row, 1), runtime.Cell.Date),
-		Emails: decodeNull(result.Cell(row, 2), func(c runtime.Cell) []string { return decodeList(c, runtime.Cell.Text) }),
+		Born:   genimpl.DecodeNull(result.Cell(row, 1), runtime.Cell.Date),
+		Emails: genimpl.DecodeNull(result.Cell(row, 2), func(c runtime.Cell) []string { return genimpl.DecodeList(c, runtime.Cell.Text) }),
 		City:   result.Cell(row, 3).Text(),
 	}
 }
@@ -194,8 +195,8 @@ func (g *Graph) CircleColumns(ctx context.Context, p CircleParams) (CircleColumn
 	}
 	defer result.Close()
 	return CircleColumns{
-		Name: decodeColumn(result, 0, runtime.Cell.Text),
-		Born: decodeNullColumn(result, 1, runtime.Cell.Date),
+		Name: genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
+		Born: genimpl.DecodeNullColumn(result, 1, runtime.Cell.Date),
 	}, nil
 }
 
@@ -212,7 +213,7 @@ func (g *Graph) CircleBatch(ctx context.Context, sets []CircleParams) ([][]Circl
 	for i := range rows {
 		rows[i] = readCircleRow(result, i)
 	}
-	return split(rows, offsets), err
+	return genimpl.Split(rows, offsets), err
 }
 
 // CircleBatchColumns is CircleBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
@@ -224,8 +225,8 @@ func (g *Graph) CircleBatchColumns(ctx context.Context, sets []CircleParams) (co
 	defer batch.Close()
 	result, offsets, err := batch.Rows()
 	return CircleColumns{
-		Name: decodeColumn(result, 0, runtime.Cell.Text),
-		Born: decodeNullColumn(result, 1, runtime.Cell.Date),
+		Name: genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
+		Born: genimpl.DecodeNullColumn(result, 1, runtime.Cell.Date),
 	}, offsets, err
 }
 
@@ -252,7 +253,7 @@ func (g *Graph) callCircleBatch(ctx context.Context, sets []CircleParams) (*runt
 func readCircleRow(result *runtime.Result, row int) CircleRow {
 	return CircleRow{
 		Name: result.Cell(row, 0).Text(),
-		Born: decodeNull(result.Cell(row, 1), runtime.Cell.Date),
+		Born: genimpl.DecodeNull(result.Cell(row, 1), runtime.Cell.Date),
 	}
 }
 
@@ -306,7 +307,7 @@ func (g *Graph) SeparationBatch(ctx context.Context, sets []SeparationParams) ([
 	for i := range rows {
 		rows[i] = readSeparationRow(result, i)
 	}
-	return spread(rows, err), err
+	return genimpl.Spread(rows, err), err
 }
 
 // SeparationColumns holds the rows of SeparationBatch, a slice a column.
@@ -323,7 +324,7 @@ func (g *Graph) SeparationBatchColumns(ctx context.Context, sets []SeparationPar
 	defer batch.Close()
 	result, err := batch.FirstRows()
 	return SeparationColumns{
-		Steps: spread(result.Ints(0), err),
+		Steps: genimpl.Spread(result.Ints(0), err),
 	}, err
 }
 
@@ -418,9 +419,9 @@ func (g *Graph) PopularColumns(ctx context.Context) (PopularColumns, error) {
 	}
 	defer result.Close()
 	return PopularColumns{
-		Author: decodeColumn(result, 0, runtime.Cell.Text),
-		Text:   decodeColumn(result, 1, runtime.Cell.Text),
-		At:     decodeColumn(result, 2, runtime.Cell.Timestamp),
+		Author: genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
+		Text:   genimpl.DecodeColumn(result, 1, runtime.Cell.Text),
+		At:     genimpl.DecodeColumn(result, 2, runtime.Cell.Timestamp),
 		Likes:  result.Ints(3),
 	}, nil
 }

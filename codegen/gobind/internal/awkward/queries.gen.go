@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 )
 
 // Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
@@ -103,8 +104,8 @@ func (g *Graph) RangeColumns(ctx context.Context, p RangeParams) (RangeColumns, 
 	}
 	defer result.Close()
 	return RangeColumns{
-		Row:  decodeColumn(result, 0, readRangeRowMap),
-		Row2: decodeColumn(result, 1, readGraphNode),
+		Row:  genimpl.DecodeColumn(result, 0, readRangeRowMap),
+		Row2: genimpl.DecodeColumn(result, 1, readGraphNode),
 	}, nil
 }
 
@@ -124,7 +125,7 @@ func (g *Graph) RangeBatch(ctx context.Context, sets []RangeParams) ([][]RangeRo
 	for i := range rows {
 		rows[i] = readRangeRow(result, i)
 	}
-	return split(rows, offsets), err
+	return genimpl.Split(rows, offsets), err
 }
 
 // RangeBatchColumns is RangeBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
@@ -139,8 +140,8 @@ func (g *Graph) RangeBatchColumns(ctx context.Context, sets []RangeParams) (colu
 	defer batch.Close()
 	result, offsets, err := batch.Rows()
 	return RangeColumns{
-		Row:  decodeColumn(result, 0, readRangeRowMap),
-		Row2: decodeColumn(result, 1, readGraphNode),
+		Row:  genimpl.DecodeColumn(result, 0, readRangeRowMap),
+		Row2: genimpl.DecodeColumn(result, 1, readGraphNode),
 	}, offsets, err
 }
 

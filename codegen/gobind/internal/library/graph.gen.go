@@ -7,6 +7,7 @@ import (
 	_ "embed"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 	"github.com/gfqlc/gfqlc/runtime/load"
 )
 
@@ -78,7 +79,7 @@ func addAuthor(part *runtime.Part, rows []Author) {
 	for i := range rows {
 		columns[0].Append(runtime.IntValue(rows[i].ID))
 		columns[1].Append(runtime.StringValue(rows[i].Name))
-		columns[2].Append(encodeNull(rows[i].Born, runtime.DateValue))
+		columns[2].Append(genimpl.EncodeNull(rows[i].Born, runtime.DateValue))
 	}
 	part.EndRows(len(rows))
 }
@@ -91,7 +92,7 @@ func addBook(part *runtime.Part, rows []Book) {
 	}
 	for i := range rows {
 		columns[0].Append(runtime.StringValue(rows[i].Isbn))
-		columns[1].Append(encodeNull(rows[i].Tags, func(v []string) runtime.Value { return encodeList(v, runtime.StringValue) }))
+		columns[1].Append(genimpl.EncodeNull(rows[i].Tags, func(v []string) runtime.Value { return genimpl.EncodeList(v, runtime.StringValue) }))
 	}
 	part.EndRows(len(rows))
 }
@@ -152,7 +153,7 @@ func readAuthor(c runtime.Cell) Author {
 	return Author{
 		ID:   c.Field(0).Int(),
 		Name: c.Field(1).Text(),
-		Born: decodeNull(c.Field(2), runtime.Cell.Date),
+		Born: genimpl.DecodeNull(c.Field(2), runtime.Cell.Date),
 	}
 }
 
@@ -184,7 +185,7 @@ type EchoPoint struct {
 
 func writeEchoPoint(v EchoPoint) runtime.Value {
 	return runtime.MapValue(map[string]runtime.Value{
-		"label": encodeNull(v.Label, runtime.StringValue),
+		"label": genimpl.EncodeNull(v.Label, runtime.StringValue),
 		"x":     runtime.IntValue(v.X),
 	})
 }
@@ -197,7 +198,7 @@ type EchoPointMap struct {
 
 func readEchoPointMap(c runtime.Cell) EchoPointMap {
 	return EchoPointMap{
-		Label: decodeNull(c.Field(0), runtime.Cell.Text),
+		Label: genimpl.DecodeNull(c.Field(0), runtime.Cell.Text),
 		X:     c.Field(1).Int(),
 	}
 }
@@ -222,121 +223,4 @@ type BookIsNearBookEdge struct {
 type BookIsNearShelfEdge struct {
 	Source string `json:"source"`
 	Target int    `json:"target"`
-}
-
-func encodeNull[T any](v runtime.Null[T], write func(T) runtime.Value) runtime.Value {
-	if !v.Valid {
-		return runtime.Value{}
-	}
-	return write(v.V)
-}
-
-func encodeList[T any](list []T, write func(T) runtime.Value) runtime.Value {
-	items := make([]runtime.Value, len(list))
-	for i, item := range list {
-		items[i] = write(item)
-	}
-	return runtime.ListValue(items...)
-}
-
-func decodeNull[T any](c runtime.Cell, read func(runtime.Cell) T) runtime.Null[T] {
-	if c.IsNull() {
-		return runtime.Null[T]{}
-	}
-	return runtime.Some(read(c))
-}
-
-func decodeList[T any](c runtime.Cell, read func(runtime.Cell) T) []T {
-	list := make([]T, c.Len())
-	for i := range list {
-		list[i] = read(c.Item(i))
-	}
-	return list
-}
-
-func decodeColumn[T any](result *runtime.Result, column int, read func(runtime.Cell) T) []T {
-	values := make([]T, result.Len())
-	for row := range values {
-		values[row] = read(result.Cell(row, column))
-	}
-	return values
-}
-
-func decodeNullColumn[T any](result *runtime.Result, column int, read func(runtime.Cell) T) []runtime.Null[T] {
-	values := make([]runtime.Null[T], result.Len())
-	for row := range values {
-		if c := result.Cell(row, column); !c.IsNull() {
-			values[row] = runtime.Some(read(c))
-		}
-	}
-	return values
-}
-
-// sharedLists returns a reader for the lists that lie depth lists deep in a column, which cuts them all from one array.
-func sharedLists[T any](result *runtime.Result, column, depth int, read func(runtime.Cell) T) func(runtime.Cell) []T {
-	total := 0
-	for row := range result.Len() {
-		total += countItems(result.Cell(row, column), depth)
-	}
-	items := make([]T, total)
-	return func(c runtime.Cell) []T {
-		list := items[:c.Len():c.Len()]
-		items = items[len(list):]
-		for i := range list {
-			list[i] = read(c.Item(i))
-		}
-		return list
-	}
-}
-
-func countItems(c runtime.Cell, depth int) (count int) {
-	if c.IsNull() {
-		return 0
-	}
-	if depth == 0 {
-		return c.Len()
-	}
-	for i := range c.Len() {
-		count += countItems(c.Item(i), depth-1)
-	}
-	return count
-}
-
-func orNull[T any](read func(runtime.Cell) T) func(runtime.Cell) runtime.Null[T] {
-	return func(c runtime.Cell) runtime.Null[T] {
-		if c.IsNull() {
-			return runtime.Null[T]{}
-		}
-		return runtime.Some(read(c))
-	}
-}
-
-// spread puts the values of the sets that succeeded in their places among all sets.
-func spread[T any](values []T, err error) []T {
-	failed, ok := err.(*runtime.BatchError)
-	if !ok {
-		return values
-	}
-	all := make([]T, len(failed.Sets))
-	for set := range all {
-		if failed.Sets[set] == nil {
-			all[set], values = values[0], values[1:]
-		}
-	}
-	return all
-}
-
-func split[T any](rows []T, offsets []int) [][]T {
-	sets := make([][]T, len(offsets)-1)
-	for i := range sets {
-		sets[i] = rows[offsets[i]:offsets[i+1]:offsets[i+1]]
-	}
-	return sets
-}
-
-func cut[T any](items []T, from, to int) []T {
-	if from == to {
-		return nil
-	}
-	return items[from:to:to]
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 )
 
 // Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
@@ -98,9 +99,9 @@ func (g *Graph) TitlesColumns(ctx context.Context, p TitlesParams) (TitlesColumn
 	}
 	defer result.Close()
 	return TitlesColumns{
-		BIsbn: decodeColumn(result, 0, runtime.Cell.Text),
-		Year:  decodeNullColumn(result, 1, func(c runtime.Cell) int16 { return int16(c.Int()) }),
-		Tags:  decodeNullColumn(result, 2, sharedLists(result, 2, 0, runtime.Cell.Text)),
+		BIsbn: genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
+		Year:  genimpl.DecodeNullColumn(result, 1, func(c runtime.Cell) int16 { return int16(c.Int()) }),
+		Tags:  genimpl.DecodeNullColumn(result, 2, genimpl.SharedLists(result, 2, 0, runtime.Cell.Text)),
 	}, nil
 }
 
@@ -117,7 +118,7 @@ func (g *Graph) TitlesBatch(ctx context.Context, sets []TitlesParams) ([][]Title
 	for i := range rows {
 		rows[i] = readTitlesRow(result, i)
 	}
-	return split(rows, offsets), err
+	return genimpl.Split(rows, offsets), err
 }
 
 // TitlesBatchColumns is TitlesBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
@@ -129,9 +130,9 @@ func (g *Graph) TitlesBatchColumns(ctx context.Context, sets []TitlesParams) (co
 	defer batch.Close()
 	result, offsets, err := batch.Rows()
 	return TitlesColumns{
-		BIsbn: decodeColumn(result, 0, runtime.Cell.Text),
-		Year:  decodeNullColumn(result, 1, func(c runtime.Cell) int16 { return int16(c.Int()) }),
-		Tags:  decodeNullColumn(result, 2, sharedLists(result, 2, 0, runtime.Cell.Text)),
+		BIsbn: genimpl.DecodeColumn(result, 0, runtime.Cell.Text),
+		Year:  genimpl.DecodeNullColumn(result, 1, func(c runtime.Cell) int16 { return int16(c.Int()) }),
+		Tags:  genimpl.DecodeNullColumn(result, 2, genimpl.SharedLists(result, 2, 0, runtime.Cell.Text)),
 	}, offsets, err
 }
 
@@ -158,8 +159,8 @@ func (g *Graph) callTitlesBatch(ctx context.Context, sets []TitlesParams) (*runt
 func readTitlesRow(result *runtime.Result, row int) TitlesRow {
 	return TitlesRow{
 		BIsbn: result.Cell(row, 0).Text(),
-		Year:  decodeNull(result.Cell(row, 1), func(c runtime.Cell) int16 { return int16(c.Int()) }),
-		Tags:  decodeNull(result.Cell(row, 2), func(c runtime.Cell) []string { return decodeList(c, runtime.Cell.Text) }),
+		Year:  genimpl.DecodeNull(result.Cell(row, 1), func(c runtime.Cell) int16 { return int16(c.Int()) }),
+		Tags:  genimpl.DecodeNull(result.Cell(row, 2), func(c runtime.Cell) []string { return genimpl.DecodeList(c, runtime.Cell.Text) }),
 	}
 }
 
@@ -212,7 +213,7 @@ func (g *Graph) SalesBatch(ctx context.Context, sets []SalesParams) ([]SalesRow,
 	for i := range rows {
 		rows[i] = readSalesRow(result, i)
 	}
-	return spread(rows, err), err
+	return genimpl.Spread(rows, err), err
 }
 
 // SalesColumns holds the rows of SalesBatch, a slice a column.
@@ -229,7 +230,7 @@ func (g *Graph) SalesBatchColumns(ctx context.Context, sets []SalesParams) (Sale
 	defer batch.Close()
 	result, err := batch.FirstRows()
 	return SalesColumns{
-		Count: spread(result.Ints(0), err),
+		Count: genimpl.Spread(result.Ints(0), err),
 	}, err
 }
 
@@ -341,17 +342,17 @@ type EchoRow struct {
 func (g *Graph) Echo(ctx context.Context, p EchoParams) (EchoRow, error) {
 	result, err := g.graph.Call(ctx, EchoQuery,
 		runtime.BoolValue(p.Flag),
-		encodeNull(p.Tiny, runtime.IntValue),
+		genimpl.EncodeNull(p.Tiny, runtime.IntValue),
 		runtime.FloatValue(p.Ratio),
 		runtime.FloatValue(p.Exact),
 		runtime.TimestampValue(p.At),
-		encodeNull(p.Span, runtime.IntervalValue),
-		encodeList(p.Grid, func(v []runtime.Null[int32]) runtime.Value {
-			return encodeList(v, func(v runtime.Null[int32]) runtime.Value { return encodeNull(v, runtime.IntValue) })
+		genimpl.EncodeNull(p.Span, runtime.IntervalValue),
+		genimpl.EncodeList(p.Grid, func(v []runtime.Null[int32]) runtime.Value {
+			return genimpl.EncodeList(v, func(v runtime.Null[int32]) runtime.Value { return genimpl.EncodeNull(v, runtime.IntValue) })
 		}),
 		p.Anything,
 		runtime.ListValue(p.Mixed...),
-		encodeNull(p.Extras, runtime.MapValue),
+		genimpl.EncodeNull(p.Extras, runtime.MapValue),
 		writeEchoPoint(p.Point))
 	if err != nil {
 		return EchoRow{}, err
@@ -377,7 +378,7 @@ func (g *Graph) EchoBatch(ctx context.Context, sets []EchoParams) ([]EchoRow, er
 	for i := range rows {
 		rows[i] = readEchoRow(result, i)
 	}
-	return spread(rows, err), err
+	return genimpl.Spread(rows, err), err
 }
 
 // EchoColumns holds the rows of EchoBatch, a slice a column.
@@ -404,19 +405,19 @@ func (g *Graph) EchoBatchColumns(ctx context.Context, sets []EchoParams) (EchoCo
 	defer batch.Close()
 	result, err := batch.FirstRows()
 	return EchoColumns{
-		Flag:  spread(decodeColumn(result, 0, runtime.Cell.Bool), err),
-		Tiny:  spread(decodeNullColumn(result, 1, func(c runtime.Cell) int8 { return int8(c.Int()) }), err),
-		Ratio: spread(decodeColumn(result, 2, func(c runtime.Cell) float32 { return float32(c.Float()) }), err),
-		Exact: spread(result.Floats(3), err),
-		At:    spread(decodeColumn(result, 4, runtime.Cell.Timestamp), err),
-		Span:  spread(decodeNullColumn(result, 5, runtime.Cell.Interval), err),
-		Grid: spread(decodeColumn(result, 6, sharedLists(result, 6, 0, sharedLists(result, 6, 1, func(c runtime.Cell) runtime.Null[int32] {
-			return decodeNull(c, func(c runtime.Cell) int32 { return int32(c.Int()) })
+		Flag:  genimpl.Spread(genimpl.DecodeColumn(result, 0, runtime.Cell.Bool), err),
+		Tiny:  genimpl.Spread(genimpl.DecodeNullColumn(result, 1, func(c runtime.Cell) int8 { return int8(c.Int()) }), err),
+		Ratio: genimpl.Spread(genimpl.DecodeColumn(result, 2, func(c runtime.Cell) float32 { return float32(c.Float()) }), err),
+		Exact: genimpl.Spread(result.Floats(3), err),
+		At:    genimpl.Spread(genimpl.DecodeColumn(result, 4, runtime.Cell.Timestamp), err),
+		Span:  genimpl.Spread(genimpl.DecodeNullColumn(result, 5, runtime.Cell.Interval), err),
+		Grid: genimpl.Spread(genimpl.DecodeColumn(result, 6, genimpl.SharedLists(result, 6, 0, genimpl.SharedLists(result, 6, 1, func(c runtime.Cell) runtime.Null[int32] {
+			return genimpl.DecodeNull(c, func(c runtime.Cell) int32 { return int32(c.Int()) })
 		}))), err),
-		Anything: spread(decodeColumn(result, 7, runtime.Cell.Value), err),
-		Mixed:    spread(decodeColumn(result, 8, sharedLists(result, 8, 0, runtime.Cell.Value)), err),
-		Extras:   spread(decodeNullColumn(result, 9, func(c runtime.Cell) map[string]runtime.Value { return c.Value().Map() }), err),
-		Point:    spread(decodeColumn(result, 10, readEchoPointMap), err),
+		Anything: genimpl.Spread(genimpl.DecodeColumn(result, 7, runtime.Cell.Value), err),
+		Mixed:    genimpl.Spread(genimpl.DecodeColumn(result, 8, genimpl.SharedLists(result, 8, 0, runtime.Cell.Value)), err),
+		Extras:   genimpl.Spread(genimpl.DecodeNullColumn(result, 9, func(c runtime.Cell) map[string]runtime.Value { return c.Value().Map() }), err),
+		Point:    genimpl.Spread(genimpl.DecodeColumn(result, 10, readEchoPointMap), err),
 	}, err
 }
 
@@ -433,17 +434,17 @@ func (g *Graph) callEchoBatch(ctx context.Context, sets []EchoParams) (*runtime.
 	return g.graph.CallBatch(ctx, batchOfEcho, len(sets), func(args []runtime.BatchArg) {
 		for i := range sets {
 			args[0].Set(i, runtime.BoolValue(sets[i].Flag))
-			args[1].Set(i, encodeNull(sets[i].Tiny, runtime.IntValue))
+			args[1].Set(i, genimpl.EncodeNull(sets[i].Tiny, runtime.IntValue))
 			args[2].Set(i, runtime.FloatValue(sets[i].Ratio))
 			args[3].Set(i, runtime.FloatValue(sets[i].Exact))
 			args[4].Set(i, runtime.TimestampValue(sets[i].At))
-			args[5].Set(i, encodeNull(sets[i].Span, runtime.IntervalValue))
-			args[6].Set(i, encodeList(sets[i].Grid, func(v []runtime.Null[int32]) runtime.Value {
-				return encodeList(v, func(v runtime.Null[int32]) runtime.Value { return encodeNull(v, runtime.IntValue) })
+			args[5].Set(i, genimpl.EncodeNull(sets[i].Span, runtime.IntervalValue))
+			args[6].Set(i, genimpl.EncodeList(sets[i].Grid, func(v []runtime.Null[int32]) runtime.Value {
+				return genimpl.EncodeList(v, func(v runtime.Null[int32]) runtime.Value { return genimpl.EncodeNull(v, runtime.IntValue) })
 			}))
 			args[7].Set(i, sets[i].Anything)
 			args[8].Set(i, runtime.ListValue(sets[i].Mixed...))
-			args[9].Set(i, encodeNull(sets[i].Extras, runtime.MapValue))
+			args[9].Set(i, genimpl.EncodeNull(sets[i].Extras, runtime.MapValue))
 			args[10].Set(i, writeEchoPoint(sets[i].Point))
 		}
 	})
@@ -452,19 +453,19 @@ func (g *Graph) callEchoBatch(ctx context.Context, sets []EchoParams) (*runtime.
 func readEchoRow(result *runtime.Result, row int) EchoRow {
 	return EchoRow{
 		Flag:  result.Cell(row, 0).Bool(),
-		Tiny:  decodeNull(result.Cell(row, 1), func(c runtime.Cell) int8 { return int8(c.Int()) }),
+		Tiny:  genimpl.DecodeNull(result.Cell(row, 1), func(c runtime.Cell) int8 { return int8(c.Int()) }),
 		Ratio: float32(result.Cell(row, 2).Float()),
 		Exact: result.Cell(row, 3).Float(),
 		At:    result.Cell(row, 4).Timestamp(),
-		Span:  decodeNull(result.Cell(row, 5), runtime.Cell.Interval),
-		Grid: decodeList(result.Cell(row, 6), func(c runtime.Cell) []runtime.Null[int32] {
-			return decodeList(c, func(c runtime.Cell) runtime.Null[int32] {
-				return decodeNull(c, func(c runtime.Cell) int32 { return int32(c.Int()) })
+		Span:  genimpl.DecodeNull(result.Cell(row, 5), runtime.Cell.Interval),
+		Grid: genimpl.DecodeList(result.Cell(row, 6), func(c runtime.Cell) []runtime.Null[int32] {
+			return genimpl.DecodeList(c, func(c runtime.Cell) runtime.Null[int32] {
+				return genimpl.DecodeNull(c, func(c runtime.Cell) int32 { return int32(c.Int()) })
 			})
 		}),
 		Anything: result.Cell(row, 7).Value(),
-		Mixed:    decodeList(result.Cell(row, 8), runtime.Cell.Value),
-		Extras:   decodeNull(result.Cell(row, 9), func(c runtime.Cell) map[string]runtime.Value { return c.Value().Map() }),
+		Mixed:    genimpl.DecodeList(result.Cell(row, 8), runtime.Cell.Value),
+		Extras:   genimpl.DecodeNull(result.Cell(row, 9), func(c runtime.Cell) map[string]runtime.Value { return c.Value().Map() }),
 		Point:    readEchoPointMap(result.Cell(row, 10)),
 	}
 }
@@ -524,7 +525,7 @@ func (g *Graph) WalkBatch(ctx context.Context, sets []WalkParams) ([]WalkRow, er
 	for i := range rows {
 		rows[i] = readWalkRow(result, i)
 	}
-	return spread(rows, err), err
+	return genimpl.Spread(rows, err), err
 }
 
 // WalkColumns holds the rows of WalkBatch, a slice a column.
@@ -547,10 +548,10 @@ func (g *Graph) WalkBatchColumns(ctx context.Context, sets []WalkParams) (WalkCo
 	defer batch.Close()
 	result, err := batch.FirstRows()
 	return WalkColumns{
-		A: spread(decodeNullColumn(result, 0, readAuthor), err),
-		W: spread(decodeColumn(result, 1, sharedLists(result, 1, 0, readWrote)), err),
-		N: spread(decodeColumn(result, 2, runtime.Cell.Node), err),
-		P: spread(decodeColumn(result, 3, runtime.Cell.Path), err),
+		A: genimpl.Spread(genimpl.DecodeNullColumn(result, 0, readAuthor), err),
+		W: genimpl.Spread(genimpl.DecodeColumn(result, 1, genimpl.SharedLists(result, 1, 0, readWrote)), err),
+		N: genimpl.Spread(genimpl.DecodeColumn(result, 2, runtime.Cell.Node), err),
+		P: genimpl.Spread(genimpl.DecodeColumn(result, 3, runtime.Cell.Path), err),
 	}, err
 }
 
@@ -564,8 +565,8 @@ func (g *Graph) callWalkBatch(ctx context.Context, sets []WalkParams) (*runtime.
 
 func readWalkRow(result *runtime.Result, row int) WalkRow {
 	return WalkRow{
-		A: decodeNull(result.Cell(row, 0), readAuthor),
-		W: decodeList(result.Cell(row, 1), readWrote),
+		A: genimpl.DecodeNull(result.Cell(row, 0), readAuthor),
+		W: genimpl.DecodeList(result.Cell(row, 1), readWrote),
 		N: result.Cell(row, 2).Node(),
 		P: result.Cell(row, 3).Path(),
 	}
@@ -635,7 +636,7 @@ func (g *Graph) GridsColumns(ctx context.Context, p GridsParams) (GridsColumns, 
 	}
 	defer result.Close()
 	return GridsColumns{
-		Grid: decodeColumn(result, 0, sharedLists(result, 0, 0, orNull(sharedLists(result, 0, 1, func(c runtime.Cell) runtime.Null[int64] { return decodeNull(c, runtime.Cell.Int) })))),
+		Grid: genimpl.DecodeColumn(result, 0, genimpl.SharedLists(result, 0, 0, genimpl.OrNull(genimpl.SharedLists(result, 0, 1, func(c runtime.Cell) runtime.Null[int64] { return genimpl.DecodeNull(c, runtime.Cell.Int) })))),
 	}, nil
 }
 
@@ -655,7 +656,7 @@ func (g *Graph) GridsBatch(ctx context.Context, sets []GridsParams) ([][]GridsRo
 	for i := range rows {
 		rows[i] = readGridsRow(result, i)
 	}
-	return split(rows, offsets), err
+	return genimpl.Split(rows, offsets), err
 }
 
 // GridsBatchColumns is GridsBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
@@ -670,7 +671,7 @@ func (g *Graph) GridsBatchColumns(ctx context.Context, sets []GridsParams) (colu
 	defer batch.Close()
 	result, offsets, err := batch.Rows()
 	return GridsColumns{
-		Grid: decodeColumn(result, 0, sharedLists(result, 0, 0, orNull(sharedLists(result, 0, 1, func(c runtime.Cell) runtime.Null[int64] { return decodeNull(c, runtime.Cell.Int) })))),
+		Grid: genimpl.DecodeColumn(result, 0, genimpl.SharedLists(result, 0, 0, genimpl.OrNull(genimpl.SharedLists(result, 0, 1, func(c runtime.Cell) runtime.Null[int64] { return genimpl.DecodeNull(c, runtime.Cell.Int) })))),
 	}, offsets, err
 }
 
@@ -685,9 +686,9 @@ func (g *Graph) callGridsBatch(ctx context.Context, sets []GridsParams) (*runtim
 
 func readGridsRow(result *runtime.Result, row int) GridsRow {
 	return GridsRow{
-		Grid: decodeList(result.Cell(row, 0), func(c runtime.Cell) runtime.Null[[]runtime.Null[int64]] {
-			return decodeNull(c, func(c runtime.Cell) []runtime.Null[int64] {
-				return decodeList(c, func(c runtime.Cell) runtime.Null[int64] { return decodeNull(c, runtime.Cell.Int) })
+		Grid: genimpl.DecodeList(result.Cell(row, 0), func(c runtime.Cell) runtime.Null[[]runtime.Null[int64]] {
+			return genimpl.DecodeNull(c, func(c runtime.Cell) []runtime.Null[int64] {
+				return genimpl.DecodeList(c, func(c runtime.Cell) runtime.Null[int64] { return genimpl.DecodeNull(c, runtime.Cell.Int) })
 			})
 		}),
 	}
@@ -754,8 +755,8 @@ func (g *Graph) PricesColumns(ctx context.Context) (PricesColumns, error) {
 	}
 	defer result.Close()
 	return PricesColumns{
-		Year:  decodeColumn(result, 0, func(c runtime.Cell) int16 { return int16(c.Int()) }),
-		Close: decodeNullColumn(result, 1, func(c runtime.Cell) float32 { return float32(c.Float()) }),
+		Year:  genimpl.DecodeColumn(result, 0, func(c runtime.Cell) int16 { return int16(c.Int()) }),
+		Close: genimpl.DecodeNullColumn(result, 1, func(c runtime.Cell) float32 { return float32(c.Float()) }),
 	}, nil
 }
 
@@ -780,7 +781,7 @@ func (g *Graph) PricesOnDevice(ctx context.Context) (*PricesOnDevice, error) {
 	}
 	return &PricesOnDevice{
 		Year:        runtime.NewDeviceColumn(result, 0, runtime.Cell.Int),
-		CloseColumn: runtime.NewDeviceColumn(result, 1, func(c runtime.Cell) runtime.Null[float64] { return decodeNull(c, runtime.Cell.Float) }),
+		CloseColumn: runtime.NewDeviceColumn(result, 1, func(c runtime.Cell) runtime.Null[float64] { return genimpl.DecodeNull(c, runtime.Cell.Float) }),
 		result:      result,
 	}, nil
 }
@@ -788,7 +789,7 @@ func (g *Graph) PricesOnDevice(ctx context.Context) (*PricesOnDevice, error) {
 func readPricesRow(result *runtime.Result, row int) PricesRow {
 	return PricesRow{
 		Year:  int16(result.Cell(row, 0).Int()),
-		Close: decodeNull(result.Cell(row, 1), func(c runtime.Cell) float32 { return float32(c.Float()) }),
+		Close: genimpl.DecodeNull(result.Cell(row, 1), func(c runtime.Cell) float32 { return float32(c.Float()) }),
 	}
 }
 
@@ -858,8 +859,8 @@ func (g *Graph) NearBatch(ctx context.Context, sets []NearParams) ([]NearGraph, 
 	}
 	for i, after := range subs {
 		subs[i] = NearGraph{
-			Author: cut(all.Author, len(before.Author), len(after.Author)),
-			Book:   cut(all.Book, len(before.Book), len(after.Book)),
+			Author: genimpl.Cut(all.Author, len(before.Author), len(after.Author)),
+			Book:   genimpl.Cut(all.Book, len(before.Book), len(after.Book)),
 		}
 		before = after
 	}
@@ -887,12 +888,12 @@ func collectNearGraph(sub *NearGraph, result *runtime.Result, from, to int) {
 				sub.Author = append(sub.Author, NearAuthor{
 					ID:   c.Field(0).Int(),
 					Name: c.Field(1).Text(),
-					Born: decodeNull(c.Field(2), runtime.Cell.Date),
+					Born: genimpl.DecodeNull(c.Field(2), runtime.Cell.Date),
 				})
 			case 1:
 				sub.Book = append(sub.Book, NearBook{
 					Isbn: c.Field(0).Text(),
-					Tags: decodeNull(c.Field(1), func(c runtime.Cell) []string { return decodeList(c, runtime.Cell.Text) }),
+					Tags: genimpl.DecodeNull(c.Field(1), func(c runtime.Cell) []string { return genimpl.DecodeList(c, runtime.Cell.Text) }),
 				})
 			}
 		}
@@ -981,13 +982,13 @@ func collectAroundGraph(sub *AroundGraph, result *runtime.Result, from, to int) 
 			case 0:
 				sub.Author = append(sub.Author, AroundAuthor{
 					ID:   c.Field(0).Int(),
-					Born: decodeNull(c.Field(2), runtime.Cell.Date),
+					Born: genimpl.DecodeNull(c.Field(2), runtime.Cell.Date),
 					Name: result.Cell(row, 4).Bool(),
 				})
 			case 1:
 				sub.Book = append(sub.Book, AroundBook{
 					Isbn: c.Field(0).Text(),
-					Tags: decodeNull(c.Field(1), func(c runtime.Cell) []string { return decodeList(c, runtime.Cell.Text) }),
+					Tags: genimpl.DecodeNull(c.Field(1), func(c runtime.Cell) []string { return genimpl.DecodeList(c, runtime.Cell.Text) }),
 					Name: result.Cell(row, 4).Bool(),
 				})
 			case 2:
@@ -1003,14 +1004,14 @@ func collectAroundGraph(sub *AroundGraph, result *runtime.Result, from, to int) 
 					Source: result.Cell(row, 2).Int(),
 					Target: result.Cell(row, 3).Text(),
 					Year:   int16(c.Field(0).Int()),
-					Hop:    decodeNull(result.Cell(row, 5), runtime.Cell.Int),
+					Hop:    genimpl.DecodeNull(result.Cell(row, 5), runtime.Cell.Int),
 				})
 			case 1:
 				sub.IsNear = append(sub.IsNear, AroundIsNear{
 					Source:      result.Cell(row, 2).Text(),
-					Target:      decodeNull(result.Cell(row, 3), runtime.Cell.Text),
+					Target:      genimpl.DecodeNull(result.Cell(row, 3), runtime.Cell.Text),
 					TargetTable: c.TargetTable(),
-					Hop:         decodeNull(result.Cell(row, 5), runtime.Cell.Int),
+					Hop:         genimpl.DecodeNull(result.Cell(row, 5), runtime.Cell.Int),
 				})
 			}
 		}
