@@ -118,7 +118,9 @@ func TestGraphsLeakNothing(t *testing.T) {
 
 func TestLostGraphIsFreed(t *testing.T) {
 	driver := new(fake.Device)
-	build(t, socialRows(t), testdevice.On(t, driver, small))
+	if _, err := socialRows(t).Build(t.Context(), testdevice.On(t, driver, small).Device); err != nil {
+		t.Fatal(err)
+	}
 	for deadline := time.Now().Add(10 * time.Second); driver.Bytes() > 0; time.Sleep(time.Millisecond) {
 		if goruntime.GC(); time.Now().After(deadline) {
 			t.Fatalf("the graph still holds %d bytes", driver.Bytes())

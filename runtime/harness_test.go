@@ -88,6 +88,7 @@ func build(t testing.TB, b *runtime.Builder, device *testdevice.Device) *runtime
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { _ = g.Close() }) // this also keeps the collector from freeing it under the test
 	return g
 }
 

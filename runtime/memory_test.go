@@ -128,7 +128,7 @@ func TestBuildTakesMemoryFromIdleCalls(t *testing.T) {
 			b.Nodes("Tag").EndRows(count) // each costs four bytes of offsets
 			return b
 		}
-		defer build(t, tags(limit/8), r.device).Close()
+		build(t, tags(limit/8), r.device)
 		before := r.driver.Bytes()
 		_, err := tags(limit/4).Build(t.Context(), r.device.Device)
 		wantError(t, err, runtime.ErrOutOfMemory, "")
