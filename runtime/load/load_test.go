@@ -173,7 +173,7 @@ func TestEndpointColumns(t *testing.T) {
 	check := reader(t, people+"COPY E FROM 'e.csv';", query)
 	for _, text := range []string{
 		"src,dst,w\n1,2,3\n", "w,TO,FROM\n3,2,1\n", "w,a,b\n3,1,2\n", "Person.id|Person.id|w\n1|2|3\n",
-		"txn_id,from_account,to_account,w\n9,1,2,3\n", "TargetNode,SourceNode,w\n2,1,3\n", "to,payer,w\n2,1,3\n",
+		"txn_id,from_account,to_account,w\n9,1,2,3\n", "TargetNode,SourceNode,w\n2,1,3\n", "dstip,srcip,w\n2,1,3\n", "edge_id,end_node,start_node,w\n9,2,1,3\n", "to,payer,w\n2,1,3\n",
 		"note,a,at,b,weight,w\nx,1,2024-01-01,2,7,3\n", "to_n,to_id,from_n,from_id,w\n8,2,9,1,3\n", "a,b,year_to,year_from,w\n1,2,8,9,3\n",
 		"Person2Id,Person1Id,w\n2,1,3\n", "~id,~to,~from,~label,w:Int\n9,2,1,E,3\n", ":END_ID,:START_ID,w\n2,1,3\n",
 	} {
@@ -280,7 +280,7 @@ func TestEdgeLists(t *testing.T) {
 		"1 2\n2 3", "1\t2\r\n2\t3\r\n", "1,2\n2,3\n", "  1   2 \n2\t 3\n", "1 2 0.5\n2 3 1\n", "1\t2\n2 3\n",
 		"# Directed graph, \"roads\n# Nodes: 3 Edges: 2\n# FromNodeId\tToNodeId\n1\t2\n#9\t9\n2\t3\n# end",
 		"#made by hand\n#9 9\n1 2\n2 3\n", "a b\n1 2\n# note\n2 3\n", "# dst,src\n2,1\n3,2\n", "#,src,dst\n0,1,2\n1,2,3\n",
-		strings.Repeat("# a long licence\n", 250) + "1 2\n2 3\n", "% sym unweighted\n% 2 3 3\n1 2\n2 3\n", "src,dst\n1,2\nsrc,dst\n2,3\n",
+		strings.Repeat("# a long licence\n", 250) + "1 2\n2 3\n", "% sym unweighted\n% 2 3 3\n1 2\n2 3\n", "src,dst\n1,2\nSRC,Dst\n2,3\n",
 		"My edges\nsrc,dst\n1,2\n2,3\n",
 	} {
 		check(folder{"e.csv": text}, "1 | 2", "2 | 3")

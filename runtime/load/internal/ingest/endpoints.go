@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,13 +30,16 @@ func byWord(words ...string) naming {
 }
 
 func withID(n naming) naming {
-	return func(c *heading, end int) bool { return n(c, end) && c.hasWord("id") }
+	return func(c *heading, end int) bool { return n(c, end) && c.hasWord("id", "node") }
 }
 
 var (
 	usualNames = []naming{byName("src", "dst dest"), byName("source", "target destination"), byName("from fromnode", "to tonode")}
 	usualWords = byWord("from src source origin sender", "to dst dest destination target receiver recipient")
-	// pairWords are as common in other pairs, such as score1 and score2, so they need id or the first two places.
+	// gluedWords is for names such as srcip. As many a word starts with to, it too counts only in the first two places.
+	gluedWords  naming = func(c *heading, end int) bool { return gluedStarts[end].MatchString(c.folded) }
+	gluedStarts        = [2]*regexp.Regexp{regexp.MustCompile(`^(src|source|from)`), regexp.MustCompile(`^(dst|dest|target|to)`)}
+	// pairWords are as common in other pairs, such as score1 and score2, so they need id, node or the first two places.
 	pairWords = byWord("1 start", "2 end")
 )
 
@@ -64,7 +68,7 @@ func (h header) matchWords(columns []int, known [2]int) ([2]int, bool) {
 	if ends, ok := h.match(columns, known, withID(usualWords), usualWords, withID(pairWords)); ok {
 		return ends, true
 	}
-	return h.match(columns[:min(2, len(columns))], known, pairWords)
+	return h.match(columns[:min(2, len(columns))], known, pairWords, gluedWords)
 }
 
 // namesEnds reports whether a header names both endpoints, without regard to their tables.
@@ -149,6 +153,12 @@ func (h header) endpoints(w *want, known [2]int, headless bool) ([2]int, basis) 
 	}
 	if need == 1 {
 		return fill(known, spare), worded
+	}
+	for i, column := range spare { // src,amount has lost its target
+		other := &h[spare[1-i]]
+		if (usualWords(other, 0) || usualWords(other, 1)) && (h[column].measure() || !w.unclaimed()(&h[column])) {
+			return known, undecided
+		}
 	}
 	byIndex := func(c *heading, end int) bool { return c.Index && end == 0 }
 	for _, named := range []naming{byRole, usualWords, tables, byWord(fold(w.tables[0]), fold(w.tables[1])), byIndex} {

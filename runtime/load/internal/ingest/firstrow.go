@@ -68,12 +68,14 @@ func (h header) errFirstRow(of string) error {
 	for _, c := range h {
 		cells = append(cells, c.Name)
 	}
-	return fmt.Errorf("%s could be a header or %s; say which, as with %s",
+	return fmt.Errorf("%s could be a header or %s; say true for a header or false for data, as with %s",
 		source.Quote([]byte(strings.Join(cells, ", "))), of, copyoption.Advice("header", "false"))
 }
 
+var address = regexp.MustCompile(`\w@\w|://`)
+
 func (h header) hasDatum() bool {
-	return slices.ContainsFunc(h, func(c heading) bool { return spell.IsDatum(c.Name) })
+	return slices.ContainsFunc(h, func(c heading) bool { return spell.IsDatum(c.Name) || address.MatchString(c.Name) })
 }
 
 // countsColumns reports whether a row is 0, 1 and so on, as pandas names unnamed columns.

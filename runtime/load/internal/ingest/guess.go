@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
@@ -40,6 +41,8 @@ const (
 	booleans
 	families
 )
+
+var familyNames = [families]string{"words", "numbers", "dates", "booleans"}
 
 // A sighting is a cell to blame, or is zero.
 type sighting struct {
@@ -157,6 +160,8 @@ func (g *guess) seeText(text []byte, found kinds, r *reader, column int) {
 		family = numbers
 	case found&canTimestamp != 0:
 		family = dates
+	case found == canBool && len(text) > len("yes"): // yes and no may be words among others
+		family = booleans
 	}
 	g.allow(found)
 	g.counts[family]++
@@ -209,7 +214,7 @@ func (g *guess) seeValue(v runtime.Value, r *reader, column int) {
 // kind returns the kind of the scalars.
 func (g *guess) kind() abi.Kind {
 	for i, kind := range []abi.Kind{abi.Int64, abi.Double, abi.Bool, abi.Date, abi.Timestamp, abi.Interval} {
-		if g.scalars && g.ruledOut&(1<<i) == 0 && g.ruledOut&canBeNorway != 0 {
+		if g.scalars && g.ruledOut&(1<<i) == 0 && g.ruledOut&canBeCode != 0 {
 			return kind
 		}
 	}
@@ -242,7 +247,8 @@ func (g *guess) check(t abi.Type, key bool) error {
 	if t.Kind == abi.Double {
 		lossy = cmp.Or(lossy, g.doubts[rounded])
 	}
-	switch most := max(g.counts[numbers], g.counts[dates]); {
+	most := slices.Max(g.counts[numbers:])
+	switch family := numbers + slices.Index(g.counts[numbers:], most); {
 	case lossy.text != "" && !key:
 		return lossy.errorf("DOUBLE would round it; have that with %s, or keep the digits with STRING", lossy.advice("DOUBLE"))
 	case t.Kind == abi.List:
@@ -252,14 +258,12 @@ func (g *guess) check(t abi.Type, key bool) error {
 		return doubtful.errorf("the file does not show what its separator means; for text give %s, and for a number "+
 			"name the decimal mark, as with %s", doubtful.advice("STRING"), copyoption.Advice("decimal", decimalFor(source.Bytes(doubtful.text))))
 	case t.Kind != abi.String || g.settled || most == 0:
-	case most > g.counts[words] || most > 1 && !g.varied:
-		others, stray := "numbers", g.firsts[dates]
-		if most > g.counts[numbers] {
-			others, stray = "dates", g.firsts[numbers]
-		}
-		if stray = cmp.Or(g.firsts[words], stray); stray.text != "" {
+	case most > g.counts[words] || most == g.counts[words] && !key || most > 1 && !g.varied:
+		firsts := g.firsts
+		firsts[family] = sighting{}
+		if stray := cmp.Or(firsts[:]...); stray.text != "" {
 			return stray.errorf("it is among %s; if it stands for no value, say so as with %s, and if the column is text, give %s",
-				others, copyoption.Advice("null_strings", stray.text[:min(len(stray.text), 60)]), stray.advice("STRING"))
+				familyNames[family], copyoption.Advice("null_strings", stray.text[:min(len(stray.text), 60)]), stray.advice("STRING"))
 		}
 	}
 	return nil

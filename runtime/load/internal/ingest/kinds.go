@@ -20,8 +20,8 @@ const (
 	canInterval
 	// canIntKey adds to canInt the likes of 1.0, so that such an endpoint is the same node as 1.
 	canIntKey
-	// canBeNorway keeps a column that has nothing but NO from being a boolean.
-	canBeNorway
+	// canBeCode keeps a column that has nothing but NO, or the likes of +47, from being a boolean or a number.
+	canBeCode
 	canString
 
 	canAll = canString<<1 - 1
@@ -44,6 +44,16 @@ const (
 // the parsers, which have a declared type to go by: it gives canString for a code, such as 007, +15551234 or 10.0.0.1.
 func (f *file) kindsOf(text []byte) (kinds, doubt) {
 	text = spell.PlainMinus(text)
+	if len(text) > 1 && text[0] == '+' && spell.Digits(text[1:]) > 0 {
+		const shortestPhone = 7
+		found, why := f.kindsOf(text[1:])
+		if found&canDouble == 0 || spell.Digits(text[1:]) >= shortestPhone {
+			return canString, noDoubt
+		} else if found&canInt != 0 {
+			found |= canBeCode
+		}
+		return found, why
+	}
 	digits := bytes.TrimPrefix(text, []byte("-"))
 	whole := spell.Digits(digits)
 	if whole == 0 && !bytes.HasPrefix(digits, []byte(".")) {
@@ -101,13 +111,11 @@ func wordKinds(text []byte) kinds {
 	case is("true") || is("false") || is("yes"):
 		return canBool
 	case is("no"):
-		return canBool | canBeNorway
+		return canBool | canBeCode
 	case string(text) == "NaN" || string(text) == "nan":
 		return canDouble | canIntKey | canBool | canDate | canTimestamp // as any of the others it is null
 	case unsigned == "Infinity" || unsigned == "inf" || unsigned == "Inf":
 		return canDouble
-	case len(text) > 1 && text[0] == '+' && spell.Digits(text[1:]) > 0:
-		return canString
 	default:
 		return dateKinds(text)
 	}

@@ -87,7 +87,8 @@ func (r *reader) isTotals() bool {
 	if first := cells[0].Text; len(first) == 0 || first[0]|0x20 != 't' && first[0]|0x20 != 's' && first[0]|0x20 != 'g' {
 		return false
 	}
-	word := strings.TrimRight(source.String(cells[0].Text), ": ")
+	word, _, _ := strings.Cut(source.String(cells[0].Text), "(")
+	word = strings.TrimRight(word, ": ")
 	if !slices.ContainsFunc(totalsWords, func(total string) bool { return len(word) == len(total) && strings.EqualFold(word, total) }) {
 		return false
 	}

@@ -152,7 +152,8 @@ const byteOrderMark = "\ufeff"
 func newHeaderRow(columns []Column) *headerRow {
 	h := &headerRow{columns: slices.Clone(columns), names: map[string]bool{}}
 	for _, c := range columns {
-		h.names[c.Name], h.starts[(c.Name + byteOrderMark)[0]] = true, true
+		first := (c.Name + byteOrderMark)[0]
+		h.names[c.Name], h.starts[first], h.starts[first^('a'-'A')] = true, true, true
 	}
 	h.starts[byteOrderMark[0]] = true
 	return h
@@ -171,16 +172,15 @@ func (h *headerRow) repeatedBy(row *Row) (bool, error) {
 		if rest, marked := strings.CutPrefix(name, byteOrderMark); marked {
 			name = strings.Trim(rest, `"`)
 		}
-		if !h.names[name] {
+		if same = same && len(row.Cells) > 1 && strings.EqualFold(name, h.columns[i].Name); !same && !h.names[name] {
 			return false, nil
 		}
-		same = same && name == h.columns[i].Name
 	}
 	switch first := &row.Cells[0]; {
 	case len(row.Cells) == 1 && !first.Quoted:
 		return false, &Error{row.Line, 1, errors.New("the row repeats the header; remove it or, if it is data, put it in quotes")}
 	case same:
-		return len(row.Cells) > 1, nil
+		return true, nil
 	case len(row.Cells) > 1 && len(h.names) == len(row.Cells) && distinct(row):
 		return false, &Error{row.Line, 1, errors.New("the row repeats the header in another order; load each file on its own, or as part files")}
 	}

@@ -108,7 +108,7 @@ func (s *sample) columns(header int) []Column {
 		columns[i].Name = name
 	}
 	for _, r := range s.rows[header+1:] {
-		if len(r.cells) == len(names) && !r.comment() && !slices.Equal(r.cells, names) {
+		if len(r.cells) == len(names) && !r.comment() && !slices.EqualFunc(r.cells, names, strings.EqualFold) {
 			for i, cell := range r.cells {
 				columns[i].Sample = append(columns[i].Sample, cell)
 			}
