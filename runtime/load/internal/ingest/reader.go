@@ -53,7 +53,7 @@ func (r *reader) visitAll(run source.Run, visit func() error) (last lastRow, _ e
 		if nulls != nil {
 			r.clear(nulls)
 		}
-		found := watch && r.isTotals()
+		found := watch && (len(r.row.Cells[0].Text) == 0 || r.row.Cells[0].Text[0] > '9') && r.isTotals()
 		if found && skip {
 			continue
 		}

@@ -17,6 +17,11 @@ import (
 // and NOT NULL are left to the builder.
 func (r *reader) value(column int, t *abi.Type) (runtime.Value, error) {
 	c := &r.row.Cells[column]
+	if c.Value == nil && t.Kind == abi.Int64 { // most cells are such keys
+		if n, ok := spell.Int(c.Text); ok {
+			return runtime.IntValue(n), nil
+		}
+	}
 	switch {
 	case c.Value == nil:
 		return r.parse(c.Text, c.Quoted, column, t)
