@@ -3,6 +3,8 @@ package ingest
 import (
 	"bytes"
 	"math"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
@@ -71,7 +73,7 @@ func (f *file) kindsOf(text []byte) (kinds, doubt) {
 }
 
 func (f *file) numberKinds(text []byte, bare bool) (kinds, doubt) {
-	if !bare && (f.mark != '.' || bytes.ContainsAny(text, ",'’\u00a0\u202f") || f.Delim == ';') {
+	if !bare && (f.mark != '.' || f.Delim == ';' || slices.ContainsFunc(text, func(c byte) bool { return c == ',' || c == '\'' || c >= utf8.RuneSelf })) {
 		points, marks := bytes.Count(text, []byte(".")), bytes.Count(text, []byte(","))
 		settled := f.options.Decimal != ""
 		plain, err := f.plain(text)

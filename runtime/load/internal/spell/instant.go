@@ -147,7 +147,10 @@ func (c *cursor) date(order Order) (year, month, day int, fits Order) {
 		c.separator()
 	}
 	if Digits(c.rest) == 0 {
-		month = c.name(months[:])
+		if month = c.name(months[:]); month == 0 { // as for most text
+			c.failed = true
+			return 0, 0, 0, 0
+		}
 		c.separator()
 		day = c.ordinal()
 		c.separator()

@@ -88,7 +88,8 @@ func Float(text []byte, bits int) (float64, bool) {
 // Exact reports whether a DOUBLE keeps every digit of a number that [Float] has read as f.
 func Exact(text []byte, f float64) bool {
 	const alwaysKept = 15
-	if len(text) <= alwaysKept && math.Abs(f) > 1e-300 {
+	var room [32]byte
+	if len(text) <= alwaysKept && math.Abs(f) > 1e-300 || bytes.Equal(text, strconv.AppendFloat(room[:0], f, 'g', -1, 64)) {
 		return true
 	}
 	digits := significand(text)
