@@ -53,6 +53,9 @@ func TestInferredGraphs(t *testing.T) {
 		"numbers at one end and names at the other": {
 			folder{"e": "src,dst\n1,a\n2,a\n"}, nil, "MATCH (n) RETURN n.id", "'1'; '2'; 'a'",
 		},
+		"spaces around keys": {
+			folder{"e": "src,dst\n a ,b\na,\" b\"\n"}, nil, "MATCH (n) RETURN n.id", "' b'; 'a'; 'b'",
+		},
 		"parts by name": {
 			folder{"e/0": "payer,payee\n", "e/1": "payer,payee\n1,2\n", "e/2": "payee,payer\n4,3\n", "e/3": "", "e/4": gzipped(t, "")},
 			nil, allEdges, "1 | [:EDGE] | 2; 3 | [:EDGE] | 4",

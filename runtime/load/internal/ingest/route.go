@@ -27,7 +27,7 @@ func (s *side) include(l *loader, table int) {
 // find appends the tables that have the key in a cell.
 func (s side) find(found []int, r *reader, column int) []int {
 	for _, c := range s {
-		if key, err := r.value(column, c.key); err == nil && c.keys != nil && c.keys.has(key) {
+		if key, err := r.key(column, c.key); err == nil && c.keys != nil && c.keys.has(key) {
 			found = append(found, c.table)
 		}
 	}

@@ -28,6 +28,8 @@ type feed struct {
 	to   *runtime.Column
 	name string
 	typ  *abi.Type
+	// key marks a key or an endpoint.
+	key bool
 	// keys, unless nil, collects the values.
 	keys *keySet
 	// forgiving turns a bad cell into null, for an endpoint that may dangle.
@@ -75,7 +77,13 @@ type batch struct {
 func (b *batch) add(s *sink, r *reader) error {
 	for i := range s.feeds {
 		f := &s.feeds[i]
-		value, err := r.value(f.from, f.typ)
+		var value runtime.Value
+		var err error
+		if f.key && f.typ.Kind == abi.String {
+			value, err = r.key(f.from, f.typ)
+		} else {
+			value, err = r.value(f.from, f.typ)
+		}
 		if err != nil && !f.forgiving {
 			b.failure = &runtime.DataError{Table: s.table, Column: f.name, Position: r.position(f.from), Err: err}
 			return b.failure

@@ -194,16 +194,17 @@ func (s *statement) connect(r route) {
 		}
 		for end, column := range []*runtime.Column{to.part.Source(), to.part.Target()} {
 			to.feeds = append(to.feeds, feed{
-				from: s.ends[end], to: column, name: endNames[end], typ: s.loader.keyType(r.tables[end]), keys: s.collected[end], forgiving: skip,
+				from: s.ends[end], to: column, name: endNames[end], typ: s.loader.keyType(r.tables[end]), key: true, keys: s.collected[end], forgiving: skip,
 			})
 		}
 	}
 	for i, column := range s.columns {
 		if field := &s.fields[i]; column != absent {
-			to.feeds = append(to.feeds, feed{from: column, to: to.part.Column(field.Name), name: field.Name, typ: &field.Type})
-		}
-		if i == s.key && column != absent {
-			to.feeds[len(to.feeds)-1].keys = s.collected[0]
+			f := feed{from: column, to: to.part.Column(field.Name), name: field.Name, typ: &field.Type, key: i == s.key}
+			if f.key {
+				f.keys = s.collected[0]
+			}
+			to.feeds = append(to.feeds, f)
 		}
 	}
 	to.locateIn(s.file.path)

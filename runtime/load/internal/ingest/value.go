@@ -32,6 +32,14 @@ func (r *reader) value(column int, t *abi.Type) (runtime.Value, error) {
 	}
 }
 
+// key is value for a key or an endpoint. Stray spaces would make two nodes of one, so only quotes keep them.
+func (r *reader) key(column int, t *abi.Type) (runtime.Value, error) {
+	if c := &r.row.Cells[column]; c.Value == nil && !c.Quoted {
+		return r.parse(spell.Trim(c.Text), false, column, t)
+	}
+	return r.value(column, t)
+}
+
 // exactFloats bounds the whole numbers that a float cannot have got by rounding.
 const exactFloats = 1 << 53
 
