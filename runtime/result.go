@@ -47,7 +47,11 @@ func (r *Result) ColumnTypes() []string {
 }
 
 // Cell returns one cell. It panics if either index is out of range.
-func (r *Result) Cell(row, column int) Cell { return cellAt(r.open(), row, column) }
+func (r *Result) Cell(row, column int) Cell {
+	t := r.open()
+	word, tag := t.Cell(row, column)
+	return Cell{t, word, tag}
+}
 
 // Ints returns a copy of a column of integers. It panics if the column's type is another, or allows null.
 func (r *Result) Ints(column int) []int64 { return copyColumn[int64](r, column, abi.Int64) }

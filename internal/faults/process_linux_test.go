@@ -34,13 +34,15 @@ func TestResidentMemoryFollowsTheLimit(t *testing.T) {
 			succeed(t, c.Wait())
 			return
 		}
-		const limit = 256 << 20
+		const limit = 64 << 20
 		g := mustLoad(t, m.open(t, limit))
-		succeed(t, g.answers(t.Context(), workload{query: "Heap", small: 3, want: 8}))
+		succeed(t, g.answers(t.Context(), workload{query: "Arena", small: 3, want: 9}))
 		before := peakMemory(t)
-		for round := range 4 { // each call grows its heap until it is stopped, or has reached the limit
-			ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond<<round)
-			_, err := g.call(ctx, "Heap", 29)
+		// The first call of a round fills most of the limit. The second frees that, and runs out of time or of memory.
+		for range 3 {
+			succeed(t, g.answers(t.Context(), workload{query: "Arena", small: 700, want: 700 * 700}))
+			ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+			_, err := g.call(ctx, "Arena", 30_000)
 			if cancel(); !errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, runtime.ErrOutOfMemory) {
 				t.Fatalf("the call gave %v", err)
 			}

@@ -137,8 +137,8 @@ func (b *Batch) FirstRows() (*Table, []error) {
 	for set := range firsts {
 		firsts[set] = none
 	}
-	for row := len(b.setOf) - 1; row >= 0; row-- {
-		firsts[b.setOf[row]] = uint32(row)
+	for setOf, row := b.setOf, len(b.setOf)-1; row >= 0; row-- {
+		firsts[setOf[row]] = uint32(row)
 	}
 	if b.Errs == nil && !slices.Contains(firsts, none) {
 		return b.gather(firsts), nil

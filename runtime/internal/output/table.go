@@ -70,10 +70,10 @@ func columnAt(r memory.Region, at int, t *abi.Type, rows int) Column {
 // Cell returns the value in a row and a column.
 func (t *Table) Cell(row, column int) (payload uint64, tag abi.Kind) {
 	c := &t.Columns[column]
-	if c.Tags != nil {
-		return c.Payloads[row], abi.Kind(c.Tags[row])
+	if payload, tag = c.Payloads[row], c.Tag; c.Tags != nil {
+		tag = abi.Kind(c.Tags[row])
 	}
-	return c.Payloads[row], c.Tag
+	return payload, tag
 }
 
 // object returns the memory from an address in the region to its end.
