@@ -141,7 +141,7 @@ func TestBuildTakesMemoryFromIdleCalls(t *testing.T) {
 func TestBuildLeavesARunningCallItsMemory(t *testing.T) {
 	started, resume := make(chan struct{}), make(chan struct{})
 	r := newRig(t, &fake.Device{GPU: true, Capacity: limit}, testdevice.Options{Arena: limit * 7 / 10, Heap: 8, Output: 8}, abi.Descriptor{},
-		func(c *fake.Call) error {
+		func(*fake.Call) error {
 			close(started)
 			<-resume
 			return nil
