@@ -39,6 +39,8 @@ type input struct {
 	program *gfqlc.Program
 	params  params
 	data    *data
+	// sourceNames has the paths of the sources, and that of a data script.
+	sourceNames []string
 }
 
 func (f *inputFlags) compile(ctx context.Context, noRewrites bool) (in *input, err error) {
@@ -52,6 +54,12 @@ func (f *inputFlags) compile(ctx context.Context, noRewrites bool) (in *input, e
 	sources, err := f.sources()
 	if err != nil {
 		return nil, err
+	}
+	for _, source := range sources {
+		in.sourceNames = append(in.sourceNames, source.Name)
+	}
+	if in.data.script != nil {
+		in.sourceNames = append(in.sourceNames, f.Data)
 	}
 	options := gfqlc.Options{
 		Query: f.Query, Lenient: f.Lenient, NoRewrites: noRewrites, Args: in.params.values(),

@@ -36,7 +36,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.checkTrace(); err != nil {
+	if err := checkTrace(c.Trace, in); err != nil {
 		return err
 	}
 	query, err := only(in.program.Queries())
