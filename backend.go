@@ -8,7 +8,7 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/lower"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/physical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -19,17 +19,19 @@ type compiled struct {
 	// descriptor and ptx count lines from the start of the query.
 	descriptor *abi.Descriptor
 	ptx        string
-	plan       *plan.Plan
+	planning   planning
+	plan       *physical.Plan
 	tasks      task.Schedule
 	kernel     *kernel.Module
 }
 
 // compileKernel takes a checked query to PTX.
-func compileKernel(q *typed.Query, options plan.Options) (*compiled, error) {
-	planned, err := plan.Build(q, options)
+func compileKernel(q *typed.Query, how planning) (*compiled, error) {
+	optimized, err := how.optimize(q, nil)
 	if err != nil {
 		return nil, err
 	}
+	planned := physical.Build(optimized)
 	lowered, err := lower.Lower(planned)
 	if refusal, ok := errors.AsType[*diag.Diagnostic](err); ok {
 		refusal.Span = cmp.Or(refusal.Span, q.Span) // the size of a kernel has no place of its own
@@ -37,18 +39,24 @@ func compileKernel(q *typed.Query, options plan.Options) (*compiled, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newCompiled(q, planned, lowered), nil
+	return newCompiled(q, how, planned, lowered), nil
 }
 
-func newCompiled(q *typed.Query, planned *plan.Plan, lowered *lower.Result) *compiled {
+func newCompiled(q *typed.Query, how planning, planned *physical.Plan, lowered *lower.Result) *compiled {
 	file, first := originOf(q)
-	for i := range lowered.Descriptor.Faults {
-		if f := &lowered.Descriptor.Faults[i]; f.File == file && f.Line >= first {
+	relate := func(f *abi.Fault) {
+		if f.File == file && f.Line >= first {
 			f.File, f.Line = "", f.Line-first+1
 		}
 	}
+	for i := range lowered.Descriptor.Faults {
+		relate(&lowered.Descriptor.Faults[i])
+	}
+	for i := range lowered.Descriptor.Steps {
+		relate(&lowered.Descriptor.Steps[i].Fault)
+	}
 	text := ptx.PrintRelative(lowered.Module, ptx.Query{Name: q.Name, Text: q.Span})
-	return &compiled{lowered.Descriptor, text, planned, lowered.Schedule, lowered.Module}
+	return &compiled{lowered.Descriptor, text, how, planned, lowered.Schedule, lowered.Module}
 }
 
 func originOf(q *typed.Query) (file string, line int) {

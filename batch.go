@@ -7,7 +7,6 @@ import (
 
 	"github.com/gfqlc/gfqlc/codegen/ptx"
 	"github.com/gfqlc/gfqlc/dsl/diag"
-	"github.com/gfqlc/gfqlc/ir/plan"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
@@ -19,11 +18,11 @@ type batch struct {
 	callable *runtime.Query
 }
 
-func (q *Query) compileBatch(options plan.Options) (*batch, error) {
+func (q *Query) compileBatch(options planning) (*batch, error) {
 	if len(q.checked.Params) == 0 {
 		return &batch{callable: q.callable, refusal: diag.Unsupported(q.checked.Span, "a batch of a query without parameters")}, nil
 	}
-	options.Batch = true
+	options.batch = true
 	kernel, err := compileKernel(q.checked, options)
 	if refusal, ok := errors.AsType[*diag.Diagnostic](err); ok {
 		return &batch{callable: q.callable, refusal: refusal}, nil

@@ -5,14 +5,11 @@
 package gfqlc
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/internal/valuetype"
-	"github.com/gfqlc/gfqlc/ir/plan"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/typecheck"
 )
@@ -24,8 +21,10 @@ type Options struct {
 	// Lenient gives unknown labels, types and properties, impossible patterns and comparisons of unrelated types
 	// their openCypher meaning, where they would be errors.
 	Lenient bool
-	// NoRewrites plans queries as they are written. It changes their cost, and never their results.
+	// NoRewrites plans queries as they are written. It changes their cost, and never their rows.
 	NoRewrites bool
+	// SkipPasses switches off only some of the optimizer's [Passes].
+	SkipPasses []string
 	// Statistics, unless empty, is what [runtime.Graph.Statistics] gave for a graph like those that the queries will
 	// run on. Like NoRewrites it changes only their cost.
 	Statistics string
@@ -49,11 +48,9 @@ type Options struct {
 // Compile turns sources into kernels. Its error reports every mistake in them, each with its source line; it
 // matches [runtime.ErrUnsupported] if there is no mistake, but something that gfqlc lacks.
 func Compile(sources []Source, options Options) (*Program, error) {
-	planning := plan.Options{NoRewrites: options.NoRewrites}
-	if options.Statistics != "" {
-		if err := json.Unmarshal([]byte(options.Statistics), &planning.Statistics); err != nil {
-			return nil, fmt.Errorf("reading the statistics: %w", err)
-		}
+	planning, err := newPlanning(options)
+	if err != nil {
+		return nil, err
 	}
 	files, diags := parse(sources)
 	schema, schemaDiags := typecheck.Schema(files)
@@ -62,7 +59,6 @@ func Compile(sources []Source, options Options) (*Program, error) {
 		return nil, sourceError{diags.Sorted()}
 	}
 	if options.InferSchema != nil && !declaresTables(files) {
-		var err error
 		if schema, err = infer(options.InferSchema); err != nil {
 			return nil, err
 		}

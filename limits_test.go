@@ -57,7 +57,7 @@ func TestLimitsAreNamedAndDocumented(t *testing.T) {
 		{"pattern elements | 5,000", "5000 variables", "MATCH " + series(5001, "()", ",") + " RETURN 1"},
 		{"one `MATCH` | 256", "256 relationships", "MATCH " + series(258, "()", "-->") + " RETURN 1"},
 		{"to check a query | 1,000,000", "checking the query", "WITH " + series(1000, "1 AS v#", ",") + strings.Repeat(" WITH *", 300) + " RETURN 1"},
-		{"to plan a query | 50,000,000", "planning the query", "MATCH (a {" + series(7100, "age: #", ",") + "}) RETURN 1"},
+		{"to plan a query | 50,000,000", "planning the query", "MATCH " + series(4900, "()", ",") + " RETURN 1"},
 		{"nesting of a chain | 200", "200 deep", nested(201, "[", "", "]")},
 		{"in one list | 1,000", "1000 steps", "CHAIN " + series(1001, "n()", ",")},
 		{"edge steps of a traversal | 256", "256 edge steps", "CHAIN " + series(257, "e()", ",")},

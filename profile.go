@@ -71,7 +71,7 @@ func (q *Query) compileProfiled() (*profiled, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &profiled{newCallable(q.checked, newCompiled(q.checked, q.kernel.plan, lowered)), lowered.Tasks}, nil
+	return &profiled{newCallable(q.checked, newCompiled(q.checked, q.kernel.planning, q.kernel.plan, lowered)), lowered.Tasks}, nil
 }
 
 func newProfile(tasks []task.Info, events []abi.Event) *Profile {

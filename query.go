@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/gfqlc/gfqlc/codegen/ptx"
-	"github.com/gfqlc/gfqlc/ir/plan"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
@@ -22,7 +21,7 @@ type Query struct {
 	profiled func() (*profiled, error)
 }
 
-func newQuery(checked *typed.Query, options plan.Options) (*Query, error) {
+func newQuery(checked *typed.Query, options planning) (*Query, error) {
 	kernel, err := compileKernel(checked, options)
 	if err != nil {
 		return nil, err
@@ -93,6 +92,7 @@ type Stage string
 // The stages, in order.
 const (
 	StageTypes  Stage = "types"
+	StagePasses Stage = "passes"
 	StagePlan   Stage = "plan"
 	StageTasks  Stage = "tasks"
 	StageKernel Stage = "kernel"
@@ -111,6 +111,8 @@ func (q *Query) explain(c *compiled, stage Stage) string {
 	switch stage {
 	case StageTypes:
 		return q.checked.String()
+	case StagePasses:
+		return c.planning.explainPasses(q.checked)
 	case StagePlan:
 		return c.plan.String()
 	case StageTasks:

@@ -11,7 +11,7 @@ import (
 	"github.com/gfqlc/gfqlc/codegen/ptx"
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/ir/lower"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/physical"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/genimpl"
 )
@@ -24,7 +24,7 @@ func (p *Program) chooseResident(names []string) error {
 			return fmt.Errorf("%w `%s` among the resident ones", ErrUnknownQuery, name)
 		}
 	}
-	var plans []*plan.Plan
+	var plans []*physical.Plan
 	var texts []ptx.Query
 	var served []*runtime.Query
 	for _, q := range p.queries {

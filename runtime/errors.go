@@ -129,7 +129,8 @@ func (e *DataError) Unwrap() error { return e.Err }
 // MemoryError says that a graph or a call does not fit. It matches [ErrOutOfMemory].
 //
 // Its Need is a lower bound on the bytes that the device would have to hold in all, and its Limit is the device's memory
-// limit. If Need is within that, other programs hold the difference.
+// limit. If Need is within that, other programs hold the difference. For a call, Step names the part of the query that
+// ran out, with its position. Estimate, unless 0, is the limit that would probably do, going by how far the call has come.
 type MemoryError = memory.Error
 
 var errResultClosed = failure.New(ErrClosed, "the result is closed")

@@ -43,7 +43,7 @@ type input struct {
 	sourceNames []string
 }
 
-func (f *inputFlags) compile(ctx context.Context, noRewrites bool) (in *input, err error) {
+func (f *inputFlags) compile(ctx context.Context, noRewrites bool, skipPasses ...string) (in *input, err error) {
 	in = new(input)
 	if in.params, err = parseParams(f.Params); err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func (f *inputFlags) compile(ctx context.Context, noRewrites bool) (in *input, e
 		in.sourceNames = append(in.sourceNames, f.Data)
 	}
 	options := gfqlc.Options{
-		Query: f.Query, Lenient: f.Lenient, NoRewrites: noRewrites, Args: in.params.values(),
+		Query: f.Query, Lenient: f.Lenient, NoRewrites: noRewrites, SkipPasses: skipPasses, Args: in.params.values(),
 		InferSchema: sync.OnceValues(in.data.inferSchema(ctx)),
 	}
 	in.program, err = gfqlc.Compile(sources, options)

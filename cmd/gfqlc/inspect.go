@@ -39,9 +39,10 @@ func (c *ptxCommand) kernel(q *gfqlc.Query) (string, error) {
 
 type explainCommand struct {
 	inputFlags
-	Stage      *gfqlc.Stage `enum:"types,plan,tasks,kernel" help:"The stage: types, plan (the default), tasks or kernel."`
+	Stage      *gfqlc.Stage `enum:"types,passes,plan,tasks,kernel" help:"The stage: types, passes, plan (the default), tasks or kernel."`
 	Format     string       `enum:"text,dot,mermaid" default:"text" help:"The format: text, or a diagram of the tasks in dot or mermaid."`
 	NoRewrites bool         `help:"Show the plan as the query is written, without optimization."`
+	SkipPass   []string     `placeholder:"PASS" help:"Switch off one pass of the optimizer; --stage passes shows their names."`
 	Batch      bool         `help:"Show the kernel that runs many sets of parameters at once."`
 }
 
@@ -55,7 +56,7 @@ func (c *explainCommand) Run(ctx context.Context) error {
 	case !draws:
 		stage = *cmp.Or(c.Stage, new(gfqlc.StagePlan))
 	}
-	in, err := c.compile(ctx, c.NoRewrites)
+	in, err := c.compile(ctx, c.NoRewrites, c.SkipPass...)
 	if err != nil {
 		return err
 	}

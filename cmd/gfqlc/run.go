@@ -22,7 +22,8 @@ type runCommand struct {
 	Timeout time.Duration `placeholder:"30s" help:"Stop the query after this long. Compiling and loading data do not count."`
 	Memory  byteSize      `placeholder:"4GiB" help:"The most device memory to use (default: all of it)."`
 	profileFlags
-	NoRewrites bool `hidden:""`
+	NoRewrites bool     `hidden:""`
+	SkipPass   []string `hidden:""`
 }
 
 func (c *runCommand) Run(ctx context.Context) error {
@@ -32,7 +33,7 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if c.Timeout < 0 {
 		return usagef("--timeout is negative")
 	}
-	in, err := c.compile(ctx, c.NoRewrites)
+	in, err := c.compile(ctx, c.NoRewrites, c.SkipPass...)
 	if err != nil {
 		return err
 	}

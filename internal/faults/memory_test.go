@@ -15,7 +15,7 @@ import (
 func checkExhausted(t *testing.T, what string, err error, limit int64) {
 	t.Helper()
 	full, ok := errors.AsType[*runtime.MemoryError](err)
-	if !ok || !errors.Is(err, runtime.ErrOutOfMemory) || full.Limit != limit || full.Need <= limit || !strings.Contains(err.Error(), "need at least") {
+	if !ok || !errors.Is(err, runtime.ErrOutOfMemory) || full.Limit != limit || full.Need <= limit || !strings.Contains(err.Error(), "need") {
 		t.Errorf("%s gave %v, want a need above the limit of %d", what, err, limit)
 	}
 }

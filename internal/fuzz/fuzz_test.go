@@ -20,7 +20,9 @@ func TestRandomQueries(t *testing.T) {
 	if len(wanted) == 0 {
 		t.Fatalf("-theme must be one of %s", commas(lists.Map(themes, func(t theme) string { return t.name })))
 	}
-	draw := func(seed int, v *testdevice.Variant) trial { return drawTrial(seed, wanted, v.NoRewrites) }
+	draw := func(seed int, v *testdevice.Variant) trial {
+		return drawTrial(seed, wanted, v.NoRewrites || v.Skip != 0)
+	}
 	counts := fuzzer.Run(t, flags, draw, func(int, trial, campaign.Verdict) {})
 	// A generator that drifts into queries that check nothing would pass for ever.
 	if !t.Failed() && counts.Ran >= 200 && counts.Telling < counts.Ran*3/4 {

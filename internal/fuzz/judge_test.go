@@ -17,7 +17,7 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
-const oneFailed campaign.Outcome = "failed on one side, as the order of evaluation allows"
+const oneFailed campaign.Outcome = "failed in the reference, in work that the kernel left out"
 
 var fuzzer = campaign.Fuzzer[trial]{Judge: judge, QueryEdits: queryEdits, Data: func(t *trial) *dataset.Dataset { return &t.Dataset }}
 
@@ -57,7 +57,9 @@ func weigh(trial trial, want *reference.Result, got *querytest.Table, err error)
 		return campaign.Failure(err)
 	case err != nil && want == nil:
 		return campaign.Verdict{Outcome: campaign.BothFailed}
-	case err != nil || want == nil:
+	case err != nil:
+		return campaign.Verdict{Outcome: campaign.Failed, Detail: "only the kernel fails: " + err.Error()}
+	case want == nil:
 		return campaign.Verdict{Outcome: oneFailed}
 	case !slices.Equal(got.Columns, want.Columns):
 		return campaign.Verdict{Outcome: campaign.Wrong, Detail: fmt.Sprintf("got the columns %q, want %q", got.Columns, want.Columns)}
@@ -78,6 +80,6 @@ func (t trial) testCase(c testdevice.Variant) querytest.Case {
 	}
 	return querytest.Case{
 		Schema: t.Schema.String(), Fill: t.Fill, Query: t.source(), Params: params, Lenient: t.lenient, NoRewrites: c.NoRewrites,
-		Misled: c.Misled,
+		SkipPasses: c.SkipPasses(gfqlc.Passes()), Misled: c.Misled,
 	}
 }

@@ -153,3 +153,12 @@ func (g *generator) orderedCollect() projection {
 	}
 	return projection{keys: lists.Make(g.Below(2), g.simple), totals: []term{list}}
 }
+
+// deviation measures the spread of numbers that are large and close together, as timestamps are.
+func (g *generator) deviation() projection {
+	g.emit("MATCH " + g.chain(shape{steps: g.Below(3)}).text + g.where(15))
+	number := g.scalar(pick(g.dice, []kind{kindInt, kindInt, kindFloat}), 0)
+	spread := termf(valueType{kind: kindFloat, open: true}, "%s(%s%s + %s)",
+		g.word("stDev", "stDevP"), g.maybe(15, "DISTINCT "), g.word("1700000000123", "-40000000000", "1000000000000.5", "900000000000000"), number)
+	return projection{keys: lists.Make(g.Below(2), g.simple), totals: []term{spread}}
+}

@@ -39,6 +39,13 @@ func Checked(t *testing.T, options testdevice.Options, test Test) {
 	}
 }
 
+// Windowed runs a test with windows of so many rows, as scheduled for users and in the checking mode.
+func Windowed(t *testing.T, rows int, test Test) {
+	t.Helper()
+	on(t, "windows", testdevice.Options{Window: rows}, test)
+	on(t, "checked windows", testdevice.Options{Window: rows, Solo: new(0), CPU: simt.Options{Check: true, Seed: 1, Processors: 2}}, test)
+}
+
 // EveryWay is BothWays and Checked.
 func EveryWay(t *testing.T, options testdevice.Options, test Test) {
 	t.Helper()

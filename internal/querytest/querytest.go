@@ -31,6 +31,7 @@ type Case struct {
 	// Params holds what runtime.ValueOf takes.
 	Params              map[string]any
 	Lenient, NoRewrites bool
+	SkipPasses          []string
 	// Misled, unless 0, is the seed of made-up statistics that the query is planned with.
 	Misled uint64
 }
@@ -99,7 +100,7 @@ func (c Case) Compile() (*Compiled, error) {
 	}
 	program, err := CompileMisled(
 		[]gfqlc.Source{{Name: "schema.gfql", Text: c.Schema}, {Name: "query.gfql", Text: c.Query}},
-		gfqlc.Options{Lenient: c.Lenient, NoRewrites: c.NoRewrites, Args: args.Map(), InferSchema: infer}, c.Misled)
+		gfqlc.Options{Lenient: c.Lenient, NoRewrites: c.NoRewrites, SkipPasses: c.SkipPasses, Args: args.Map(), InferSchema: infer}, c.Misled)
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,8 @@ type Options struct {
 	CPU simt.Options
 	// Arena, Heap and Output are the sizes in bytes that those regions start with.
 	Arena, Heap, Output int
+	// Window, unless 0, is the most rows that a step takes at a time.
+	Window int
 	// Solo is abi.RequestSolo, if set. new(0) sends every task to the workers.
 	Solo *int
 	// Blocks and Threads give the shape of each launch.
@@ -83,6 +85,7 @@ func On(t testing.TB, device driver.Device, options Options) *Device {
 		s.Driver, s.MemoryLimit = d.Driver, options.MemoryLimit
 		s.Arena, s.Heap, s.Output = options.Arena, options.Heap, options.Output
 		s.Blocks, s.Threads = options.Blocks, options.Threads
+		s.Window = options.Window
 		if options.Solo != nil {
 			s.Solo = *options.Solo
 		}

@@ -25,6 +25,8 @@ type Settings struct {
 	OpenGPU func() (driver.Device, error)
 	// Arena, Heap and Output are the sizes in bytes that those regions start with.
 	Arena, Heap, Output int
+	// Window is the abi.RequestWindow that each call starts with.
+	Window int
 	// Solo is abi.RequestSolo. It holds DefaultSolo before any option runs.
 	Solo int
 	// Blocks and Threads give the shape of each launch.

@@ -22,9 +22,9 @@ type Buffer struct {
 
 // NewBuffer returns a buffer without room.
 func (a *Arena) NewBuffer(stride int) *Buffer {
-	f := &Buffer{Arena: a, Stride: stride, number: a.buffers}
+	f := &Buffer{Arena: a, Stride: stride, number: *a.buffers}
 	f.Count, f.base, f.capacity = f.newVar("count"), f.newVar("base"), f.newVar("capacity")
-	a.buffers++
+	*a.buffers++
 	return f
 }
 
@@ -47,7 +47,7 @@ func (f *Buffer) Open(bound kernel.U64) {
 
 // OpenFull makes room, in the coordinator, for exactly count records, which a task then writes by their indexes.
 func (f *Buffer) OpenFull(count kernel.U64) {
-	f.CheckCount(count)
+	f.CheckCount(count, f.Stride)
 	f.allocate(count)
 	f.Count.Set(count)
 }
@@ -57,6 +57,9 @@ func (f *Buffer) Trim() {
 	f.shrink(f.base.Get(), f.bytes(f.capacity.Get()), f.bytes(f.Count.Get()))
 	f.capacity.Set(f.Count.Get())
 }
+
+// Spare returns the number of records that there is still room for.
+func (f *Buffer) Spare() kernel.U64 { return f.capacity.Get().Sub(f.Count.Get()) }
 
 // Base returns the address of the first record.
 func (f *Buffer) Base() kernel.U64 { return f.base.Get() }
@@ -94,8 +97,21 @@ func (f *Buffer) AppendFirst(w *task.Warp, live kernel.Bool, enough kernel.U64, 
 
 func (f *Buffer) put(w *task.Warp, live kernel.Bool, i kernel.U32, fill func(record kernel.Ptr)) {
 	f.b.If(live, func() {
-		f.b.IfElse(i.Lt(f.capacity.U32()), func() { fill(f.Change(i)) }, func() { w.Fail(f.b.U32(abi.CodeNeedArena)) })
+		f.b.IfElse(i.Lt(f.capacity.U32()), func() { fill(f.Change(i)) }, func() { f.overflow(w) })
 	})
+}
+
+// overflow is for a record that has no room. In a patient arena the task goes on counting, for CheckOverflow.
+func (f *Buffer) overflow(w *task.Warp) {
+	if !f.Patient {
+		w.Fail(f.b.U32(abi.CodeNeedArena))
+	}
+}
+
+// CheckOverflow ends the call, in the coordinator, if Count is past the room.
+func (f *Buffer) CheckOverflow() {
+	count, capacity := f.Count.Get(), f.capacity.Get()
+	f.b.If(count.Gt(capacity), func() { f.outgrown(count, capacity, f.Stride) })
 }
 
 // growth is the least factor by which a structure grows, so that all its moves cost little more than the last.
@@ -120,21 +136,26 @@ func (f *Buffer) copyRecord(to, from kernel.Ptr) {
 	}
 }
 
-// Reserve appends the task that makes room for more records, keeping those that are there.
-func (f *Buffer) Reserve(more func() kernel.U64) {
-	old := f.newVar("old base")
+// Retain appends the tasks that leave only the records of an order, in that order, and then set kept to their number.
+// They do nothing unless when holds and the order has records.
+func (f *Buffer) Retain(order Order, when func() kernel.Bool, kept task.Var) {
+	spare := f.NewBuffer(f.Stride)
 	f.g.Add(task.Task{
-		Name: "move", Comment: "move a buffer to a larger place, if it needs one",
-		Body: func(w *task.Warp) {
-			w.Each(func(i kernel.U32) { f.copyRecord(f.Change(i), global(old.Get()).Index(i, f.Stride)) })
-		},
+		Name: "select", Comment: "copy the first records in order",
+		Body: func(w *task.Warp) { w.Each(func(i kernel.U32) { f.copyRecord(spare.Change(i), f.At(order.At(i))) }) },
 		Prepare: func() kernel.U64 {
-			moving := f.b.U64(0).Var()
-			f.regrow(f.Count.Get().Add(more()), 0, func(address kernel.U64) {
-				old.Set(address)
-				moving.Set(f.Count.Get())
+			spare.OpenFull(kernel.Select(when(), order.Count.Get(), f.b.U64(0)))
+			return spare.Count.Get()
+		},
+	})
+	f.g.Add(task.Task{
+		Name: "retain", Comment: "keep only those", Prepare: spare.Count.Get,
+		Body: func(w *task.Warp) { w.Each(func(i kernel.U32) { f.copyRecord(f.Change(i), spare.At(i)) }) },
+		Finish: func() {
+			f.b.If(spare.Count.Get().IsNot(0), func() {
+				f.Count.Set(spare.Count.Get())
+				kept.Set(spare.Count.Get())
 			})
-			return moving
 		},
 	})
 }

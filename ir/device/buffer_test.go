@@ -11,15 +11,15 @@ import (
 	"github.com/gfqlc/gfqlc/ir/task"
 )
 
-func TestBufferKeepsItsRecordsAsItGrows(t *testing.T) {
+func TestBufferTakesTheRecordsOfSeveralTasks(t *testing.T) {
 	// Each batch appends those of its items that 3 does not divide.
 	batches := []uint32{1, 40, 0, 33, 2000}
 	var want []uint64
 	program := kerneltest.Build(t, 0, func(g *task.Graph) {
 		b, buffer := g.B, device.NewArena(g).NewBuffer(8)
+		g.Do("open", func() { buffer.Open(b.U64(1 << 20)) })
 		for batch, items := range batches {
 			size := func() kernel.U64 { return b.U64(uint64(items)) }
-			buffer.Reserve(size)
 			g.Add(task.Task{Name: "append", Prepare: size, Body: func(w *task.Warp) {
 				w.Items(func(item kernel.U32, live kernel.Bool, _ *kernel.Label) {
 					buffer.Append(w, live.And(item.Rem(b.U32(3)).IsNot(0)), func(at kernel.Ptr) { at.Store(item.U64().Plus(uint64(batch) << 32)) })

@@ -18,8 +18,6 @@ type Fan struct {
 	packed, shift task.Var
 	// Slots is their number, once the fan is closed.
 	Slots task.Var
-	// tooMany is the reply code for more slots than packed can count.
-	tooMany kernel.U32
 }
 
 // An entry starts with its first slot, and the number to add to a slot to get its position.
@@ -34,9 +32,9 @@ const (
 const countedBeyondRoom = 1<<24 - 1
 
 // NewFan returns a fan. Call Carry before generating any code for it.
-func (a *Arena) NewFan(tooMany kernel.U32) *Fan {
+func (a *Arena) NewFan() *Fan {
 	entries := a.NewBuffer(0)
-	return &Fan{entries: entries, packed: entries.newVar("packed"), shift: entries.newVar("shift"), Slots: entries.newVar("slots"), tooMany: tooMany}
+	return &Fan{entries: entries, packed: entries.newVar("packed"), shift: entries.newVar("shift"), Slots: entries.newVar("slots")}
 }
 
 // Carry sets the size and alignment of what an entry holds for its user, and returns where that is in the entry.
@@ -48,7 +46,7 @@ func (f *Fan) Carry(bytes, align int) (offset int) {
 
 // Twin returns another fan with the same kind of entries.
 func (f *Fan) Twin() *Fan {
-	twin := f.entries.NewFan(f.tooMany)
+	twin := f.entries.NewFan()
 	twin.entries.Stride = f.entries.Stride
 	return twin
 }
@@ -79,11 +77,15 @@ func (f *Fan) Entries() kernel.U64 { return f.entries.Count.Get() }
 // Trim gives back the room that a closed fan has left, in the coordinator.
 func (f *Fan) Trim() { f.entries.Trim() }
 
+// EntryBytes is the size of an entry.
+func (f *Fan) EntryBytes() int { return f.entries.Stride }
+
+// Contents lists the words that a closed fan is read by.
+func (f *Fan) Contents() []task.Var { return []task.Var{f.entries.base, f.entries.Count, f.Slots} }
+
 // Exchange swaps the contents of two fans, in the coordinator.
 func (f *Fan) Exchange(other *Fan) {
-	vars := func(f *Fan) []task.Var {
-		return []task.Var{f.entries.base, f.entries.capacity, f.entries.Count, f.shift, f.Slots}
-	}
+	vars := func(f *Fan) []task.Var { return append(f.Contents(), f.entries.capacity, f.shift) }
 	for i, mine := range vars(f) {
 		theirs := vars(other)[i]
 		x, y := mine.Get(), theirs.Get()
@@ -100,7 +102,7 @@ func (f *Fan) Push(w *task.Warp, first, count kernel.U32, fill func(entry kernel
 		b.If(count.IsNot(0), func() {
 			b.IfElse(fits.And(index.Lt(f.entries.capacity.U32())), func() {
 				f.write(index, start, first, fill)
-			}, func() { w.Fail(kernel.Select(fits, b.U32(abi.CodeNeedArena), f.tooMany)) })
+			}, func() { w.Fail(kernel.Select(fits, b.U32(abi.CodeNeedArena), b.U32(abi.CodeNeedWindow))) })
 		})
 	})
 }
@@ -112,7 +114,7 @@ func (f *Fan) PushAlone(first, count kernel.U32, fill func(entry kernel.Ptr)) {
 		f.Close()
 		index, start, shift := f.entries.Count.U32(), f.Slots.Get(), f.shift.U32()
 		b.If(index.Ge(f.entries.capacity.U32()), func() { g.Abort(b.U32(abi.CodeNeedArena)) })
-		b.If(start.Add(count.U64()).ShiftRight(shift).IsNot(0), func() { g.Abort(f.tooMany) })
+		b.If(start.Add(count.U64()).ShiftRight(shift).IsNot(0), func() { g.Abort(b.U32(abi.CodeNeedWindow)) })
 		f.packed.Set(f.packed.Get().Add(b.U64(1).ShiftLeft(shift)).Add(count.U64()))
 		f.write(index, start, first, fill)
 	})
@@ -153,6 +155,8 @@ func reserve(counter kernel.U64, shift, count kernel.U32) (index kernel.U32, sta
 type Slot struct {
 	Entry    kernel.Ptr
 	Position kernel.U32
+	// Number is the slot's among all of the fan.
+	Number kernel.U64
 }
 
 // Rounds runs body over a warp's range of slots. Only a live lane may call slot. The item is the lower
@@ -181,7 +185,7 @@ func (f *Fan) Rounds(w *task.Warp, body func(item kernel.U32, slot func() Slot, 
 		current.Set(current.Add(passed.PopCount()))
 		body(slot.U32(), func() Slot {
 			entry := base.Index(mine, f.entries.Stride)
-			return Slot{entry, entry.Plus(fanBias).U32().Add(slot.U32())}
+			return Slot{entry, entry.Plus(fanBias).U32().Add(slot.U32()), slot}
 		}, slot.Lt(w.To), loop)
 	})
 }

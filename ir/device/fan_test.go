@@ -9,7 +9,6 @@ import (
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/task"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/simt"
 )
 
@@ -28,7 +27,7 @@ func fanning(t *testing.T) func(t *testing.T, on *testdevice.Device, d degrees) 
 	const words = 4
 	program := kerneltest.Build(t, 3, func(g *task.Graph) {
 		b := g.B
-		fan := device.NewArena(g).NewFan(b.U32(abi.FirstFault))
+		fan := device.NewArena(g).NewFan()
 		payload := fan.Carry(4, 4)
 		g.Add(task.Task{
 			Name: "push", Finish: fan.Close,

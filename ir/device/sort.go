@@ -71,6 +71,9 @@ func (a *Arena) Sort(sorting Sorting) Order {
 			s.Count.Set(records.Min(sorting.Limit()))
 		}
 		s.width.Set(b.U64(1))
+		if g.InLoop() {
+			s.runs.Set(b.U64(0))
+		}
 		s.grain.Set(kernel.Select(records.Above(fineRecords), b.U64(coarseGrain), b.U64(1)))
 		s.merged.Set(a.Alloc(records.Times(8)))
 		s.spare.Set(s.merged.Get().Add(records.Times(4)))

@@ -3,7 +3,6 @@ package device
 import (
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/task"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
 // Table is the one hash table: for grouping, distinct values, joins and searches. Its entries are a Buffer, so
@@ -25,18 +24,23 @@ const (
 // indexBytes is the most that the index takes for each entry: twice as many places, rounded up to a power of two.
 const indexBytes = 16
 
+// BytesEach is the most that an entry takes, with its share of the index.
+func (t *Table) BytesEach() int { return t.Stride + indexBytes }
+
 // NewTable returns a table without room.
 func (a *Arena) NewTable(stride int) *Table {
 	entries := a.NewBuffer(stride)
 	return &Table{Buffer: entries, index: entries.newVar("index"), mask: entries.newVar("mask")}
 }
 
-// Open appends the task that makes room for at most bound entries.
-func (t *Table) Open(bound func() kernel.U64) {
-	t.clear(func() kernel.U64 {
-		capacity := t.afford(bound(), t.Stride+indexBytes)
+// Open appends the task that empties the table and makes room for at most bound entries. It does nothing unless when,
+// which may be nil, holds.
+func (t *Table) Open(bound func() kernel.U64, when func() kernel.Bool) {
+	t.clear(when, func() kernel.U64 {
+		capacity := t.afford(bound(), t.BytesEach())
 		pairs := t.newIndex(capacity)
 		t.allocate(capacity)
+		t.Count.Set(t.b.U64(0))
 		return pairs
 	})
 }
@@ -49,9 +53,17 @@ func (t *Table) newIndex(capacity kernel.U64) kernel.U64 {
 	return pairs
 }
 
-func (t *Table) clear(prepare func() (pairs kernel.U64)) {
+func (t *Table) clear(when func() kernel.Bool, prepare func() (pairs kernel.U64)) {
 	t.g.Add(task.Task{
-		Name: "clear", Comment: "clear the index of a hash table", Prepare: prepare,
+		Name: "clear", Comment: "clear the index of a hash table",
+		Prepare: func() kernel.U64 {
+			if when == nil {
+				return prepare()
+			}
+			pairs := t.b.U64(0).Var()
+			t.b.If(when(), func() { pairs.Set(prepare()) })
+			return pairs
+		},
 		Body: func(w *task.Warp) {
 			w.Each(func(i kernel.U32) { global(t.index.Get()).Index(i, 8).Store(t.b.U64(placeEmpty)) })
 		},
@@ -66,7 +78,7 @@ func (t *Table) place(probe kernel.U32) kernel.Ptr {
 func (t *Table) Reserve(total func() kernel.U64, hash func(entry kernel.Ptr) kernel.U32) {
 	b := t.b
 	old, moving := t.newVar("old base"), t.newVar("moving")
-	t.clear(func() kernel.U64 {
+	t.clear(nil, func() kernel.U64 {
 		pairs := b.U64(0).Var()
 		moving.Set(b.U64(0))
 		t.regrow(total(), indexBytes, func(address kernel.U64) {
@@ -145,7 +157,7 @@ func (t *Table) Insert(w *task.Warp, live kernel.Bool, key Key, fill func(entry 
 				result.Fresh.Set(b.Bool(true))
 			}, func() {
 				t.place(probe).Relaxed().Store(b.U32(placeEmpty))
-				w.Fail(b.U32(abi.CodeNeedArena))
+				t.overflow(w)
 			})
 		})
 	})

@@ -31,7 +31,7 @@ func tallying(t *testing.T) func(t *testing.T, on *testdevice.Device, c tally) {
 				Matches: func(entry kernel.Ptr) kernel.Bool { return entry.Plus(entryKey).U32().Eq(key) },
 			}
 		}
-		table.Open(func() kernel.U64 { return b.U64(1) })
+		table.Open(func() kernel.U64 { return b.U64(1) }, nil)
 		g.Loop("over batches", func() {
 			g.ExitIf("all are in", func() kernel.Bool { return done.Get().Eq(kerneltest.Param(g, 0)) })
 			table.Reserve(func() kernel.U64 { return table.Count.Get().Add(batch()) },

@@ -7,7 +7,7 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -15,7 +15,7 @@ import (
 
 // aggregate is one aggregate function of a grouping.
 type aggregate struct {
-	*plan.Aggregate
+	*logical.Aggregate
 	// inputs is the number of values that it takes from a row: the argument first.
 	inputs int
 	// add takes a member whose argument counts. All lanes call it.
@@ -25,7 +25,7 @@ type aggregate struct {
 	// seen holds the pairs of a group and a value, for DISTINCT.
 	seen     *keyed
 	mostSeen func() kernel.U64
-	// items is set if the aggregate needs all its values; see gather.
+	// items is set if the aggregate needs all its values; see makeLists.
 	items *device.Buffer
 	gathering
 }
@@ -39,7 +39,7 @@ type member struct {
 }
 
 // newAggregate returns an aggregate with its inputs from a row.
-func (g *grouping) newAggregate(r *row, planned *plan.Aggregate, keys []*typed.Expr) (*aggregate, []value.Value) {
+func (g *grouping) newAggregate(r *row, planned *logical.Aggregate, keys []*typed.Expr) (*aggregate, []value.Value) {
 	a := &aggregate{Aggregate: planned}
 	arg := value.Bool(g.B.Bool(true))
 	if a.Arg != nil {
@@ -47,7 +47,7 @@ func (g *grouping) newAggregate(r *row, planned *plan.Aggregate, keys []*typed.E
 	}
 	extreme := a.Func == typed.Min || a.Func == typed.Max
 	if a.Distinct && !extreme {
-		a.seen, a.mostSeen = g.newKeyed(0), g.mostDistinct(r, append(slices.Clip(keys), a.Arg))
+		a.seen, a.mostSeen = g.newTable(), g.mostDistinct(r, append(slices.Clip(keys), a.Arg))
 	}
 	if !extreme && a.Func != typed.Count && a.Func != typed.Collect {
 		arg = g.numeric(a, arg)
@@ -60,6 +60,8 @@ func (g *grouping) newAggregate(r *row, planned *plan.Aggregate, keys []*typed.E
 		g.count(a)
 	case a.Func == typed.Sum || a.Func == typed.Avg:
 		g.sum(a, arg)
+	case a.Func == typed.StDev || a.Func == typed.StDevP:
+		g.deviation(a, arg)
 	default:
 		inputs = g.collect(r, a, arg)
 	}
@@ -252,7 +254,7 @@ func (g *grouping) boxedExtreme(a *aggregate, t abi.Type) {
 					}
 				})
 				b.If(box.Is(0), func() {
-					box.Set(g.SeqOf(v).Addr)
+					box.Set(g.kept(p, []value.Value{value.Of(abi.ListOf(t), g.SeqOf(v).Addr)})[0].Bits)
 					b.Fence(kernel.Device) // pairs with the acquire above, which goes on to read the box
 				})
 				done.BreakIf(kernel.AtomicCAS(word, held, box).Eq(held))

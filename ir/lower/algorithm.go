@@ -2,7 +2,7 @@ package lower
 
 import (
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -10,7 +10,7 @@ import (
 )
 
 // algorithm appends the tasks of a graph algorithm, and returns the stream of what it yields.
-func (l *lowerer) algorithm(s stream, step *plan.Algorithm, live plan.Vars) stream {
+func (l *lowerer) algorithm(s stream, step *logical.Algorithm, live logical.Vars) stream {
 	if step.Name == typed.ShortestDistance {
 		return l.shortestDistances(s, step, live)
 	}
@@ -35,7 +35,7 @@ func (l *lowerer) algorithm(s stream, step *plan.Algorithm, live plan.Vars) stre
 type options struct{ sources, iterations, damping, tolerance *typed.Var }
 
 // checkOptions appends the stage that evaluates the arguments.
-func (l *lowerer) checkOptions(s stream, step *plan.Algorithm) (stream, options) {
+func (l *lowerer) checkOptions(s stream, step *logical.Algorithm) (stream, options) {
 	option := func(name string, e *typed.Expr, check func(value.Value) value.Value) *typed.Var {
 		if e == nil {
 			return nil

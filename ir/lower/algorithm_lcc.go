@@ -3,7 +3,7 @@ package lower
 import (
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
@@ -35,7 +35,7 @@ func (v *view) clustering() stream {
 		arms: 1, runNeeds: []*typed.Var{v.node},
 		run:  func(r *row, _ int) (first, count kernel.U32) { return t.upwardOf(r.number(v.node)) },
 		bind: func(r *row, position kernel.U32, _ kernel.Bool) { r.setNumber(slot, position) },
-	}, plan.Vars{v.node: true})
+	}, logical.VarsOf(v.node))
 	upward.cost = loopCost
 
 	// Sorting by counting is quadratic, but in lists so short that it stays within the bound on intersecting them.
@@ -92,7 +92,7 @@ func (t *triangles) mutual(node value.Value, other kernel.U32) kernel.Bool {
 	if t.algo.Undirected {
 		return both
 	}
-	for _, arms := range []plan.Arms{t.algo.Arms, t.algo.Arms.Reversed()} {
+	for _, arms := range []logical.Arms{t.algo.Arms, t.algo.Arms.Reversed()} {
 		found := t.B.Bool(false)
 		for _, arm := range arms {
 			found = found.Or(t.joins(node, other, arm, both.And(found.Not())))

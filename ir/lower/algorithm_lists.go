@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -16,7 +16,7 @@ import (
 // directions or conditions. A slot whose relationship is not in the view holds the spare node.
 type lists struct {
 	*view
-	arms plan.Arms
+	arms logical.Arms
 	// slots is the stream of them all, and its items are their numbers. A row has the node, the length of its list,
 	// and an index into that.
 	slots         stream
@@ -26,14 +26,14 @@ type lists struct {
 // maxSlots leaves room to number half as many again in 32 bits.
 const maxSlots = 1 << 31
 
-func (v *view) listsOf(arms plan.Arms) *lists {
+func (v *view) listsOf(arms logical.Arms) *lists {
 	n := &lists{view: v, arms: arms, length: v.hidden("length"), index: v.hidden("index")}
 	n.slots = v.fanOut(v.nodes(), "read each node's list", spread{
 		prepare: func(r *row) { r.setNumber(n.length, n.lengthOf(r.get(v.node))) },
 		arms:    1, runNeeds: []*typed.Var{n.length},
 		run:  func(r *row, _ int) (first, count kernel.U32) { return v.B.U32(0), r.number(n.length) },
 		bind: func(r *row, position kernel.U32, _ kernel.Bool) { r.setNumber(n.index, position) },
-	}, plan.Vars{v.node: true, n.length: true})
+	}, logical.VarsOf(v.node, n.length))
 	size, tooMany := n.slots.size, v.Code(abi.FaultLimit, "the graph has too many relationships for `algo."+string(v.algo.Name)+"`")
 	v.G.Do("check the size of the lists", func() { v.B.If(size().Above(maxSlots), func() { v.G.Abort(tooMany) }) })
 	return n
@@ -64,7 +64,7 @@ type place struct {
 func (n *lists) locate(r *row) place {
 	b := n.B
 	at := place{b.U32(0).Var(), b.U32(0).Var(), b.U32(0).Var(), b.Bool(len(n.arms) > 0 && n.arms[0].Backward)}
-	mixed := slices.ContainsFunc(n.arms, func(a plan.Arm) bool { return a.Backward != n.arms[0].Backward })
+	mixed := slices.ContainsFunc(n.arms, func(a logical.Arm) bool { return a.Backward != n.arms[0].Backward })
 	if mixed {
 		at.backward = at.backward.Var()
 	}
@@ -126,7 +126,7 @@ func (v *view) passesAt(position kernel.U32, backward kernel.Bool) kernel.Bool {
 }
 
 // joins holds where cond does and the view has a relationship in an arm from one shown node to another.
-func (v *view) joins(node value.Value, other kernel.U32, arm plan.Arm, cond kernel.Bool) kernel.Bool {
+func (v *view) joins(node value.Value, other kernel.U32, arm logical.Arm, cond kernel.Bool) kernel.Bool {
 	b, backward := v.B, v.B.Bool(arm.Backward)
 	first, count := v.edgesAt(node, arm, cond.And(v.InTables(nodeIn(v.algo.NodeTables, other), arm.To)))
 	ends, end, found := v.neighbours(backward), first.Add(count), b.Bool(false).Var()

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -150,7 +150,7 @@ func (k *scoring) knownDegree(node value.Value) kernel.U32 {
 }
 
 func (k *scoring) chooseSources() {
-	unwind := &plan.Unwind{List: &typed.Expr{Op: typed.OpVar, Var: k.sources}, Item: k.node}
+	unwind := &logical.Unwind{List: &typed.Expr{Op: typed.OpVar, Var: k.sources}, Item: k.node}
 	k.run(k.fanOut(stream{}.restart(k.only), "read the sources", k.unwind(unwind), nil), sink{
 		name: "choose_sources", note: "mark and count the sources",
 		take: func(_ *pipe, r *row) []value.Value {

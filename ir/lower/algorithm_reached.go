@@ -85,7 +85,7 @@ func (t *reach) grow(need kernel.U64) {
 	hashed := need.Times(placesPerNeed).Max(b.U64(fewestPlaces)).Min(need.Times(2).Max(b.U64(mostPairs)))
 	dense := pairs.Le(hashed.Times(denseFactor).Min(b.U64(mostPairs)))
 	size := kernel.Select(dense, pairs, hashed)
-	t.arena.CheckCount(size)
+	t.arena.CheckCount(size, 12)
 	t.now.size.Set(size)
 	t.now.dense.Set(dense.U64())
 	t.allocate(t.now.keys, b.U64(0), kernel.Select(dense, b.U64(0), size))

@@ -3,7 +3,7 @@ package lower
 import (
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -15,7 +15,7 @@ import (
 // are evaluated where the search meets them, so that it costs nothing where it does not go.
 type relaxation struct {
 	*reach
-	algo *plan.Algorithm
+	algo *logical.Algorithm
 	// starts holds the row of each search, and origins those that the rows extend.
 	starts  *stored
 	origins []origin
@@ -26,7 +26,7 @@ type relaxation struct {
 	owner, node, distance, since, rel, other *typed.Var
 }
 
-func (l *lowerer) shortestDistances(s stream, step *plan.Algorithm, live plan.Vars) stream {
+func (l *lowerer) shortestDistances(s stream, step *logical.Algorithm, live logical.Vars) stream {
 	b, g, start := l.B, l.G, l.hidden("start")
 	k := &relaxation{
 		algo: step, queue: l.newArray("queue", 4), queued: g.NewVar("queued"), round: g.NewVar("round"),
@@ -58,7 +58,7 @@ func (l *lowerer) shortestDistances(s stream, step *plan.Algorithm, live plan.Va
 	})
 
 	var parents array
-	if live[step.Parent] {
+	if live.Has(step.Parent) {
 		parents = k.findParents()
 	}
 	result := s.from("read the distances", k.now.size.Get, func(r *row, item kernel.U32) {
@@ -66,7 +66,7 @@ func (l *lowerer) shortestDistances(s stream, step *plan.Algorithm, live plan.Va
 		rows.load(r, r.number(k.owner))
 		r.set(step.Node, r.get(k.node))
 		r.set(step.Value, r.get(k.distance))
-		if live[step.Parent] {
+		if live.Has(step.Parent) {
 			parent := parents.at(item).U32()
 			r.set(step.Parent, nodeIn(step.NodeTables, parent).OrNullIf(parent.Is(abi.NoNode)))
 		}
@@ -107,7 +107,7 @@ func (k *relaxation) expand(room task.Var) stream {
 	k.run(queue, sink{
 		name: "fan_out", note: "fan out to their relationships",
 		take: func(_ *pipe, r *row) []value.Value {
-			carried = f.settle(queue, r, plan.Vars{k.owner: true, k.distance: true})
+			carried = f.settle(queue, r, logical.VarsOf(k.owner, k.distance))
 			return r.all(carried)
 		},
 		put: func(p *pipe, values []value.Value, live kernel.Bool) { f.push(p, rowOf(carried, values), live) },
@@ -173,7 +173,7 @@ func (k *relaxation) findParents() array {
 	parents := k.arrayOf("parents", 4, func() (first, count kernel.U64) { return b.U64(0), k.now.size.Get() })
 	k.each("clear", "clear the parents", k.now.size.Get, func(_ *pipe, at kernel.U32) { parents.change(at).Store(b.U32(abi.NoNode)) })
 	all := stream{}.from("read the distances", k.now.size.Get, k.open)
-	edges := k.fanOut(all, "follow the relationships", k.edges(), plan.Vars{k.owner: true, k.node: true, k.distance: true, k.since: true})
+	edges := k.fanOut(all, "follow the relationships", k.edges(), logical.VarsOf(k.owner, k.node, k.distance, k.since))
 	k.visit(edges, "choose_parents", "choose the parents", func(_ *pipe, r *row) {
 		offered := k.arrival(r).Bits()
 		at := k.placeOf(r.number(k.owner), r.number(k.other))

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -15,7 +15,7 @@ import (
 // view is the part of the graph that a whole-graph algorithm sees. It is empty if no row arrives.
 type view struct {
 	*lowerer
-	algo *plan.Algorithm
+	algo *logical.Algorithm
 	options
 	input stream
 	only  *stored
@@ -27,7 +27,7 @@ type view struct {
 }
 
 // newView appends the tasks that evaluate the arguments and the conditions.
-func (l *lowerer) newView(s stream, step *plan.Algorithm, live plan.Vars) *view {
+func (l *lowerer) newView(s stream, step *logical.Algorithm, live logical.Vars) *view {
 	v := &view{lowerer: l, algo: step, node: l.hidden("node"), rel: l.hidden("rel"), other: l.hidden("other")}
 	v.input, v.options = l.checkOptions(s, step)
 	v.only = l.store(v.input, live.With(v.sources, v.iterations, v.damping, v.tolerance), storing{why: "that call " + string(step.Name)})
@@ -86,7 +86,7 @@ func (v *view) setting(name string, option *typed.Var, fallback uint64) task.Var
 
 // tableNodes returns the nodes of the view's tables, shown or not.
 func (v *view) tableNodes() stream {
-	scan := &plan.Scan{Node: v.node}
+	scan := &logical.Scan{Node: v.node}
 	scan.Tables.Indexes = v.algo.NodeTables
 	all := v.scanOnce(scan)
 	return stream{}.from("read the nodes", func() kernel.U64 { return all.size().Mul(v.only.Count.Get()) }, all.at)
@@ -126,12 +126,12 @@ func (v *view) admit(r *row) {
 }
 
 // forwardArms has each relationship once.
-func (v *view) forwardArms() plan.Arms {
-	return slices.DeleteFunc(slices.Clone(v.algo.Arms), func(a plan.Arm) bool { return a.Backward })
+func (v *view) forwardArms() logical.Arms {
+	return slices.DeleteFunc(slices.Clone(v.algo.Arms), func(a logical.Arm) bool { return a.Backward })
 }
 
 // bothArms has each relationship from both its ends.
-func (v *view) bothArms() plan.Arms {
+func (v *view) bothArms() logical.Arms {
 	if v.algo.Undirected {
 		return v.algo.Arms
 	}
@@ -139,9 +139,9 @@ func (v *view) bothArms() plan.Arms {
 }
 
 // follow returns the view's relationships in some arms, from a stream of shown nodes.
-func (v *view) follow(nodes stream, arms plan.Arms) stream {
+func (v *view) follow(nodes stream, arms logical.Arms) stream {
 	sp := loopsOnce(v.adjacency(arms, v.node, v.rel, v.other), arms, v.node, v.other)
-	return v.fanOut(nodes, "follow the relationships", sp, plan.Vars{v.node: true}).then("", !v.filtered(), v.admit)
+	return v.fanOut(nodes, "follow the relationships", sp, logical.VarsOf(v.node)).then("", !v.filtered(), v.admit)
 }
 
 // tally ends a stream in a task that counts each node's rows.

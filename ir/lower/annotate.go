@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/gfqlc/gfqlc/dsl/source"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/physical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
@@ -26,7 +26,7 @@ func heading(query *typed.Query, schedule task.Schedule) string {
 	return text.String()
 }
 
-func residentHeading(plans []*plan.Plan) string {
+func residentHeading(plans []*physical.Plan) string {
 	var text strings.Builder
 	text.WriteString(generated + "\nThe resident kernel. It serves these queries, which its functions number from 0.\n")
 	for _, p := range plans {
@@ -49,6 +49,15 @@ func describe(query *typed.Query) string {
 func (l *lowerer) begin(note string, text source.Span) {
 	l.B.Source = text
 	if note != "" {
-		l.B.Comment("%s\n  %s", note, task.Quote(text))
+		l.B.Comment("%s\n  %s", brief(note), task.Quote(text))
 	}
+}
+
+// brief cuts a note that spells out a long list.
+func brief(note string) string {
+	const longest = 300
+	if len(note) <= longest {
+		return note
+	}
+	return strings.ToValidUTF8(note[:longest], "") + "..."
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -36,13 +36,14 @@ func (l *lowerer) startBatch() stream {
 			r.set(v, list(i).Item(set, v.Type))
 		}
 	})
-	rows := l.store(sets, plan.Vars{}.With(l.plan.Params...), storing{
+	rows := l.store(sets, logical.VarsOf(l.plan.Params...), storing{
 		why: "of parameters", header: 4, start: func(code kernel.Ptr) { code.Store(l.B.U32(abi.CodeDone)) },
 	})
-	l.batch = &batch{lowerer: l, origin: origin{l.hidden("set"), rows}, failed: l.G.NewVar("failed")}
+	l.batch = &batch{lowerer: l, origin: origin{variable: l.hidden("set"), rows: rows}, failed: l.G.NewVar("failed")}
 	s := stream{origins: []origin{l.batch.origin}}
 	s = s.from("start each set", rows.Count.Get, func(r *row, set kernel.U32) { r.setNumber(l.batch.variable, set) })
 	s.rowEach = true
+	l.openQuotas(s, l.plan.Main)
 	return s
 }
 

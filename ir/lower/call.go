@@ -20,14 +20,14 @@ func (l *lowerer) call(e *typed.Expr, args []value.Value) value.Value {
 	}
 	return l.Unless(null, e.Type, func() value.Value {
 		if len(e.Overloads) > 0 && l.takes(e.Overloads[0], args).IsTrue() {
-			return l.apply(e, e.Overloads[0], args)
+			return l.applyOverload(e, e.Overloads[0], args)
 		}
 		result := l.Var(e.Type)
 		l.B.Block("applied", func(applied *kernel.Label) {
 			for _, overload := range e.Overloads {
 				takes := l.takes(overload, args)
 				l.B.If(takes, func() {
-					l.Set(result, l.apply(e, overload, args))
+					l.Set(result, l.applyOverload(e, overload, args))
 					applied.Break()
 				})
 				if takes.IsTrue() {
@@ -54,7 +54,7 @@ func (l *lowerer) takes(overload typed.Overload, args []value.Value) kernel.Bool
 	return takes
 }
 
-func (l *lowerer) apply(e *typed.Expr, overload typed.Overload, args []value.Value) value.Value {
+func (l *lowerer) applyOverload(e *typed.Expr, overload typed.Overload, args []value.Value) value.Value {
 	if overload.ID == builtin.NullID {
 		return l.Null(abi.Of(abi.Null))
 	}

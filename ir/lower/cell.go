@@ -22,6 +22,8 @@ const (
 	// order of the rows does not decide whether a query fails.
 	addWide
 	addFloat
+	// addExact is a sum of floats, and then the sum of what rounding has taken from that.
+	addExact
 	least
 	greatest
 	// owned is a word that starts as zero, and that its aggregate updates itself.
@@ -31,7 +33,7 @@ const (
 // identity returns the words that change nothing.
 func (op cellOp) identity() []uint64 {
 	switch op {
-	case addWide:
+	case addWide, addExact:
 		return []uint64{0, 0}
 	case least:
 		return []uint64{math.MaxInt64}
@@ -62,6 +64,10 @@ func (op cellOp) merge(total, x []kernel.U64) {
 		total[1].Set(total[1].Add(x[1]).Add(total[0].Lt(x[0]).U64()))
 	case addFloat:
 		total[0].Set(kernel.FromBits(total[0]).Add(kernel.FromBits(x[0])).Bits())
+	case addExact:
+		sum := exactSum(kernel.FromBits(total[0]), kernel.FromBits(x[0]))
+		total[1].Set(kernel.FromBits(total[1]).Add(kernel.FromBits(x[1])).Add(sum.low).Bits())
+		total[0].Set(sum.high.Bits())
 	case least:
 		total[0].Set(total[0].I64().Min(x[0].I64()).U64())
 	case greatest:
@@ -81,6 +87,10 @@ func (c cell) apply(entry kernel.Ptr, x []kernel.U64) {
 		b.If(high.IsNot(0), func() { kernel.AtomicAdd(c.word(entry, 1), high) })
 	case addFloat:
 		b.If(x[0].IsNot(0), func() { kernel.AtomicAdd(word, kernel.FromBits(x[0])) })
+	case addExact:
+		term := kernel.FromBits(x[0])
+		lost := exactSum(kernel.AtomicAdd(word, term), term).low.Add(kernel.FromBits(x[1]))
+		b.If(lost.Ne(lost.Like(0)), func() { kernel.AtomicAdd(c.word(entry, 1), lost) })
 	// Most rows change no extreme, and loads of one address do not queue as atomic operations do.
 	case least:
 		b.If(x[0].I64().Lt(word.U64().I64()), func() { kernel.AtomicMin(word, x[0].I64()) })

@@ -33,7 +33,7 @@ func (g *grouping) collect(r *row, a *aggregate, arg value.Value) []value.Value 
 		a.seen.header = itemHeader
 		a.items, a.item = a.seen.Buffer, &a.seen.record
 	} else {
-		a.items, a.item = g.arena.NewBuffer(0), &record{l: g.lowerer}
+		a.items, a.item = g.room.NewBuffer(0), &record{l: g.lowerer}
 	}
 	list := func(entry kernel.Ptr) value.Seq { return value.Seq{Addr: a.list.read(entry)} }
 	a.add = func(*pipe, member) {}
@@ -44,8 +44,6 @@ func (g *grouping) collect(r *row, a *aggregate, arg value.Value) []value.Value 
 		if a.Rank != nil {
 			inputs = append(inputs, g.eval(r, a.Rank))
 		}
-	case typed.StDev, typed.StDevP:
-		a.result = func(entry kernel.Ptr) value.Value { return g.deviation(list(entry), a.Func == typed.StDev) }
 	default:
 		fraction := g.newCell(greatest)
 		a.byValue, inputs = true, append(inputs, g.fraction(r, a))
@@ -75,7 +73,7 @@ func (g *grouping) keepItem(p *pipe, a *aggregate, m member) {
 	a.items.Append(p.Warp, m.live, func(at kernel.Ptr) {
 		at.Store(place)
 		a.startItem(at, m)
-		a.item.write(at, itemKeys(m))
+		a.item.write(at, g.kept(p, itemKeys(m)))
 	})
 }
 
@@ -88,8 +86,8 @@ func (g *grouping) keepDistinctItem(a *aggregate, m member, found device.Inserte
 	}
 }
 
-// gather appends the tasks that turn an aggregate's items into lists.
-func (g *grouping) gather(a *aggregate) {
+// makeLists appends the tasks that turn an aggregate's items into lists.
+func (g *grouping) makeLists(a *aggregate) {
 	g.B.Source = a.Span
 	load := func(i kernel.U32) (group kernel.U32, v value.Value, header kernel.U64) {
 		keys := a.item.layout.Load(g.Env, a.items.At(i).Plus(a.item.offset))
@@ -102,7 +100,7 @@ func (g *grouping) gather(a *aggregate) {
 	var order device.Order
 	if a.ordered() {
 		order = g.rank(ranking{
-			note: "sort the items of " + a.Var.String(), count: a.items.Count.Get, descending: func(int) bool { return false },
+			note: "sort the items of " + a.Var.String(), count: a.items.Count.Get, arena: g.arena, descending: func(int) bool { return false },
 			keys: func(i kernel.U32) []value.Value {
 				group, v, rank := load(i)
 				if !a.byValue {
@@ -130,21 +128,6 @@ func (g *grouping) gather(a *aggregate) {
 		}
 		g.Put(value.Seq{Addr: a.list.read(entry)}, place, v)
 	})
-}
-
-// deviation takes two passes, which loses less to rounding than a sum of squares.
-func (g *grouping) deviation(numbers value.Seq, sample bool) value.Value {
-	b := g.B
-	n := numbers.Len()
-	sumOf := func(term func(x kernel.F64) kernel.F64) kernel.F64 {
-		sum := b.F64(0).Var()
-		g.Each(numbers, typed.Anything, func(_ kernel.U32, item value.Value, _ *kernel.Label) { sum.Set(sum.Add(term(asFloat(item)))) })
-		return sum
-	}
-	mean := sumOf(func(x kernel.F64) kernel.F64 { return x }).Div(n.F64())
-	squares := sumOf(func(x kernel.F64) kernel.F64 { return x.Sub(mean).Mul(x.Sub(mean)) })
-	freedom := n.Sub(b.Bool(sample).U32())
-	return value.Float(kernel.Select(n.Below(2), b.F64(0), squares.Div(freedom.F64()).Sqrt()))
 }
 
 // fraction evaluates and checks the second argument of a percentile.

@@ -16,9 +16,9 @@ type constant struct {
 
 func (l *lowerer) evaluateConstants() {
 	g := l.G
-	for _, e := range l.plan.Constants() {
+	for _, e := range l.plan.Constants {
 		c := constant{bits: g.NewVar("constant"), tag: g.NewVar("its tag"), code: g.NewVar("its reply code")}
-		g.Do("evaluate "+e.String(), func() {
+		g.Do("evaluate "+brief(e.String()), func() {
 			l.Lanes(func(code kernel.U32) { c.code.Set(code.U64()) }).Try(l.B.Bool(true), func(drop *kernel.Label) {
 				v := l.eval(newRow(drop), e)
 				c.t = v.Type

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-func (l *lowerer) offsets(arm plan.Arm) kernel.Ptr {
+func (l *lowerer) offsets(arm logical.Arm) kernel.Ptr {
 	if arm.Backward {
 		return l.Array(abi.InOffsets, arm.Table, arm.Pair)
 	}
@@ -29,7 +29,7 @@ func (l *lowerer) neighbours(backward kernel.Bool) kernel.Ptr {
 }
 
 // edgesAt returns the positions of a node's edges in an arm, where cond holds.
-func (l *lowerer) edgesAt(node value.Value, arm plan.Arm, cond kernel.Bool) (first, count kernel.U32) {
+func (l *lowerer) edgesAt(node value.Value, arm logical.Arm, cond kernel.Bool) (first, count kernel.U32) {
 	first, count = l.B.U32(0).Var(), l.B.U32(0).Var()
 	l.B.If(cond.And(l.InTables(node, arm.From)), func() {
 		at := l.offsets(arm).Index(node.Number(), 4)
@@ -40,7 +40,7 @@ func (l *lowerer) edgesAt(node value.Value, arm plan.Arm, cond kernel.Bool) (fir
 }
 
 // edgesTo narrows a run of edges to those that reach a node.
-func (l *lowerer) edgesTo(node kernel.U32, arm plan.Arm, first, count kernel.U32) (kernel.U32, kernel.U32) {
+func (l *lowerer) edgesTo(node kernel.U32, arm logical.Arm, first, count kernel.U32) (kernel.U32, kernel.U32) {
 	b, ends := l.B, l.neighbours(l.B.Bool(arm.Backward))
 	end := first.Add(count)
 	from := l.LowerBound(ends, first, end, node)
@@ -58,9 +58,9 @@ func (l *lowerer) edgesTo(node kernel.U32, arm plan.Arm, first, count kernel.U32
 }
 
 // adjacency is the spread from one node to the relationships and the nodes next to it.
-func (l *lowerer) adjacency(arms plan.Arms, from, rel, to *typed.Var) spread {
+func (l *lowerer) adjacency(arms logical.Arms, from, rel, to *typed.Var) spread {
 	return spread{
-		arms: len(arms), runNeeds: []*typed.Var{from},
+		arms: len(arms), local: true, runNeeds: []*typed.Var{from},
 		run: func(r *row, arm int) (first, count kernel.U32) {
 			return l.edgesAt(r.get(from), arms[arm], l.B.Bool(true))
 		},
@@ -75,8 +75,8 @@ func (l *lowerer) adjacency(arms plan.Arms, from, rel, to *typed.Var) spread {
 }
 
 // loopsOnce drops the second sighting of a self-loop, where a pair is followed both ways.
-func loopsOnce(sp spread, arms plan.Arms, from, to *typed.Var) spread {
-	if !slices.ContainsFunc(arms, func(a plan.Arm) bool { return a.SkipLoops }) {
+func loopsOnce(sp spread, arms logical.Arms, from, to *typed.Var) spread {
+	if !slices.ContainsFunc(arms, func(a logical.Arm) bool { return a.SkipLoops }) {
 		return sp
 	}
 	bind := sp.bind
@@ -88,7 +88,7 @@ func loopsOnce(sp spread, arms plan.Arms, from, to *typed.Var) spread {
 	return sp
 }
 
-func (l *lowerer) expand(s *plan.Expand) spread {
+func (l *lowerer) expand(s *logical.Expand) spread {
 	var sp spread
 	if s.Into {
 		sp = l.adjacency(s.Arms, s.From, s.Rel, nil)
@@ -108,14 +108,14 @@ func (l *lowerer) expand(s *plan.Expand) spread {
 	return sp
 }
 
-func (l *lowerer) edgesBetween(r *row, s *plan.Expand, arm plan.Arm) (first, count kernel.U32) {
+func (l *lowerer) edgesBetween(r *row, s *logical.Expand, arm logical.Arm) (first, count kernel.U32) {
 	from, to := r.get(s.From), r.number(s.To)
 	first, count = l.edgesAt(from, arm, l.B.Bool(!arm.SkipLoops).Or(from.Number().Ne(to)))
 	return l.edgesTo(to, arm, first, count)
 }
 
 // degree counts the rows that an Expand would give, from the offsets alone.
-func (l *lowerer) degree(r *row, s *plan.Expand) {
+func (l *lowerer) degree(r *row, s *logical.Expand) {
 	b, node := l.B, r.get(s.From)
 	total := b.U64(0).Var()
 	// A relationship can be in two arms, as a self-loop, but is taken off once.
@@ -147,7 +147,7 @@ func (l *lowerer) degree(r *row, s *plan.Expand) {
 }
 
 // isAmong holds where a relationship is one of a node's run of edges in an arm.
-func (l *lowerer) isAmong(rel kernel.U32, node value.Value, arm plan.Arm, first, count kernel.U32) kernel.Bool {
+func (l *lowerer) isAmong(rel kernel.U32, node value.Value, arm logical.Arm, first, count kernel.U32) kernel.Bool {
 	if !arm.Backward {
 		return rel.Sub(first).Lt(count)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -78,6 +79,13 @@ func (l *lowerer) eval(r *row, e *typed.Expr) value.Value {
 		return l.subquery(r, e)
 	case typed.OpInSet, typed.OpSetValue:
 		return l.lookInto(r, e)
+	case typed.OpInHashed:
+		return l.inHashed(r, e)
+	case typed.OpTry:
+		v, failed := l.attempt(r, e.Args[0])
+		result := l.Var(e.Type)
+		b.IfElse(failed, func() { l.Set(result, l.eval(r, e.Args[1])) }, func() { l.Set(result, v) })
+		return result
 	case typed.OpExtern:
 		return l.extern(e, l.evalAll(r, e.Args))
 	}
@@ -90,6 +98,15 @@ func (l *lowerer) evalAll(r *row, exprs []*typed.Expr) []value.Value {
 		values[i] = l.eval(r, e)
 	}
 	return values
+}
+
+// attempt evaluates an expression without failing. Where it would have, the value is null.
+func (l *lowerer) attempt(r *row, e *typed.Expr) (v value.Value, failed kernel.Bool) {
+	if !logical.MayFail(e) {
+		return l.eval(r, e), l.B.Bool(false)
+	}
+	v = l.Var(e.Type.OrNull())
+	return v, l.Catch(func() { l.Set(v, l.eval(r, e)) })
 }
 
 // require drops the row unless a condition is true.

@@ -5,7 +5,8 @@ import (
 
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/physical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -19,7 +20,7 @@ import (
 // levels in a row share a task and an epoch; see sprint.
 type flood struct {
 	*lowerer
-	*plan.Walk
+	*logical.Repeat
 	input stream
 	// only holds the one row, if the search or later steps need its variables.
 	only *stored
@@ -42,45 +43,67 @@ const (
 	sprinting
 )
 
-func (l *lowerer) flood(s stream, w *plan.Walk, live plan.Vars) stream {
+func (l *lowerer) flood(s stream, step *physical.Step, w *logical.Repeat) stream {
 	g := l.G
 	l.marks = 1
 	f := &flood{
-		lowerer: l, Walk: w, input: s, found: l.arena.NewBuffer(4), at: l.hidden("at"),
+		lowerer: l, Repeat: w, input: s, found: l.arena.NewBuffer(4), at: l.hidden("at"),
 		levelStart: g.NewVar("level start"), before: g.NewVar("before"), depth: g.NewVar("depth"), way: g.NewVar("way"), skipped: g.NewVar("skipped"),
 	}
 	f.next = l.newFanned(l.adjacency(w.Arms, f.at, w.Rel, w.Node))
 	f.next.settle(stream{}, newRow(nil), nil)
 	f.edges = f.next.Twin()
-	kept := live.Without(w.To).With(plan.VarsOf(w.Where...).Without(w.Rel, w.Node).Sorted()...)
-	if len(kept)+len(s.origins) > 0 {
-		f.only = l.store(s, kept.With(w.From), storing{why: "that the search starts from"})
-		s = s.restart(f.only)
+	kept := step.Live.Without(w.To).With(logical.Free(w.Where...).Without(w.Rel, w.Node)...)
+	if needsRow := len(kept)+len(s.origins) > 0; needsRow || len(l.loops) > l.floor {
+		starts := l.store(s, kept.With(w.From), storing{why: "that the search starts from"})
+		if s = s.restart(starts); needsRow {
+			f.only = starts
+		}
 	}
 	f.seed(s)
-	g.Loop("over levels", func() {
-		g.ExitIf("the search is over", func() kernel.Bool {
-			f.next.Close()
-			f.next.Exchange(f.edges)
-			return f.edges.Slots.Get().Is(0)
-		})
-		g.Add(task.Task{Name: "level", Comment: w.String(), Body: f.level, Prepare: f.prepareLevel})
-	})
+	first := f.levels(step.Until != nil)
 
-	tables := nodeTables(w)
+	tables := w.NodeTables()
 	if !f.marksStart() {
 		tables = w.Arms.Ends()
 	}
-	ends := s.from("read the nodes that the search found", f.found.Count.Get, func(r *row, item kernel.U32) {
+	ends := s.from("read the nodes that the search found", func() kernel.U64 { return f.found.Count.Get().Sub(first()) }, func(r *row, item kernel.U32) {
 		if f.only != nil {
 			f.only.load(r, l.B.U32(0))
 		}
-		r.set(w.To, nodeIn(tables, f.found.At(item).U32()))
+		r.set(w.To, nodeIn(tables, f.found.At(item.Add(first().U32())).U32()))
 	})
 	if slices.ContainsFunc(tables, func(table int) bool { return !slices.Contains(w.Tables, table) }) {
 		return ends.then("", false, func(r *row) { l.restrict(r, w.To, w.Tables) })
 	}
 	return ends
+}
+
+// levels appends the loop over them. If a later step may soon have enough, that gets each level's nodes as they are found.
+// It returns the first of the nodes that are to be given.
+func (f *flood) levels(early bool) (first func() kernel.U64) {
+	b, g := f.B, f.G
+	level := task.Task{Name: "level", Comment: f.String(), Body: f.level, Prepare: f.prepareLevel}
+	turn := func() kernel.Bool {
+		f.next.Close()
+		f.next.Exchange(f.edges)
+		return f.edges.Slots.Get().Is(0)
+	}
+	if !early {
+		g.Loop("over levels", func() {
+			g.ExitIf("the search is over", turn)
+			g.Add(level)
+		})
+		return func() kernel.U64 { return b.U64(0) }
+	}
+	given := g.NewVar("nodes given")
+	levels := f.openLoop("over levels", func() kernel.Bool { return f.next.Slots.Get().Is(0) })
+	levels.marking = true
+	levels.OnEnter(func() { given.Set(b.U64(0)) })
+	levels.OnRepeat(func() { given.Set(f.found.Count.Get()) })
+	level.Prepare, level.Finish = func() kernel.U64 { return kernel.Select(turn(), b.U64(0), f.prepareLevel()) }, f.next.Close
+	g.Add(level)
+	return given.Get
 }
 
 // marksStart reports whether the starts count as reached. If not, they are found like any node, by a cycle.
@@ -97,12 +120,12 @@ func (f *flood) claim(r *row, node kernel.U32) {
 
 func (f *flood) nextEpoch() { f.G.Epoch.Set(f.G.Epoch.Get().Plus(1)) }
 
-func (f *flood) nodes() kernel.U64 { return f.nodeCount(nodeTables(f.Walk)) }
+func (f *flood) nodes() kernel.U64 { return f.nodeCount(f.NodeTables()) }
 
 // pushEdges queues the edges of new nodes at a depth, unless the search ends there. The sprint, which may be nil,
 // gets the first choice of them. All lanes must call it.
 func (f *flood) pushEdges(p *pipe, node value.Value, live kernel.Bool, depth kernel.U64, s *sprint) {
-	f.B.If(reached(f.Walk, depth).Not(), func() {
+	f.B.If(reached(f.Repeat, depth).Not(), func() {
 		r := rowOf([]*typed.Var{f.at}, []value.Value{node})
 		f.runs(f.next.spread, r, live, func(first, count kernel.U32, backward kernel.Bool) {
 			if s != nil {
@@ -126,6 +149,11 @@ func (f *flood) seed(s stream) {
 	open := func(rows kernel.U64) {
 		f.before.Set(f.G.Epoch.Get())
 		f.nextEpoch()
+		for _, word := range []task.Var{f.levelStart, f.depth, f.skipped} {
+			if f.G.InLoop() {
+				word.Set(f.B.U64(0))
+			}
+		}
 		f.found.Open(f.nodes())
 		f.next.Open(entriesFor(f.nodes().Max(rows), len(f.Arms)))
 		f.edges.Open(entriesFor(f.nodes(), len(f.Arms)))
@@ -156,7 +184,7 @@ func (f *flood) seedAlone(node value.Value) {
 		f.found.AppendAlone().Store(node.Number())
 	}
 	r := rowOf([]*typed.Var{f.at}, []value.Value{node})
-	f.runs(f.next.spread, r, reached(f.Walk, f.B.U64(0)).Not(), func(first, count kernel.U32, backward kernel.Bool) {
+	f.runs(f.next.spread, r, reached(f.Repeat, f.B.U64(0)).Not(), func(first, count kernel.U32, backward kernel.Bool) {
 		f.next.PushAlone(first, count, f.next.filler(r, backward))
 	})
 }

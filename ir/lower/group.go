@@ -5,7 +5,8 @@ import (
 
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/physical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -16,9 +17,11 @@ import (
 // no table, but an entry for each origin. With no origins either, each lane adds up in registers until its warp
 // is done.
 type grouping struct {
-	*lowerer
-	input stream
-	step  *plan.Group
+	*gatherer
+	step *logical.Group
+	// limit, if set, is the most groups that are needed. In an origin, quota counts them instead.
+	limit func() kernel.U64
+	quota *quota
 	// keyVars includes the origin, if there is one.
 	keyVars []*typed.Var
 	table   *keyed
@@ -35,11 +38,17 @@ type grouping struct {
 	framed *task.Var
 }
 
-func (l *lowerer) group(s stream, step *plan.Group) stream {
+func (l *lowerer) group(s stream, planned *physical.Step, step *logical.Group) stream {
 	if counted, ok := l.countItems(s, step); ok {
 		return counted
 	}
-	g := &grouping{lowerer: l, input: s, step: step, totals: map[cell][]kernel.U64{}}
+	g := &grouping{gatherer: l.gather(s), step: step, quota: l.quotas[planned], totals: map[cell][]kernel.U64{}}
+	if g.quota != nil {
+		g.enough = g.quota.allMet
+	} else if planned.Limit != nil {
+		g.limit = l.bounds[planned.Limit].end.Get
+		g.enough = func() kernel.Bool { return g.entries.Count.Get().Ge(g.limit()) }
+	}
 	for _, key := range step.Keys {
 		g.keyVars = append(g.keyVars, key.Var)
 	}
@@ -47,15 +56,16 @@ func (l *lowerer) group(s stream, step *plan.Group) stream {
 		if o := s.origin(); o != nil {
 			g.keyVars = append(g.keyVars, o.variable)
 		}
-		g.table = l.newKeyed(0)
+		g.table = g.newTable()
 		g.entries = g.table.Buffer
 	} else {
-		g.entries = l.arena.NewBuffer(0)
+		g.entries = g.room.NewBuffer(0)
 	}
-	l.run(s, sink{name: "group", note: step.String(), take: g.take, put: g.put, flush: g.flush, setup: g.setup, open: g.open, close: g.close})
+	g.run(sink{name: "group", note: step.String(), take: g.take, put: g.put, flush: g.flush, setup: g.setup, open: g.open, close: g.close})
+	g.finish(g.trim)
 	for _, a := range g.aggregates {
 		if a.items != nil {
-			g.gather(a)
+			g.makeLists(a)
 		}
 	}
 	if g.alone() {
@@ -75,6 +85,12 @@ func (l *lowerer) group(s stream, step *plan.Group) stream {
 	}).then("", true, func(r *row) { g.results(r, g.entries.At(r.number(group))) })
 	groups.rowEach = g.table == nil
 	return groups
+}
+
+func (g *grouping) newTable() *keyed {
+	table := g.newKeyed(g.room, 0)
+	table.gatherer = g.gatherer
+	return table
 }
 
 func (g *grouping) results(r *row, entry kernel.Ptr) {
@@ -99,13 +115,16 @@ func (g *grouping) fitsFrame() bool {
 }
 
 // countItems needs no task for the count(*) of a stream whose size is known.
-func (l *lowerer) countItems(s stream, step *plan.Group) (stream, bool) {
-	other := func(a *plan.Aggregate) bool { return a.Arg != nil }
+func (l *lowerer) countItems(s stream, step *logical.Group) (stream, bool) {
+	other := func(a logical.Aggregate) bool { return a.Arg != nil }
 	if s.sparse || len(s.origins)+len(step.Keys)+len(step.Weights) > 0 || slices.ContainsFunc(step.Aggregates, other) {
 		return stream{}, false
 	}
 	count := l.G.NewVar("rows")
-	l.G.Do("count the rows", func() { count.Set(s.size()) })
+	l.G.Do("count the rows", func() { count.Set(count.Get().Add(s.size())) })
+	for _, each := range l.closeLoops() {
+		each.free()
+	}
 	return l.unit().then(step.String(), true, func(r *row) {
 		for _, a := range step.Aggregates {
 			r.set(a.Var, value.Int(count.Get().I64()))
@@ -137,13 +156,14 @@ func (g *grouping) take(_ *pipe, r *row) []value.Value {
 	values := []value.Value{value.Int(g.weight(r, g.step.Weights))}
 	for _, planned := range g.step.Aggregates {
 		g.B.Source = planned.Span
-		a, inputs := g.newAggregate(r, planned, keyExprs)
+		a, inputs := g.newAggregate(r, &planned, keyExprs)
 		g.aggregates, values = append(g.aggregates, a), append(values, inputs...)
 	}
 	if g.table == nil {
 		g.entries.Stride = g.cellBytes
 		if g.fitsFrame() {
 			g.framed = new(g.G.NewRecord("the only group", g.cellBytes))
+			g.roomless = !slices.ContainsFunc(g.aggregates, func(a *aggregate) bool { return a.seen != nil })
 		}
 		if !g.alone() {
 			values = append(values, r.get(g.input.origin().variable))
@@ -158,22 +178,22 @@ func (g *grouping) take(_ *pipe, r *row) []value.Value {
 // outnumber the combinations of nodes, which keeps a table small where the rows are many.
 func (g *grouping) mostDistinct(r *row, exprs []*typed.Expr) func() kernel.U64 {
 	var nodes [][]int
-	for _, v := range plan.VarsOf(exprs...).Sorted() {
+	for _, v := range logical.Free(exprs...) {
 		node := r.get(v)
-		if node.Kind() != abi.Node || slices.ContainsFunc(exprs, g.plan.IsRandom) {
-			return g.input.size
+		if node.Kind() != abi.Node || slices.ContainsFunc(exprs, logical.IsVolatile) {
+			return g.bound
 		}
 		nodes = append(nodes, g.TablesOf(node.Type))
 	}
-	if len(nodes) > 2 || len(g.input.origins) > 0 || slices.ContainsFunc(exprs, g.plan.IsRandom) {
-		return g.input.size
+	if len(nodes) > 2 || len(g.input.origins) > 0 || slices.ContainsFunc(exprs, logical.IsVolatile) {
+		return g.bound
 	}
 	return func() kernel.U64 {
 		combinations := g.B.U64(1)
 		for _, tables := range nodes {
 			combinations = combinations.Mul(g.nodeCount(tables).Plus(1)) // and null
 		}
-		return combinations.Min(g.input.size())
+		return combinations.Min(g.bound())
 	}
 }
 
@@ -189,7 +209,9 @@ func (g *grouping) put(p *pipe, values []value.Value, live kernel.Bool) {
 		var keys []value.Value
 		keys, values = g.table.split(values)
 		found := g.table.insert(p, keys, live, g.startEntry)
-		group, live = found.Entry, found.OK
+		if group, live = found.Entry, found.OK; g.quota != nil {
+			g.B.If(found.Fresh, func() { g.quota.take(p, keys[len(g.keyVars)-1].Number()) })
+		}
 	} else if !g.alone() {
 		group = values[len(values)-1].Number()
 	}
@@ -251,34 +273,58 @@ func (g *grouping) flush(p *pipe) {
 }
 
 func (g *grouping) setup() {
-	if g.table != nil {
-		g.table.Open(g.mostGroups)
-	} else if !g.alone() {
-		g.G.Do("make room for a group for each origin", func() { g.entries.OpenFull(g.input.origin().rows.Count.Get()) })
-		g.each("start", "start each origin's group", g.entries.Count.Get, func(_ *pipe, i kernel.U32) { g.startEntry(g.entries.Change(i)) })
+	switch {
+	case g.limit != nil:
+		g.table.Open(func() kernel.U64 { return g.mostGroups().Min(g.limit()) }, g.isFirst)
+	case g.table != nil:
+		g.table.Open(g.mostGroups, g.isFirst)
+	case !g.alone():
+		start := func() kernel.U64 {
+			g.atFirst(func() { g.entries.OpenFull(g.input.origin().rows.Count.Get()) })
+			return kernel.Select(g.isFirst(), g.entries.Count.Get(), g.B.U64(0))
+		}
+		g.each("start", "start each origin's group", start, func(_ *pipe, i kernel.U32) { g.startEntry(g.entries.Change(i)) })
 	}
 	for _, a := range g.aggregates {
 		if a.seen != nil {
-			a.seen.Open(a.mostSeen)
+			a.seen.Open(a.mostSeen, g.isFirst)
 		}
 	}
 }
 
-func (g *grouping) open(rows kernel.U64) {
-	if g.framed != nil {
-		g.startEntry(g.framed.Change())
-	} else if g.alone() {
-		g.entries.OpenFull(g.B.U64(1))
-		g.startEntry(g.entries.At(g.B.U32(0)))
-	}
-	for _, a := range g.aggregates {
-		if a.items != nil && a.seen == nil {
-			a.items.Open(rows)
+func (g *grouping) open(kernel.U64) {
+	g.atFirst(func() {
+		if g.framed != nil {
+			g.startEntry(g.framed.Change())
+		} else if g.alone() {
+			g.entries.OpenFull(g.B.U64(1))
+			g.startEntry(g.entries.At(g.B.U32(0)))
 		}
-	}
+		for _, a := range g.aggregates {
+			if a.items != nil && a.seen == nil {
+				a.items.Open(g.bound())
+			}
+		}
+	})
 }
 
 func (g *grouping) close() {
+	if g.limit != nil {
+		g.entries.Count.Set(g.entries.Count.Get().Min(g.limit())) // the groups past it have found no room
+	}
+	if g.table != nil {
+		g.table.CheckOverflow()
+	}
+	for _, a := range g.aggregates {
+		if a.seen != nil {
+			a.seen.CheckOverflow()
+		} else if a.items != nil {
+			a.items.CheckOverflow()
+		}
+	}
+}
+
+func (g *grouping) trim() {
 	for _, a := range slices.Backward(g.aggregates) {
 		if a.items != nil {
 			a.items.Trim()

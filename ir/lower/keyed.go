@@ -13,10 +13,12 @@ type keyed struct {
 	*device.Table
 	record
 	header, keys int
+	// gatherer, if set, keeps the objects of new entries.
+	gatherer *gatherer
 }
 
-func (l *lowerer) newKeyed(header int) *keyed {
-	return &keyed{Table: l.arena.NewTable(0), record: record{l: l}, header: header}
+func (l *lowerer) newKeyed(arena *device.Arena, header int) *keyed {
+	return &keyed{Table: arena.NewTable(0), record: record{l: l}, header: header}
 }
 
 // settle shapes the entries for keys like these, and for values that go with them. It returns both, followed by
@@ -59,19 +61,10 @@ func (t *keyed) insert(p *pipe, settled []value.Value, live kernel.Bool, start f
 		return p.lanes.Try(t.l.B.Bool(true), func(differs *kernel.Label) { t.compare(entry, keys, differs) })
 	}
 	return t.Insert(p.Warp, live, device.Key{Hash: hash, Matches: matches}, func(entry kernel.Ptr) {
-		t.clearPadding(entry)
+		t.clearPadding(entry, t.header, t.Stride)
 		start(entry)
-		t.write(entry, settled[:len(settled)-1])
+		t.write(entry, t.gatherer.kept(p, settled[:len(settled)-1]))
 	})
-}
-
-// clearPadding writes the words that no value fills, since a table that grows copies its entries whole.
-func (t *keyed) clearPadding(entry kernel.Ptr) {
-	for at := t.header; at < t.Stride; at += 4 {
-		if at < t.offset || at+4 > t.offset+t.layout.Used {
-			entry.Plus(at).Store(t.l.B.U32(0))
-		}
-	}
 }
 
 // find looks keys up in one lane.

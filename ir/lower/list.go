@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -31,13 +31,16 @@ func (t tally) some() value.Value {
 
 func (l *lowerer) in(r *row, e *typed.Expr) value.Value {
 	wanted, t := l.eval(r, e.Args[0]), l.newTally()
-	if written := e.Args[1]; written.Op == typed.OpList && len(written.Args) <= plan.MaxUnrolledIn {
+	if written := e.Args[1]; written.Op == typed.OpList && len(written.Args) <= logical.MaxUnrolledIn {
 		l.B.Block("found", func(found *kernel.Label) {
 			for _, item := range written.Args {
 				t.add(l.Equal(wanted, l.eval(r, item)), 1, found)
 			}
 		})
 		return l.As(t.some(), e.Type)
+	}
+	if isRange(e.Args[1]) && wanted.Kind() == abi.Int64 {
+		return l.inRange(r, e, wanted)
 	}
 	list := l.eval(r, e.Args[1])
 	return l.Unless(list.Null, e.Type, func() value.Value {
@@ -157,10 +160,10 @@ func (l *lowerer) endsOf(rel abi.Type) abi.Type {
 
 // subquery runs a subquery in one lane.
 func (l *lowerer) subquery(r *row, e *typed.Expr) value.Value {
-	b, sub := l.B, l.plan.Subqueries[e.Int]
+	b, sub := l.B, logical.SubqueryOf(e)
 	run := func(body func(inner *row, done *kernel.Label)) {
 		b.Block("subquery_done", func(done *kernel.Label) {
-			l.serially(r.fork(done), sub.Steps, func(inner *row) { body(inner, done) })
+			l.serially(r.fork(done), l.plan.Subqueries[sub].Steps, func(inner *row) { body(inner, done) })
 		})
 	}
 	switch e.Op {
@@ -180,7 +183,7 @@ func (l *lowerer) subquery(r *row, e *typed.Expr) value.Value {
 		return value.Int(count)
 	default:
 		items := l.NewGrowing()
-		run(func(inner *row, _ *kernel.Label) { l.Push(items, l.eval(inner, sub.Yield)) })
+		run(func(inner *row, _ *kernel.Label) { l.Push(items, l.eval(inner, sub.Values[0])) })
 		return value.Of(e.Type, items.Addr)
 	}
 }

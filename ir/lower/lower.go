@@ -4,14 +4,17 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/physical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -31,13 +34,18 @@ type Result struct {
 
 type lowerer struct {
 	*value.Env
-	plan  *plan.Plan
+	plan  *physical.Plan
 	arena *device.Arena
 	// input stands for the objects that parameters refer to, so that their readers wait until they are copied.
 	input task.Var
-	// windows holds the bounds of the slices that are evaluated.
-	windows   map[*plan.Slice]window
+	// loops lists the open loops over windows, the innermost last. A step that gathers rows closes those from floor on.
+	loops []*loop
+	floor int
+	// bounds holds those of the slices outside any origin, and quotas the counts of the steps that stop within one.
+	bounds    map[*logical.Slice]bounds
+	quotas    map[*physical.Step]*quota
 	sets      map[*typed.Set]*keyed
+	joins     map[*logical.Join]spread
 	constants map[*typed.Expr]constant
 	batch     *batch
 	marks     int
@@ -48,12 +56,12 @@ type lowerer struct {
 }
 
 // Lower generates the kernel of a plan. Its error is a *diag.Diagnostic, unless the compiler is at fault.
-func Lower(p *plan.Plan) (*Result, error) {
+func Lower(p *physical.Plan) (*Result, error) {
 	return launched(task.New(kernel.NewBuilder(), len(p.Query.Params)), p)
 }
 
 // Profiled is Lower for a kernel that logs what each block does, and when.
-func Profiled(p *plan.Plan) (*Result, error) {
+func Profiled(p *physical.Plan) (*Result, error) {
 	g := task.New(kernel.NewBuilder(), len(p.Query.Params))
 	g.Profile()
 	result, err := launched(g, p)
@@ -63,7 +71,7 @@ func Profiled(p *plan.Plan) (*Result, error) {
 	return result, err
 }
 
-func launched(g *task.Graph, p *plan.Plan) (result *Result, err error) {
+func launched(g *task.Graph, p *physical.Plan) (result *Result, err error) {
 	defer diag.Recover(&err)
 	query := p.Query
 	l := lower(g, p)
@@ -80,6 +88,9 @@ func launched(g *task.Graph, p *plan.Plan) (result *Result, err error) {
 	for _, column := range query.Columns {
 		descriptor.Columns = append(descriptor.Columns, abi.Field{Name: column.Name, Type: column.Expr.Type})
 	}
+	for _, site := range built.Sites {
+		descriptor.Steps = append(descriptor.Steps, abi.Step{Fault: value.Blame(site.Text, abi.Fault{Message: site.Name}), InWindow: site.InWindow})
+	}
 	if l.batch != nil {
 		l.batch.describe(descriptor)
 	}
@@ -88,7 +99,7 @@ func launched(g *task.Graph, p *plan.Plan) (result *Result, err error) {
 
 // Resident generates the kernel that serves several plans, of which there must be one. Lowering is deterministic,
 // so the descriptor that Lower gives for each holds here too.
-func Resident(plans []*plan.Plan) (module *kernel.Module, descriptor *abi.Resident, err error) {
+func Resident(plans []*physical.Plan) (module *kernel.Module, descriptor *abi.Resident, err error) {
 	defer diag.Recover(&err)
 	var names []string
 	mostParams := 0
@@ -108,26 +119,32 @@ func Resident(plans []*plan.Plan) (module *kernel.Module, descriptor *abi.Reside
 }
 
 // lower appends the tasks of a plan to a graph.
-func lower(g *task.Graph, p *plan.Plan) *lowerer {
+func lower(g *task.Graph, p *physical.Plan) *lowerer {
 	l := &lowerer{
 		Env: newEnv(g, p), plan: p, arena: device.NewArena(g), input: g.NewVar("input"),
-		windows: map[*plan.Slice]window{}, sets: map[*typed.Set]*keyed{}, constants: map[*typed.Expr]constant{},
+		bounds: map[*logical.Slice]bounds{}, quotas: map[*physical.Step]*quota{}, sets: map[*typed.Set]*keyed{},
+		joins: map[*logical.Join]spread{}, constants: map[*typed.Expr]constant{},
 	}
 	defer l.B.Serve(p.Query.Span)()
+	l.blame("the query", p.Query.Span)
 	l.receiveInput()
 	l.evaluateConstants()
-	for _, set := range p.Sets {
-		l.fill(set)
+	for _, table := range p.Ahead {
+		if table.Set != nil {
+			l.fill(table)
+		} else {
+			l.buildJoin(table.Join)
+		}
 	}
 	start := l.unit()
 	if p.Params != nil {
 		start = l.startBatch()
 	}
-	l.output(l.steps(start, p.Steps, plan.VarsOf(p.Columns...)))
+	l.output(l.steps(start, p.Main))
 	return l
 }
 
-func newEnv(g *task.Graph, p *plan.Plan) *value.Env {
+func newEnv(g *task.Graph, p *physical.Plan) *value.Env {
 	schema := p.Query.Schema
 	if slices.ContainsFunc(p.Query.Params, func(f abi.Field) bool { return mayHoldElements(f.Type) }) {
 		env := value.NewEnv(g, schema, value.Tables{Nodes: typed.Widest(schema, abi.Node).Tables, Rels: typed.Widest(schema, abi.Rel).Tables})
@@ -158,16 +175,24 @@ func entryName(query string) string {
 	}, query)
 }
 
-// steps appends steps to a stream. The variables in live are needed after the last.
-func (l *lowerer) steps(s stream, steps []plan.Step, live plan.Vars) stream {
-	after := make([]plan.Vars, len(steps))
-	for i := len(steps) - 1; i >= 0; i-- {
-		after[i], live = live, plan.Before(live, steps[i])
-	}
+// steps appends the steps of a branch to a stream.
+func (l *lowerer) steps(s stream, branch *physical.Branch) stream {
 	defer l.B.Serve(l.B.Source)()
-	for i, step := range steps {
+	defer l.blame(l.G.Site.Name, l.G.Site.Text)
+	for _, step := range branch.Steps {
+		if slice, ok := step.Op.(*logical.Slice); ok && s.origin() == nil {
+			l.evaluateBounds(slice)
+		}
+	}
+	for _, step := range branch.Steps {
 		l.B.Source = step.Source()
-		s = l.step(s, step, after[i]).serving(step.Source())
+		l.blame(nameOf(step.Op), step.Source())
+		s = l.step(s, step).serving(step.Source())
+		// A Group without keys makes a row for each of the origin's, even for those that its guard rules out.
+		if o := s.origin(); s.rowEach && !s.sparse && o.guard != nil && step != o.total {
+			s = s.then("", false, o.admit)
+		}
+		s.vast, s.until = step.Vast, cmp.Or(s.until, step.Until)
 		if l.G.Tasks() > maxTasks {
 			panic(diag.Limit(step.Source(), fmt.Sprintf("a query needs more than %d tasks", maxTasks)))
 		}
@@ -175,40 +200,75 @@ func (l *lowerer) steps(s stream, steps []plan.Step, live plan.Vars) stream {
 	return s
 }
 
-func (l *lowerer) step(s stream, step plan.Step, live plan.Vars) stream {
+func (l *lowerer) step(s stream, step *physical.Step) stream {
 	if stage := l.inLane(step); stage != nil {
-		_, keepsAll := step.(*plan.Let)
+		_, keepsAll := step.Op.(*logical.Let)
 		return s.then(step.String(), keepsAll, stage).weighing(step)
 	}
-	switch step := step.(type) {
-	case *plan.Scan:
+	switch op := step.Op.(type) {
+	case *logical.Scan:
 		if s.isUnit() {
-			return l.scanOnce(step)
+			return l.scanOnce(op)
 		}
-	case *plan.Read:
+	case *logical.Read:
 		if s.isUnit() {
-			return l.readOnce(step)
+			return l.readOnce(op)
 		}
-	case *plan.Algorithm:
-		return l.algorithm(s, step, live)
-	case *plan.Transform:
-		return l.transform(s, step, live)
-	case *plan.Walk:
-		return l.walk(s, step, live)
-	case *plan.Group:
-		return l.group(s, step)
-	case *plan.Sort:
-		return l.sort(s, step, live)
-	case *plan.Slice:
-		return l.slice(s, step, live)
-	case *plan.Optional:
-		return l.optional(s, step, live)
-	case *plan.Join:
-		return l.join(s, step, live)
-	case *plan.Union:
-		return l.union(s, step, live)
+	case *logical.Join:
+		if step.Inlined {
+			return l.steps(s, step.Bodies[0])
+		}
+	case *logical.Algorithm:
+		return l.algorithm(s, op, step.Live)
+	case *logical.Transform:
+		return l.transform(s, op, step.Live)
+	case *logical.Hash:
+		return l.hashLists(s, step, op)
+	case *logical.Repeat:
+		return l.repeat(l.pruned(s, step), step, op)
+	case *logical.Group:
+		return l.group(s, step, op)
+	case *logical.Sort:
+		return l.sort(s, step, op)
+	case *logical.Slice:
+		return l.slice(s, step, op)
+	case *logical.Apply:
+		return l.apply(l.pruned(s, step), step, op)
+	case *logical.Union:
+		return l.union(s, step, op)
 	}
-	return l.fanOut(s, step.String(), l.spreadOf(step), live)
+	return l.repeatRows(l.pruned(s, step), step.String(), l.spreadOf(step), step.Live)
+}
+
+// blame names what the next steps are part of, for the error when memory runs out in one.
+func (l *lowerer) blame(name string, text source.Span) {
+	l.G.Site = task.Site{Name: name, Text: cmp.Or(text, l.plan.Query.Span), InWindow: inWindow(l.loops)}
+}
+
+func nameOf(op logical.Op) string {
+	switch op := op.(type) {
+	case *logical.Sort:
+		return "the sort"
+	case *logical.Group:
+		return "the grouping"
+	case *logical.Slice:
+		return "the rows up to the limit"
+	case *logical.Repeat:
+		return "the search for paths"
+	case *logical.Apply:
+		return "the subquery"
+	case *logical.Join:
+		return "the join"
+	case *logical.Union:
+		return "the union"
+	case *logical.Unwind, *logical.Hash:
+		return "the list"
+	case *logical.Algorithm:
+		return "`algo." + string(op.Name) + "`"
+	case *logical.Transform:
+		return "`" + op.Function.Name + "`"
+	}
+	return "the match"
 }
 
 // hidden returns a variable of lowering's own.

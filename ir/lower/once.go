@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -32,8 +32,8 @@ func (l *lowerer) once(s stream, note string, end func(*row)) {
 	})
 }
 
-// spreadOnce is fanOut for a unit stream, which is never in a loop. Its items go through the arms in turn.
-func (l *lowerer) spreadOnce(s stream, note string, sp spread, live plan.Vars) stream {
+// spreadOnce is repeatRows for a unit stream, which is never in a loop. Its items go through the arms in turn.
+func (l *lowerer) spreadOnce(s stream, note string, sp spread, live logical.Vars) stream {
 	b, items, held := l.B, l.G.NewVar("items"), record{l: l}
 	// An arm has two halves of a word: its first item, and what to add to an item to get its position.
 	arms := l.G.NewRecord("arms", 8*sp.arms)
@@ -51,17 +51,19 @@ func (l *lowerer) spreadOnce(s stream, note string, sp spread, live plan.Vars) s
 			total = total.Add(count.U64())
 		}
 		if sp.arms > 1 {
-			l.FailIf(total.Above(math.MaxUint32), abi.FaultLimit, tooManyRows)
+			l.FailIf(total.Above(math.MaxUint32), abi.FaultLimit, "one node has 2^32 relationships or more")
 		}
 		items.Set(total)
 	})
 
 	item := l.hidden("item")
-	return s.from(note, items.Get, func(r *row, i kernel.U32) {
+	positions := s.from(note, items.Get, func(r *row, i kernel.U32) {
 		held.read(r, values.Read())
 		r.setNumber(item, i)
 		r.set(sp.slot, value.Int(i.I64()))
-	}).then("", !sp.drops, func(r *row) {
+	})
+	positions.held = sp.local
+	return positions.then("", !sp.drops, func(r *row) {
 		i, bias, backward := r.number(item), b.U32(0), b.Bool(sp.isBackward(0))
 		for arm := range sp.arms {
 			at, reached := arms.Read().Plus(8*arm), b.Bool(true)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gfqlc/gfqlc/ir/function"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -20,7 +20,7 @@ type items struct {
 
 // isRange reports whether e is a call of range whose items can be counted off, without the list.
 func isRange(e *typed.Expr) bool {
-	return plan.IsCall(e, "range_int") && !slices.ContainsFunc(e.Args, func(arg *typed.Expr) bool { return arg.Type.Kind.Wide() != abi.Int64 })
+	return logical.IsCall(e, "range_int") && !slices.ContainsFunc(e.Args, func(arg *typed.Expr) bool { return arg.Type.Kind.Wide() != abi.Int64 })
 }
 
 func (l *lowerer) itemsOf(r *row, e *typed.Expr) items {
@@ -45,7 +45,7 @@ func rangeItem(from, step value.Value, i kernel.U32) value.Value {
 	return value.Int(from.Int().Add(i.I64().Mul(step.Int())))
 }
 
-func (l *lowerer) unwindRange(s *plan.Unwind) spread {
+func (l *lowerer) unwindRange(s *logical.Unwind) spread {
 	from, step, length := l.hidden("from"), l.hidden("step"), l.hidden("length")
 	return spread{
 		prepare: func(r *row) {
@@ -61,4 +61,17 @@ func (l *lowerer) unwindRange(s *plan.Unwind) spread {
 			r.set(s.Item, rangeItem(r.get(from), r.get(step), position))
 		},
 	}
+}
+
+// inRange is OpIn for an integer and a call of range.
+func (l *lowerer) inRange(r *row, e *typed.Expr, wanted value.Value) value.Value {
+	args := l.evalAll(r, e.Args[1].Args)
+	return l.Unless(args[0].Null.Or(args[1].Null).Or(args[2].Null), e.Type, func() value.Value {
+		length, x, from, step := l.rangeLength(e.Args[1], args).U64(), wanted.Int(), args[0].Int(), args[2].Int()
+		falls := step.Below(0)
+		distance, stride := kernel.Select(falls, from.Sub(x), x.Sub(from)).U64(), kernel.Select(falls, step.Neg(), step).U64()
+		ahead, position := x.Eq(from).Or(x.Lt(from).Xor(falls).Not()), distance.Div(stride)
+		found := ahead.And(position.Mul(stride).Eq(distance)).And(position.Lt(length))
+		return value.Bool(found.And(wanted.Null.Not())).OrNullIf(wanted.Null.And(length.IsNot(0)))
+	})
 }

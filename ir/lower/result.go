@@ -5,7 +5,7 @@ import (
 
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -28,13 +28,14 @@ type result struct {
 
 func (l *lowerer) output(s stream) {
 	l.B.Source = returned(l.plan.Query)
+	l.blame("the result", l.B.Source)
 	out := &result{lowerer: l, bottom: l.G.NewVar("start of the objects"), top: l.G.NewVar("end of the objects")}
 	if s.unit {
 		l.once(s, "write the result", out.writeOnly)
 		return
 	}
-	if s.sparse {
-		s = s.restart(l.store(s, plan.VarsOf(l.plan.Columns...), storing{why: "to count them"}))
+	if s.sparse || len(l.loops) > 0 {
+		s = s.restart(l.store(s, logical.Free(l.plan.Main.Values...), storing{why: "to count them", beside: 8 * len(l.plan.Main.Values)}))
 	}
 	if l.batch != nil {
 		l.batch.rowEach = s.rowEach
@@ -42,7 +43,7 @@ func (l *lowerer) output(s stream) {
 	if out.namesSets() {
 		// A row names its set before anything in it can fail.
 		number := func(r *row) {
-			out.column(len(l.plan.Columns)).Index(r.item, 8).Store(r.number(l.batch.variable).U64())
+			out.column(len(l.plan.Main.Values)).Index(r.item, 8).Store(r.number(l.batch.variable).U64())
 		}
 		s.stages = slices.Insert(slices.Clone(s.stages), 0, stage{run: number})
 	}
@@ -94,8 +95,8 @@ func (o *result) column(i int) kernel.Ptr {
 func (o *result) capacity() kernel.U64 { return o.G.Request(abi.RequestOutputBytes) }
 
 func (o *result) open(rows kernel.U64) {
-	o.arena.CheckCount(rows)
-	bytes := o.after(len(o.plan.Columns), rows)
+	o.arena.CheckCount(rows, 8*len(o.plan.Main.Values))
+	bytes := o.after(len(o.plan.Main.Values), rows)
 	if o.namesSets() {
 		bytes = bytes.Add(rows.Times(8))
 	}
@@ -139,7 +140,7 @@ func (o *result) take(p *pipe, r *row) []value.Value {
 
 // write settles whether the kernel is light. If it is, the result holds where the host would miss one of the words.
 func (o *result) write(r *row, outlet value.Outlet) (unwritten kernel.Bool) {
-	values := o.evalAll(r, o.plan.Columns)
+	values := o.evalAll(r, o.plan.Main.Values)
 	payloads := o.Export(values, outlet)
 	o.light, unwritten = o.G.Light() && !o.objects, o.B.Bool(false)
 	rows, at := o.G.Rows.Get(), o.column(0)

@@ -6,7 +6,9 @@ import (
 
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/physical"
+	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -21,6 +23,10 @@ type search struct {
 	// owner is a result's row, and sides is 1 or 2.
 	owner *typed.Var
 	sides uint32
+	// window is nil if there is at most one row.
+	window *searchWindow
+	// given counts the entries that later steps have had. It is nil if they get them only once the search is over.
+	given *task.Var
 }
 
 // An entry is a link and its branch: the first relationship of its path.
@@ -43,39 +49,79 @@ const (
 )
 
 // newSearch appends the tasks of a search.
-func (l *lowerer) newSearch(s stream, w *plan.Walk, live plan.Vars) *search {
-	b, g := l.B, l.G
-	k := &search{table: l.arena.NewTable(entryBytes), owner: l.hidden("owner"), sides: 1}
-	k.walker = l.newWalker(s, w, live, storing{header: rowHeader, start: func(header kernel.Ptr) {
-		header.Plus(rowMet).Store(b.U64(notMet))
-		header.Plus(rowGrew).Store(b.U64(0))
-		header.Plus(rowCycle).Store(b.U32(0))
-	}})
-	k.links = k.table.Buffer
-	if w.TwoEnded() {
+func (l *lowerer) newSearch(s stream, step *physical.Step, w *logical.Repeat) *search {
+	g := l.G
+	k := &search{walker: l.newWalker(s, step, w, rowHeader), table: l.arena.NewTable(entryBytes), owner: l.hidden("owner"), sides: 1}
+	if k.links = k.table.Buffer; k.twoEnded() {
 		k.sides = 2
 	}
+	if !step.Single {
+		k.openWindow()
+	}
+	// Ends may repeat, so it does no harm if a window that has given some starts again.
+	if step.Until != nil && w.Paths == logical.Ends && !w.Into && physical.SearchFor(step.Op.(*logical.Repeat)) == physical.BreadthFirst {
+		k.given = new(g.NewVar("entries given"))
+	}
 	k.seed()
+	if k.given == nil {
+		g.Loop("over levels", k.level)
+		return k
+	}
+	stretches := l.openLoop("over stretches of levels", k.isOver)
+	stretches.ownMark = true
+	stretches.OnRepeat(func() { k.given.Set(k.links.Count.Get()) })
 	g.Loop("over levels", func() {
-		g.Do("take the next level", k.nextLevel)
-		if w.TwoEnded() {
-			l.each("meet", "look for the frontier's nodes on the other side", k.frontierSize, k.meet)
-		}
-		g.ExitIf("the search is over", func() kernel.Bool {
-			return k.frontierSize().Is(0).Or(reached(w, k.depth.Get().Times(uint64(k.sides))))
-		})
-		steps := l.fanOut(k.frontier().then("", false, k.skipFinished), w.String(), k.spread(), plan.Vars{k.tip: true})
-		k.table.Reserve(func() kernel.U64 {
-			return k.links.Count.Get().Add(steps.size()).Min(k.owners().Mul(l.Fact(abi.NodeTotal, 0).U64()))
-		}, func(entry kernel.Ptr) kernel.U32 { return searchKey(loadLink(entry)).Hash })
-		l.run(steps, sink{name: "visit", note: "visit the new nodes", take: k.takeStep, put: k.visit, close: func() {
-			k.depth.Set(k.depth.Get().Plus(1))
-		}})
-	})
+		k.level()
+		g.ExitIf("a later step may have enough", func() kernel.Bool { return l.B.Bool(true) })
+	}).OnLeave(stretches.mark.Take)
 	return k
 }
 
-func (k *search) owners() kernel.U64 { return k.rows.Count.Get().Times(uint64(k.sides)) }
+func (k *search) level() {
+	g := k.G
+	g.Do("take the next level", k.nextLevel)
+	if k.twoEnded() {
+		k.each("meet", "look for the frontier's nodes on the other side", k.frontierSize, k.meet)
+	}
+	g.ExitIf("the search is over", func() kernel.Bool { return k.frontierSize().Is(0).Or(k.isDeepest()) })
+	steps := k.fanOut(k.frontier().then("", false, k.skipFinished), k.String(), k.spread(), logical.VarsOf(k.tip))
+	most := func() kernel.U64 {
+		return k.links.Count.Get().Add(steps.size()).Min(k.owners().Mul(k.Fact(abi.NodeTotal, 0).U64()))
+	}
+	if k.window != nil {
+		g.ExitIf("the window has too many rows", func() kernel.Bool { return k.window.overflows(most()) })
+	}
+	k.table.Reserve(most, func(entry kernel.Ptr) kernel.U32 { return searchKey(loadLink(entry)).Hash })
+	k.run(steps, sink{name: "visit", note: "visit the new nodes", take: k.takeStep, put: k.visit, close: func() {
+		k.depth.Set(k.depth.Get().Plus(1))
+	}})
+}
+
+func (k *search) isDeepest() kernel.Bool {
+	return reached(k.Repeat, k.depth.Get().Times(uint64(k.sides)))
+}
+
+// isOver holds between two levels if no other follows.
+func (k *search) isOver() kernel.Bool {
+	return k.links.Count.Get().Eq(k.high.Get()).Or(k.isDeepest()).Or(k.window.isAbandoned(k.B))
+}
+
+// rowCount is the number of rows that are being searched for, and rowAt gives the number of each.
+func (k *search) rowCount() kernel.U64 {
+	if k.window == nil {
+		return k.rows.Count.Get()
+	}
+	return k.window.size.Get()
+}
+
+func (k *search) rowAt(item kernel.U32) kernel.U32 {
+	if k.window == nil {
+		return item
+	}
+	return k.window.rowAt(item)
+}
+
+func (k *search) owners() kernel.U64 { return k.rowCount().Times(uint64(k.sides)) }
 
 func (k *search) rowOf(owner kernel.U32) kernel.U32 { return owner.Shr(k.sides - 1) }
 
@@ -91,6 +137,13 @@ func (k *search) find(owner, node kernel.U32) (entry kernel.U32, found kernel.Bo
 	return k.table.Find(searchKey(link{owner: owner, node: node}))
 }
 
+// distance returns how far a node is from the start of the row's search, or drops the row if that has not reached it.
+func (k *search) distance(r *row, node kernel.U32) kernel.U32 {
+	entry, found := k.find(r.number(k.owner), node)
+	r.drop.BreakUnless(found)
+	return k.links.At(entry).Plus(linkDepth).U32()
+}
+
 func (k *search) insert(p *pipe, live kernel.Bool, next link, branch kernel.U32) device.Inserted {
 	return k.table.Insert(p.Warp, live, searchKey(next), func(entry kernel.Ptr) {
 		next.store(entry)
@@ -103,18 +156,31 @@ func (k *search) seed() {
 	k.run(stream{size: k.owners, at: openNothing}, sink{
 		name: "seed", note: "start a search for each row",
 		take: func(p *pipe, r *row) []value.Value {
-			k.openOwner(r, k.rowOf(p.item))
+			row, side := k.rowAt(k.rowOf(p.item)), p.item.Mask(k.sides-1)
+			b.If(side.Is(0), func() {
+				header := k.rows.Change(row)
+				header.Plus(rowMet).Store(b.U64(notMet))
+				header.Plus(rowGrew).Store(b.U64(0))
+				header.Plus(rowCycle).Store(b.U32(0))
+			})
+			k.openOwner(r, row)
+			k.skipMet(r)
 			node := r.number(k.From)
-			if k.TwoEnded() {
-				node = kernel.Select(p.item.Mask(1).Is(0), node, r.number(k.To))
+			if k.twoEnded() {
+				node = kernel.Select(side.Is(0), node, r.number(k.To))
 			}
-			return []value.Value{number(node)}
+			return []value.Value{number(row.Times(k.sides).Add(side)), number(node)}
 		},
-		put: func(p *pipe, node []value.Value, live kernel.Bool) {
-			k.insert(p, live, link{p.item, node[0].Number(), b.U32(0), b.U32(noRel), b.U32(0)}, b.U32(noRel))
+		put: func(p *pipe, start []value.Value, live kernel.Bool) {
+			k.insert(p, live, link{start[0].Number(), start[1].Number(), b.U32(0), b.U32(noRel), b.U32(0)}, b.U32(noRel))
 		},
-		setup: func() {
-			k.table.Open(func() kernel.U64 { return k.owners().Max(b.U64(firstEntries)) })
+		setup: func() { k.table.Open(func() kernel.U64 { return k.owners().Max(b.U64(firstEntries)) }, nil) },
+		open: func(kernel.U64) {
+			for _, word := range []*task.Var{&k.high, &k.depth, k.given} {
+				if word != nil && k.G.InLoop() {
+					word.Set(b.U64(0))
+				}
+			}
 		},
 	})
 }
@@ -140,17 +206,21 @@ func (k *search) skipFinished(r *row) {
 	owner := k.links.At(r.number(k.tip)).Plus(linkOwner).U32()
 	r.setNumber(k.owner, owner)
 	header := k.rows.At(k.rowOf(owner))
+	if k.quota != nil {
+		k.openOwner(r, k.rowOf(owner))
+		k.skipMet(r)
+	}
 	if k.Into {
 		r.drop.BreakIf(header.Plus(rowMet).U64().IsNot(notMet))
 	}
-	if k.TwoEnded() {
+	if k.twoEnded() {
 		r.drop.BreakIf(header.Plus(rowGrew).Index(owner.Not().Mask(1), 4).U32().Lt(k.depth.U32()))
 	}
 }
 
 // spread follows the walk's arms from the side of From, and their reverses from that of To.
 func (k *search) spread() spread {
-	if !k.TwoEnded() {
+	if !k.twoEnded() {
 		return k.adjacency(k.Arms, k.at, k.Rel, k.Node)
 	}
 	arms, back := slices.Clone(k.Arms), k.Arms.Reversed()
@@ -179,7 +249,9 @@ func (k *search) takeStep(_ *pipe, r *row) []value.Value {
 	return append(next.fields(), number(branch), value.Bool(next.rel.Eq(tip.rel)), number(target))
 }
 
-func (k *search) needsCycles() bool { return k.Method == plan.Reach && k.Min == 1 && !k.SkipStart }
+func (k *search) needsCycles() bool {
+	return k.Paths != logical.OneShortest && k.Paths != logical.AllShortest && k.Min == 1 && !k.SkipStart
+}
 
 func (k *search) visit(p *pipe, values []value.Value, live kernel.Bool) {
 	b := k.B
@@ -188,7 +260,7 @@ func (k *search) visit(p *pipe, values []value.Value, live kernel.Bool) {
 	found := k.insert(p, live, next, branch)
 	header := func() kernel.Ptr { return k.rows.Change(k.rowOf(next.owner)).Relaxed() }
 	switch {
-	case k.TwoEnded():
+	case k.twoEnded():
 		b.If(found.Fresh, func() { header().Plus(rowGrew).Index(next.owner.Mask(1), 4).Store(next.depth) })
 	case k.Into:
 		b.If(found.Fresh.And(next.node.Eq(target)), func() { header().Plus(rowMet).Store(b.U64(0)) })
@@ -200,30 +272,54 @@ func (k *search) visit(p *pipe, values []value.Value, live kernel.Bool) {
 		if k.Arms.Undirected() {
 			// Two paths that leave the start by different relationships, and are joined by a third, make a cycle
 			// through it. The shortest such cycle is always among them.
-			tooLong := reached(k.Walk, next.depth.Add(depth).Minus(1).U64())
+			tooLong := reached(k.Repeat, next.depth.Add(depth).Minus(1).U64())
 			closes = entry.Plus(entryBranch).U32().Ne(branch).And(turnsBack.Or(tooLong).Not())
 		}
 		b.If(closes, func() { header().Plus(rowCycle).Store(b.U32(1)) })
 	})
 }
 
+// searched returns the rows that the search has run for.
+func (k *search) searched() stream {
+	size := func() kernel.U64 { return k.window.unlessAbandoned(k.rowCount()) }
+	return k.input.from("read the rows that were searched for", size, func(r *row, item kernel.U32) {
+		r.setNumber(k.owner, k.rowAt(item))
+		k.rows.load(r, r.number(k.owner))
+	})
+}
+
+// found returns the entries, each in its row. If they are given as they come, the starts come again at the end, when it
+// is known which of them lie on a cycle.
+func (k *search) found(entry *typed.Var) stream {
+	b := k.B
+	fresh := func() kernel.U64 {
+		if k.given == nil {
+			return k.links.Count.Get()
+		}
+		return k.links.Count.Get().Sub(k.given.Get())
+	}
+	size := func() kernel.U64 {
+		again := kernel.Select(b.Bool(k.given != nil && k.needsCycles()).And(k.isOver()), k.owners().Min(k.links.Count.Get()), b.U64(0))
+		return k.window.unlessAbandoned(fresh().Add(again))
+	}
+	return k.input.from("read the nodes that the search found", size, func(r *row, item kernel.U32) {
+		if k.given != nil {
+			item = kernel.Select(item.Lt(fresh().U32()), item.Add(k.given.U32()), item.Sub(fresh().U32()))
+		}
+		r.setNumber(entry, item)
+		r.setNumber(k.owner, k.links.At(item).Plus(linkOwner).U32())
+		k.rows.load(r, r.number(k.owner))
+	})
+}
+
 // results returns a row for each end.
 func (k *search) results() stream {
 	entry := k.hidden("entry")
-	var ends stream
+	ends := k.found(entry)
 	if k.Into {
-		ends = k.input.from("read the rows whose search arrived", k.rows.Count.Get, func(r *row, item kernel.U32) {
-			r.setNumber(k.owner, item)
-			k.rows.load(r, item)
-		})
-	} else {
-		ends = k.input.from("read the nodes that the search found", k.links.Count.Get, func(r *row, item kernel.U32) {
-			r.setNumber(entry, item)
-			r.setNumber(k.owner, k.links.At(item).Plus(linkOwner).U32())
-			k.rows.load(r, r.number(k.owner))
-		})
+		ends = k.searched()
 	}
-	if k.TwoEnded() {
+	if k.twoEnded() {
 		return ends.then("", false, k.joinSides)
 	}
 	return ends.then("", false, func(r *row) {
@@ -246,7 +342,7 @@ func (k *search) joinSides(r *row) {
 	met := k.rows.At(r.number(k.owner)).Plus(rowMet).U64()
 	hops := met.Shr(32).U32()
 	r.drop.BreakIf(met.Is(notMet).Or(hops.Below(uint32(k.Min))))
-	r.drop.BreakIf(hops.IsNot(0).And(reached(k.Walk, hops.Minus(1).U64())))
+	r.drop.BreakIf(hops.IsNot(0).And(reached(k.Repeat, hops.Minus(1).U64())))
 	k.describe(r, hops, func(put func(kernel.U32, value.Value)) {
 		k.traceBack(met.U32(), put)
 		at := loadLink(k.links.At(met.U32()))

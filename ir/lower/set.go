@@ -1,10 +1,9 @@
 package lower
 
 import (
-	"slices"
-
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/physical"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -22,41 +21,49 @@ func (l *lowerer) asColumns(set *typed.Set, values []value.Value) []value.Value 
 	return values
 }
 
+// addTo gathers the rows of a stream in a set.
+func (l *lowerer) addTo(set *typed.Set, s stream, values func(*row) []value.Value) {
+	l.B.Source = set.Span
+	l.blame("the set of "+set.Name, set.Span)
+	g, table := l.gather(s), l.sets[set]
+	opened := table != nil
+	if !opened {
+		table = l.newKeyed(g.room, setHeader)
+		l.sets[set] = table
+	}
+	table.Arena, table.gatherer = g.room, g
+	g.run(sink{
+		name: "fill", note: "add to the set " + set.String(), close: table.CheckOverflow,
+		take: func(_ *pipe, r *row) []value.Value {
+			columns := l.asColumns(set, values(r))
+			return table.settle(columns[:set.Keys], columns[set.Keys:]...)
+		},
+		put: func(p *pipe, settled []value.Value, live kernel.Bool) {
+			table.insert(p, settled, live, func(header kernel.Ptr) { header.Store(settled[len(settled)-1].Number()) })
+		},
+		setup: func() {
+			if !opened {
+				table.Open(func() kernel.U64 { return l.atMostKeys(set, g.bound()) }, g.isFirst)
+				return
+			}
+			table.Reserve(func() kernel.U64 {
+				return kernel.Select(g.isFirst(), l.atMostKeys(set, table.Count.Get().Add(g.bound())), l.B.U64(0))
+			}, kernel.Ptr.U32)
+		},
+	})
+	g.finish(nil)
+}
+
 // fill appends the tasks that compute a set.
-func (l *lowerer) fill(set *plan.Set) {
-	g, table := l.G, l.newKeyed(setHeader)
-	l.sets[set.Set] = table
-	opened := false
-	add := func(s stream, branch *plan.Branch) {
-		s = l.steps(s, branch.Steps, plan.VarsOf(branch.Values...))
-		l.B.Source = set.Span
-		total := func() kernel.U64 { return l.atMostKeys(set.Set, table.Count.Get().Add(s.size())) }
-		l.run(s, sink{
-			name: "fill", note: "add to the set " + set.String(),
-			take: func(_ *pipe, r *row) []value.Value {
-				values := l.asColumns(set.Set, l.evalAll(r, branch.Values))
-				return table.settle(values[:set.Keys], values[set.Keys:]...)
-			},
-			put: func(p *pipe, settled []value.Value, live kernel.Bool) {
-				table.insert(p, settled, live, func(header kernel.Ptr) { header.Store(settled[len(settled)-1].Number()) })
-			},
-			setup: func() {
-				if opened {
-					table.Reserve(total, kernel.Ptr.U32)
-				} else {
-					table.Open(total)
-				}
-				opened = true
-			},
-		})
+func (l *lowerer) fill(planned physical.Table) {
+	g, set := l.G, planned.Set
+	add := func(s stream, branch *physical.Branch) {
+		l.addTo(set.Set, l.steps(s, branch), func(r *row) []value.Value { return l.evalAll(r, branch.Values) })
 	}
-	branches := set.Branches
-	if len(branches) == 0 {
-		branches = []*plan.Branch{emptyBranch(set.Set)}
-	}
-	for _, branch := range branches {
+	for _, branch := range planned.Branches {
 		add(l.unit(), branch)
 	}
+	table := l.sets[set.Set]
 	if set.Again != nil {
 		low, high := g.NewVar("first new row"), g.NewVar("end of the new rows")
 		fresh := func() kernel.U64 { return high.Get().Sub(low.Get()) }
@@ -68,14 +75,9 @@ func (l *lowerer) fill(set *plan.Set) {
 			})
 			add(stream{}.from("read the new rows of "+set.String(), fresh, func(r *row, item kernel.U32) {
 				table.bind(r, set.Row, low.U32().Add(item))
-			}), set.Again)
+			}), planned.Again)
 		})
 	}
-}
-
-func emptyBranch(set *typed.Set) *plan.Branch {
-	null := &typed.Expr{Op: typed.OpNull, Type: abi.Of(abi.Null)}
-	return &plan.Branch{Steps: []plan.Step{&plan.Filter{Cond: null}}, Values: slices.Repeat([]*typed.Expr{null}, len(set.Columns))}
 }
 
 // atMostKeys lowers a bound on a set's rows if its key is a node.
@@ -93,7 +95,7 @@ func (t *keyed) bind(r *row, vars []*typed.Var, entry kernel.U32) {
 	}
 }
 
-func (l *lowerer) read(step *plan.Read) spread {
+func (l *lowerer) read(step *logical.Read) spread {
 	table := l.sets[step.Set]
 	return spread{
 		arms: 1,
@@ -103,27 +105,33 @@ func (l *lowerer) read(step *plan.Read) spread {
 }
 
 // readOnce is a read from the one empty row, which needs no fan.
-func (l *lowerer) readOnce(step *plan.Read) stream {
+func (l *lowerer) readOnce(step *logical.Read) stream {
 	table := l.sets[step.Set]
 	return stream{}.from(step.String(), table.Count.Get, func(r *row, item kernel.U32) { table.bind(r, step.Vars, item) })
 }
 
-func (l *lowerer) lookInto(r *row, e *typed.Expr) value.Value {
-	b, table := l.B, l.sets[e.Set]
-	keys, fits := l.evalAll(r, e.Args), b.Bool(true)
+// findIn looks for the row of a set that has these keys.
+func (l *lowerer) findIn(set *typed.Set, keys ...value.Value) (entry kernel.U32, found kernel.Bool) {
+	b, fits := l.B, l.B.Bool(true)
 	for i, key := range keys {
-		if t := e.Set.Columns[i].Type; t.Kind != abi.Any {
+		if t := set.Columns[i].Type; t.Kind != abi.Any {
 			fits = fits.And(key.Is(t.Kind.Wide()).Or(key.Null.And(b.Bool(t.Nullable))))
 		} else if !t.Nullable {
 			fits = fits.And(key.Null.Not())
 		}
 	}
-	entry, found := b.U32(0).Var(), b.Bool(false).Var()
+	entry, found = b.U32(0).Var(), b.Bool(false).Var()
 	b.If(fits, func() {
-		at, there := table.find(l.asColumns(e.Set, keys))
+		at, there := l.sets[set].find(l.asColumns(set, keys))
 		entry.Set(at)
 		found.Set(there)
 	})
+	return entry, found
+}
+
+func (l *lowerer) lookInto(r *row, e *typed.Expr) value.Value {
+	table := l.sets[e.Set]
+	entry, found := l.findIn(e.Set, l.evalAll(r, e.Args)...)
 	if e.Op == typed.OpInSet {
 		return value.Bool(found)
 	}

@@ -3,15 +3,17 @@ package lower
 import (
 	"math"
 
+	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/physical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// bounds evaluates the positions that a Slice keeps: from start up to end.
-func (l *lowerer) bounds(r *row, step *plan.Slice) (start, end kernel.U64) {
+// evalBounds gives the positions that a Slice keeps: from start up to end.
+func (l *lowerer) evalBounds(r *row, slice *logical.Slice) (start, end kernel.U64) {
 	bound := func(e *typed.Expr, absent uint64, name string) kernel.U64 {
 		if e == nil {
 			return l.B.U64(absent)
@@ -21,41 +23,36 @@ func (l *lowerer) bounds(r *row, step *plan.Slice) (start, end kernel.U64) {
 		l.FailIf(v.Null.Or(v.Int().Below(0)), abi.FaultArgument, name+" must be an integer that is not negative")
 		return v.Bits
 	}
-	start = bound(step.Skip, 0, "SKIP")
-	return start, start.Add(bound(step.Limit, math.MaxInt64, "LIMIT"))
+	start = bound(slice.Skip, 0, "SKIP")
+	return start, start.Add(bound(slice.Limit, math.MaxInt64, "LIMIT"))
 }
 
-// window holds those bounds in the state.
-type window struct{ start, end task.Var }
+// bounds holds those positions in the state.
+type bounds struct{ start, end task.Var }
 
-// window has the coordinator evaluate a slice's bounds, once.
-func (l *lowerer) window(step *plan.Slice) window {
-	w, known := l.windows[step]
-	if known {
-		return w
-	}
-	w = window{l.G.NewVar("slice start"), l.G.NewVar("slice end")}
-	l.windows[step] = w
-	l.G.Do("evaluate "+step.String(), func() {
+// evaluateBounds has the coordinator evaluate a slice's bounds.
+func (l *lowerer) evaluateBounds(slice *logical.Slice) {
+	w := bounds{l.G.NewVar("slice start"), l.G.NewVar("slice end")}
+	l.bounds[slice] = w
+	l.G.Do("evaluate "+slice.String(), func() {
 		l.Lanes(l.G.Abort).Try(l.B.Bool(true), func(drop *kernel.Label) {
-			start, end := l.bounds(newRow(drop), step)
+			start, end := l.evalBounds(newRow(drop), slice)
 			w.start.Set(start)
 			w.end.Set(end)
 		})
 	})
-	return w
 }
 
-func (l *lowerer) slice(s stream, step *plan.Slice, live plan.Vars) stream {
+func (l *lowerer) slice(s stream, step *physical.Step, slice *logical.Slice) stream {
 	if s.origin() != nil {
-		return l.sliceEach(s, step)
+		return l.sliceEach(s, step, slice)
 	}
-	w := l.window(step)
-	if s.sparse || s.at == nil {
-		s = s.restart(l.store(s, live, storing{why: "up to the limit", enough: w.end.Get}))
+	w := l.bounds[slice]
+	if s.sparse || s.at == nil || len(l.loops) > l.floor {
+		s = s.restart(l.store(s, step.Live, storing{why: "up to the limit", enough: w.end.Get}))
 	}
 	size, at := s.size, s.at
-	s.unit = false
+	s.unit, s.until = false, nil
 	s.size = func() kernel.U64 {
 		end := size().Min(w.end.Get())
 		return end.Sub(w.start.Get().Min(end))
@@ -64,25 +61,122 @@ func (l *lowerer) slice(s stream, step *plan.Slice, live plan.Vars) stream {
 	return s.then(step.String(), true, func(*row) {})
 }
 
-// sliceEach slices the rows of each origin apart. Rows without an order take their positions from a counter.
-func (l *lowerer) sliceEach(s stream, step *plan.Slice) stream {
-	o, taken := s.origin(), l.arena.NewBuffer(8)
-	l.G.Do("make room to count each origin's rows", func() { taken.OpenFull(o.rows.Count.Get()) })
-	l.each("start", "check the bounds of "+step.String(), taken.Count.Get, func(_ *pipe, i kernel.U32) {
-		r := newRow(nil)
-		r.setNumber(o.variable, i)
-		l.inherit(r, s.origins)
-		taken.Change(i).Store(l.B.U64(0))
-		l.bounds(r, step)
+// quota counts, for each of an origin's rows, the rows that a Slice or a limited Group has had.
+type quota struct {
+	origin origin
+	counts *device.Buffer
+	// met counts the origin's rows that have had enough.
+	met task.Var
+}
+
+// The words that a quota has for each of the origin's rows.
+const (
+	quotaTaken = iota * 8
+	quotaStart
+	quotaEnd
+	quotaBytes
+)
+
+// openQuotas appends the tasks that start the quotas of a branch, which will run from the rows of s.
+func (l *lowerer) openQuotas(s stream, branch *physical.Branch) {
+	for _, step := range branch.Steps {
+		switch op := step.Op.(type) {
+		case *logical.Union:
+			for _, body := range step.Bodies {
+				l.openQuotas(s, body)
+			}
+		case *logical.Slice:
+			l.openQuota(s, step, op)
+		case *logical.Group:
+			if step.Limit != nil {
+				l.openQuota(s, step, step.Limit)
+			}
+		}
+	}
+}
+
+func (l *lowerer) openQuota(s stream, step *physical.Step, slice *logical.Slice) {
+	b := l.B
+	q := &quota{origin: *s.origin(), counts: l.arena.NewBuffer(quotaBytes), met: l.G.NewVar("quotas met")}
+	l.quotas[step] = q
+	l.G.Do("make room to count each origin's rows", func() {
+		q.counts.OpenFull(q.origin.rows.Count.Get())
+		q.met.Set(q.counts.Count.Get())
 	})
+	l.each("start", "check the bounds of "+slice.String(), q.counts.Count.Get, func(p *pipe, i kernel.U32) {
+		for at := 0; at < quotaBytes; at += 8 {
+			q.counts.Change(i).Plus(at).Store(b.U64(0))
+		}
+		b.Block("guarded", func(skip *kernel.Label) {
+			r := newRow(skip)
+			r.setNumber(q.origin.variable, i)
+			l.inherit(r, s.origins)
+			q.origin.admit(r)
+			start, end := l.evalBounds(r, slice)
+			q.counts.Change(i).Plus(quotaStart).Store(start)
+			q.counts.Change(i).Plus(quotaEnd).Store(end)
+			b.If(end.IsNot(0), func() { kernel.AtomicAdd(p.Counter(q.met), b.I64(-1)) })
+		})
+	})
+}
+
+// isMet holds if one of the origin's rows has had enough.
+func (q *quota) isMet(row kernel.U32) kernel.Bool {
+	return q.counts.At(row).Plus(quotaTaken).Relaxed().U64().Ge(q.counts.At(row).Plus(quotaEnd).U64())
+}
+
+// take counts a row, and returns how many came before it.
+func (q *quota) take(p *pipe, row kernel.U32) kernel.U64 {
+	b := row.Builder()
+	before := kernel.AtomicAdd(q.counts.Change(row).Plus(quotaTaken), b.U64(1))
+	b.If(before.Plus(1).Eq(q.counts.At(row).Plus(quotaEnd).U64()), func() { kernel.AtomicAdd(p.Counter(q.met), b.U64(1)) })
+	return before
+}
+
+// allMet holds in the coordinator once every one of the origin's rows has had enough.
+func (q *quota) allMet() kernel.Bool { return q.met.Get().Eq(q.counts.Count.Get()) }
+
+// quotaFor returns the quota that can end a step's work for the rows of its own origin, or nil.
+func (l *lowerer) quotaFor(s stream, step *physical.Step) *quota {
+	if q := l.quotas[step.Until]; q != nil && q.origin == *s.origin() {
+		return q
+	}
+	return nil
+}
+
+// pruned drops the rows whose origin has had enough, before a step makes more of them.
+func (l *lowerer) pruned(s stream, step *physical.Step) stream {
+	q := l.quotaFor(s, step)
+	if q == nil || s.rowEach {
+		return s
+	}
+	return s.then("", false, func(r *row) { r.drop.BreakIf(q.isMet(r.number(q.origin.variable))) })
+}
+
+// wanted is the least number of rows that can be enough for a step, in the coordinator.
+func (l *lowerer) wanted(step *physical.Step) kernel.U64 {
+	if q := l.quotas[step]; q != nil {
+		return q.counts.Count.Get()
+	}
+	return l.bounds[step.Limit].end.Get()
+}
+
+// sliceEach slices the rows of each origin apart. Rows without an order take their positions from the quota.
+func (l *lowerer) sliceEach(s stream, step *physical.Step, slice *logical.Slice) stream {
+	q := l.quotas[step]
+	if slice.Rank == nil && slice.Limit != nil {
+		s.enough = q.allMet
+	}
 	return s.then(step.String(), false, func(r *row) {
 		var position kernel.U64
-		if step.Rank != nil {
-			position = r.get(step.Rank).Bits
+		row := r.number(q.origin.variable)
+		if slice.Rank != nil {
+			position = r.get(slice.Rank).Bits
 		} else {
-			position = kernel.AtomicAdd(taken.Change(r.number(o.variable)), l.B.U64(1))
+			r.drop.BreakIf(q.isMet(row))
+			position = q.take(r.pipe, row)
 		}
-		start, end := l.bounds(r, step)
-		r.drop.BreakIf(position.Lt(start).Or(position.Ge(end)))
+		counts := q.counts.At(row)
+		r.drop.BreakIf(position.Lt(counts.Plus(quotaStart).U64()).Or(position.Ge(counts.Plus(quotaEnd).U64())))
 	})
 }

@@ -3,9 +3,9 @@ package lower
 import (
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -26,6 +26,8 @@ type spread struct {
 	bindNeeds []*typed.Var
 	// drops is set if bind ever does.
 	drops bool
+	// local is set if the runs are a node's edges, or less.
+	local bool
 	// slot, which may be nil, receives a number that rises along each run, and that a fan gives only once.
 	slot *typed.Var
 }
@@ -126,12 +128,12 @@ type fanned struct {
 	spread
 	// mark holds the arm's mark, if the arms differ.
 	mark *typed.Var
+	// earlier, which may be nil, counts the slots of earlier windows.
+	earlier *task.Var
 }
 
-const tooManyRows = "a step has too many rows"
-
 func (l *lowerer) newFanned(sp spread) *fanned {
-	f := &fanned{Fan: l.arena.NewFan(l.Code(abi.FaultLimit, tooManyRows)), record: record{l: l}, spread: sp}
+	f := &fanned{Fan: l.arena.NewFan(), record: record{l: l}, spread: sp}
 	if sp.mixed() {
 		f.mark = l.hidden("backward")
 	}
@@ -139,11 +141,11 @@ func (l *lowerer) newFanned(sp spread) *fanned {
 }
 
 // settle decides what the entries hold, and returns the variables that push needs.
-func (f *fanned) settle(s stream, r *row, live plan.Vars) []*typed.Var {
+func (f *fanned) settle(s stream, r *row, live logical.Vars) []*typed.Var {
 	r.set(f.mark, value.Bool(f.l.B.Bool(false)))
 	f.shape(s, r, live.With(f.bindNeeds...).With(f.mark))
 	f.offset = f.Carry(f.layout.Bytes, f.layout.Align)
-	return plan.Vars{}.With(f.vars...).With(f.runNeeds...).Sorted()
+	return logical.VarsOf(f.vars...).With(f.runNeeds...)
 }
 
 // push adds the entries of a row. All lanes must call it.
@@ -163,6 +165,7 @@ func (f *fanned) filler(r *row, backward kernel.Bool) func(entry kernel.Ptr) {
 func (f *fanned) stream(fan *device.Fan, s stream, note string) stream {
 	position := f.l.hidden("position")
 	next := s.from(note, fan.Slots.Get, nil)
+	next.held = false
 	next.rounds = func(p *pipe, body func(func(*row), kernel.Bool, *kernel.Label)) {
 		fan.Rounds(p.Warp, func(item kernel.U32, slot func() device.Slot, live kernel.Bool, loop *kernel.Label) {
 			p.item = item
@@ -170,7 +173,10 @@ func (f *fanned) stream(fan *device.Fan, s stream, note string) stream {
 				mine := slot()
 				f.read(r, mine.Entry)
 				r.setNumber(position, mine.Position)
-				r.set(f.slot, value.Int(item.I64()))
+				if f.earlier != nil {
+					mine.Number = mine.Number.Add(f.earlier.Get())
+				}
+				r.set(f.slot, value.Int(mine.Number.I64()))
 			}, live, loop)
 		})
 	}
@@ -185,20 +191,39 @@ func (f *fanned) stream(fan *device.Fan, s stream, note string) stream {
 
 func rowOf(vars []*typed.Var, values []value.Value) *row {
 	r := newRow(nil)
-	for i, v := range vars {
-		r.set(v, values[i])
-	}
+	r.setAll(vars, values)
 	return r
 }
 
-// fanOut ends a stream in a fan, and returns the stream of its positions.
-func (l *lowerer) fanOut(s stream, note string, sp spread, live plan.Vars) stream {
+// repeatRows returns the stream of a spread's positions, a window of the rows at a time.
+func (l *lowerer) repeatRows(s stream, note string, sp spread, live logical.Vars) stream {
 	if s.unit && sp.arms <= fewArms && len(live) <= fewValues && l.G.HasRoom() {
 		return l.spreadOnce(s, note, sp, live)
 	}
+	f, k := l.intoFan(s, note, sp, live)
+	k.cut = l.windowsOf(s, !s.held || s.scans || !sp.local, func() int { return f.EntryBytes() * sp.arms })
+	if open := k.open; sp.slot != nil {
+		f.earlier = new(l.G.NewVar("earlier slots"))
+		k.open = func(items kernel.U64) {
+			f.earlier.Set(f.earlier.Get().Add(f.Slots.Get()))
+			open(items)
+		}
+	}
+	l.run(s, k)
+	return f.stream(f.Fan, s, note)
+}
+
+// fanOut is repeatRows for all rows at once, which must be in memory already.
+func (l *lowerer) fanOut(s stream, note string, sp spread, live logical.Vars) stream {
+	f, k := l.intoFan(s, note, sp, live)
+	l.run(s, k)
+	return f.stream(f.Fan, s, note)
+}
+
+func (l *lowerer) intoFan(s stream, note string, sp spread, live logical.Vars) (*fanned, sink) {
 	f := l.newFanned(sp)
 	var carried []*typed.Var
-	l.run(s, sink{
+	return f, sink{
 		name: "fan_out", note: "fan out to " + note,
 		take: func(_ *pipe, r *row) []value.Value {
 			sp.start(r)
@@ -211,8 +236,7 @@ func (l *lowerer) fanOut(s stream, note string, sp spread, live plan.Vars) strea
 			f.Close()
 			f.Trim()
 		},
-	})
-	return f.stream(f.Fan, s, note)
+	}
 }
 
 // entriesFor bounds the entries that so many rows can push. No buffer holds 2^32, so it need not count further.

@@ -5,28 +5,29 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/physical"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // inLane returns the code of a step that keeps or drops a row without repeating it, or nil for another step.
-func (l *lowerer) inLane(step plan.Step) func(*row) {
+func (l *lowerer) inLane(step *physical.Step) func(*row) {
 	var stage func(*row)
 	only := func(r *row) { l.takeOnly(l.spreadOf(step), r) }
-	switch s := step.(type) {
-	case *plan.Let:
+	switch s := step.Op.(type) {
+	case *logical.Let:
 		stage = func(r *row) { r.set(s.Var, l.eval(r, s.Expr)) }
-	case *plan.Filter:
+	case *logical.Filter:
 		stage = func(r *row) { l.require(r, s.Cond) }
-	case *plan.Restrict:
+	case *logical.Restrict:
 		stage = func(r *row) { l.restrict(r, s.Node, s.Tables.Indexes) }
-	case *plan.Lookup:
-		if len(s.Tables.Indexes) <= 1 {
+	case *logical.Lookup:
+		if len(s.Tables.Indexes) <= 1 && !s.Tentative {
 			stage = only
 		}
-	case *plan.Expand:
+	case *logical.Expand:
 		if s.Count != nil {
 			stage = func(r *row) { l.degree(r, s) }
 		} else if s.Arms.ToOne() {
@@ -37,23 +38,29 @@ func (l *lowerer) inLane(step plan.Step) func(*row) {
 }
 
 // spreadOf returns the spread of a step that repeats rows.
-func (l *lowerer) spreadOf(step plan.Step) spread {
-	switch s := step.(type) {
-	case *plan.Scan:
+func (l *lowerer) spreadOf(step *physical.Step) spread {
+	switch s := step.Op.(type) {
+	case *logical.Scan:
 		return l.scan(s)
-	case *plan.Lookup:
+	case *logical.Lookup:
 		return l.lookup(s)
-	case *plan.Expand:
+	case *logical.Expand:
 		return l.expand(s)
-	case *plan.Unwind:
-		if isRange(s.List) {
-			return l.unwindRange(s)
+	case *logical.Unwind:
+		unwind := *s
+		if !step.Live.Has(s.Index) {
+			unwind.Index = nil
 		}
-		return l.unwind(s)
-	case *plan.Read:
+		if isRange(s.List) {
+			return l.unwindRange(&unwind)
+		}
+		return l.unwind(&unwind)
+	case *logical.Join:
+		return l.joins[s]
+	case *logical.Read:
 		return l.read(s)
 	}
-	panic(fmt.Sprintf("lower: %T does not spread", step))
+	panic(fmt.Sprintf("lower: %T does not spread", step.Op))
 }
 
 func nodeIn(tables []int, n kernel.U32) value.Value {
@@ -72,7 +79,7 @@ func (l *lowerer) restrict(r *row, v *typed.Var, tables []int) {
 	r.set(v, nodeIn(both, node.Number()))
 }
 
-func (l *lowerer) scan(s *plan.Scan) spread {
+func (l *lowerer) scan(s *logical.Scan) spread {
 	tables := s.Tables.Indexes
 	return spread{
 		arms: len(tables),
@@ -84,9 +91,9 @@ func (l *lowerer) scan(s *plan.Scan) spread {
 }
 
 // scanOnce is a scan from the one empty row, which needs no fan.
-func (l *lowerer) scanOnce(s *plan.Scan) stream {
+func (l *lowerer) scanOnce(s *logical.Scan) stream {
 	tables := s.Tables.Indexes
-	return stream{}.from(s.String(), func() kernel.U64 { return l.nodeCount(tables) }, func(r *row, item kernel.U32) {
+	nodes := stream{}.from(s.String(), func() kernel.U64 { return l.nodeCount(tables) }, func(r *row, item kernel.U32) {
 		node := item
 		for i, table := range tables {
 			first := l.Fact(abi.NodeFirst, table)
@@ -100,6 +107,8 @@ func (l *lowerer) scanOnce(s *plan.Scan) stream {
 		}
 		r.set(s.Node, nodeIn(tables, node))
 	})
+	nodes.scans = true
+	return nodes
 }
 
 func (l *lowerer) nodeCount(tables []int) kernel.U64 {
@@ -110,11 +119,20 @@ func (l *lowerer) nodeCount(tables []int) kernel.U64 {
 	return count.U64()
 }
 
-func (l *lowerer) lookup(s *plan.Lookup) spread {
-	b, tables, key := l.B, s.Tables.Indexes, l.hidden("key")
+func (l *lowerer) lookup(s *logical.Lookup) spread {
+	b, tables, key, failed := l.B, s.Tables.Indexes, l.hidden("key"), l.hidden("failed")
 	return spread{
-		prepare: func(r *row) { r.set(key, l.eval(r, s.Key)) },
-		arms:    len(tables), runNeeds: []*typed.Var{key},
+		prepare: func(r *row) {
+			if s.Tentative {
+				v, fault := l.attempt(r, s.Key)
+				r.set(key, v)
+				r.set(failed, value.Bool(fault))
+				return
+			}
+			r.drop.BreakIf(b.Bool(logical.MayFail(s.Key)).And(l.nodeCount(tables).Is(0)))
+			r.set(key, l.eval(r, s.Key))
+		},
+		arms: len(tables), local: true, runNeeds: logical.VarsOf(key, onlyIf(s.Tentative, failed)),
 		run: func(r *row, arm int) (first, count kernel.U32) {
 			table := l.Schema.Nodes[tables[arm]]
 			wanted, possible := l.asKey(r.get(key), table.Columns[table.Key].Type.Kind.Wide())
@@ -124,10 +142,23 @@ func (l *lowerer) lookup(s *plan.Lookup) spread {
 				first.Set(node)
 				count.Set(found.U32())
 			})
+			if s.Tentative {
+				b.If(r.get(failed).Bool(), func() {
+					first.Set(l.Fact(abi.NodeFirst, tables[arm]))
+					count.Set(l.Fact(abi.NodeCount, tables[arm]))
+				})
+			}
 			return first, count
 		},
 		bind: func(r *row, position kernel.U32, _ kernel.Bool) { r.set(s.Node, nodeIn(tables, position)) },
 	}
+}
+
+func onlyIf(cond bool, v *typed.Var) *typed.Var {
+	if cond {
+		return v
+	}
+	return nil
 }
 
 // asKey returns the value of a kind that equals v, where there is one.
@@ -142,7 +173,7 @@ func (l *lowerer) asKey(v value.Value, kind abi.Kind) (key value.Value, possible
 	return key, possible
 }
 
-func (l *lowerer) unwind(s *plan.Unwind) spread {
+func (l *lowerer) unwind(s *logical.Unwind) spread {
 	b, list := l.B, l.hidden("list")
 	return spread{
 		prepare: func(r *row) { r.set(list, l.eval(r, s.List)) },
@@ -169,7 +200,7 @@ func (l *lowerer) unwind(s *plan.Unwind) spread {
 }
 
 // serially runs steps in one lane, as nested loops, and body for each of their rows.
-func (l *lowerer) serially(r *row, steps []plan.Step, body func(*row)) {
+func (l *lowerer) serially(r *row, steps []*physical.Step, body func(*row)) {
 	for i, step := range steps {
 		l.begin(step.String(), step.Source())
 		stage := l.inLane(step)

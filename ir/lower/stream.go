@@ -8,7 +8,8 @@ import (
 
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/physical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -19,15 +20,17 @@ import (
 type row struct {
 	values map[*typed.Var]value.Value
 	// inherited marks the variables that an origin supplies, and which are therefore never stored.
-	inherited plan.Vars
+	inherited logical.Vars
 	// item is the row's number in the source of its stream.
 	item kernel.U32
 	// drop discards the row.
 	drop *kernel.Label
+	// pipe is the task that the row is in. It is nil in the coordinator.
+	pipe *pipe
 }
 
 func newRow(drop *kernel.Label) *row {
-	return &row{values: map[*typed.Var]value.Value{}, inherited: plan.Vars{}, drop: drop}
+	return &row{values: map[*typed.Var]value.Value{}, drop: drop}
 }
 
 func (r *row) get(v *typed.Var) value.Value {
@@ -42,6 +45,12 @@ func (r *row) get(v *typed.Var) value.Value {
 func (r *row) set(v *typed.Var, x value.Value) {
 	if v != nil {
 		r.values[v] = x
+	}
+}
+
+func (r *row) setAll(vars []*typed.Var, values []value.Value) {
+	for i, v := range vars {
+		r.set(v, values[i])
 	}
 }
 
@@ -62,13 +71,15 @@ func (r *row) all(vars []*typed.Var) []value.Value {
 
 // fork returns a copy that is discarded elsewhere.
 func (r *row) fork(drop *kernel.Label) *row {
-	return &row{maps.Clone(r.values), r.inherited, r.item, drop}
+	return &row{maps.Clone(r.values), r.inherited, r.item, drop, r.pipe}
 }
 
 // stream is a pipeline that has no end yet: a source of items, and the stages that make each a row or drop it.
 type stream struct {
 	// size is the number of items, in the coordinator.
 	size func() kernel.U64
+	// first, which may be nil, is the number of the first of them. A task can read it too.
+	first func() kernel.U64
 	// A source has either at, which opens any item, or rounds, which runs through a warp's range.
 	at     func(r *row, item kernel.U32)
 	rounds func(p *pipe, body func(open func(*row), live kernel.Bool, loop *kernel.Label))
@@ -81,7 +92,15 @@ type stream struct {
 	unit bool
 	// rowEach is set if the source has an item for each of the innermost origin's rows, in their order.
 	rowEach bool
-	cost    int
+	// held is set if the source's items take memory already, or are one node's edges, so that as much again needs no
+	// windows. If they are the nodes of some tables, scans is set too: their edges are worth windows.
+	held, scans bool
+	// vast is physical.Step.Vast, and until the step that can have enough of these rows.
+	vast  bool
+	until *physical.Step
+	// enough, if set, holds in the coordinator once the stages would drop all further rows of the innermost origin's.
+	enough func() kernel.Bool
+	cost   int
 	// origins lists the rows that this stream extends, the innermost last.
 	origins []origin
 }
@@ -106,6 +125,10 @@ type stage struct {
 type origin struct {
 	variable *typed.Var
 	rows     *stored
+	// guard, if set, is false in the rows that the steps must not run for.
+	guard *typed.Var
+	// total, if set, is the last step, which gives a value to each of the rows.
+	total *physical.Step
 }
 
 // origin returns the innermost one, or nil.
@@ -125,7 +148,7 @@ func (s stream) isUnit() bool { return s.unit && len(s.stages) == 0 }
 
 // from returns a stream with a new source and the same origins.
 func (s stream) from(note string, size func() kernel.U64, at func(r *row, item kernel.U32)) stream {
-	return stream{size: size, at: at, source: part{note: note}, origins: s.origins}
+	return stream{size: size, at: at, source: part{note: note}, origins: s.origins, held: true}
 }
 
 // then appends a stage.
@@ -149,7 +172,7 @@ func (s stream) notes(end string) []string {
 	for _, stage := range s.stages {
 		notes = append(notes, stage.note)
 	}
-	return slices.DeleteFunc(append(notes, end), func(note string) bool { return note == "" })
+	return slices.DeleteFunc(logical.Each(append(notes, end), brief), func(note string) bool { return note == "" })
 }
 
 // pass generates the stages.
@@ -164,21 +187,21 @@ func (l *lowerer) pass(r *row, s stream) {
 const loopCost = 8
 
 // weighing raises the cost of the stream's items if a step loops.
-func (s stream) weighing(step plan.Step) stream {
-	if plan.Loops(step) {
+func (s stream) weighing(step *physical.Step) stream {
+	if step.Loops() {
 		s.cost = loopCost
 	}
 	return s
 }
 
 // own returns the variables to store for the rest of the stream to have those in live.
-func (s stream) own(r *row, live plan.Vars) []*typed.Var {
+func (s stream) own(r *row, live logical.Vars) []*typed.Var {
 	if o := s.origin(); o != nil {
 		live = live.With(o.variable)
 	}
-	return slices.DeleteFunc(live.Sorted(), func(v *typed.Var) bool {
+	return slices.DeleteFunc(slices.Clone(live), func(v *typed.Var) bool {
 		_, defined := r.values[v]
-		return !defined || r.inherited[v]
+		return !defined || r.inherited.Has(v)
 	})
 }
 
@@ -202,6 +225,18 @@ type pipe struct {
 	// item is the lane's number in the source, and loop ends the rounds.
 	item kernel.U32
 	loop *kernel.Label
+	// window is nil unless the task takes a window of the source.
+	window *window
+	// allocations is the Env's before the task.
+	allocations int
+}
+
+// place is the lane's number among the items that the task takes.
+func (p *pipe) place() kernel.U32 {
+	if p.window == nil {
+		return p.item
+	}
+	return p.item.Sub(p.window.first.U32())
 }
 
 // sink is the end of a pipeline.
@@ -217,22 +252,50 @@ type sink struct {
 	// open and close run in the coordinator, before and after.
 	open  func(items kernel.U64)
 	close func()
+	// most, which may be nil, lowers the number of items to take.
+	most func(items kernel.U64) kernel.U64
+	// cut, which may be nil, is called between the code of take and of put. It returns the window to take, or nil for
+	// the whole source. It is told whether the rows make objects.
+	cut func(allocates bool) *window
 }
 
 // run ends a stream, and appends its task.
 func (l *lowerer) run(s stream, k sink) {
+	var p *pipe
+	var shift func(by func() kernel.U64)
 	l.G.Add(task.Task{
-		Name: k.name, Comment: strings.Join(s.notes(k.note), "\n"), Cost: s.cost,
-		Setup: k.setup, Finish: k.close,
+		Name: k.name, Comment: strings.Join(s.notes(k.note), "\n"), Cost: s.cost, Finish: k.close,
 		Body: func(w *task.Warp) {
-			p := l.newPipe(w)
-			l.pump(p, s, k)
-			if k.flush != nil {
+			if k.cut != nil || s.first != nil {
+				w, shift = w.Shiftable()
+			}
+			p = l.newPipe(w)
+			if l.pump(p, s, k); k.flush != nil {
 				k.flush(p)
 			}
 		},
+		Setup: func() {
+			if p.window != nil {
+				p.window.open(s).allocations = p.allocations
+			}
+			if s.enough != nil {
+				l.stopAt(s.enough)
+			}
+			if k.setup != nil {
+				k.setup()
+			}
+		},
 		Prepare: func() kernel.U64 {
+			if p.window != nil {
+				s.size, s.first = p.window.size.Get, p.window.first.Get
+			}
+			if s.first != nil {
+				shift(s.first)
+			}
 			items := s.size()
+			if k.most != nil {
+				items = k.most(items)
+			}
 			if k.open != nil {
 				k.open(items)
 			}
@@ -246,7 +309,7 @@ func (l *lowerer) newPipe(w *task.Warp) *pipe {
 	if l.batch != nil {
 		fail = l.batch.failure(w)
 	}
-	return &pipe{Warp: w, lanes: l.Lanes(fail), prologue: l.B.Reserve()}
+	return &pipe{Warp: w, lanes: l.Lanes(fail), prologue: l.B.Reserve(), allocations: l.Allocations}
 }
 
 // pump generates the loop of a pipeline. Lanes diverge while they work on their rows, and meet again for the sink.
@@ -264,7 +327,7 @@ func (l *lowerer) pump(p *pipe, s stream, k sink) {
 		var values []value.Value
 		live = p.lanes.Try(live, func(drop *kernel.Label) {
 			r := newRow(drop)
-			r.item = p.item
+			r.item, r.pipe = p.item, p
 			open(r)
 			l.inherit(r, s.origins)
 			l.pass(r, s)
@@ -273,7 +336,9 @@ func (l *lowerer) pump(p *pipe, s stream, k sink) {
 				values = append(values, l.Carry(v, carried))
 			}
 		})
-		p.Passed(live)
+		if p.Passed(live); k.cut != nil {
+			p.window = k.cut(l.Allocations > p.allocations)
+		}
 		if k.put != nil {
 			defer l.B.Serve(end)()
 			l.B.Comment("as a whole warp: %s", k.note)

@@ -3,77 +3,174 @@ package lower
 import (
 	"math"
 
+	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/physical"
+	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// guide keeps trails to the shortest paths of an earlier search.
+// guide keeps trails to those that an earlier search has shown to be of use.
 type guide struct {
-	needs plan.Vars
-	// admit drops the row unless a link is on such a path, and complete unless it ends one.
+	needs logical.Vars
+	// admit drops the row unless a link is on such a path, and complete, which may be nil, unless it ends one.
 	admit, complete func(r *row, next link)
 }
 
-// trails lists paths a level at a time. Each is one link, so paths share their beginnings.
-func (l *lowerer) trails(s stream, w *plan.Walk, live plan.Vars, guided *guide) stream {
-	b, g := l.B, l.G
-	if guided != nil {
-		live = live.With(guided.needs.Sorted()...)
+// trailer lists paths depth first, a window of each length at a time. A path is one link, so paths share their beginnings.
+//
+// A level is a fan of the steps from the frontier. Those of a window become links, which are the next frontier. A level
+// that has steps left waits on a stack until all that grew from the window has been given to the later steps, and freed.
+type trailer struct {
+	*walker
+	guide *guide
+	steps *fanned
+	// next is the first of the level's steps that has not been taken, and taken the first of the current window.
+	next, taken task.Var
+	stack       *device.Stack
+	// resumed is set if the level comes from the stack. The links from results on are long enough, and have not been given.
+	resumed, results task.Var
+	ramp             *ramp
+}
+
+const noResults = math.MaxUint64
+
+func (l *lowerer) trails(s stream, step *physical.Step, w *logical.Repeat, guided *guide) stream {
+	g := l.G
+	if guided == nil {
+		guided = &guide{}
 	}
-	k := l.newWalker(s, w, live, storing{})
-	k.links = l.arena.NewBuffer(linkBytes)
-	// The links from longEnough on are results.
-	longEnough := g.NewVar("first link that is long enough")
-	g.Do("make room for the trails' starts", func() {
-		k.links.OpenFull(k.rows.Count.Get())
-		longEnough.Set(b.U64(math.MaxUint64))
+	k := &trailer{
+		walker: l.newWalker(s, step, w, 0, guided.needs...), guide: guided,
+		next: g.NewVar("next step"), taken: g.NewVar("first step"), resumed: g.NewVar("resumed"), results: g.NewVar("first result"),
+	}
+	k.links, k.ramp = l.arena.NewBuffer(linkBytes), l.newRamp(k.input)
+	sp := loopsOnce(l.adjacency(w.Arms, k.at, w.Rel, w.Node), w.Arms, k.at, w.Node)
+	fan, fanOut := l.intoFan(k.frontier(), w.String(), sp, logical.VarsOf(k.tip))
+	k.steps, k.stack = fan, l.arena.NewStack(append(fan.Contents(), k.next, k.depth, k.links.Count)...)
+	k.seed()
+
+	stretches := l.openLoop("over stretches of trails", func() kernel.Bool { return k.frontierSize().Is(0).And(k.stack.IsEmpty()) })
+	stretches.ownMark = true
+	g.Loop("over levels", func() { k.descend(fanOut) }).OnLeave(stretches.mark.Take)
+	stretches.afterRelease = k.goOn
+	return k.paths()
+}
+
+// linkShare is the part of the free arena that the links take.
+const linkShare = 4
+
+func (k *trailer) seed() {
+	b := k.B
+	k.G.Do("make room for the trails", func() {
+		rows := k.rows.Count.Get()
+		k.links.OpenFull(rows.Add(k.arena.Free().Over(linkShare * linkBytes)).Min(b.U64(abi.MaxRecords)))
+		k.links.Count.Set(rows)
+		k.low.Set(b.U64(0))
+		k.high.Set(kernel.Select(b.Bool(k.Max == 0), b.U64(0), rows))
+		k.depth.Set(b.U64(0))
+		k.results.Set(kernel.Select(b.Bool(k.Min == 0), b.U64(0), b.U64(noResults)))
+		k.stack.Clear()
 	})
-	l.each("seed", "start a trail for each row", k.rows.Count.Get, func(_ *pipe, owner kernel.U32) {
+	k.each("seed", "start a trail for each row", k.rows.Count.Get, func(_ *pipe, owner kernel.U32) {
 		r := newRow(nil)
 		k.openOwner(r, owner)
-		link{owner, r.number(w.From), owner, b.U32(noRel), b.U32(0)}.store(k.links.Change(owner))
+		link{owner, r.number(k.From), owner, b.U32(noRel), b.U32(0)}.store(k.links.Change(owner))
 	})
+}
 
-	g.Loop("over levels", func() {
-		g.ExitIf("no trail can grow", func() kernel.Bool {
-			k.nextLevel()
-			b.If(k.depth.Get().Is(uint64(w.Min)), func() { longEnough.Set(k.low.Get()) })
-			return k.frontierSize().Is(0).Or(reached(w, k.depth.Get()))
+// descend makes a level of the frontier, unless one is resumed, and takes a window of it.
+func (k *trailer) descend(fanOut sink) {
+	b, g := k.B, k.G
+	isNew := func() kernel.Bool { return k.resumed.U32().Is(0) }
+	g.ExitIf("no trail can grow", func() kernel.Bool { return k.frontierSize().Is(0).And(isNew()) })
+	open, closed := fanOut.open, fanOut.close
+	fanOut.open = func(items kernel.U64) {
+		b.If(isNew(), func() {
+			open(items)
+			k.next.Set(b.U64(0))
 		})
-		sp := loopsOnce(l.adjacency(w.Arms, k.at, w.Rel, w.Node), w.Arms, k.at, w.Node)
-		steps := l.fanOut(k.frontier(), w.String(), sp, plan.Vars{k.tip: true})
-		k.links.Reserve(steps.size)
-		l.run(steps, sink{
-			name: "extend", note: "extend the trails",
-			take: func(_ *pipe, r *row) []value.Value {
-				next, tip := k.extension(r, func(owner kernel.U32) kernel.U32 { return owner })
-				k.testConsecutive(r, tip)
-				if guided != nil {
-					guided.admit(r, next)
-				} else {
-					k.traceBack(next.parent, func(_ kernel.U32, rel value.Value) { r.drop.BreakIf(rel.Number().Eq(next.rel)) })
-				}
-				return next.fields()
-			},
-			put: func(p *pipe, fields []value.Value, live kernel.Bool) {
-				k.links.Append(p.Warp, live, linkOf(fields).store)
-			},
-			close: func() { k.depth.Set(k.depth.Get().Plus(1)) },
-		})
+	}
+	fanOut.close = func() { b.If(isNew(), closed) }
+	k.run(k.frontier(), fanOut)
+
+	steps := k.steps.stream(k.steps.Fan, stream{}, k.String())
+	steps.size, steps.first = k.takeWindow, k.taken.Get
+	k.run(steps, sink{
+		name: "extend", note: "extend the trails", take: k.extend, close: k.noteLinks,
+		put: func(p *pipe, fields []value.Value, live kernel.Bool) {
+			k.links.Append(p.Warp, live, linkOf(fields).store)
+		},
 	})
+	if k.ramp != nil {
+		g.ExitIf("a later step may have enough", func() kernel.Bool { return k.results.Get().IsNot(noResults) })
+	}
+}
 
-	first := func() kernel.U64 { return longEnough.Get().Min(k.links.Count.Get()) }
-	end := l.hidden("end")
+// sharingLevels is the most levels that the free memory is shared among.
+const sharingLevels = 16
+
+// takeWindow leaves room for the windows of the deeper levels, both among the links and for their fans.
+func (k *trailer) takeWindow() kernel.U64 {
+	b, levels := k.B, k.B.U64(sharingLevels)
+	if k.Max != typed.Unbounded {
+		levels = levels.Min(b.U64(uint64(k.Max)).Sub(k.depth.Get()))
+	}
+	fanBytes := uint64(2 * max(k.steps.arms, 1) * k.steps.EntryBytes())
+	room := k.links.Spare().Min(k.arena.Free().Over(fanBytes))
+	size := k.arena.Fit(k.ramp.cap(k.steps.Slots.Get().Sub(k.next.Get())), levels, room)
+	k.taken.Set(k.next.Get())
+	k.next.Set(k.taken.Get().Add(size))
+	b.If(k.next.Get().Lt(k.steps.Slots.Get()), k.stack.Push)
+	k.low.Set(k.links.Count.Get())
+	k.resumed.Set(b.U64(0))
+	return size
+}
+
+func (k *trailer) extend(_ *pipe, r *row) []value.Value {
+	next, tip := k.extension(r, func(owner kernel.U32) kernel.U32 { return owner })
+	k.testConsecutive(r, tip)
+	if k.guide.admit != nil {
+		k.guide.admit(r, next)
+	}
+	if k.guide.complete == nil { // a shortest path repeats nothing by itself
+		k.traceBack(next.parent, func(_ kernel.U32, rel value.Value) { r.drop.BreakIf(rel.Number().Eq(next.rel)) })
+	}
+	return next.fields()
+}
+
+// noteLinks makes the new links results and the frontier, as far as their length allows.
+func (k *trailer) noteLinks() {
+	depth := k.depth.Get().Plus(1)
+	k.depth.Set(depth)
+	k.high.Set(kernel.Select(reached(k.Repeat, depth), k.low.Get(), k.links.Count.Get()))
+	k.B.If(depth.Ge(depth.Like(uint64(k.Min))), func() { k.results.Set(k.results.Get().Min(k.low.Get())) })
+}
+
+// goOn runs once the results have been given. Without a frontier, it goes back to the last level that has steps left.
+func (k *trailer) goOn() {
+	k.results.Set(k.B.U64(noResults))
+	k.B.If(k.frontierSize().Is(0), func() {
+		k.stack.Pop()
+		k.resumed.Set(k.B.U64(1))
+		k.ramp.grow()
+	})
+}
+
+func (k *trailer) paths() stream {
+	first := func() kernel.U64 { return k.results.Get().Min(k.links.Count.Get()) }
+	end := k.hidden("end")
 	size := func() kernel.U64 { return k.links.Count.Get().Sub(first()) }
-	return s.from("read the trails", size, func(r *row, item kernel.U32) {
+	return k.input.from("read the trails", size, func(r *row, item kernel.U32) {
 		r.setNumber(end, first().U32().Add(item))
 		k.rows.load(r, k.links.At(r.number(end)).Plus(linkOwner).U32())
 	}).then("", false, func(r *row) {
 		last := loadLink(k.links.At(r.number(end)))
-		if guided != nil {
-			guided.complete(r, last)
+		if k.guide.complete != nil {
+			k.guide.complete(r, last)
 		}
 		k.arrive(r, last.node)
 		k.describe(r, last.depth, func(put func(kernel.U32, value.Value)) { k.traceBack(r.number(end), put) })
@@ -95,24 +192,35 @@ func (k *walker) testConsecutive(r *row, tip link) {
 	})
 }
 
-// allShortest finds each end's distance by a search, and then walks back from it along steps that come one closer.
-func (l *lowerer) allShortest(s stream, w *plan.Walk, live plan.Vars) stream {
-	distance := l.hidden("distance")
-	out, back := *w, *w
-	out.Rels, out.Hops = nil, distance
-	back.Method, back.From, back.To, back.Into = plan.Trails, w.To, w.From, true
-	back.FromTables, back.Tables, back.Arms = w.Tables, w.FromTables, w.Arms.Reversed()
-	back.Min, back.Reversed = 0, !w.Reversed
-
-	search := l.newSearch(s, &out, plan.Before(live, &back))
-	left := func(r *row, at link) kernel.U32 { return r.number(distance).Sub(at.depth) }
-	return l.trails(search.results(), &back, live, &guide{
-		needs: plan.Vars{distance: true, search.owner: true},
+// guidedTrails first finds the nodes near the far end, with their distances. A trail that has few steps left must be at one
+// that is no further.
+func (l *lowerer) guidedTrails(s stream, step *physical.Step, w *logical.Repeat) stream {
+	back, radius := w.Back(), physical.GuideRadius(w)
+	back.Paths, back.Into, back.Min, back.Max, back.Consecutive = logical.Ends, false, 0, radius, nil
+	search := l.newSearch(s, step, back)
+	return l.trails(search.searched(), step, w, &guide{
+		needs: logical.VarsOf(search.owner),
 		admit: func(r *row, next link) {
-			entry, found := search.find(r.number(search.owner), next.node)
-			r.drop.BreakUnless(found)
-			r.drop.BreakIf(search.links.At(entry).Plus(linkDepth).U32().Ne(left(r, next)))
+			left := l.B.U32(uint32(w.Max)).Sub(next.depth)
+			l.B.If(l.B.Bool(radius == typed.Unbounded).Or(left.Le(left.Like(uint32(radius)))), func() {
+				r.drop.BreakIf(search.distance(r, next.node).Gt(left))
+			})
 		},
+	})
+}
+
+// allShortest finds each end's distance by a search, and then walks back from it along steps that come one closer.
+func (l *lowerer) allShortest(s stream, step *physical.Step, w *logical.Repeat) stream {
+	distance := l.hidden("distance")
+	out, back := *w, w.Back()
+	out.Rels, out.Hops = nil, distance
+	back.Paths, back.Into, back.Min = logical.Trails, true, 0
+
+	search := l.newSearch(s, step, &out)
+	left := func(r *row, at link) kernel.U32 { return r.number(distance).Sub(at.depth) }
+	return l.trails(search.results(), step, back, &guide{
+		needs:    logical.VarsOf(distance, search.owner, w.To),
+		admit:    func(r *row, next link) { r.drop.BreakIf(search.distance(r, next.node).Ne(left(r, next))) },
 		complete: func(r *row, last link) { r.drop.BreakIf(left(r, last).IsNot(0)) },
 	})
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/extern"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -24,7 +24,7 @@ type transformed struct {
 
 // transform stores the rows, lays their arguments out as columns, has whole blocks call the function, and goes on
 // with the stored rows.
-func (l *lowerer) transform(s stream, step *plan.Transform, live plan.Vars) stream {
+func (l *lowerer) transform(s stream, step *logical.Transform, live logical.Vars) stream {
 	t := &transformed{foreign: foreign{l.Env, step.Function}, output: l.G.NewVar("output"), count: l.G.NewVar("count")}
 	for range step.Args {
 		t.args, t.inputs = append(t.args, l.hidden("argument")), append(t.inputs, l.G.NewVar("input column"))

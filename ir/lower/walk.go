@@ -1,27 +1,31 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/plan"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/physical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-func (l *lowerer) walk(s stream, w *plan.Walk, live plan.Vars) stream {
-	switch w.Method {
-	case plan.Trails:
-		return l.trails(s, w, live, nil)
-	case plan.Flood:
-		return l.flood(s, w, live)
-	case plan.AllShortest:
-		return l.allShortest(s, w, live)
-	default:
-		return l.newSearch(s, w, live).results()
+func (l *lowerer) repeat(s stream, step *physical.Step, w *logical.Repeat) stream {
+	switch search := physical.SearchFor(w); {
+	case search == physical.DepthFirst:
+		return l.trails(s, step, w, nil)
+	case search == physical.Guided:
+		return l.guidedTrails(s, step, w)
+	case search == physical.Marking && !slices.ContainsFunc(l.loops[:l.floor], func(each *loop) bool { return each.marking }):
+		return l.flood(s, step, w)
+	case w.Paths == logical.AllShortest:
+		return l.allShortest(s, step, w)
+	default: // this also serves the one row of a search that cannot have the marks
+		return l.newSearch(s, step, w).results()
 	}
 }
 
@@ -63,9 +67,11 @@ func loadLink(at kernel.Ptr) link {
 // walker holds what trails and searches share: they grow a buffer of links level by level, from stored rows.
 type walker struct {
 	*lowerer
-	*plan.Walk
+	*logical.Repeat
 	input stream
 	rows  *stored
+	// quota, if set, tells the rows whose origin has had enough.
+	quota *quota
 	links *device.Buffer
 	// The frontier is the links from low up to high, which all have this depth.
 	low, high, depth task.Var
@@ -73,10 +79,12 @@ type walker struct {
 	tip, at *typed.Var
 }
 
-func (l *lowerer) newWalker(s stream, w *plan.Walk, live plan.Vars, how storing) *walker {
-	how.why = "that the paths start from"
+// newWalker stores a window of the rows, with the variables that a step needs and some more.
+func (l *lowerer) newWalker(s stream, step *physical.Step, w *logical.Repeat, header int, more ...*typed.Var) *walker {
+	s.until = cmp.Or(s.until, step.Until)
+	how := storing{why: "that the paths start from", header: header}
 	return &walker{
-		lowerer: l, Walk: w, input: s, rows: l.store(s, plan.Before(live, w), how),
+		lowerer: l, Repeat: w, input: s, rows: l.storeWindow(s, step.Before.With(more...), how), quota: l.quotaFor(s, step),
 		low: l.G.NewVar("low"), high: l.G.NewVar("high"), depth: l.G.NewVar("depth"), tip: l.hidden("tip"), at: l.hidden("at"),
 	}
 }
@@ -87,9 +95,11 @@ func (k *walker) openOwner(r *row, owner kernel.U32) {
 	k.inherit(r, k.input.origins)
 }
 
-// nodeTables lists where the nodes of a path can be.
-func nodeTables(w *plan.Walk) []int {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.FromTables, w.Arms.Starts(), w.Arms.Ends()))))
+// skipMet drops the row, which has its owner's variables, if its origin has had enough.
+func (k *walker) skipMet(r *row) {
+	if k.quota != nil {
+		r.drop.BreakIf(k.quota.isMet(r.number(k.quota.origin.variable)))
+	}
 }
 
 // nextLevel, in the coordinator, makes the links of the last level the frontier.
@@ -101,8 +111,8 @@ func (k *walker) nextLevel() {
 func (k *walker) frontierSize() kernel.U64 { return k.high.Get().Sub(k.low.Get()) }
 
 func (k *walker) frontier() stream {
-	tables := nodeTables(k.Walk)
-	if k.TwoEnded() {
+	tables := k.NodeTables()
+	if k.twoEnded() {
 		tables = slices.Compact(slices.Sorted(slices.Values(slices.Concat(tables, k.Tables))))
 	}
 	return stream{}.from("read the frontier", k.frontierSize, func(r *row, item kernel.U32) {
@@ -112,8 +122,10 @@ func (k *walker) frontier() stream {
 	})
 }
 
+func (k *walker) twoEnded() bool { return physical.SearchFor(k.Repeat) == physical.TwoEnded }
+
 // reached holds, in the coordinator, where paths of this length are as long as they may be.
-func reached(w *plan.Walk, length kernel.U64) kernel.Bool {
+func reached(w *logical.Repeat, length kernel.U64) kernel.Bool {
 	if w.Max == typed.Unbounded {
 		return length.Builder().Bool(false)
 	}
@@ -124,6 +136,7 @@ func reached(w *plan.Walk, length kernel.U64) kernel.Bool {
 func (k *walker) extension(r *row, ownerRow func(owner kernel.U32) kernel.U32) (next, tip link) {
 	tip = loadLink(k.links.At(r.number(k.tip)))
 	k.openOwner(r, ownerRow(tip.owner))
+	k.skipMet(r)
 	for _, cond := range k.Where {
 		k.require(r, cond)
 	}
@@ -136,7 +149,7 @@ func (k *walker) arrive(r *row, node kernel.U32) {
 		r.drop.BreakIf(node.Ne(r.number(k.To)))
 		return
 	}
-	r.set(k.To, nodeIn(nodeTables(k.Walk), node))
+	r.set(k.To, nodeIn(k.NodeTables(), node))
 	k.restrict(r, k.To, k.Tables)
 }
 

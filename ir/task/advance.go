@@ -1,6 +1,8 @@
 package task
 
 import (
+	"slices"
+
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
@@ -25,8 +27,15 @@ func (g *Graph) openAdvance() {
 		b.Param("posted", &g.posted)
 		g.phase = phase.Var()
 		g.ready = b.U32(0).Var()
+		g.blamed, g.estimate = b.U32(0).Var(), b.U64(0).Var()
 		b.Block("abort", func(abort *kernel.Label) { g.abort, g.machine = abort, b.Reserve() })
-		b.Return(g.phase, kernel.Select(g.status.U32().Is(abi.CodeDone), g.ready, b.U32(0)))
+		b.If(g.status.U32().IsNot(abi.CodeDone), func() {
+			g.ready.Set(b.U32(0))
+			g.Rows.Set(g.estimate)
+			g.Faults.Set(g.blamed.U64())
+			g.failed = b.Reserve()
+		})
+		b.Return(g.phase, g.ready)
 	})
 }
 
@@ -49,45 +58,72 @@ func (m *machine) split() int {
 	return following
 }
 
-func (m *machine) jump(phase int) {
+func (m *machine) jump(phase int) { m.jumpTo(m.g.B.U32(uint32(phase))) }
+
+func (m *machine) jumpTo(phase kernel.U32) {
 	g := m.g
-	g.phase.Set(g.phase.Mask(^uint32(1<<phaseBits - 1)).Plus(uint32(phase)))
+	g.phase.Set(g.phase.Mask(^uint32(1<<phaseBits - 1)).Add(phase))
 }
 
 func (m *machine) schedule(s Schedule, afterLoop *int) {
-	b := m.g.B
 	for _, st := range s {
 		switch {
 		case st.exit != nil:
-			m.emit(func(next *kernel.Label) {
-				b.Comment("exit if %s", st.exit.name)
-				b.Paste(st.exit.prepare)
-				b.If(*st.exit.exit, func() {
-					m.jump(*afterLoop)
-					next.Break()
-				})
-			})
+			m.exit(st.exit, afterLoop)
+		case st.consumes != nil:
+			m.emit(func(*kernel.Label) { st.consumes.resume.Set(m.g.B.U64(0)) })
+			st.consumes.consumer = m.split()
 		case st.loop != nil:
-			m.loop(st.body)
+			m.loop(st.loop.loop, st.body)
 		default:
 			m.wave(st)
 		}
 	}
 }
 
-func (m *machine) loop(body Schedule) {
+func (m *machine) exit(s *step, afterLoop *int) {
+	b, following := m.g.B, len(m.phases)
+	m.emit(func(next *kernel.Label) {
+		b.Comment("%s", s.jump())
+		b.Paste(s.prepare)
+		b.If(*s.exit, func() {
+			if s.yields == nil {
+				m.jump(*afterLoop)
+			} else {
+				s.yields.resume.Set(b.U64(uint64(following)))
+				m.jump(s.yields.consumer)
+			}
+			next.Break()
+		})
+	})
+	if s.yields != nil {
+		m.split()
+	}
+}
+
+func (m *machine) loop(l *Loop, body Schedule) {
 	g, b := m.g, m.g.B
+	m.emit(func(*kernel.Label) { b.Paste(l.enter) })
 	top, after := m.split(), new(int)
 	m.schedule(body, after)
 	m.emit(func(*kernel.Label) {
+		b.Paste(l.repeat)
 		g.phase.Set(g.phase.Plus(1 << phaseBits))
-		b.If(g.phase.Shr(phaseBits).Mask(iterationsPerPoll-1).Is(0), func() {
-			b.If(g.Cancelled(), func() { g.Abort(b.U32(abi.CodeCancelled)) })
+		b.If(b.Bool(l.Slow).Or(g.phase.Shr(phaseBits).Mask(iterationsPerPoll-1).Is(0)), func() {
+			b.If(g.Cancelled(), func() {
+				g.status.Set(b.U64(abi.CodeCancelled))
+				g.abort.Break()
+			})
 		})
-		m.jump(top)
+		if l.resume == nil {
+			m.jump(top)
+		} else {
+			m.jumpTo(l.resume.U32())
+		}
 	})
 	*after = len(m.phases)
 	m.phases = append(m.phases, nil)
+	m.emit(func(*kernel.Label) { b.Paste(l.leave) })
 }
 
 func (m *machine) wave(st stage) {
@@ -117,6 +153,9 @@ func (m *machine) wave(st stage) {
 		for slot, s := range tasks {
 			b.If(g.posted.Mask(1<<slot).IsNot(0), func() { m.q.collect(slot, s.counters) })
 		}
+		if i := slices.IndexFunc(tasks, func(s *step) bool { return s.site != nil }); i >= 0 {
+			g.blamed.Set(b.U32(*tasks[i].site))
+		}
 		g.abort.BreakIf(g.status.U32().IsNot(abi.CodeDone))
 		for _, s := range tasks {
 			b.Comment("finish %s", s.name)
@@ -130,6 +169,10 @@ func (g *Graph) fillAdvance(s Schedule, q *queue) {
 	m := &machine{g: g, q: q, phases: make([][]func(*kernel.Label), 1)}
 	m.schedule(s, nil)
 	m.emit(func(*kernel.Label) { g.abort.Break() })
+	b.In(g.failed, func() {
+		// The top of the heap has counted the objects that found no room too.
+		b.If(b.Bool(g.heavy).And(g.status.U32().Is(abi.CodeNeedHeap)), func() { g.demand.Set(g.HeapTop().U64()) })
+	})
 	b.In(g.machine, func() {
 		g.posted = g.posted.Var()
 		b.Loop("phase", func(loop *kernel.Label) {

@@ -11,6 +11,8 @@ type diagram struct {
 	nodes  []*node
 	arrows []arrow
 	count  int
+	// yielded holds the arrows from yields whose consumer is not drawn yet.
+	yielded map[*Loop][]tail
 }
 
 type nodeKind uint8
@@ -44,7 +46,7 @@ type arrow struct {
 }
 
 func newDiagram(s Schedule) *diagram {
-	d := new(diagram)
+	d := &diagram{yielded: map[*Loop][]tail{}}
 	d.nodes, _, _ = d.sequence(s, nil)
 	return d
 }
@@ -68,9 +70,15 @@ func (d *diagram) sequence(s Schedule, before []tail) (nodes []*node, after, exi
 		s = s[1:]
 		switch {
 		case st.exit != nil:
-			n := d.node(exitNode, "exit if "+st.exit.name, "")
+			n := d.node(exitNode, st.exit.jump(), "")
 			d.join(before, n, false)
-			nodes, before, exits = append(nodes, n), []tail{{n, "no"}}, append(exits, tail{n, "yes"})
+			if nodes, before = append(nodes, n), []tail{{n, "no"}}; st.exit.yields != nil {
+				d.yielded[st.exit.yields] = append(d.yielded[st.exit.yields], tail{n, "yes"})
+			} else {
+				exits = append(exits, tail{n, "yes"})
+			}
+		case st.consumes != nil:
+			before = append(before, d.yielded[st.consumes]...)
 		case st.loop != nil:
 			n := d.node(loopNode, "loop "+st.loop.name, "")
 			d.join(before, n, false)

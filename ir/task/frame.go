@@ -59,7 +59,7 @@ func (g *Graph) requestWord(i int) kernel.Ptr { return g.B.At(g.request).Plus(wo
 var requestNames = [abi.RequestWords]string{
 	abi.RequestArena: "arena", abi.RequestArenaBytes: "arena size", abi.RequestHeap: "heap", abi.RequestHeapBytes: "heap size",
 	abi.RequestInput: "input", abi.RequestInputBytes: "input size", abi.RequestOutput: "output", abi.RequestOutputBytes: "output size",
-	abi.RequestMarks: "marks", abi.RequestEpoch: "epoch", abi.RequestSolo: "solo limit",
+	abi.RequestMarks: "marks", abi.RequestEpoch: "epoch", abi.RequestSolo: "solo limit", abi.RequestWindow: "window",
 }
 
 // Request reads one of the abi.Request words.
@@ -130,6 +130,9 @@ func (g *Graph) reserve(name string, bytes int) Var {
 	g.state.Bytes = max(g.state.Bytes, g.stateBytes)
 	return Var{g: g, name: name, offset: g.stateBytes - bytes, bytes: bytes}
 }
+
+// ID tells the word from the graph's others.
+func (v Var) ID() int { return v.offset }
 
 func (v Var) ptr() kernel.Ptr { return v.g.B.At(v.g.state).Plus(v.offset).Named(v.name) }
 

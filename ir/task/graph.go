@@ -41,20 +41,30 @@ type Graph struct {
 	steps []*step
 	// firstTask is the number of the module's tasks that belong to earlier graphs.
 	firstTask int
+	// depth counts the open loops.
+	depth int
+	// Site is given to the steps that follow, and sites lists those that some step has.
+	Site  Site
+	sites []Site
 	// current is the step being generated, which collects the accesses to the frame.
 	current *step
 	// advance is the coordinator's sequential code. The steps' parts go into machine, inside the label abort.
-	advance *kernel.Func
-	machine *kernel.Block
-	abort   *kernel.Label
-	phase   kernel.U32
+	// The code in failed runs after that if the call fails.
+	advance         *kernel.Func
+	machine, failed *kernel.Block
+	abort           *kernel.Label
+	phase           kernel.U32
+	// blamed and estimate go into the reply of a call that fails.
+	blamed   kernel.U32
+	estimate kernel.U64
 	// posted and ready are sets of slots: those of the last wave that were queued, and those of the next with work.
 	posted, ready kernel.U32
 	// profiler is nil unless the kernel keeps a log.
 	profiler *profiler
 }
 
-// A step is a task, a piece of sequential code (only prepare), the exit of a loop (exit), or a loop (body).
+// A step is a task, a piece of sequential code (only prepare), a jump out of a loop (exit), the place where
+// a loop's yields arrive (consumes), or a loop.
 type step struct {
 	name, comment   string
 	text            source.Span
@@ -66,11 +76,13 @@ type step struct {
 	id   int
 	size kernel.U64
 	cost int
+	// site is set if the task can fail.
+	site *uint32
 	// These are set in a profiled kernel; see Info.
 	countsIn, countsOut bool
 
-	exit *kernel.Bool
-	body []*step
+	exit                   *kernel.Bool
+	yields, consumes, loop *Loop
 }
 
 // module is what the graphs of one kernel share. A launch has one graph, and a resident kernel one for each query.
@@ -130,6 +142,9 @@ func (g *Graph) Add(t Task) {
 			t.Setup()
 			g.current = s
 		}
+		if s.site != nil {
+			*s.site = g.site()
+		}
 		s.id = len(g.tasks)
 		s.name = fmt.Sprintf("task%d_%s", s.id, t.Name)
 		s.run.Name = s.name
@@ -149,37 +164,11 @@ func (g *Graph) Do(name string, code func()) {
 	g.record(name, func(s *step) { g.B.In(s.prepare, code) })
 }
 
-// Loop repeats the steps that body appends, until an ExitIf among them holds.
-func (g *Graph) Loop(name string, body func()) {
-	outer := g.steps
-	g.steps = nil
-	body()
-	outer = append(outer, &step{name: name, body: g.steps})
-	g.steps = outer
-}
-
-// ExitIf leaves the innermost Loop if cond holds, once all earlier steps are done.
-func (g *Graph) ExitIf(reason string, cond func() kernel.Bool) {
-	g.record(reason, func(s *step) {
-		g.B.In(s.prepare, func() {
-			exit := cond()
-			s.exit = &exit
-		})
-	})
-}
-
-// Abort ends the call with a reply code, in the coordinator's code.
-func (g *Graph) Abort(code kernel.U32) {
-	g.status.Set(code.U64())
-	g.abort.Break()
-}
-
-// Demand ends the call with a request for memory if a region is too small, in the coordinator's code.
-func (g *Graph) Demand(code uint32, need, have kernel.U64) {
-	g.B.If(need.Gt(have), func() {
-		g.demand.Set(need)
-		g.Abort(g.B.U32(code))
-	})
+// Finally adds code to the Finish of the last task, which must be the last step.
+func (g *Graph) Finally(code func()) {
+	g.current = g.steps[len(g.steps)-1]
+	g.B.In(g.current.finish, code)
+	g.current = nil
 }
 
 // Kernel is a finished graph.
@@ -190,6 +179,8 @@ type Kernel struct {
 	Schedule     Schedule
 	// Tasks is indexed by abi.Event.Task.
 	Tasks []Info
+	// Sites is indexed by abi.ReplyStep.
+	Sites []Site
 }
 
 // Build generates the scheduler around the tasks.
@@ -201,5 +192,5 @@ func (g *Graph) Build(entry string) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Kernel{Module: module, Bindings: g.bindings, ControlBytes: q.controlBytes(), Schedule: schedule, Tasks: g.infos()}, nil
+	return &Kernel{Module: module, Bindings: g.bindings, ControlBytes: q.controlBytes(), Schedule: schedule, Tasks: g.infos(), Sites: g.sites}, nil
 }

@@ -17,7 +17,9 @@ type stage struct {
 	wave []*step
 	exit *step
 	loop *step
-	body Schedule
+	// consumes is set where the yields of a loop arrive.
+	consumes *Loop
+	body     Schedule
 }
 
 func (s stage) tasks() []*step {
@@ -39,8 +41,11 @@ func arrange(steps []*step) []stage {
 		case s.exit != nil:
 			stages = append(stages, stage{exit: s})
 			barrier = len(stages)
-		case s.body != nil:
-			stages = append(stages, stage{loop: s, body: arrange(s.body)})
+		case s.consumes != nil:
+			stages = append(stages, stage{consumes: s.consumes})
+			barrier = len(stages)
+		case s.loop != nil:
+			stages = append(stages, stage{loop: s, body: arrange(s.loop.body)})
 			barrier = len(stages)
 		default:
 			at := earliest(s, stages, barrier)
@@ -106,7 +111,9 @@ func (s Schedule) print(out *strings.Builder, indent string) {
 	for _, st := range s {
 		switch {
 		case st.exit != nil:
-			fmt.Fprintf(out, "%s  exit if %s\n", indent, st.exit.name)
+			fmt.Fprintf(out, "%s  %s\n", indent, st.exit.jump())
+		case st.consumes != nil:
+			fmt.Fprintf(out, "%s  take what is yielded\n", indent)
 		case st.loop != nil:
 			fmt.Fprintf(out, "%s  loop %s\n", indent, st.loop.name)
 			st.body.print(out, indent+"    ")
@@ -124,4 +131,12 @@ func (s Schedule) print(out *strings.Builder, indent string) {
 			mark = "|"
 		}
 	}
+}
+
+// jump describes a step with an exit.
+func (s *step) jump() string {
+	if s.yields != nil {
+		return "yield if " + s.name
+	}
+	return "exit if " + s.name
 }

@@ -26,6 +26,20 @@ func (g *Graph) newWarp() *Warp {
 	return w
 }
 
+// Shiftable returns the same warp, and what moves its range up by a number of items. That may be called from the
+// task's Prepare.
+func (w *Warp) Shiftable() (shifted *Warp, shift func(by func() kernel.U64)) {
+	b := w.g.B
+	shifted, start := &Warp{w.g, w.From.Var(), w.To.Var(), w.home, w.counts}, b.Reserve()
+	return shifted, func(by func() kernel.U64) {
+		b.In(start, func() {
+			first := by()
+			shifted.From.Set(w.From.Add(first))
+			shifted.To.Set(w.To.Add(first))
+		})
+	}
+}
+
 func (w *Warp) atHome(v Var) kernel.Ptr {
 	return kernel.PtrTo(kernel.Generic, w.home).Plus(v.offset).Named(v.name).Relaxed()
 }
@@ -43,6 +57,7 @@ func (w *Warp) Counter(v Var) kernel.Ptr {
 // Fail makes the call end with a reply code once this task is done. Only the first failure counts.
 func (w *Warp) Fail(code kernel.U32) {
 	status := w.atHome(w.g.status)
+	w.g.current.site = new(uint32)
 	// Reading first keeps a million failing rows from queueing at one address.
 	w.g.B.If(status.U32().Is(abi.CodeDone), func() { kernel.AtomicCAS(status, code.Like(abi.CodeDone), code) })
 }
@@ -59,7 +74,7 @@ func (w *Warp) Rounds(body func(first kernel.U64, loop *kernel.Label)) {
 		body(first, loop)
 		first.Set(first.Plus(kernel.WarpSize))
 		loop.BreakIf(first.Ge(w.To))
-		b.If(first.U32().Mask(roundsPerPoll*kernel.WarpSize-1).Is(0), func() { loop.BreakIf(w.hasStopped()) })
+		b.If(first.U32().Mask((roundsPerPoll-1)*kernel.WarpSize).Is(0), func() { loop.BreakIf(w.hasStopped()) })
 	})
 }
 

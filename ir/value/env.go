@@ -6,6 +6,7 @@ package value
 import (
 	"slices"
 
+	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -27,6 +28,10 @@ type Env struct {
 	scope    *scope
 	// raised counts the places that can fail, to tell which stretches of code have any.
 	raised int
+	// Allocations counts the places that make objects, likewise.
+	Allocations int
+	// reserved is the number of bytes at the end of the heap that Alloc must leave alone; see Keeper.
+	reserved task.Var
 }
 
 // Tables is a set of tables, as ascending indexes.
@@ -34,7 +39,7 @@ type Tables struct{ Nodes, Rels []int }
 
 // NewEnv returns the Env for a query that can meet elements of these tables only.
 func NewEnv(g *task.Graph, schema *abi.Schema, reachable Tables) *Env {
-	return &Env{B: g.B, G: g, Schema: schema, reachable: reachable, routines: map[string]*routine{}}
+	return &Env{B: g.B, G: g, Schema: schema, reachable: reachable, routines: map[string]*routine{}, reserved: g.NewUnorderedVar("heap reserved")}
 }
 
 // Faults explains the reply codes from abi.FirstFault up.
@@ -88,6 +93,19 @@ func (l *Lanes) Try(live kernel.Bool, body func(drop *kernel.Label)) (survived k
 	return survived
 }
 
+// Catch runs body, and returns where it has failed with a fault, which is then forgotten.
+func (e *Env) Catch(body func()) (failed kernel.Bool) {
+	outer, inner := e.scope, *e.scope
+	inner.code = e.B.U32(abi.CodeDone).Var()
+	e.B.Block("tried", func(end *kernel.Label) {
+		inner.exit, e.scope = end, &inner
+		body()
+	})
+	e.scope, outer.charged = outer, inner.charged
+	e.B.If(inner.code.Within(abi.CodeDone+1, abi.FirstFault-1), func() { e.Raise(inner.code) })
+	return inner.code.IsNot(abi.CodeDone)
+}
+
 // Raise abandons the row, and with it the call, with a reply code.
 func (e *Env) Raise(code kernel.U32) {
 	e.raised++
@@ -117,10 +135,9 @@ func (e *Env) Code(kind abi.FaultKind, message string) kernel.U32 {
 // register returns where a run of faults is in the scope's list, and adds it if need be.
 func (e *Env) register(faults []abi.Fault) int {
 	faults = slices.Clone(faults)
-	if blamed := e.B.Source; !e.scope.inRoutine && blamed.File != nil {
-		line, column := blamed.Position()
-		for i := range faults {
-			faults[i].File, faults[i].Line, faults[i].Column = blamed.File.Name, line, column
+	if !e.scope.inRoutine {
+		for i, fault := range faults {
+			faults[i] = Blame(e.B.Source, fault)
 		}
 	}
 	list := e.scope.faults
@@ -129,6 +146,15 @@ func (e *Env) register(faults []abi.Fault) int {
 	}
 	*list = append(*list, faults...)
 	return len(*list) - len(faults)
+}
+
+// Blame gives a fault the position of a text, if that has one.
+func Blame(text source.Span, fault abi.Fault) abi.Fault {
+	if text.File != nil {
+		fault.File = text.File.Name
+		fault.Line, fault.Column = text.Position()
+	}
+	return fault
 }
 
 // ticksPerPoll keeps the time between two looks at the cancel flag at a few milliseconds.
@@ -160,8 +186,9 @@ func (e *Env) Charge(v Value) {
 
 // Alloc returns the address of fresh heap memory. The size must be a multiple of abi.ObjectAlign.
 func (e *Env) Alloc(bytes kernel.U64) kernel.U64 {
+	e.Allocations++
 	at := kernel.AtomicAdd(e.G.HeapTop(), bytes)
-	e.B.If(at.Add(bytes).Gt(e.G.Request(abi.RequestHeapBytes)), func() { e.Raise(e.B.U32(abi.CodeNeedHeap)) })
+	e.B.If(at.Add(bytes).Add(e.reserved.Get()).Gt(e.G.Request(abi.RequestHeapBytes)), func() { e.Raise(e.B.U32(abi.CodeNeedHeap)) })
 	return e.G.Request(abi.RequestHeap).Add(at)
 }
 

@@ -8,8 +8,8 @@ import (
 )
 
 type routine struct {
-	faults  []abi.Fault
-	canFail bool
+	faults             []abi.Fault
+	canFail, allocates bool
 }
 
 // Routine calls the function of this name, which body generates on first use, so that a kernel holds it once.
@@ -23,6 +23,9 @@ func (e *Env) Routine(name string, args, results kernel.Refs, body func(done *ke
 	values := args.Values()
 	f := b.Define(name, args, func() { e.routines[name] = e.defineRoutine(results, body) })
 	r := e.routines[name]
+	if r.allocates {
+		e.Allocations++
+	}
 	if !r.canFail {
 		b.Call(f, results, values...)
 		return
@@ -43,13 +46,13 @@ func (e *Env) defineRoutine(results kernel.Refs, body func(done *kernel.Label)) 
 		b.Declare(ref)
 	}
 	returned := results.Values()
-	outer, before := e.scope, e.raised
+	outer, before, allocations := e.scope, e.raised, e.Allocations
 	inner := &scope{code: b.U32(abi.CodeDone).Var(), faults: &r.faults, inRoutine: true, ticks: b.U32(0).Var()}
 	b.Block("done", func(done *kernel.Label) {
 		inner.exit, e.scope = done, inner
 		body(done)
 	})
-	r.canFail = e.raised > before
+	r.canFail, r.allocates = e.raised > before, e.Allocations > allocations
 	e.scope, e.raised = outer, before
 	if r.canFail {
 		returned = append(returned, inner.code)

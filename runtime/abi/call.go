@@ -40,8 +40,14 @@ const (
 	// RequestSolo is the most items a thread in a task that the coordinator block runs alone. 0 sends every
 	// task to the workers.
 	RequestSolo
+	// RequestWindow is the most rows that a step takes at a time, where they need memory. It is at least 1.
+	RequestWindow
 	RequestWords
 )
+
+// MaxRecords is the most rows that a sort, a grouping or a result holds. It leaves room in a 32-bit counter for the
+// attempts that come after an overflow.
+const MaxRecords = 1 << 30
 
 // MaxEpoch leaves room in 32 bits for one more call.
 const MaxEpoch = 1 << 30
@@ -52,7 +58,8 @@ const (
 	ReplyCall = iota
 	ReplyCode
 	ReplyRows
-	// ReplyDemand is, for a code that asks for memory, a lower bound on the bytes which that region needs.
+	// ReplyDemand is, for a code that asks for memory, a lower bound on the bytes which that region needs. For a call
+	// that is done, it is not zero if a larger arena would have allowed larger windows.
 	ReplyDemand
 	ReplyEpoch
 	// ReplySolo and ReplyPosted count the tasks that the coordinator ran itself and that it queued.
@@ -62,15 +69,28 @@ const (
 	// set: its reply code. The rows of a failed set are not to be read, apart from their last column.
 	ReplyFaults
 	ReplyWords
+
+	// A reply that asks for memory has these instead. ReplyEstimate is the size that the region would probably need, or 0,
+	// and ReplyStep is a position in Descriptor.Steps.
+	ReplyEstimate = ReplyRows
+	ReplyStep     = ReplyFaults
 )
 
-// The values of ReplyCode. After one that asks for memory, the host grows that region and calls again.
+// The values of ReplyCode. After one that asks for memory, the host grows that region and calls again. If it
+// cannot, smaller windows may help a step that is InWindow.
 const (
 	CodeDone = iota
 	CodeCancelled
 	CodeNeedArena
 	CodeNeedHeap
 	CodeNeedOutput
+	// CodeOutgrewArena and CodeOutgrewHeap ask for memory for what outlasts all windows, so smaller ones do not help.
+	CodeOutgrewArena
+	CodeOutgrewHeap
+	// CodeNeedWindow asks for smaller windows, since one would make more rows than can be counted.
+	CodeNeedWindow
+	// CodeTooManyRecords says that a step would have to hold more than MaxRecords rows. ReplyDemand has their size.
+	CodeTooManyRecords
 	// CodeArriving is CodeDone without the fence before ReplyCall, which would take a quarter of a small query's time. It
 	// comes only from a Light kernel, for a result of at most LightBytes that has no word equal to Unwritten. Before
 	// any request to such a kernel, the host fills those bytes and the rest of the reply with Unwritten. It then waits

@@ -27,6 +27,8 @@ type Descriptor struct {
 	Bindings []Binding `json:"bindings,omitempty"`
 	// Faults explains the codes from FirstFault up.
 	Faults []Fault `json:"faults,omitempty"`
+	// Steps lists the places where memory can run out; see ReplyStep.
+	Steps []Step `json:"steps,omitempty"`
 	// ControlBytes is the least size of the control block.
 	ControlBytes int `json:"controlBytes"`
 	// Marks is the number of 32-bit words a node that the kernel needs at RequestMarks.
@@ -56,11 +58,19 @@ const (
 //
 // With a Line and no File, the line is counted from the first of the query.
 type Fault struct {
-	Kind    FaultKind `json:"kind"`
+	Kind    FaultKind `json:"kind,omitempty"`
 	Message string    `json:"message"`
 	File    string    `json:"file,omitempty"`
 	Line    int       `json:"line,omitempty"`
 	Column  int       `json:"column,omitempty"`
+}
+
+// Step is an operator of a query that holds rows in memory.
+type Step struct {
+	// Fault has its name as the Message, and no Kind.
+	Fault
+	// InWindow is set if it runs for a window of some rows, so that smaller windows make it need less.
+	InWindow bool `json:"inWindow,omitempty"`
 }
 
 // FaultKind sorts faults into the classes that a caller can match on.

@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/gfqlc/gfqlc/dsl/source"
@@ -28,6 +29,8 @@ type Expr struct {
 	Clauses   []Clause
 	Set       *Set
 	Function  *Function
+	// Plan takes the place of Clauses once a subquery is planned. Args are then the variables that it takes from outside.
+	Plan fmt.Stringer
 }
 
 // Op is the operation of an Expr.
@@ -105,6 +108,14 @@ const (
 	OpSetValue
 	// OpExtern applies Function to Args, which have its kinds, wide, or an INT64 for a float. It is null if one is null.
 	OpExtern
+
+	// Only the optimizer makes the next operations.
+
+	// OpTry is Args[0] or, if evaluating that fails, Args[1].
+	OpTry
+	// OpInHashed is OpIn for a list whose items are the last column of Set. If the set has two columns, the first tells
+	// its lists apart. Args[1] is absent for a list that is written out.
+	OpInHashed
 )
 
 // Overload is one meaning of a built-in.

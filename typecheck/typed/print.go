@@ -15,7 +15,7 @@ var infixes = map[Op]string{
 }
 
 var prefixes = map[Op]string{
-	OpNot: "not", OpIsNull: "isNull", OpCase: "case", OpCoalesce: "coalesce", OpPath: "path",
+	OpNot: "not", OpIsNull: "isNull", OpCase: "case", OpCoalesce: "coalesce", OpPath: "path", OpTry: "try",
 	OpAll: "all", OpAnyOf: "any", OpNone: "none", OpSingle: "single",
 	OpExists: "exists", OpCountRows: "count", OpCollectRows: "collect",
 }
@@ -68,6 +68,8 @@ func (e *Expr) String() string {
 		return strings.Join(ids, "|") + "(" + commas(e.Args) + ")"
 	case OpInSet:
 		return fmt.Sprintf("((%s) IN %s)", commas(e.Args), e.Set)
+	case OpInHashed:
+		return fmt.Sprintf("(%s IN %s)", e.Args[0], e.Set)
 	case OpSetValue:
 		return fmt.Sprintf("%s[%s].%s", e.Set, commas(e.Args), e.Set.Columns[e.Int].Name)
 	case OpExtern:
@@ -79,6 +81,9 @@ func (e *Expr) String() string {
 	case OpReduce:
 		return fmt.Sprintf("reduce(%s = %s, %s IN %s | %s)", e.Locals[1], e.Args[1], e.Locals[0], e.Args[0], e.Args[2])
 	case OpExists, OpCountRows, OpCollectRows:
+		if e.Plan != nil {
+			return prefixes[e.Op] + "{" + e.Plan.String() + "}"
+		}
 		var d dump
 		d.clauses(e.Clauses, "")
 		for _, arg := range e.Args {

@@ -26,6 +26,8 @@ func (f Fuzzer[T]) reproduction(t testing.TB, failing T, variant testdevice.Vari
 		func(v *testdevice.Variant) { v.Workers = false },
 		func(v *testdevice.Variant) { v.Blocks, v.Threads = 0, 0 },
 		func(v *testdevice.Variant) { v.NoRewrites = false },
+		func(v *testdevice.Variant) { v.Skip = 0 },
+		func(v *testdevice.Variant) { v.Window = 0 },
 	} {
 		plainer := variant
 		if simplify(&plainer); plainer != variant && time.Now().Before(deadline) && fails(failing, plainer) {

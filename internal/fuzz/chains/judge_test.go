@@ -34,7 +34,7 @@ func judge(t testing.TB, trial trial, c testdevice.Variant) (v campaign.Verdict)
 	name, text := trial.source()
 	program, err := querytest.CompileMisled(
 		[]gfqlc.Source{{Name: "schema.gfql", Text: trial.Schema.String()}, {Name: name, Text: text}},
-		gfqlc.Options{Lenient: trial.lenient, NoRewrites: c.NoRewrites, Args: args}, c.Misled)
+		gfqlc.Options{Lenient: trial.lenient, NoRewrites: c.NoRewrites, SkipPasses: c.SkipPasses(gfqlc.Passes()), Args: args}, c.Misled)
 	diags, diagnosed := errors.AsType[diag.List](err)
 	mistakes := lists.Filter(diags, func(d *diag.Diagnostic) bool { return d.Code != diag.UnsupportedFeature })
 	impossible := len(mistakes) > 0 && !trial.lenient &&

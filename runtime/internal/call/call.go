@@ -139,6 +139,9 @@ func (c *call) cleanUp(w *workspace, out *Result, exhausted, alone bool) <-chan 
 
 // run launches until the kernel has had enough memory.
 func (c *call) run(ctx context.Context, encode Encoder, w *workspace, out *Result) error {
+	if err := w.startCall(); err != nil {
+		return err
+	}
 	for {
 		if err := w.provision(c.prepared, out); err != nil {
 			return err
@@ -163,7 +166,7 @@ func (c *call) run(ctx context.Context, encode Encoder, w *workspace, out *Resul
 		case !asksForMemory(code):
 			return c.failure(ctx, code)
 		}
-		if err := w.satisfy(reply, out); err != nil {
+		if err := w.satisfy(c.prepared, reply, out); err != nil {
 			return err
 		}
 	}
@@ -176,7 +179,7 @@ func (c *call) finish(w *workspace, out *Result, reply []uint64) error {
 			return fmt.Errorf("running query `%s`: %w", c.prepared.Name, err)
 		}
 	}
-	out.Faults = reply[abi.ReplyFaults]
+	out.Faults, w.cramped = reply[abi.ReplyFaults], reply[abi.ReplyDemand] != 0
 	return out.Open(c.graph.stored.Catalog, c.prepared.Descriptor, reply[abi.ReplyRows])
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
@@ -11,7 +12,8 @@ import (
 )
 
 // This file decides how large a workspace's regions start, and how they grow. A kernel cannot allocate: it stops and
-// replies with the region that was too small, and the query runs again.
+// replies with the region that was too small, and the query runs again: with a larger region or, where memory is scarce
+// and the kernel can make do, with smaller windows.
 
 // smallRegion is the first size of the mailbox and the input, and what a region may start with at the least.
 const smallRegion = 4 << 10
@@ -48,27 +50,89 @@ func (d *Device) firstSize(setting, gpu, cpu int, share int64) int {
 	return cmp.Or(setting, int(max(smallRegion, min(int64(size), d.memory.Room()/share))))
 }
 
+const (
+	// The first abi.RequestWindow keeps a GPU busy for tens of microseconds a task, and a CPU's rows in its cache.
+	gpuWindow, cpuWindow = 1 << 22, 1 << 17
+	windowShrink         = 16
+	// A region grows beyond these only if it must, and not for the sake of larger windows.
+	gpuPlenty, cpuPlenty = 2 << 30, 64 << 20
+	// mostGrowth bounds the factor by which a region grows on an estimate, which may be far too high.
+	mostGrowth      = 8
+	beyondAnyDevice = 1 << 50
+)
+
+// startCall gives a call its first window. If the last one had to take smaller windows, it enlarges the arena too.
+func (w *workspace) startCall() error {
+	d, cramped := w.device, w.cramped
+	w.window, w.cramped = uint64(cmp.Or(d.settings.Window, cpuWindow)), false
+	if d.info.GPU {
+		w.window = uint64(cmp.Or(d.settings.Window, gpuWindow))
+	}
+	if !cramped || w.arena.Size == 0 || d.isPlenty(&w.arena) {
+		return nil
+	}
+	return w.resize(&w.arena, w.arena.Size, 2*w.arena.Size, false)
+}
+
+// isPlenty reports whether a region is as large as windows are worth.
+func (d *Device) isPlenty(r *memory.Region) bool {
+	plenty := int64(cpuPlenty)
+	if d.info.GPU {
+		plenty = gpuPlenty
+	}
+	return int64(2*r.Size) > min(plenty, (d.memory.Room()+int64(r.Size))/4)
+}
+
 func asksForMemory(code uint64) bool {
-	return code == abi.CodeNeedArena || code == abi.CodeNeedHeap || code == abi.CodeNeedOutput
+	return code >= abi.CodeNeedArena && code <= abi.CodeTooManyRecords
 }
 
 // satisfy answers a reply that asksForMemory, so that the query can run again.
-func (w *workspace) satisfy(reply []uint64, out *Result) error {
-	switch demand := reply[abi.ReplyDemand]; reply[abi.ReplyCode] {
-	case abi.CodeNeedArena:
-		return w.grow(&w.arena, demand, false)
-	case abi.CodeNeedHeap:
-		return w.grow(&w.heap, demand, false)
-	default:
-		return w.grow(&out.Region, demand, out.placement == OnHost)
+func (w *workspace) satisfy(p *prepared, reply []uint64, out *Result) error {
+	d, code, demand, estimate := w.device, reply[abi.ReplyCode], reply[abi.ReplyDemand], min(reply[abi.ReplyEstimate], beyondAnyDevice)
+	var step abi.Step
+	if at := reply[abi.ReplyStep]; at < uint64(len(p.Steps)) {
+		step = p.Steps[at]
 	}
+	r, mapped := &w.arena, false
+	switch code {
+	case abi.CodeNeedHeap, abi.CodeOutgrewHeap:
+		r = &w.heap
+	case abi.CodeNeedOutput:
+		r, mapped = &out.Region, out.placement == OnHost
+	}
+	need, available := int64(min(max(demand, uint64(r.Size)+abi.ObjectAlign), beyondAnyDevice)), d.memory.Room()+int64(r.Size)
+	mayGrow := code != abi.CodeNeedWindow && need <= available
+	mayShrink := w.window > 1 && (code == abi.CodeNeedWindow || step.InWindow && (code == abi.CodeNeedArena || code == abi.CodeNeedHeap))
+	switch {
+	case mayShrink && (!mayGrow || w.window > windowShrink*windowShrink && d.isPlenty(r)):
+		w.window = max(w.window/windowShrink, 1)
+		return nil
+	case code == abi.CodeNeedWindow, code == abi.CodeTooManyRecords && mayGrow:
+		step.Kind, step.Message = abi.FaultLimit, fmt.Sprintf("%s would hold more than %d rows at once", step.Message, abi.MaxRecords)
+		return &Fault{p.Name, step.Fault}
+	case !mayGrow && r != &w.arena && need <= available+int64(w.arena.Size/2):
+		// The arena grows on guesses, and may do with less. It never takes memory back, so this ends.
+		spare := w.arena.Size - int(max(need-available, int64(w.arena.Size/8)))
+		if err := w.resize(&w.arena, spare/2, spare, false); err != nil {
+			return err
+		}
+	}
+	err := w.grow(r, demand, estimate, mapped)
+	if short, ok := errors.AsType[*memory.Error](err); ok && step.Message != "" {
+		short.Step = fmt.Sprintf("%s at %s:%d:%d", step.Message, step.File, step.Line, step.Column)
+		if likely := short.Limit - available + int64(estimate); likely > short.Need {
+			short.Estimate = likely
+		}
+	}
+	return err
 }
 
 // grow enlarges a region that proved too small. A demand is only a lower bound, hence the margin and the doubling.
-func (w *workspace) grow(r *memory.Region, demand uint64, mapped bool) error {
-	const beyondAnyDevice = 1 << 50
+func (w *workspace) grow(r *memory.Region, demand, estimate uint64, mapped bool) error {
 	need := max(int(min(demand, beyondAnyDevice)), r.Size+1)
-	return w.resize(r, need, max(need+need/4, 2*r.Size), mapped)
+	likely := int(min(estimate+estimate/8, mostGrowth*uint64(r.Size)))
+	return w.resize(r, need, max(need+need/4, 2*r.Size, likely), mapped)
 }
 
 // resize frees a region and allocates another: of want bytes if it can, and of at least need.

@@ -20,6 +20,9 @@ type workspace struct {
 	mailbox, control, arena, heap, input, marks memory.Region
 	// epoch is abi.RequestEpoch.
 	epoch uint64
+	// window is abi.RequestWindow. cramped is set if the last call would have liked a larger arena.
+	window  uint64
+	cramped bool
 	// launches is the number of the latest launch.
 	launches uint64
 	// These two are kept here so that a call need not allocate them.
@@ -107,7 +110,7 @@ func (w *workspace) writeRequest(p *prepared, encode Encoder, out *Result) error
 	request[abi.RequestInput], request[abi.RequestInputBytes] = uint64(w.input.Addr), uint64(len(w.arguments.Objects.Bytes))
 	request[abi.RequestOutput], request[abi.RequestOutputBytes] = uint64(out.Addr), uint64(out.Size)
 	request[abi.RequestMarks], request[abi.RequestEpoch] = uint64(w.marks.Addr), w.epoch
-	request[abi.RequestSolo] = uint64(w.device.settings.Solo)
+	request[abi.RequestSolo], request[abi.RequestWindow] = uint64(w.device.settings.Solo), w.window
 	return nil
 }
 
@@ -120,13 +123,13 @@ func (w *workspace) writeArguments(encode Encoder) error {
 	}
 	size := len(objects.Bytes)
 	if size > w.heap.Size {
-		if err := w.grow(&w.heap, uint64(size), false); err != nil {
+		if err := w.grow(&w.heap, uint64(size), 0, false); err != nil {
 			return err
 		}
 		return w.writeArguments(encode) // the heap has moved
 	}
 	if size > w.input.Size {
-		if err := w.grow(&w.input, uint64(size), true); err != nil {
+		if err := w.grow(&w.input, uint64(size), 0, true); err != nil {
 			return err
 		}
 		objects.Bytes = append(w.input.Host[:0], objects.Bytes...)

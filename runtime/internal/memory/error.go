@@ -6,20 +6,32 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/driver"
 )
 
-// Error is runtime.Error.
+// Error is runtime.MemoryError.
 type Error struct {
 	// Need is a lower bound on the bytes that the device would have to hold in all.
 	Need int64
 	// Limit is the device's memory limit. If Need is within it, other programs hold the difference.
 	Limit int64
+	// Estimate, unless 0, is the limit that would probably do, going by how far the call has come.
+	Estimate int64
+	// Step, unless empty, is the part of a query that ran out of memory, such as "the sort at top.gfql:3:1".
+	Step string
 }
 
 func (e *Error) Error() string {
-	if e.Need > e.Limit {
-		return fmt.Sprintf("%v: need at least %s, and the limit is %s", driver.ErrOutOfMemory, FormatBytes(e.Need), FormatBytes(e.Limit))
+	need := "at least " + FormatBytes(e.Need)
+	if e.Estimate > 0 {
+		need = "about " + FormatBytes(e.Estimate)
 	}
-	return fmt.Sprintf("%v: need at least %s, and less of the device's %s is free",
-		driver.ErrOutOfMemory, FormatBytes(e.Need), FormatBytes(e.Limit))
+	if e.Step == "" {
+		need = "need " + need
+	} else {
+		need = e.Step + " needs " + need
+	}
+	if max(e.Need, e.Estimate) > e.Limit {
+		return fmt.Sprintf("%v: %s, and the limit is %s", driver.ErrOutOfMemory, need, FormatBytes(e.Limit))
+	}
+	return fmt.Sprintf("%v: %s, and less of the device's %s is free", driver.ErrOutOfMemory, need, FormatBytes(e.Limit))
 }
 
 func (e *Error) Unwrap() error { return driver.ErrOutOfMemory }

@@ -20,10 +20,16 @@ func (o origin) placeFaults(d *abi.Descriptor) {
 	if o.line == 0 {
 		o = origin{"<" + d.Name + ">", 1}
 	}
-	for i := range d.Faults {
-		if f := &d.Faults[i]; f.File == "" && f.Line > 0 {
+	place := func(f *abi.Fault) {
+		if f.File == "" && f.Line > 0 {
 			f.File, f.Line = o.file, f.Line+o.line-1
 		}
+	}
+	for i := range d.Faults {
+		place(&d.Faults[i])
+	}
+	for i := range d.Steps {
+		place(&d.Steps[i].Fault)
 	}
 }
 

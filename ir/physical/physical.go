@@ -1,0 +1,272 @@
+// Package physical decides how an optimized plan runs: what is computed ahead and in which order, where rows stay in
+// registers and where they must be gathered, which search finds a range, and what may stop early. It is the compiler's own
+// and no API.
+package physical
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// Plan is all that lowering needs to know of a query.
+type Plan struct {
+	Query *typed.Query
+	// Params is logical.Query.Params.
+	Params []*typed.Var
+	// Constants are evaluated first, once for all rows.
+	Constants []*typed.Expr
+	// Ahead lists the tables that are filled next, each after those that it uses.
+	Ahead []Table
+	Main  *Branch
+	// Subqueries holds the steps of each subquery that is left in an expression. One lane runs them as nested loops.
+	Subqueries map[*logical.Subquery]*Branch
+
+	// steps lists them all.
+	steps []*Step
+}
+
+// Table is a set, or the rows that a join looks into. Exactly one of Set and Join is there.
+type Table struct {
+	Set *logical.Set
+	// Branches and Again are the set's.
+	Branches []*Branch
+	Again    *Branch
+	Join     *Step
+}
+
+// Branch is a logical.Branch as steps.
+type Branch struct {
+	logical.Branch
+	Steps []*Step
+}
+
+// Step is an operator with the way in which it runs.
+type Step struct {
+	logical.Op
+	// Before and Live are the variables that are needed before it and after it.
+	Before, Live logical.Vars
+	// Single is set if at most one row arrives in a call, and Vast if far more may leave than the graph has elements.
+	Single, Vast bool
+	// Bodies are the operator's nested plans.
+	Bodies []*Branch
+	// Inlined is set on a product with the one empty row, whose rows are those of its body. Other joins are filled ahead.
+	Inlined bool
+	// Until, if set, is a later step that can have enough rows. Work is then taken in small windows, and ends once it has.
+	Until *Step
+	// Limit is set on such a step, and on a Sort that need not order the rows past it.
+	Limit *logical.Slice
+}
+
+type planner struct {
+	*Plan
+	unplanned map[*typed.Set]*logical.Set
+}
+
+// Build plans an optimized query.
+func Build(q *logical.Query) *Plan {
+	p := &planner{
+		Plan:      &Plan{Query: q.Checked, Params: q.Params, Subqueries: map[*logical.Subquery]*Branch{}},
+		unplanned: map[*typed.Set]*logical.Set{},
+	}
+	for _, set := range q.Sets {
+		p.unplanned[set.Set] = set
+	}
+	p.Main = p.branch(q.Main, q.Context(), nil, nil)
+	return p.Plan
+}
+
+// branch plans the steps after which a branch's values and the variables in live are needed. Its rows go on to until.
+func (p *planner) branch(b logical.Branch, c logical.Context, live logical.Vars, until *Step) *Branch {
+	nodes := b.Nodes()
+	planned := &Branch{Branch: b, Steps: make([]*Step, len(nodes))}
+	live = live.With(logical.Free(b.Values...)...)
+	for i, n := range slices.Backward(nodes) {
+		step := &Step{Op: n.Op, Live: live, Before: n.Before(live), Single: c.After(n.Input).Single, Until: until}
+		step.Vast = n.Most == logical.Many || !n.Single() && !c.Single
+		if slice, ok := n.Op.(*logical.Slice); ok && !c.Nested && !live.Has(slice.Rank) {
+			step.Before = step.Before.Without(slice.Rank) // the rows lie in that order
+		}
+		until = step.passOn(planned.Steps[i+1:], c)
+		planned.Steps[i], live = step, step.Before
+	}
+	for i, step := range planned.Steps {
+		step.stopInOrder(planned.Steps[:i])
+	}
+	for i, step := range planned.Steps {
+		p.complete(step, nodes[i], c)
+	}
+	p.exprs(b.Values)
+	return planned
+}
+
+// passOn settles the step's Limit, given the steps after it, and returns the Until of the step before.
+func (s *Step) passOn(later []*Step, c logical.Context) (until *Step) {
+	switch op := s.Op.(type) {
+	case *logical.Slice:
+		if op.Limit != nil {
+			s.Limit = op
+			return s
+		}
+	case *logical.Sort:
+		if !c.Nested {
+			s.Limit = nextLimit(later)
+		}
+	case *logical.Group:
+		if s.Limit = nextLimit(later); len(op.Aggregates) == 0 && len(op.Keys) > 0 && s.Limit != nil {
+			return s
+		}
+		s.Limit = nil
+	}
+	if s.gathers() {
+		return nil
+	}
+	return s.Until
+}
+
+// stopInOrder lets a top-k end the work early if it only restores the order of an earlier step's rows. Those are taken in
+// that order, so the first few windows of them give the best.
+func (s *Step) stopInOrder(earlier []*Step) {
+	sort, ok := s.Op.(*logical.Sort)
+	if !ok || s.Limit == nil || sort.Keys[0].Descending {
+		return
+	}
+	for i, step := range slices.Backward(earlier) {
+		var rank *typed.Var
+		switch op := step.Op.(type) {
+		case *logical.Sort:
+			rank = op.Rank
+		case *logical.Unwind:
+			if step.Single {
+				rank = op.Index
+			}
+		}
+		if logical.IsVar(sort.Keys[0].Expr, rank) {
+			for _, between := range earlier[i:] {
+				between.Until = s
+			}
+			return
+		}
+		if step.gathers() {
+			return
+		}
+	}
+}
+
+// gathers reports whether the step, outside any Apply, needs all its rows before it gives any.
+func (s *Step) gathers() bool {
+	switch op := s.Op.(type) {
+	case *logical.Sort, *logical.Group, *logical.Slice, *logical.Hash:
+		return true
+	case *logical.Repeat:
+		return op.Paths == logical.CommonEnds
+	}
+	return NeedsAllRows(s.Op)
+}
+
+// nextLimit returns the Slice with a limit that some steps start with, apart from those that keep every row.
+func nextLimit(steps []*Step) *logical.Slice {
+	for _, step := range steps {
+		if _, ok := step.Op.(*logical.Let); !ok {
+			slice, _ := step.Op.(*logical.Slice)
+			if slice == nil || slice.Limit == nil {
+				return nil
+			}
+			return slice
+		}
+	}
+	return nil
+}
+
+// complete plans what is nested in a step, and what it uses.
+func (p *planner) complete(step *Step, n *logical.Node, c logical.Context) {
+	p.steps = append(p.steps, step)
+	parts, until, live := logical.PartsOf(step.Op), step.Until, logical.Vars(nil)
+	p.exprs(slices.Concat(parts.Exprs, parts.Inner))
+	switch op := step.Op.(type) {
+	case *logical.Read:
+		p.use(op.Set)
+	case *logical.Join:
+		live, step.Inlined = step.Live.Among(op.Build.Columns), len(op.Keys) == 0 && n.Input.Op == nil && !c.Nested
+		if !step.Inlined {
+			until = nil
+			defer func() { p.Ahead = append(p.Ahead, Table{Join: step}) }()
+		}
+	case *logical.Apply:
+		if op.Kind == logical.Scalar {
+			until = nil
+		}
+	}
+	for _, body := range parts.Bodies {
+		step.Bodies = append(step.Bodies, p.branch(body, c.Bodies(n), live, until))
+	}
+}
+
+func (p *planner) exprs(exprs []*typed.Expr) {
+	for _, e := range exprs {
+		e.Walk(func(e *typed.Expr) bool {
+			p.use(e.Set)
+			p.noteConstants(e)
+			if sub := logical.SubqueryOf(e); sub != nil && p.Subqueries[sub] == nil {
+				p.Subqueries[sub] = p.branch(sub.Branch, logical.Context{Nested: true, InExpr: true}, sub.Live(), nil)
+			}
+			return true
+		})
+	}
+}
+
+// use has a set filled ahead, unless it is already or a step fills it.
+func (p *planner) use(used *typed.Set) {
+	set := p.unplanned[used]
+	if set == nil {
+		return
+	}
+	delete(p.unplanned, used)
+	table := Table{Set: set, Branches: logical.Each(set.Branches, func(b logical.Branch) *Branch { return p.branch(b, logical.FirstRound, nil, nil) })}
+	if set.Again != nil {
+		table.Again = p.branch(*set.Again, logical.LaterRound, nil, nil)
+	}
+	p.Ahead = append(p.Ahead, table)
+}
+
+// Tables returns the node and relationship tables whose elements the plan can meet, parameters aside.
+func (p *Plan) Tables() (nodes, rels []int) {
+	add := func(arms logical.Arms) {
+		nodes, rels = append(append(nodes, arms.Starts()...), arms.Ends()...), append(rels, arms.Tables()...)
+	}
+	for _, step := range p.steps {
+		switch op := step.Op.(type) {
+		case *logical.Scan:
+			nodes = append(nodes, op.Tables.Indexes...)
+		case *logical.Lookup:
+			nodes = append(nodes, op.Tables.Indexes...)
+		case *logical.Expand:
+			add(op.Arms)
+		case *logical.Repeat:
+			add(op.Arms)
+		case *logical.Algorithm:
+			nodes = append(nodes, op.NodeTables...)
+			add(op.Arms)
+		}
+	}
+	return logical.SortedSet(nodes), logical.SortedSet(rels)
+}
+
+// Loops reports whether the step's expressions loop over a subquery or a list.
+func (s *Step) Loops() bool {
+	return slices.ContainsFunc(logical.PartsOf(s.Op).Exprs, func(e *typed.Expr) bool {
+		return logical.Contains(e, func(e *typed.Expr) bool { return e.Plan != nil || len(e.Locals) > 0 && e.Op != typed.OpLet })
+	})
+}
+
+// NeedsAllRows reports whether an operator, or one that is nested in it, cannot take its rows a window at a time.
+func NeedsAllRows(op logical.Op) bool {
+	switch op.(type) {
+	case *logical.Transform, *logical.Algorithm:
+		return true
+	case *logical.Join:
+		return false
+	}
+	return slices.ContainsFunc(logical.PartsOf(op).Bodies, func(body logical.Branch) bool { return slices.ContainsFunc(body.Ops(), NeedsAllRows) })
+}
