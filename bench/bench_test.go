@@ -52,7 +52,7 @@ func TestWorkloadsAgreeWithTheHost(t *testing.T) {
 			}
 		}
 	}
-	if !strings.HasSuffix(out.String(), "\n0 of 45 targets met\n") {
+	if !strings.HasSuffix(out.String(), "\n0 of 48 targets met\n") {
 		t.Errorf("without peers or a GPU, the report is\n%s", &out)
 	}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/gfqlc/gfqlc/bench/search"
 	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/runtime"
-	"github.com/gfqlc/gfqlc/runtime/driver"
 )
 
 const (
@@ -94,20 +93,9 @@ func (g implicitGraph) reachable(source, hops int) (count int64) {
 	return count
 }
 
-// meter adds up what is allocated on a device. A load frees nothing, so that is also what the graph holds.
-type meter struct {
-	driver.Device
-	bytes atomic.Int64
-}
-
-func (m *meter) Alloc(bytes int) (driver.Addr, error) {
-	m.bytes.Add(int64(bytes))
-	return m.Device.Alloc(bytes)
-}
-
 func prepareBillion(ctx context.Context, b *bench) (func() error, error) {
 	var m meter
-	d, err := b.openBest(func(raw driver.Device) driver.Device { m.Device = raw; return &m })
+	d, err := b.openBest(m.wrap)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +119,7 @@ func prepareBillion(ctx context.Context, b *bench) (func() error, error) {
 		if err != nil {
 			return err
 		}
-		took, bytes := time.Since(start), m.bytes.Load()
+		took, bytes := time.Since(start), m.most()
 		if err := errors.Join(
 			b.record(billionLoad, d.contender, value{Value: float64(took.Microseconds()), Unit: microseconds}),
 			b.measure(billionThree, d.contender, countTrial(ctx, graph, search.WithinThreeQuery, three)),

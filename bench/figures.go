@@ -35,6 +35,7 @@ const (
 	microseconds    unit = "µs"
 	millionsASecond unit = "M/s"
 	bytesAnEdge     unit = "bytes"
+	mebibytes       unit = "MiB"
 )
 
 // value is the outcome of a measurement. Of several calls, Value is the median. P99 and Calls are 0 where unknown.

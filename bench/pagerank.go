@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"sync"
 	"time"
 
@@ -33,7 +32,7 @@ func preparePageRank(ctx context.Context, b *bench) (func() error, error) {
 	if err != nil {
 		return nil, err
 	}
-	levels := bits.Len(uint(b.scaled(1<<22, 64))) - 1
+	levels := b.scaledLevels(22)
 	n := 1 << levels
 	generators := []func() []rank.LinkEdge{
 		func() []rank.LinkEdge { return uniformEdges[rank.LinkEdge](n, 16*n) },

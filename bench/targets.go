@@ -29,6 +29,9 @@ func targets() (all []target) {
 			all = append(all, t)
 		}
 	}
+	within := func(budget float64, subject string) {
+		all = append(all, target{name: subject, subjects: []string{subject}, ours: onGPU, lead: 1, budget: budget})
+	}
 	mean := func(name string, ours system, lead float64, subjects []string) {
 		all = append(all, target{name: name + ", geometric mean", subjects: subjects, ours: ours, theirs: ladybug, lead: lead})
 	}
@@ -49,7 +52,10 @@ func targets() (all []target) {
 
 	each(onGPU, graphistry, 100, chainSubjects...)
 	each(onGPU, cuSPARSE, 1, rankSubjects...)
-	all = append(all, target{name: billionMemory, subjects: []string{billionMemory}, ours: onGPU, lead: 1, budget: 20})
+	within(100, firstPaths)
+	within(1000, patternTest)
+	within(1024, overPathsRoom)
+	within(20, billionMemory)
 
 	mean("CPU device: social ×1", onCPU, 1.0/3, socialSubjects(1))
 	mean("CPU device: social ×10", onCPU, 1.0/3, large)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/bits"
 	"os"
 	"slices"
 	"sync"
@@ -32,6 +33,7 @@ var workloads = []workload{
 	{"lsqb", prepareLSQB},
 	{"chains", prepareChains},
 	{"pagerank", preparePageRank},
+	{"streaming", prepareStreaming},
 	{"billion", prepareBillion},
 }
 
@@ -69,6 +71,9 @@ func (b *bench) close() (err error) {
 
 // scaled shrinks a size by the scale, down to some least size.
 func (b *bench) scaled(size, least int) int { return max(least, int(float64(size)*b.Scale)) }
+
+// scaledLevels is scaled for a size of 2^levels, and keeps to powers of two.
+func (b *bench) scaledLevels(levels int) int { return bits.Len(uint(b.scaled(1<<levels, 64))) - 1 }
 
 // record reports a figure for one subject, such as a query.
 func (b *bench) record(subject string, who contender, v value) error {

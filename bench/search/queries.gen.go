@@ -16,6 +16,9 @@ type Querier interface {
 	WithinThree(ctx context.Context, p WithinThreeParams) (WithinThreeRow, error)
 	TwoHops(ctx context.Context, p TwoHopsParams) (TwoHopsRow, error)
 	Neighbours(ctx context.Context, p NeighboursParams) ([]NeighboursRow, error)
+	FirstPaths(ctx context.Context) ([]FirstPathsRow, error)
+	LeadingTo(ctx context.Context, p LeadingToParams) (LeadingToRow, error)
+	OverPaths(ctx context.Context, p OverPathsParams) (OverPathsRow, error)
 }
 
 var _ Querier = (*Graph)(nil)
@@ -432,6 +435,299 @@ func readNeighboursRow(result *runtime.Result, row int) NeighboursRow {
 }
 
 var (
+	descriptorOfFirstPaths = string(compiled["query_first_paths.gen.json"])
+	kernelOfFirstPaths     = string(compiled["query_first_paths.gen.ptx"])
+)
+
+// FirstPathsQuery stands for FirstPaths in runtime.ForQueries.
+var FirstPathsQuery = runtime.NewQueryAt(descriptorOfFirstPaths, kernelOfFirstPaths, "search.gfql", 22)
+
+// FirstPathsRow is a row of FirstPaths.
+type FirstPathsRow struct {
+	A int64 `json:"a"`
+	B int64 `json:"b"`
+	C int64 `json:"c"`
+	D int64 `json:"d"`
+}
+
+// FirstPaths lists any ten paths of three links.
+func (g *Graph) FirstPaths(ctx context.Context) ([]FirstPathsRow, error) {
+	result, err := g.graph.Call(ctx, FirstPathsQuery)
+	if err != nil {
+		return nil, err
+	}
+	defer result.Close()
+	rows := make([]FirstPathsRow, result.Len())
+	for i := range rows {
+		rows[i] = readFirstPathsRow(result, i)
+	}
+	return rows, nil
+}
+
+// FirstPathsSeq is FirstPaths a row at a time. Each loop over it runs the query, and an error is its only item.
+func (g *Graph) FirstPathsSeq(ctx context.Context) iter.Seq2[FirstPathsRow, error] {
+	return func(yield func(FirstPathsRow, error) bool) {
+		result, err := g.graph.Call(ctx, FirstPathsQuery)
+		if err != nil {
+			yield(FirstPathsRow{}, err)
+			return
+		}
+		defer result.Close()
+		for i := range result.Len() {
+			if !yield(readFirstPathsRow(result, i), nil) {
+				return
+			}
+		}
+	}
+}
+
+// FirstPathsColumns holds the rows of FirstPaths, a slice a column.
+type FirstPathsColumns struct {
+	A []int64 `json:"a"`
+	B []int64 `json:"b"`
+	C []int64 `json:"c"`
+	D []int64 `json:"d"`
+}
+
+// FirstPathsColumns is FirstPaths by columns.
+func (g *Graph) FirstPathsColumns(ctx context.Context) (FirstPathsColumns, error) {
+	result, err := g.graph.Call(ctx, FirstPathsQuery)
+	if err != nil {
+		return FirstPathsColumns{}, err
+	}
+	defer result.Close()
+	return FirstPathsColumns{
+		A: result.Ints(0),
+		B: result.Ints(1),
+		C: result.Ints(2),
+		D: result.Ints(3),
+	}, nil
+}
+
+// FirstPathsOnDevice holds the rows of FirstPaths in device memory, by columns.
+type FirstPathsOnDevice struct {
+	A runtime.DeviceColumn[int64]
+	B runtime.DeviceColumn[int64]
+	C runtime.DeviceColumn[int64]
+	D runtime.DeviceColumn[int64]
+
+	result *runtime.DeviceResult
+}
+
+// Close hands the columns' memory to later calls. Work that reads it must have ended.
+func (r *FirstPathsOnDevice) Close() {
+	r.result.Close()
+}
+
+// FirstPathsOnDevice is FirstPaths with no copy to the host. The caller must close its result.
+func (g *Graph) FirstPathsOnDevice(ctx context.Context) (*FirstPathsOnDevice, error) {
+	result, err := g.graph.CallOnDevice(ctx, FirstPathsQuery)
+	if err != nil {
+		return nil, err
+	}
+	return &FirstPathsOnDevice{
+		A:      runtime.NewDeviceColumn(result, 0, runtime.Cell.Int),
+		B:      runtime.NewDeviceColumn(result, 1, runtime.Cell.Int),
+		C:      runtime.NewDeviceColumn(result, 2, runtime.Cell.Int),
+		D:      runtime.NewDeviceColumn(result, 3, runtime.Cell.Int),
+		result: result,
+	}, nil
+}
+
+func readFirstPathsRow(result *runtime.Result, row int) FirstPathsRow {
+	return FirstPathsRow{
+		A: result.Cell(row, 0).Int(),
+		B: result.Cell(row, 1).Int(),
+		C: result.Cell(row, 2).Int(),
+		D: result.Cell(row, 3).Int(),
+	}
+}
+
+var (
+	descriptorOfLeadingTo = string(compiled["query_leading_to.gen.json"])
+	kernelOfLeadingTo     = string(compiled["query_leading_to.gen.ptx"])
+)
+
+// LeadingToQuery stands for LeadingTo in runtime.ForQueries.
+var LeadingToQuery = runtime.NewQueryAt(descriptorOfLeadingTo, kernelOfLeadingTo, "search.gfql", 26)
+
+// LeadingToParams are the parameters of LeadingTo.
+type LeadingToParams struct {
+	Target int64 `json:"target"`
+}
+
+// LeadingToRow is a row of LeadingTo.
+type LeadingToRow struct {
+	Count int64 `json:"count"`
+}
+
+// LeadingTo counts the vertices that are at most three links before a target.
+//
+// It returns the first row, or runtime.ErrNoRows.
+func (g *Graph) LeadingTo(ctx context.Context, p LeadingToParams) (LeadingToRow, error) {
+	result, err := g.graph.Call(ctx, LeadingToQuery, runtime.IntValue(p.Target))
+	if err != nil {
+		return LeadingToRow{}, err
+	}
+	defer result.Close()
+	if result.Len() == 0 {
+		return LeadingToRow{}, runtime.ErrNoRows
+	}
+	return readLeadingToRow(result, 0), nil
+}
+
+// LeadingToBatch is LeadingTo for many sets of parameters, in one launch. It returns the first row for each set.
+// If some fail, they have the zero row, and the error is a *runtime.BatchError.
+// A set without a row fails with runtime.ErrNoRows.
+func (g *Graph) LeadingToBatch(ctx context.Context, sets []LeadingToParams) ([]LeadingToRow, error) {
+	batch, err := g.callLeadingToBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	rows := make([]LeadingToRow, result.Len())
+	for i := range rows {
+		rows[i] = readLeadingToRow(result, i)
+	}
+	return genimpl.Spread(rows, err), err
+}
+
+// LeadingToColumns holds the rows of LeadingToBatch, a slice a column.
+type LeadingToColumns struct {
+	Count []int64 `json:"count"`
+}
+
+// LeadingToBatchColumns is LeadingToBatch by columns, each with an item for each set.
+func (g *Graph) LeadingToBatchColumns(ctx context.Context, sets []LeadingToParams) (LeadingToColumns, error) {
+	batch, err := g.callLeadingToBatch(ctx, sets)
+	if err != nil {
+		return LeadingToColumns{}, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	return LeadingToColumns{
+		Count: genimpl.Spread(result.Ints(0), err),
+	}, err
+}
+
+var (
+	batchDescriptorOfLeadingTo = string(compiled["batch_leading_to.gen.json"])
+	batchKernelOfLeadingTo     = string(compiled["batch_leading_to.gen.ptx"])
+)
+
+var batchOfLeadingTo = runtime.NewQueryAt(batchDescriptorOfLeadingTo, batchKernelOfLeadingTo, "search.gfql", 26)
+
+func (g *Graph) callLeadingToBatch(ctx context.Context, sets []LeadingToParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, batchOfLeadingTo, len(sets), func(args []runtime.BatchArg) {
+		allTarget := args[0].Ints()
+		for i := range sets {
+			allTarget[i] = sets[i].Target
+		}
+	})
+}
+
+func readLeadingToRow(result *runtime.Result, row int) LeadingToRow {
+	return LeadingToRow{
+		Count: result.Cell(row, 0).Int(),
+	}
+}
+
+var (
+	descriptorOfOverPaths = string(compiled["query_over_paths.gen.json"])
+	kernelOfOverPaths     = string(compiled["query_over_paths.gen.ptx"])
+)
+
+// OverPathsQuery stands for OverPaths in runtime.ForQueries.
+var OverPathsQuery = runtime.NewQueryAt(descriptorOfOverPaths, kernelOfOverPaths, "search.gfql", 30)
+
+// OverPathsParams are the parameters of OverPaths.
+type OverPathsParams struct {
+	Sources int64 `json:"sources"`
+}
+
+// OverPathsRow is a row of OverPaths.
+type OverPathsRow struct {
+	Paths int64 `json:"paths"`
+	Sum   int64 `json:"sum"`
+}
+
+// OverPaths sums a value that depends on both ends of a path, so it must visit each.
+//
+// It returns the first row, or runtime.ErrNoRows.
+func (g *Graph) OverPaths(ctx context.Context, p OverPathsParams) (OverPathsRow, error) {
+	result, err := g.graph.Call(ctx, OverPathsQuery, runtime.IntValue(p.Sources))
+	if err != nil {
+		return OverPathsRow{}, err
+	}
+	defer result.Close()
+	if result.Len() == 0 {
+		return OverPathsRow{}, runtime.ErrNoRows
+	}
+	return readOverPathsRow(result, 0), nil
+}
+
+// OverPathsBatch is OverPaths for many sets of parameters, in one launch. It returns the first row for each set.
+// If some fail, they have the zero row, and the error is a *runtime.BatchError.
+// A set without a row fails with runtime.ErrNoRows.
+func (g *Graph) OverPathsBatch(ctx context.Context, sets []OverPathsParams) ([]OverPathsRow, error) {
+	batch, err := g.callOverPathsBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	rows := make([]OverPathsRow, result.Len())
+	for i := range rows {
+		rows[i] = readOverPathsRow(result, i)
+	}
+	return genimpl.Spread(rows, err), err
+}
+
+// OverPathsColumns holds the rows of OverPathsBatch, a slice a column.
+type OverPathsColumns struct {
+	Paths []int64 `json:"paths"`
+	Sum   []int64 `json:"sum"`
+}
+
+// OverPathsBatchColumns is OverPathsBatch by columns, each with an item for each set.
+func (g *Graph) OverPathsBatchColumns(ctx context.Context, sets []OverPathsParams) (OverPathsColumns, error) {
+	batch, err := g.callOverPathsBatch(ctx, sets)
+	if err != nil {
+		return OverPathsColumns{}, err
+	}
+	defer batch.Close()
+	result, err := batch.FirstRows()
+	return OverPathsColumns{
+		Paths: genimpl.Spread(result.Ints(0), err),
+		Sum:   genimpl.Spread(result.Ints(1), err),
+	}, err
+}
+
+var (
+	batchDescriptorOfOverPaths = string(compiled["batch_over_paths.gen.json"])
+	batchKernelOfOverPaths     = string(compiled["batch_over_paths.gen.ptx"])
+)
+
+var batchOfOverPaths = runtime.NewQueryAt(batchDescriptorOfOverPaths, batchKernelOfOverPaths, "search.gfql", 30)
+
+func (g *Graph) callOverPathsBatch(ctx context.Context, sets []OverPathsParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, batchOfOverPaths, len(sets), func(args []runtime.BatchArg) {
+		allSources := args[0].Ints()
+		for i := range sets {
+			allSources[i] = sets[i].Sources
+		}
+	})
+}
+
+func readOverPathsRow(result *runtime.Result, row int) OverPathsRow {
+	return OverPathsRow{
+		Paths: result.Cell(row, 0).Int(),
+		Sum:   result.Cell(row, 1).Int(),
+	}
+}
+
+var (
 	residentDescriptor = string(compiled["resident.gen.json"])
 	residentKernel     = string(compiled["resident.gen.ptx"])
 )
@@ -442,5 +738,8 @@ func init() {
 		WithinThreeQuery,
 		TwoHopsQuery,
 		NeighboursQuery,
+		FirstPathsQuery,
+		LeadingToQuery,
+		OverPathsQuery,
 	)
 }
