@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfqlc/gfqlc/internal/golden"
+	"github.com/gfqlc/gfqlc/internal/test/golden"
 	"github.com/gfqlc/gfqlc/typecheck/builtin"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfqlc/gfqlc/internal/querytest"
-	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/querytest"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 )
 
 // A ring 1 → 2 → 3 → 4 → 1 with a chord 1 → 3, a way from 2 to 4 through the city x, a loop at 5, and 6 alone.

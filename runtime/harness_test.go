@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfqlc/gfqlc/internal/testdevice"
-	"github.com/gfqlc/gfqlc/internal/testdevice/fake"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice/fake"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gfqlc/gfqlc/internal/testdevice/fake"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice/fake"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 

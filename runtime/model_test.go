@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gfqlc/gfqlc/internal/testdevice/fake"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice/fake"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )

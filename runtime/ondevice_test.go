@@ -9,9 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/gfqlc/gfqlc/internal/querytest"
-	"github.com/gfqlc/gfqlc/internal/testdevice"
-	"github.com/gfqlc/gfqlc/internal/testdevice/fake"
+	"github.com/gfqlc/gfqlc/internal/test/querytest"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice/fake"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfqlc/gfqlc/internal/querytest"
-	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/querytest"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 )
 
 // tangle reaches its nodes at many depths: it has cycles of two and three, a shortcut, a self-loop and a dead end.

@@ -14,7 +14,7 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/diag/diagtest"
 	"github.com/gfqlc/gfqlc/dsl/source"
-	"github.com/gfqlc/gfqlc/internal/golden"
+	"github.com/gfqlc/gfqlc/internal/test/golden"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )

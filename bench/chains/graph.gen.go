@@ -6,7 +6,7 @@ import (
 	"context"
 	"embed"
 
-	"github.com/gfqlc/gfqlc/internal/bindings"
+	"github.com/gfqlc/gfqlc/internal/tools/bindings"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 

@@ -1,4 +1,4 @@
 // Package rank is what gfqlc generates from rank.gfql, for the benchmark to time.
 package rank
 
-//go:generate go run github.com/gfqlc/gfqlc/internal/bindings/generate
+//go:generate go run github.com/gfqlc/gfqlc/internal/tools/bindings/generate

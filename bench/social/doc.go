@@ -1,4 +1,4 @@
 // Package social is what gfqlc generates from social.gfql, for the benchmark to time.
 package social
 
-//go:generate go run github.com/gfqlc/gfqlc/internal/bindings/generate
+//go:generate go run github.com/gfqlc/gfqlc/internal/tools/bindings/generate

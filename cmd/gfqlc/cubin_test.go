@@ -14,8 +14,8 @@ import (
 
 	"github.com/gfqlc/gfqlc/codegen/gobind"
 	"github.com/gfqlc/gfqlc/examples/social"
-	"github.com/gfqlc/gfqlc/internal/golden"
-	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/golden"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/driver"
 	"github.com/gfqlc/gfqlc/runtime/simt"

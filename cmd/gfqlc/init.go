@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/gfqlc/gfqlc"
+	"github.com/gfqlc/gfqlc/cmd/gfqlc/internal/printer"
 	"github.com/gfqlc/gfqlc/codegen/gobind"
-	"github.com/gfqlc/gfqlc/internal/printer"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )

@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-// The notice that the command takes the CPU shows that it listens for signals. A GPU's part is in internal/faults.
+// The notice that the command takes the CPU shows that it listens for signals. A GPU's part is in internal/test/faults.
 func TestInterruptIsReported(t *testing.T) {
 	const endless = "UNWIND range(1, 1000000) AS i UNWIND range(1, 1000000) AS j RETURN max(i % j)"
 	cmd := exec.CommandContext(t.Context(), "gfqlc", "run", "--device", "auto", "--timeout", "1m", "-e", endless)

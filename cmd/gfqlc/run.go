@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/gfqlc/gfqlc"
-	"github.com/gfqlc/gfqlc/internal/printer"
+	"github.com/gfqlc/gfqlc/cmd/gfqlc/internal/printer"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"os"
 
-	"github.com/gfqlc/gfqlc/internal/printer"
+	"github.com/gfqlc/gfqlc/cmd/gfqlc/internal/printer"
 )
 
 type schemaCommand struct{ dataFlags }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfqlc/gfqlc/internal/printer"
+	"github.com/gfqlc/gfqlc/internal/ddl"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
@@ -40,14 +40,14 @@ RETURN labels(n) AS labels, count(*) AS count ORDER BY count DESC LIMIT $limit;
 	rel, labels := schema.Rels[0], ""
 	if len(rel.Pairs) == 1 {
 		for _, label := range schema.Nodes[rel.Pairs[0].From].Labels {
-			labels += ":" + printer.Identifier(label)
+			labels += ":" + ddl.Identifier(label)
 		}
 	}
 	return starterQuery{"Busiest", fmt.Sprintf(`// name: Busiest :many
 // Busiest lists the nodes that the most relationships leave.
 MATCH (n%s)-[:%s]->()
 RETURN n AS node, count(*) AS count ORDER BY count DESC LIMIT $limit;
-`, labels, printer.Identifier(rel.Name))}
+`, labels, ddl.Identifier(rel.Name))}
 }
 
 func generateLine(pkg string) []byte {

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/gfqlc/gfqlc/internal/printer"
+	"github.com/gfqlc/gfqlc/cmd/gfqlc/internal/printer"
 	"github.com/gfqlc/gfqlc/internal/progress"
 )
 

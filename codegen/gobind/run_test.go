@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	lib "github.com/gfqlc/gfqlc/codegen/gobind/internal/library"
-	"github.com/gfqlc/gfqlc/internal/testdevice"
-	"github.com/gfqlc/gfqlc/internal/testdevice/fake"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice/fake"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )

@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/gfqlc/gfqlc/codegen/ptx"
-	"github.com/gfqlc/gfqlc/internal/golden"
-	"github.com/gfqlc/gfqlc/internal/kerneltest"
-	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/golden"
+	"github.com/gfqlc/gfqlc/internal/test/kerneltest"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/runtime/simt"
 )

@@ -9,4 +9,4 @@
 // writes the usual package, which embeds them as examples/social does.
 package extern
 
-//go:generate go run github.com/gfqlc/gfqlc/internal/bindings/generate
+//go:generate go run github.com/gfqlc/gfqlc/internal/tools/bindings/generate

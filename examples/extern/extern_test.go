@@ -12,8 +12,8 @@ import (
 
 	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/examples/extern"
-	"github.com/gfqlc/gfqlc/internal/kerneltest"
-	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/kerneltest"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 

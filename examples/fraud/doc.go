@@ -6,4 +6,4 @@
 // writes the usual package, which embeds them as examples/social does.
 package fraud
 
-//go:generate go run github.com/gfqlc/gfqlc/internal/bindings/generate
+//go:generate go run github.com/gfqlc/gfqlc/internal/tools/bindings/generate

@@ -12,8 +12,8 @@ import (
 
 	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/examples/social"
-	"github.com/gfqlc/gfqlc/internal/querytest"
-	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/querytest"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 

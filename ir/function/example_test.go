@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gfqlc/gfqlc/internal/querytest"
-	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/querytest"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 	"github.com/gfqlc/gfqlc/runtime/simt"
 	"github.com/gfqlc/gfqlc/typecheck/builtin"
 )

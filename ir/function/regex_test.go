@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/gfqlc/gfqlc/internal/querytest"
+	"github.com/gfqlc/gfqlc/internal/test/querytest"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gfqlc/gfqlc/internal/querytest"
+	"github.com/gfqlc/gfqlc/internal/test/querytest"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/gfqlc/gfqlc"
-	"github.com/gfqlc/gfqlc/internal/golden"
-	"github.com/gfqlc/gfqlc/internal/kerneltest"
+	"github.com/gfqlc/gfqlc/internal/test/golden"
+	"github.com/gfqlc/gfqlc/internal/test/kerneltest"
 )
 
 func compileFolder(t *testing.T, folder string) []*gfqlc.Query {

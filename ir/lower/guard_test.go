@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/gfqlc/gfqlc"
-	"github.com/gfqlc/gfqlc/internal/kerneltest"
-	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/kerneltest"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 )
 
 // An operator is a query with a computation of its rows in plain Go.

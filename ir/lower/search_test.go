@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/gfqlc/gfqlc/internal/kerneltest"
-	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/kerneltest"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 )
 
 // within lists the nodes up to a distance.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/gfqlc/gfqlc"
-	"github.com/gfqlc/gfqlc/internal/golden"
+	"github.com/gfqlc/gfqlc/internal/test/golden"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfqlc/gfqlc/internal/kerneltest"
+	"github.com/gfqlc/gfqlc/internal/test/kerneltest"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/task"
 )

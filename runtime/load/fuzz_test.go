@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/gfqlc/gfqlc"
-	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/load"
 )

@@ -13,8 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/gfqlc/gfqlc/internal/querytest"
-	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/test/querytest"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 )
 
 func gzipped(t *testing.T, text string) string {

@@ -7,9 +7,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/gfqlc/gfqlc/internal/printer"
-	"github.com/gfqlc/gfqlc/internal/querytest"
-	"github.com/gfqlc/gfqlc/internal/testdevice"
+	"github.com/gfqlc/gfqlc/internal/ddl"
+	"github.com/gfqlc/gfqlc/internal/test/querytest"
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 	"github.com/gfqlc/gfqlc/runtime/load"
 )
 
@@ -138,11 +138,11 @@ func TestInferredGraphs(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			var schema strings.Builder
-			if err := printer.Schema(&schema, inferred); err != nil {
+			schema, err := ddl.Statements(inferred)
+			if err != nil {
 				t.Fatal(err)
 			}
-			compiled, err := querytest.Case{Schema: schema.String(), Dir: ".", Query: test.query}.Compile()
+			compiled, err := querytest.Case{Schema: schema, Dir: ".", Query: test.query}.Compile()
 			if err != nil {
 				t.Fatal(err)
 			}

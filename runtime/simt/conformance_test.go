@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/gfqlc/gfqlc/internal/kerneltest"
+	"github.com/gfqlc/gfqlc/internal/test/kerneltest"
 	"github.com/gfqlc/gfqlc/runtime/driver"
 	"github.com/gfqlc/gfqlc/runtime/simt"
 )

@@ -1,0 +1,154 @@
+// Package ddl writes a schema as source text.
+package ddl
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/internal/copyoption"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+// Statements returns the statements that declare an inferred schema, which is given as JSON.
+func Statements(text string) (string, error) {
+	var schema abi.Schema
+	if err := json.Unmarshal([]byte(text), &schema); err != nil {
+		return "", err
+	}
+	var out bytes.Buffer
+	for i := range schema.Nodes {
+		writeNodeTable(&out, &schema.Nodes[i])
+	}
+	for i := range schema.Rels {
+		if err := writeRelTable(&out, &schema.Rels[i], schema.Nodes); err != nil {
+			return "", err
+		}
+	}
+	for i := range schema.Copies {
+		writeCopy(&out, &schema.Copies[i])
+	}
+	out.Truncate(len(bytes.TrimSuffix(out.Bytes(), []byte("\n\n"))))
+	if out.Len() > 0 && !bytes.HasSuffix(out.Bytes(), []byte("\n")) {
+		out.WriteByte('\n')
+	}
+	return out.String(), nil
+}
+
+func writeNodeTable(out *bytes.Buffer, t *abi.NodeTable) {
+	writeParts(out, "NODE", t.Name, columnParts(t.Columns, t.Key))
+	if !slices.Equal(t.Labels, []string{t.Name}) {
+		labels := make([]string, len(t.Labels))
+		for i, label := range t.Labels {
+			labels[i] = Identifier(label)
+		}
+		fmt.Fprintf(out, " LABELS ONLY (%s)", strings.Join(labels, ", "))
+	}
+	out.WriteString(";\n\n")
+}
+
+func writeRelTable(out *bytes.Buffer, t *abi.RelTable, nodes []abi.NodeTable) error {
+	if len(t.Pairs) == 0 {
+		return fmt.Errorf("no relationship of `%s` shows which tables it joins; say so with --edges TYPE:From:To=FILE", t.Name)
+	}
+	var parts []string
+	for _, pair := range t.Pairs {
+		parts = append(parts, "FROM "+Identifier(nodes[pair.From].Name)+" TO "+Identifier(nodes[pair.To].Name))
+	}
+	writeParts(out, "REL", t.Name, append(parts, columnParts(t.Columns, abi.NoKey)...))
+	out.WriteString(";\n\n")
+	return nil
+}
+
+func writeParts(out *bytes.Buffer, kind, name string, parts []string) {
+	list := strings.Join(parts, "")
+	if len(parts) > 1 {
+		list = "\n  " + strings.Join(parts, ",\n  ") + "\n"
+	}
+	fmt.Fprintf(out, "CREATE %s TABLE %s(%s)", kind, Identifier(name), list)
+}
+
+func columnParts(columns abi.Columns, key int) (parts []string) {
+	for i, column := range columns {
+		part := Identifier(column.Name) + " " + typeName(column.Type)
+		if i == key {
+			part += " PRIMARY KEY"
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// typeName gives ANY for what a declaration cannot say, such as an item that may be null.
+func typeName(t abi.Type) string {
+	switch {
+	case t.Kind == abi.List && t.Elem != nil && !t.Elem.Nullable:
+		return typeName(*t.Elem) + "[]"
+	case t.Kind == abi.List:
+		return "ANY[]"
+	case t.Kind == abi.Null || t.Kind == abi.Map:
+		return "ANY"
+	default:
+		return t.Kind.String()
+	}
+}
+
+func writeCopy(out *bytes.Buffer, c *abi.Copy) {
+	var options []string
+	for _, o := range copyoption.For(copyoption.Nodes | copyoption.Rels) {
+		if o.List != nil {
+			var items []string
+			for _, item := range *o.List(c) {
+				items = append(items, literal(item))
+			}
+			if len(items) > 0 {
+				options = append(options, o.Name+"=["+strings.Join(items, ", ")+"]")
+			}
+		} else if value := o.Get(c); value != "" && o.Bare {
+			options = append(options, o.Name+"="+value)
+		} else if value != "" {
+			options = append(options, o.Name+"="+literal(value))
+		}
+	}
+	fmt.Fprintf(out, "COPY %s FROM %s", Identifier(c.Table), literal(c.File))
+	if len(options) > 0 {
+		fmt.Fprintf(out, " (%s)", strings.Join(options, ", "))
+	}
+	out.WriteString(";\n")
+}
+
+var (
+	plainName = regexp.MustCompile(`^[\pL_][\pL\p{Nd}_]*$`)
+	// tableWord matches what the grammar of tables would take for its own.
+	tableWord = regexp.MustCompile(`(?i)^(from|to|primary|key|if|not|group|(one|many)_(one|many))$`)
+)
+
+// Identifier spells a name as a source must, in backticks if need be.
+func Identifier(name string) string {
+	if plainName.MatchString(name) && !tableWord.MatchString(name) {
+		return name
+	}
+	return ast.Quote(name)
+}
+
+func literal(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case r == '\'' || r == '\\':
+			out.WriteString(`\` + string(r))
+		case r == '\t':
+			out.WriteString(`\t`)
+		case unicode.IsControl(r):
+			fmt.Fprintf(&out, `\u%04x`, r)
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return "'" + out.String() + "'"
+}
