@@ -131,7 +131,7 @@ func TestTablesOfTheUnsupported(t *testing.T) {
 			t.Errorf("%s lists nothing under %s", c.page, c.heading)
 		}
 		for _, row := range rows {
-			if _, err := r.compile(c.prefix + row[1]); !errors.Is(err, runtime.ErrUnsupported) {
+			if _, err := r.compile(c.prefix + strings.ReplaceAll(row[1], `\|`, "|")); !errors.Is(err, runtime.ErrUnsupported) {
 				t.Errorf("%s: %s gives %v", c.page, row[1], err)
 			}
 		}
