@@ -56,7 +56,7 @@ func Generate(p Package) (map[string][]byte, error) {
 		return nil, fmt.Errorf("%q cannot be the name of a Go package", p.Name)
 	}
 	g := &generator{
-		Package: p, globals: newScope("Graph", "Load", "New", "Querier", "Tables"), files: map[string][]byte{},
+		Package: p, globals: newNameSet("Graph", "Load", "New", "Querier", "Tables"), files: map[string][]byte{},
 	}
 	if p.Arrow {
 		g.globals.pick("FromArrow")
@@ -97,7 +97,7 @@ type generator struct {
 	Package
 	// globals has the exported names of the package. Each unexported name is made from one of those and a prefix
 	// or suffix that keeps it apart from the others.
-	globals *scope
+	globals *nameSet
 	// nodes and rels have a record for each table, and records has these and the records of maps.
 	nodes, rels []*record
 	records     []*record

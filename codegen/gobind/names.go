@@ -9,11 +9,11 @@ import (
 	"unicode/utf8"
 )
 
-// scope is a set of Go names that are taken.
-type scope struct{ taken map[string]bool }
+// nameSet is a set of Go names that are taken.
+type nameSet struct{ taken map[string]bool }
 
-func newScope(reserved ...string) *scope {
-	s := &scope{taken: map[string]bool{}}
+func newNameSet(reserved ...string) *nameSet {
+	s := &nameSet{taken: map[string]bool{}}
 	for _, name := range reserved {
 		s.taken[name] = true
 	}
@@ -21,7 +21,7 @@ func newScope(reserved ...string) *scope {
 }
 
 // pick takes the first free candidate or, failing that, the last with a number.
-func (s *scope) pick(candidates ...string) string {
+func (s *nameSet) pick(candidates ...string) string {
 	name := candidates[0]
 	for i := 1; s.taken[name]; i++ {
 		if i < len(candidates) {
@@ -34,7 +34,7 @@ func (s *scope) pick(candidates ...string) string {
 	return name
 }
 
-var initialisms = newScope("API", "CPU", "DNS", "GPU", "HTML", "HTTP", "ID", "IP", "JSON", "SQL", "URI", "URL", "UUID", "XML")
+var initialisms = newNameSet("API", "CPU", "DNS", "GPU", "HTML", "HTTP", "ID", "IP", "JSON", "SQL", "URI", "URL", "UUID", "XML")
 
 // words splits a name at whatever is neither letter nor digit, and where its case rises: HTTPServer_id2 has the
 // words HTTP, Server and id2.

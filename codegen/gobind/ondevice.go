@@ -16,7 +16,7 @@ func (q *query) canStayOnDevice() bool {
 
 // writeOnDevice gives numbers their wide types, so that a column's type does not belie its memory.
 func (g *generator) writeOnDevice(f *jen.File, q *query) {
-	name, names := q.name+"OnDevice", newScope("Close")
+	name, names := q.name+"OnDevice", newNameSet("Close")
 	fields := make([]field, len(q.columns))
 	for i, column := range q.columns {
 		wide := &goType{nullable: column.typ.nullable, plain: plains[q.Descriptor.Columns[i].Type.Kind.Wide()]}

@@ -29,7 +29,7 @@ func (g *generator) nameQueries() ([]*query, error) {
 	for _, method := range reservedMethods {
 		owners["the method "+method] = "Go or gfqlc"
 	}
-	stems := newScope()
+	stems := newNameSet()
 	var queries []*query
 	for _, source := range g.Queries {
 		q := &query{Query: source, name: methodName(source.Descriptor.Name)}

@@ -24,7 +24,7 @@ type field struct {
 }
 
 func (g *generator) fieldsOf(sources []abi.Field, owner string, dir direction) []field {
-	names, fields := newScope(), make([]field, len(sources))
+	names, fields := newNameSet(), make([]field, len(sources))
 	for i, source := range sources {
 		name := names.pick(exported(source.Name))
 		fields[i] = field{source: source.Name, name: name, typ: g.typeOf(source.Type, owner+name, dir)}
@@ -34,7 +34,7 @@ func (g *generator) fieldsOf(sources []abi.Field, owner string, dir direction) [
 
 // declareStruct declares a struct whose JSON keys are the source's names, where encoding/json allows them.
 func declareStruct(f *jen.File, name, doc string, fields []field) {
-	keys, tags := newScope(), make([]string, len(fields))
+	keys, tags := newNameSet(), make([]string, len(fields))
 	for i, field := range fields {
 		if validTag(field.source) && !keys.taken[field.source] {
 			tags[i] = keys.pick(field.source)

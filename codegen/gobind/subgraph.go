@@ -17,7 +17,7 @@ type part struct {
 	item  *record
 	// cells has the cell of each of item's fields, and names their names.
 	cells []*jen.Statement
-	names *scope
+	names *nameSet
 }
 
 // add appends a field under the first free name.
@@ -35,7 +35,7 @@ func (g *generator) parts(q *query, elements int, tables []*record, added []abi.
 		item := &record{name: g.globals.pick(q.name+r.name, q.name+"Graph"+r.name)}
 		item.doc = fmt.Sprintf("%s is an element of %s in the subgraph of %s.", item.name, printable(r.table), q.name)
 		slice := field{source: r.table, name: r.name, typ: &goType{elem: &goType{record: item}}}
-		p := &part{table: table, slice: slice, item: item, names: newScope()}
+		p := &part{table: table, slice: slice, item: item, names: newNameSet()}
 		for i, property := range r.fields {
 			if abi.Columns(added).Index(property.source) < 0 {
 				p.add(property, jen.Id("c").Dot("Field").Call(jen.Lit(i)))
@@ -54,7 +54,7 @@ func (g *generator) parts(q *query, elements int, tables []*record, added []abi.
 
 // addEndpoints puts the endpoints' keys first. They are named last, as in edgeRecord, so that they give way.
 func (g *generator) addEndpoints(p *part) {
-	others, keys := len(p.item.fields), newScope()
+	others, keys := len(p.item.fields), newNameSet()
 	for _, f := range p.item.fields {
 		keys.pick(f.source)
 	}

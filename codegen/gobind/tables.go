@@ -50,7 +50,7 @@ func (s slice) part() *jen.Statement {
 
 func (g *generator) slices() []slice {
 	var all []slice
-	names := newScope()
+	names := newNameSet()
 	for i, r := range g.nodes {
 		all = append(all, slice{name: names.pick(r.name), row: r, tables: []string{g.Schema.Nodes[i].Name}})
 	}
@@ -76,7 +76,7 @@ var rowIndex = &plain{name: "int", constructor: "IntValue"}
 // edgeRecord makes the struct for the rows of one pair: two endpoints, then the table's properties.
 func (g *generator) edgeRecord(name string, table int, pair abi.Pair) *record {
 	properties := g.rels[table].fields
-	names, keys := newScope(), newScope()
+	names, keys := newNameSet(), newNameSet()
 	for _, property := range properties {
 		names.pick(property.name)
 		keys.pick(property.source)

@@ -20,7 +20,7 @@ type goType struct {
 
 // plain is a type that the runtime reads and writes itself.
 type plain struct {
-	// path and name spell the type. A predeclared one has no path.
+	// path and name identify the type. A predeclared one has no path.
 	path, name string
 	// accessor is the method of runtime.Cell, and constructor the function that makes a runtime.Value, if any.
 	accessor, constructor string
@@ -88,7 +88,7 @@ func (g *generator) typeOf(t abi.Type, hint string, dir direction) *goType {
 
 func (t *goType) notNull() *goType { return &goType{plain: t.plain, record: t.record, elem: t.elem} }
 
-// code spells the type.
+// code returns the type as Go source.
 func (t *goType) code() *jen.Statement {
 	switch {
 	case t.nullable:

@@ -9,8 +9,8 @@ import (
 
 const allLanes = "0xffffffff"
 
-// spelling is how an operation is written.
-type spelling struct {
+// syntax is how an operation is written.
+type syntax struct {
 	name string
 	// float replaces name for floats. Without ".rn", ptxas would fuse a multiplication and an addition.
 	float string
@@ -20,7 +20,7 @@ type spelling struct {
 	extra []string
 }
 
-var spellings = map[kernel.Op]spelling{
+var syntaxOf = map[kernel.Op]syntax{
 	kernel.OpMove:         {name: "mov"},
 	kernel.OpSet:          {name: "mov"},
 	kernel.OpAdd:          {name: "add", float: "add.rn"},
@@ -68,7 +68,7 @@ var spellings = map[kernel.Op]spelling{
 	kernel.OpMatch:        {name: "match.any.sync", bitwise: true, extra: []string{allLanes}},
 }
 
-func (s spelling) typed(t kernel.Type) string {
+func (s syntax) typed(t kernel.Type) string {
 	switch {
 	case s.bitwise && t != kernel.TypeBool:
 		return s.name + ".b" + strconv.Itoa(t.Bits())
@@ -109,9 +109,9 @@ func (p *printer) instr(guard string, in *kernel.Instr) {
 	case op == kernel.OpSleep:
 		mnemonic = "nanosleep.u32"
 	default:
-		s, known := spellings[op]
+		s, known := syntaxOf[op]
 		if !known {
-			panic(fmt.Sprintf("ptx: %s has no spelling", op))
+			panic(fmt.Sprintf("ptx: %s has no syntax", op))
 		}
 		mnemonic, operands = s.typed(in.Type), append(operands, s.extra...)
 	}
@@ -146,9 +146,9 @@ func access(in *kernel.Instr) string {
 		t = kernel.TypeU64 // the same sum, and PTX has only this form
 	}
 	if len(in.Dst) == 0 {
-		return "red" + how + spellings[in.Op].typed(t)
+		return "red" + how + syntaxOf[in.Op].typed(t)
 	}
-	return "atom" + how + spellings[in.Op].typed(t)
+	return "atom" + how + syntaxOf[in.Op].typed(t)
 }
 
 func conversion(to, from kernel.Type) string {

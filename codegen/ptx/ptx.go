@@ -1,5 +1,5 @@
 // Package ptx prints the kernel IR as PTX ISA 7.0 for sm_75, unless linked code needs more. It decides nothing: each
-// instruction has one spelling, and control flow is laid out in the order of the IR. It is the compiler's own and
+// instruction has one form, and control flow is laid out in the order of the IR. It is the compiler's own and
 // no API.
 package ptx
 

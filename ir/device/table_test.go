@@ -11,16 +11,16 @@ import (
 	"github.com/gfqlc/gfqlc/ir/task"
 )
 
-// tally describes a program that counts the keys of so many batches of records, in a table that grows for each.
+// keyCount describes a program that counts the keys of so many batches of records, in a table that grows for each.
 // Only the bits of hashMask reach the hash, so that keys can be made to collide.
-type tally struct {
+type keyCount struct {
 	batches, batch int
 	keys
 	hashMask uint32
 }
 
-// tallying returns a function that compares the device's table with a Go map.
-func tallying(t *testing.T) func(t *testing.T, on *testdevice.Device, c tally) {
+// keyCounter returns a function that compares the device's table with a Go map.
+func keyCounter(t *testing.T) func(t *testing.T, on *testdevice.Device, c keyCount) {
 	const entryKey, entryCount, entryBytes = 0, 4, 8
 	program := kerneltest.Build(t, 5, func(g *task.Graph) {
 		b, table, done := g.B, device.NewArena(g).NewTable(entryBytes), g.NewVar("done")
@@ -60,7 +60,7 @@ func tallying(t *testing.T) func(t *testing.T, on *testdevice.Device, c tally) {
 			return key.U64().Shl(32).Or(count.U64())
 		})
 	})
-	return func(t *testing.T, on *testdevice.Device, c tally) {
+	return func(t *testing.T, on *testdevice.Device, c keyCount) {
 		t.Helper()
 		want, got := map[uint32]uint32{}, map[uint32]uint32{}
 		for record := range uint64(c.batches * c.batch) {
@@ -78,9 +78,9 @@ func tallying(t *testing.T) func(t *testing.T, on *testdevice.Device, c tally) {
 
 func TestTable(t *testing.T) {
 	const allBits = 1<<32 - 1
-	check := tallying(t)
+	check := keyCounter(t)
 	test := func(t *testing.T, on *testdevice.Device) {
-		for _, c := range []tally{
+		for _, c := range []keyCount{
 			{0, 0, tied, allBits}, {1, 1, tied, allBits}, {2, 700, keys{1, 1}, allBits}, {3, 300, tied, allBits},
 			{5, 257, keys{scattered.factor, 1 << 30}, allBits}, {2, 100, keys{7, 40}, 0},
 		} {
@@ -92,9 +92,9 @@ func TestTable(t *testing.T) {
 }
 
 func TestTableThatOverflowsAsksForMoreArena(t *testing.T) {
-	check := tallying(t)
+	check := keyCounter(t)
 	kerneltest.EveryWay(t, testdevice.Options{Arena: 4096}, func(t *testing.T, on *testdevice.Device) {
-		check(t, on, tally{2, 600, keys{scattered.factor, 1 << 30}, 1<<32 - 1})
+		check(t, on, keyCount{2, 600, keys{scattered.factor, 1 << 30}, 1<<32 - 1})
 		if on.Last().Reruns == 0 {
 			t.Error("the table fit at once")
 		}

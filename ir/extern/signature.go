@@ -25,18 +25,18 @@ func Bytes(kind abi.Kind) int { return scalars[kind].bytes }
 
 // parameter is a parameter or a result in C.
 type parameter struct {
-	spelling string
-	bits     int
-	float    bool
+	text  string
+	bits  int
+	float bool
 }
 
 func byValue(kind abi.Kind, name string) parameter {
 	return parameter{strings.TrimSpace(scalars[kind].name + " " + name), 8 * max(Bytes(kind), 4), kind.Wide() == abi.Double}
 }
 
-func pointer(to, name string) parameter { return parameter{spelling: to + " *" + name, bits: 64} }
+func pointer(to, name string) parameter { return parameter{text: to + " *" + name, bits: 64} }
 
-func count(name string) parameter { return parameter{spelling: "int " + name, bits: 32} }
+func count(name string) parameter { return parameter{text: "int " + name, bits: 32} }
 
 // signature is the calling convention, as docs/functions.md gives it. Lowering passes the arguments in this order.
 type signature struct{ params, results []parameter }
@@ -63,14 +63,14 @@ func signatureOf(f *typed.Function) (s signature) {
 	return s
 }
 
-// declaration spells the signature in CUDA C++.
+// declaration formats the signature in CUDA C++.
 func (s signature) declaration(name string) string {
 	result, params := "void", make([]string, len(s.params))
 	if len(s.results) > 0 {
-		result = s.results[0].spelling
+		result = s.results[0].text
 	}
 	for i, p := range s.params {
-		params[i] = p.spelling
+		params[i] = p.text
 	}
 	return fmt.Sprintf(`extern "C" __device__ %s %s(%s)`, result, name, strings.Join(params, ", "))
 }
@@ -97,12 +97,12 @@ func (s signature) compare(f *item) *flaw {
 	}
 	for i, want := range s.params {
 		if found := want.misfit(params[i]); found != "" {
-			return flawAt(placeOf(params[i], f), "parameter %d is %s, not `%s`", i+1, found, want.spelling)
+			return flawAt(placeOf(params[i], f), "parameter %d is %s, not `%s`", i+1, found, want.text)
 		}
 	}
 	for i, want := range s.results {
 		if found := want.misfit(results[i]); found != "" {
-			return flawAt(placeOf(results[i], f), "the result is %s, not `%s`", found, want.spelling)
+			return flawAt(placeOf(results[i], f), "the result is %s, not `%s`", found, want.text)
 		}
 	}
 	return nil

@@ -17,27 +17,27 @@ func (m *module) prefix() string {
 	return fmt.Sprintf("user_%x_", hash.Sum(nil)[:6])
 }
 
-// parts spells items. Prototypes come first, so that the order of the functions does not matter.
+// parts formats items. Prototypes come first, so that the order of the functions does not matter.
 func (m *module) parts(needed map[*item]bool, prefix string) []string {
 	var prototypes, variables, functions []string
 	for _, it := range m.items {
 		if !needed[it] {
 			continue
 		}
-		head := m.spell(it.head, prefix)
+		head := m.format(it.head, prefix)
 		if it.kind == variable {
 			variables = append(variables, head+";")
 		} else {
 			prototypes = append(prototypes, head+";")
-			functions = append(functions, head+"\n"+m.spell(it.body, prefix))
+			functions = append(functions, head+"\n"+m.format(it.body, prefix))
 		}
 	}
 	return slices.Concat(prototypes, variables, functions)
 }
 
-// spell keeps the lines of the file, without their comments. A local name that hides one of the top level is
+// format keeps the lines of the file, without their comments. A local name that hides one of the top level is
 // renamed with it, and so still hides it.
-func (m *module) spell(tokens []token, prefix string) string {
+func (m *module) format(tokens []token, prefix string) string {
 	var out strings.Builder
 	for t, r := range roles(tokens) {
 		switch {

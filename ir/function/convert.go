@@ -50,13 +50,13 @@ func parseBool(c Call) value.Value {
 	length := s.Len()
 	return c.Unless(length.Within(4, 5).Not(), c.Result, func() value.Value {
 		capitals := s.Bytes().U64().Mask(^uint64(0x2020202020))
-		spells := func(word string) kernel.Bool {
+		isWord := func(word string) kernel.Bool {
 			var padded [8]byte
 			copy(padded[:], word)
 			return capitals.Is(binary.LittleEndian.Uint64(padded[:])).And(length.Is(uint32(len(word))))
 		}
-		isTrue := spells("TRUE")
-		return value.Bool(isTrue).OrNullIf(isTrue.Or(spells("FALSE")).Not())
+		isTrue := isWord("TRUE")
+		return value.Bool(isTrue).OrNullIf(isTrue.Or(isWord("FALSE")).Not())
 	})
 }
 

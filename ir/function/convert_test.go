@@ -12,7 +12,7 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
-func TestToStringSpellsAsResultsDo(t *testing.T) {
+func TestToStringFormatsAsResultsDo(t *testing.T) {
 	check(t, "toString(a)", func(a int64) string { return strconv.FormatInt(a, 10) }, integers)
 	all := floats
 	all.edges = append([]any{1e21, 1e20, 1e-6, 9.9e-7, 1e23, 0.1, 0.3, 123456.789, -1.2345678901234567e-6, 2e-323}, all.edges...)
@@ -30,7 +30,7 @@ func numerals(pattern string, edges ...string) domain {
 	return domainOf(rapid.StringMatching(pattern), append(edges, "0", "-0", "+1", ".5", "5.", "00.0010e3", "0e999")...)
 }
 
-// halfway spells the exact middle between a float and the next, perhaps with a last digit that tips it.
+// halfway formats the exact middle between a float and the next, perhaps with a last digit that tips it.
 var halfway = rapid.Custom(func(t *rapid.T) string {
 	x := math.Abs(rapid.Float64Range(-1e308, 1e308).Draw(t, "x"))
 	sum := new(big.Float).SetPrec(64).Add(big.NewFloat(x), big.NewFloat(math.Nextafter(x, infinity)))

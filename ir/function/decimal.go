@@ -105,7 +105,7 @@ func nearestFloat(n natural, power kernel.I32, truncated kernel.Bool) kernel.F64
 	return kernel.FromBits(bits.Min(b.U64(infinityBits)))
 }
 
-// formatFloat spells a float as results do: with a point, or with an exponent if it is below 1e-6 or from 1e21 up.
+// formatFloat formats a float as results do: with a point, or with an exponent if it is below 1e-6 or from 1e21 up.
 func formatFloat(c Call) value.Value {
 	const longest = len("-0.0000012345678901234567")
 	b, x := c.B, c.Args[0].Float()

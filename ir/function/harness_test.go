@@ -131,7 +131,7 @@ func (p *probe) verify(t rapid.TB, rows [][]any, oracle func(row []any) any) {
 	}
 }
 
-// agrees compares spellings, which tell -0.0 from 0.0 and 1 from 1.0, and make NaN equal to itself.
+// agrees compares formatted values, which tell -0.0 from 0.0 and 1 from 1.0, and make NaN equal to itself.
 func agrees(t rapid.TB, got runtime.Value, want any) bool {
 	if n, ok := want.(near); ok {
 		distance := int64(math.Float64bits(got.Float()) - math.Float64bits(n.value))

@@ -17,7 +17,7 @@ const (
 const flagLetters = "ism"
 
 // shorthandsOf gives a table with the code of each escape and special character, so that patterns which are compiled on
-// the device mean by them what literals do. An entry is the last character of its spelling, the flag that it needs, the
+// the device mean by them what literals do. An entry is the last character of its syntax, the flag that it needs, the
 // length of its code, and that code. The first entry that applies counts, and a zero ends them.
 func shorthandsOf(d *dialect) *pattern {
 	table := newPattern(d)

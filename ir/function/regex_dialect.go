@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// A dialect gives meaning to what engines spell alike but read differently. The syntax is RE2's in each.
+// A dialect gives meaning to what engines write alike but read differently. The syntax is RE2's in each.
 type dialect struct {
 	name string
 	// classes has what stands between the brackets for those of \d, \s and \w that differ from RE2's. \b follows \w.
@@ -47,7 +47,7 @@ func (d *dialect) translate(text string) string {
 	})
 }
 
-// items spells an escape for use inside a class.
+// items formats an escape for use inside a class.
 func (d *dialect) items(escape string) string {
 	const toLower = 'a' - 'A'
 	if class, ok := d.classes[escape[1]]; ok {

@@ -38,7 +38,7 @@ func finish(t *testing.T, body func(b *bench)) *Module {
 	return module
 }
 
-// outline spells the operations of a block, with braces around nested ones.
+// outline formats the operations of a block, with braces around nested ones.
 func outline(block *Block) string {
 	var words []string
 	for _, in := range block.Instrs {

@@ -87,7 +87,7 @@ func when(cond bool, text string) string {
 	return ""
 }
 
-// arrow spells the arms as a pattern, with inside in its brackets.
+// arrow formats the arms as a pattern, with inside in its brackets.
 func (arms Arms) arrow(rel *typed.Var, inside string) string {
 	var names []string
 	forward, backward := false, false

@@ -125,7 +125,7 @@ func (k *scoring) start() {
 		},
 	})
 	if k.filtered() {
-		k.tally(k.follow(k.nodes(), k.algo.Arms), "count the outgoing relationships", k.degrees)
+		k.countRows(k.follow(k.nodes(), k.algo.Arms), "count the outgoing relationships", k.degrees)
 	}
 	if k.chosen != nil {
 		k.chooseSources()

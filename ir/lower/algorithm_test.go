@@ -84,17 +84,17 @@ func judgeComponents(_ world, s seen) judge {
 
 func judgeLabels(w world, s seen) judge {
 	// Strings sort before numbers.
-	spell := func(key runtime.Value) string {
+	format := func(key runtime.Value) string {
 		if key.Kind() == runtime.KindString {
 			return "a" + key.Text()
 		}
 		return fmt.Sprint("b", key.Int()+5e6)
 	}
-	want := propagate(s, func(node int) string { return spell(w.key(node)) }, 3)
+	want := propagate(s, func(node int) string { return format(w.key(node)) }, 3)
 	return func(t *testing.T, got [][]runtime.Value) {
 		t.Helper()
 		for _, row := range got {
-			if label := want[int(row[0].Int())]; spell(row[1]) != label {
+			if label := want[int(row[0].Int())]; format(row[1]) != label {
 				t.Fatalf("got the row %v, want the label %q", row, label)
 			}
 		}

@@ -144,10 +144,10 @@ func (v *view) follow(nodes stream, arms logical.Arms) stream {
 	return v.fanOut(nodes, "follow the relationships", sp, logical.VarsOf(v.node)).then("", !v.filtered(), v.admit)
 }
 
-// tally ends a stream in a task that counts each node's rows.
-func (v *view) tally(s stream, note string, counts array) {
+// countRows ends a stream in a task that counts each node's rows.
+func (v *view) countRows(s stream, note string, counts array) {
 	v.run(s, sink{
-		name: "tally", note: note,
+		name: "count", note: note,
 		take: func(_ *pipe, r *row) []value.Value { return []value.Value{r.get(v.node)} },
 		put:  func(_ *pipe, node []value.Value, live kernel.Bool) { countIn(counts, node[0].Number(), live) },
 	})

@@ -53,7 +53,7 @@ func (l *lowerer) begin(note string, text source.Span) {
 	}
 }
 
-// brief cuts a note that spells out a long list.
+// brief cuts a note that prints a long list.
 func brief(note string) string {
 	const longest = 300
 	if len(note) <= longest {

@@ -23,7 +23,7 @@ func (f foreign) call(words ...kernel.U64) (result kernel.U64) {
 	if problem != nil {
 		panic(problem)
 	}
-	// Each goes in a register, since a literal would have to be spelled to suit the parameter's type.
+	// Each goes in a register, since a literal would have to be formatted to suit the parameter's type.
 	args := make([]kernel.Value, len(words))
 	for i, word := range words {
 		if linked.Params[i] == kernel.TypeU32 {

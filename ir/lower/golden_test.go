@@ -31,7 +31,7 @@ func TestGoldenKernels(t *testing.T) {
 	var tasks []string
 	for _, q := range compileFolder(t, "testdata") {
 		tasks = append(tasks, q.Name()+"\n"+q.Explain(gfqlc.StageTasks))
-		if name := q.Name(); name == "Lookup" || name == "Expand" || name == "Flood" {
+		if name := q.Name(); name == "Lookup" || name == "Expand" || name == "BFS" {
 			golden.Check(t, "testdata/"+strings.ToLower(name)+".ptx", q.PTX())
 		}
 	}

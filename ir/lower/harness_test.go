@@ -165,7 +165,7 @@ func (q loaded) compare(t *testing.T, got, want []string, args []int) {
 	}
 }
 
-// rows is a result as querytest spells it.
+// rows is a result as querytest formats it.
 type rows []string
 
 // add takes integers, strings and nil.

@@ -10,27 +10,27 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// tally counts how often a condition is true, up to a number that settles a question, and notes if it is ever null.
-type tally struct {
+// trueCount counts how often a condition is true, up to a number that settles a question, and notes if it is ever null.
+type trueCount struct {
 	trues   kernel.U32
 	unknown kernel.Bool
 }
 
-func (l *lowerer) newTally() tally { return tally{l.B.U32(0).Var(), l.B.Bool(false).Var()} }
+func (l *lowerer) newTrueCount() trueCount { return trueCount{l.B.U32(0).Var(), l.B.Bool(false).Var()} }
 
-func (t tally) add(cond value.Value, enough uint32, settled *kernel.Label) {
+func (t trueCount) add(cond value.Value, enough uint32, settled *kernel.Label) {
 	t.trues.Set(t.trues.Add(cond.IsTrue().U32()))
 	settled.BreakIf(t.trues.Is(enough))
 	t.unknown.Set(t.unknown.Or(cond.Null))
 }
 
 // some is whether the condition was ever true.
-func (t tally) some() value.Value {
+func (t trueCount) some() value.Value {
 	return value.Bool(t.trues.IsNot(0)).OrNullIf(t.unknown.And(t.trues.Is(0)))
 }
 
 func (l *lowerer) in(r *row, e *typed.Expr) value.Value {
-	wanted, t := l.eval(r, e.Args[0]), l.newTally()
+	wanted, t := l.eval(r, e.Args[0]), l.newTrueCount()
 	if written := e.Args[1]; written.Op == typed.OpList && len(written.Args) <= logical.MaxUnrolledIn {
 		l.B.Block("found", func(found *kernel.Label) {
 			for _, item := range written.Args {
@@ -88,7 +88,7 @@ func (l *lowerer) overList(r *row, e *typed.Expr) value.Value {
 }
 
 func (l *lowerer) quantify(r *row, e *typed.Expr, each func(func(*kernel.Label))) value.Value {
-	t := l.newTally()
+	t := l.newTrueCount()
 	each(func(loop *kernel.Label) {
 		switch cond := l.eval(r, e.Args[1]); e.Op {
 		case typed.OpAll:

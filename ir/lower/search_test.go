@@ -45,7 +45,7 @@ func TestADeepSearchIsOneLaunch(t *testing.T) {
 		name, query, planned string
 		want                 int
 	}{
-		{"flood", "MATCH (:N {id: 0})-[:E*]->(b) RETURN count(DISTINCT b)", "reach (", g.nodes - 2},
+		{"bfs", "MATCH (:N {id: 0})-[:E*]->(b) RETURN count(DISTINCT b)", "reach (", g.nodes - 2},
 		{"one end", "MATCH p = shortestPath((:N {id: 0})-[:E*]->(:N)) RETURN max(length(p))", "shortest path", levels - 1},
 		{"both ends", fmt.Sprintf("MATCH p = shortestPath((:N {id: 0})-[:E*]->(:N {id: %d})) RETURN length(p)", g.nodes-1), "both ends", levels - 1},
 	}
@@ -61,8 +61,8 @@ func TestADeepSearchIsOneLaunch(t *testing.T) {
 					t.Errorf("the driver saw %+v, want one launch", calls)
 				}
 				stats := device.Last()
-				if sprints := c.name == "flood" && stats.Posted == 0; sprints != (stats.Solo+stats.Posted < levels/2) {
-					t.Errorf("the device ran %+v, want a task for each level, unless the coordinator floods", stats)
+				if small := c.name == "bfs" && stats.Posted == 0; small != (stats.Solo+stats.Posted < levels/2) {
+					t.Errorf("the device ran %+v, want a task for each level, unless the coordinator does the search", stats)
 				}
 			})
 		})
@@ -85,9 +85,9 @@ func TestAHubLeavesTheCoordinator(t *testing.T) {
 	}
 }
 
-// TestAFloodPulls has a level with far more edges than the graph has nodes. Tasks are posted above a known size,
+// TestBFSPulls has a level with far more edges than the graph has nodes. Tasks are posted above a known size,
 // which pushing those edges would pass, and looking at each node does not.
-func TestAFloodPulls(t *testing.T) {
+func TestBFSPulls(t *testing.T) {
 	const layer, threads, solo = 100, 64, 8
 	g := graph{nodes: 3*layer + 1}
 	for a := 1; a <= layer; a++ {
@@ -113,9 +113,9 @@ func TestAFloodPulls(t *testing.T) {
 	}
 }
 
-// TestASprintEndsAnywhere puts what stops a sprint at the end of a long path: the bound on its hops, a node with many
+// TestBlockBFSEndsAnywhere puts what stops a blockBFS at the end of a long path: the bound on its hops, a node with many
 // edges, and a level with many nodes.
-func TestASprintEndsAnywhere(t *testing.T) {
+func TestBlockBFSEndsAnywhere(t *testing.T) {
 	const path, spokes, branches = 150, 40, 12
 	g := graph{nodes: path + 1}
 	grow := func(from int) int {
@@ -156,7 +156,7 @@ func TestASprintEndsAnywhere(t *testing.T) {
 }
 
 // Marks are never cleared, so each call finds those of the calls before it.
-func TestFloodsInARow(t *testing.T) {
+func TestSearchesInARow(t *testing.T) {
 	test := func(g graph) kerneltest.Test {
 		q := g.compile(t, "MATCH (:N {id: $id})-[:E*0..4]->(b) WITH DISTINCT b RETURN b.id", "reach (")
 		return func(t *testing.T, device *testdevice.Device) {

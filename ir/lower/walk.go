@@ -21,7 +21,7 @@ func (l *lowerer) repeat(s stream, step *physical.Step, w *logical.Repeat) strea
 	case search == physical.Guided:
 		return l.guidedTrails(s, step, w)
 	case search == physical.Marking && !slices.ContainsFunc(l.loops[:l.floor], func(each *loop) bool { return each.marking }):
-		return l.flood(s, step, w)
+		return l.bfs(s, step, w)
 	case w.Paths == logical.AllShortest:
 		return l.allShortest(s, step, w)
 	default: // this also serves the one row of a search that cannot have the marks

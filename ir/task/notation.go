@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// notation spells the parts of a diagram.
+// notation formats the parts of a diagram.
 type notation struct {
 	// open has a verb for the loop's ID.
 	open, close string

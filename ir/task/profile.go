@@ -12,15 +12,15 @@ type profiler struct {
 	g *Graph
 	// wave is abi.Event.Wave. It travels with the frame, so a worker knows that of its chunk.
 	wave Var
-	// tally holds the In and Out of the block's current order.
-	tally *kernel.Symbol
+	// rowCounts holds the In and Out of the block's current order.
+	rowCounts *kernel.Symbol
 	// log is set once the size of the control block is known.
 	log kernel.Ptr
 }
 
 // Profile makes the kernel keep a log. It must come before the first step.
 func (g *Graph) Profile() {
-	g.profiler = &profiler{g: g, wave: g.NewUnorderedVar("wave"), tally: g.shared("tally", 2*wordBytes, "The rows that the current order took in and put out.")}
+	g.profiler = &profiler{g: g, wave: g.NewUnorderedVar("wave"), rowCounts: g.shared("row_counts", 2*wordBytes, "The rows that the current order took in and put out.")}
 }
 
 // Info describes a task to those who read a log.
@@ -42,7 +42,7 @@ func (m *module) infos() []Info {
 // counts are a warp's In and Out, the same in all its lanes.
 type counts struct{ in, out kernel.U64 }
 
-// count runs a task's body, and then adds what the warp has counted to the block's tally.
+// count runs a task's body, and then adds what the warp has counted to the block's row counts.
 func (p *profiler) count(w *Warp, body func(*Warp)) {
 	if p == nil {
 		body(w)
@@ -52,8 +52,8 @@ func (p *profiler) count(w *Warp, body func(*Warp)) {
 	w.counts = &counts{b.U64(0).Var(), b.U64(0).Var()}
 	body(w)
 	b.If(b.Lane().Is(0), func() {
-		kernel.AtomicAdd(b.At(p.tally).Relaxed(), w.counts.in)
-		kernel.AtomicAdd(b.At(p.tally).Plus(wordBytes).Relaxed(), w.counts.out)
+		kernel.AtomicAdd(b.At(p.rowCounts).Relaxed(), w.counts.in)
+		kernel.AtomicAdd(b.At(p.rowCounts).Plus(wordBytes).Relaxed(), w.counts.out)
 	})
 }
 
@@ -82,7 +82,7 @@ func (p *profiler) block(log func() kernel.Ptr, serve func() (coordinated kernel
 	b := p.g.B
 	p.log = log()
 	start, first := b.Nanoseconds(), b.Thread().Is(0)
-	b.If(first, p.clearTally) // the barrier before the first order comes before any addition
+	b.If(first, p.clearRowCounts) // the barrier before the first order comes before any addition
 	coordinated := serve()
 	b.If(first, func() {
 		kind := kernel.Select(coordinated, p.kind(abi.EventCoordinator), p.kind(abi.EventWorker))
@@ -119,15 +119,15 @@ func (p *profiler) order(o order, task func() kernel.U32, work, report func()) {
 	report() // first, so that the coordinator does not wait for the log
 	b.If(b.Thread().Is(0), func() {
 		kind := kernel.Select(o.kind.Is(orderChunk), p.kind(abi.EventChunk), p.kind(abi.EventSolo))
-		p.write(event{start, end, b.At(p.tally).U64(), b.At(p.tally).Plus(wordBytes).U64(), kind, task(), p.wave.U32()})
-		p.clearTally()
+		p.write(event{start, end, b.At(p.rowCounts).U64(), b.At(p.rowCounts).Plus(wordBytes).U64(), kind, task(), p.wave.U32()})
+		p.clearRowCounts()
 	})
 }
 
-func (p *profiler) clearTally() {
+func (p *profiler) clearRowCounts() {
 	b := p.g.B
-	b.At(p.tally).Store(b.U64(0))
-	b.At(p.tally).Plus(wordBytes).Store(b.U64(0))
+	b.At(p.rowCounts).Store(b.U64(0))
+	b.At(p.rowCounts).Plus(wordBytes).Store(b.U64(0))
 }
 
 func (p *profiler) kind(kind abi.EventKind) kernel.U32 { return p.g.B.U32(uint32(kind)) }

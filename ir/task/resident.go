@@ -46,7 +46,7 @@ func (r *Resident) Build(entry string) (*kernel.Module, *abi.Resident, error) {
 	}
 	s := &server{queue: &queue{r.graphs[0], width}, graphs: r.graphs}
 	module, err := r.finish(s.entry(entry, [3]string{"posts", "control", "coordinators"}, s.serve))
-	return module, &abi.Resident{Version: abi.Version, Entry: entry, ChannelBytes: s.postBytes(), ControlBytes: s.controlBytes()}, err
+	return module, &abi.Resident{Version: abi.Version, Entry: entry, ChannelBytes: s.channelBytes(), ControlBytes: s.controlBytes()}, err
 }
 
 // server generates a resident kernel's roles.
@@ -55,7 +55,7 @@ type server struct {
 	graphs []*Graph
 }
 
-func (s *server) postBytes() int {
+func (s *server) channelBytes() int {
 	return (abi.ChannelMailbox + abi.MailboxRequest + s.request.Bytes + cacheLine - 1) / cacheLine * cacheLine
 }
 
@@ -74,10 +74,10 @@ func (s *server) serve(leader kernel.Bool, args [3]kernel.U64) roles {
 		place.Set(place.FromLane(b.U32(0)))
 	})
 	tickets, own := s.partsOf(control, place)
-	d := &desk{
+	d := &residentCoordinator{
 		coordinator: s.newCoordinator(tickets, coordinators), server: s, own: own, left: control.Plus(residentLeft),
-		post: kernel.PtrTo(kernel.Global, args[0]).Index(place, s.postBytes()),
-		rung: b.U64(0).Var(), busy: b.Bool(false).Var(), warm: b.Bool(false).Var(),
+		channel: kernel.PtrTo(kernel.Global, args[0]).Index(place, s.channelBytes()),
+		rung:    b.U64(0).Var(), busy: b.Bool(false).Var(), warm: b.Bool(false).Var(),
 	}
 	d.begin, d.choose, d.end = d.listen, d.chooseGraph, d.finish
 	return roles{place.Lt(coordinators), d.decide, func(o order) { s.work(control, coordinators, o) }}

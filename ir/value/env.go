@@ -25,7 +25,7 @@ type Env struct {
 	outlet   Outlet
 	faults   []abi.Fault
 	routines map[string]*routine
-	scope    *scope
+	try      *tryBlock
 	// raised counts the places that can fail, to tell which stretches of code have any.
 	raised int
 	// Allocations counts the places that make objects, likewise.
@@ -45,8 +45,8 @@ func NewEnv(g *task.Graph, schema *abi.Schema, reachable Tables) *Env {
 // Faults explains the reply codes from abi.FirstFault up.
 func (e *Env) Faults() []abi.Fault { return e.faults }
 
-// A scope is a stretch of code that a failure leaves, with a reply code.
-type scope struct {
+// A tryBlock is a stretch of code that a failure leaves, with a reply code.
+type tryBlock struct {
 	code kernel.U32
 	exit *kernel.Label
 	// faults is the list that the codes refer to: the kernel's, or a routine's own.
@@ -72,12 +72,12 @@ func (e *Env) Lanes(fail func(code kernel.U32)) *Lanes { return &Lanes{e, fail, 
 func (l *Lanes) Try(live kernel.Bool, body func(drop *kernel.Label)) (survived kernel.Bool) {
 	e, b := l.e, l.e.B
 	survived = b.Bool(false).Var()
-	outer := e.scope
-	inner := &scope{code: b.U32(abi.CodeDone).Var(), faults: &e.faults, ticks: l.ticks}
+	outer := e.try
+	inner := &tryBlock{code: b.U32(abi.CodeDone).Var(), faults: &e.faults, ticks: l.ticks}
 	canFail := false
 	b.Block("row_done", func(end *kernel.Label) {
 		end.BreakUnless(live)
-		inner.exit, e.scope = end, inner
+		inner.exit, e.try = end, inner
 		before, start := e.raised, b.Reserve()
 		body(end)
 		if inner.charged {
@@ -86,7 +86,7 @@ func (l *Lanes) Try(live kernel.Bool, body func(drop *kernel.Label)) (survived k
 		canFail = e.raised > before
 		survived.Set(b.Bool(true))
 	})
-	e.scope = outer
+	e.try = outer
 	if canFail {
 		b.If(inner.code.IsNot(abi.CodeDone), func() { l.fail(inner.code) })
 	}
@@ -95,13 +95,13 @@ func (l *Lanes) Try(live kernel.Bool, body func(drop *kernel.Label)) (survived k
 
 // Catch runs body, and returns where it has failed with a fault, which is then forgotten.
 func (e *Env) Catch(body func()) (failed kernel.Bool) {
-	outer, inner := e.scope, *e.scope
+	outer, inner := e.try, *e.try
 	inner.code = e.B.U32(abi.CodeDone).Var()
 	e.B.Block("tried", func(end *kernel.Label) {
-		inner.exit, e.scope = end, &inner
+		inner.exit, e.try = end, &inner
 		body()
 	})
-	e.scope, outer.charged = outer, inner.charged
+	e.try, outer.charged = outer, inner.charged
 	e.B.If(inner.code.Within(abi.CodeDone+1, abi.FirstFault-1), func() { e.Raise(inner.code) })
 	return inner.code.IsNot(abi.CodeDone)
 }
@@ -109,8 +109,8 @@ func (e *Env) Catch(body func()) (failed kernel.Bool) {
 // Raise abandons the row, and with it the call, with a reply code.
 func (e *Env) Raise(code kernel.U32) {
 	e.raised++
-	e.scope.code.Set(code)
-	e.scope.exit.Break()
+	e.try.code.Set(code)
+	e.try.exit.Break()
 }
 
 // FailIf makes the query fail where cond holds, and blames the builder's Source. The message is lower case,
@@ -126,21 +126,21 @@ func (e *Env) Fail(kind abi.FaultKind, message string) { e.FailIf(e.B.Bool(true)
 
 // Code returns the reply code of a fault that is raised outside Try.
 func (e *Env) Code(kind abi.FaultKind, message string) kernel.U32 {
-	outer := e.scope
-	e.scope = &scope{faults: &e.faults}
-	defer func() { e.scope = outer }()
+	outer := e.try
+	e.try = &tryBlock{faults: &e.faults}
+	defer func() { e.try = outer }()
 	return e.B.U32(uint32(abi.FirstFault + e.register([]abi.Fault{{Kind: kind, Message: message}})))
 }
 
-// register returns where a run of faults is in the scope's list, and adds it if need be.
+// register returns where a run of faults is in the try block's list, and adds it if need be.
 func (e *Env) register(faults []abi.Fault) int {
 	faults = slices.Clone(faults)
-	if !e.scope.inRoutine {
+	if !e.try.inRoutine {
 		for i, fault := range faults {
 			faults[i] = Blame(e.B.Source, fault)
 		}
 	}
-	list := e.scope.faults
+	list := e.try.faults
 	if at := len(*list) - len(faults); at >= 0 && slices.Equal((*list)[at:], faults) {
 		return at
 	}
@@ -163,7 +163,7 @@ const ticksPerPoll = 4096
 // Tick belongs in every loop whose time is not simply in proportion to the size of one value, so that the call can
 // be cancelled.
 func (e *Env) Tick() {
-	ticks := e.scope.ticks
+	ticks := e.try.ticks
 	ticks.Set(ticks.Plus(1))
 	e.B.If(ticks.Above(ticksPerPoll-1), func() {
 		// The count stays high after a cancellation, so that the next row gives up at once.
@@ -180,8 +180,8 @@ func (e *Env) Charge(v Value) {
 	} else if v.Kind() != abi.String {
 		return
 	}
-	e.scope.charged = true
-	e.B.If(v.Null.Not(), func() { e.scope.ticks.Set(e.scope.ticks.Add(length().Shr(2).Min(e.B.U32(ticksPerPoll)))) })
+	e.try.charged = true
+	e.B.If(v.Null.Not(), func() { e.try.ticks.Set(e.try.ticks.Add(length().Shr(2).Min(e.B.U32(ticksPerPoll)))) })
 }
 
 // Alloc returns the address of fresh heap memory. The size must be a multiple of abi.ObjectAlign.

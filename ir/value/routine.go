@@ -46,14 +46,14 @@ func (e *Env) defineRoutine(results kernel.Refs, body func(done *kernel.Label)) 
 		b.Declare(ref)
 	}
 	returned := results.Values()
-	outer, before, allocations := e.scope, e.raised, e.Allocations
-	inner := &scope{code: b.U32(abi.CodeDone).Var(), faults: &r.faults, inRoutine: true, ticks: b.U32(0).Var()}
+	outer, before, allocations := e.try, e.raised, e.Allocations
+	inner := &tryBlock{code: b.U32(abi.CodeDone).Var(), faults: &r.faults, inRoutine: true, ticks: b.U32(0).Var()}
 	b.Block("done", func(done *kernel.Label) {
-		inner.exit, e.scope = done, inner
+		inner.exit, e.try = done, inner
 		body(done)
 	})
 	r.canFail, r.allocates = e.raised > before, e.Allocations > allocations
-	e.scope, e.raised = outer, before
+	e.try, e.raised = outer, before
 	if r.canFail {
 		returned = append(returned, inner.code)
 	}

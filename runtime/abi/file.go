@@ -2,7 +2,7 @@ package abi
 
 import "strings"
 
-// FileName spells a name for a .file line of PTX. Strings there are ASCII and have no escapes, so a file whose name
+// FileName formats a name for a .file line of PTX. Strings there are ASCII and have no escapes, so a file whose name
 // needs one is named only roughly.
 func FileName(name string) string {
 	return strings.Map(func(r rune) rune {

@@ -51,7 +51,7 @@ func (k Kind) String() string {
 	return fmt.Sprintf("Kind(%d)", uint8(k))
 }
 
-// MarshalText spells the kind by name, so that descriptors can be read.
+// MarshalText formats the kind by name, so that descriptors can be read.
 func (k Kind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
 
 // UnmarshalText is the inverse of MarshalText.
@@ -122,7 +122,7 @@ func (t Type) NotNull() Type {
 	return t
 }
 
-// String spells the type as source files do, with "?" after what may be null.
+// String formats the type as source files do, with "?" after what may be null.
 func (t Type) String() string {
 	text := t.Kind.String()
 	switch {

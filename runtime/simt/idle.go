@@ -17,36 +17,36 @@ const (
 
 // alarm wakes the napping blocks of a launch.
 type alarm struct {
-	// bell is nil while nobody listens. Ringing closes it.
-	bell atomic.Pointer[chan struct{}]
+	// doorbell is nil while nobody listens. Ringing closes it.
+	doorbell atomic.Pointer[chan struct{}]
 }
 
 func (a *alarm) ring() {
-	if a.bell.Load() != nil {
-		if bell := a.bell.Swap(nil); bell != nil {
-			close(*bell)
+	if a.doorbell.Load() != nil {
+		if doorbell := a.doorbell.Swap(nil); doorbell != nil {
+			close(*doorbell)
 		}
 	}
 }
 
 func (a *alarm) listen() <-chan struct{} {
 	for {
-		if bell := a.bell.Load(); bell != nil {
-			return *bell
+		if doorbell := a.doorbell.Load(); doorbell != nil {
+			return *doorbell
 		}
-		a.bell.CompareAndSwap(nil, new(make(chan struct{})))
+		a.doorbell.CompareAndSwap(nil, new(make(chan struct{})))
 	}
 }
 
 // idler paces threads that poll: they yield at first, and then nap, so that they leave the processor to others.
 type idler struct {
 	since time.Time
-	// bell was taken before the last poll, so a write that the poll missed rings it.
-	bell  <-chan struct{}
-	timer *time.Timer
+	// doorbell was taken before the last poll, so a write that the poll missed rings it.
+	doorbell <-chan struct{}
+	timer    *time.Timer
 }
 
-func (i *idler) reset() { i.since, i.bell = time.Time{}, nil }
+func (i *idler) reset() { i.since, i.doorbell = time.Time{}, nil }
 
 func (i *idler) pause(a *alarm) {
 	if i.since.IsZero() {
@@ -57,16 +57,16 @@ func (i *idler) pause(a *alarm) {
 		runtime.Gosched()
 		return
 	}
-	if i.bell != nil {
+	if i.doorbell != nil {
 		if nap := min(idle/2, maxNap); i.timer == nil {
 			i.timer = time.NewTimer(nap)
 		} else {
 			i.timer.Reset(nap)
 		}
 		select {
-		case <-i.bell:
+		case <-i.doorbell:
 		case <-i.timer.C:
 		}
 	}
-	i.bell = a.listen()
+	i.doorbell = a.listen()
 }

@@ -21,7 +21,7 @@ func (m mask) count() int { return bits.OnesCount32(uint32(m)) }
 // several reports whether the set has more than one lane.
 func (m mask) several() bool { return m&(m-1) != 0 }
 
-// laneList spells out a mask, and remembers the last one. A loop over the list is much faster than one that
+// laneList lists the lanes of a mask, and remembers the last one. A loop over the list is much faster than one that
 // searches for bits. Loops reduce a lane modulo warpSize only to spare the bounds check.
 type laneList struct {
 	mask   mask
@@ -32,7 +32,7 @@ type laneList struct {
 
 func (list *laneList) of(m mask) []uint8 {
 	if m != list.mask {
-		list.spell(m)
+		list.expand(m)
 	}
 	return list.lanes[:list.length]
 }
@@ -49,7 +49,7 @@ var setBits = func() (table [256]uint64) {
 	return table
 }()
 
-func (list *laneList) spell(m mask) {
+func (list *laneList) expand(m mask) {
 	list.mask, list.length = m, 0
 	for offset := uint64(0); m != 0; m, offset = m>>8, offset+0x0808_0808_0808_0808 {
 		binary.LittleEndian.PutUint64(list.lanes[list.length:], setBits[uint8(m)]+offset)

@@ -143,7 +143,7 @@ func (r *runs) Close() error {
 
 type columnCells struct {
 	value cell
-	// text is nil unless the values would be spelled otherwise than the file has them, as 1.5 for the decimal 1.50.
+	// text is nil unless the values would be formatted otherwise than the file has them, as 1.5 for the decimal 1.50.
 	text func(row int) string
 }
 

@@ -70,7 +70,7 @@ func cellsOf(a arrow.Array) cell {
 	}
 }
 
-// validCells spells as text what the language has no type for, such as a time of day.
+// validCells formats as text what the language has no type for, such as a time of day.
 func validCells(a arrow.Array) cell {
 	for _, family := range []func(arrow.Array) cell{numberCells, temporalCells, nestedCells} {
 		if found := family(a); found != nil {

@@ -11,8 +11,8 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
-// decimalTexts spells the cells of an array of decimals, and is nil for any other. It goes from the unscaled digits,
-// since arrow-go's own spelling passes through a float.
+// decimalTexts formats the cells of an array of decimals, and is nil for any other. It goes from the unscaled digits,
+// since arrow-go's own formatting passes through a float.
 func decimalTexts(a arrow.Array) func(row int) string {
 	var unscaled func(row int) string
 	switch a := a.(type) {

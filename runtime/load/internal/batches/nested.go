@@ -52,7 +52,7 @@ func mapCells(a *array.Map) cell {
 		entries := map[string]runtime.Value{}
 		for at := int(start); at < int(end); at++ {
 			key := source.Cell{Value: new(keys(at))}
-			entries[source.String(key.Spelling())] = items(at)
+			entries[source.String(key.AsText())] = items(at)
 		}
 		return runtime.MapValue(entries)
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 // absent is the place of a column that a file does not have.
@@ -149,7 +149,7 @@ var measures = []string{
 // temporal reports whether a column holds dates or times.
 func (h *heading) temporal() bool {
 	return h.Type != nil && (h.Type.Kind == abi.Date || h.Type.Kind == abi.Timestamp) || h.mostly(func(cell []byte) bool {
-		_, ok := spell.Instant(cell, 0)
+		_, ok := parse.Instant(cell, 0)
 		return ok
 	})
 }
@@ -167,8 +167,8 @@ func (h *heading) couldBeKey(integers bool) bool {
 		return false
 	}
 	return (len(h.Sample) == 0 || len(h.Filled()) > 0) && !h.mostly(func(cell []byte) bool {
-		_, whole := spell.Int(spell.PlainMinus(cell))
-		return !whole && (integers || spell.IsDatum(source.String(cell)) || wordKinds(cell)&canBool != 0)
+		_, whole := parse.Int(parse.PlainMinus(cell))
+		return !whole && (integers || parse.IsDatum(source.String(cell)) || wordKinds(cell)&canBool != 0)
 	})
 }
 

@@ -4,33 +4,33 @@ import (
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 const (
-	eitherOrder   = spell.DayFirst | spell.MonthFirst
+	eitherOrder   = parse.DayFirst | parse.MonthFirst
 	secondsPerDay = 24 * 60 * 60
 )
 
 func (r *reader) temporal(text []byte, column int, kind abi.Kind) (runtime.Value, error) {
-	var order spell.Order
+	var order parse.Order
 	switch r.options.DateOrder {
 	case "dmy":
-		order = spell.DayFirst
+		order = parse.DayFirst
 	case "mdy":
-		order = spell.MonthFirst
+		order = parse.MonthFirst
 	}
-	at, ok := spell.Instant(text, order)
+	at, ok := parse.Instant(text, order)
 	if ok && at.Fits == eitherOrder {
 		shown := r.dateOrder()
 		if shown == 0 || shown == eitherOrder {
 			return runtime.Value{}, errDateOrder(text, shown)
 		}
-		at, ok = spell.Instant(text, shown)
+		at, ok = parse.Instant(text, shown)
 	}
 	if !ok {
-		at, ok = spell.Compact(text)
+		at, ok = parse.Compact(text)
 	}
 	switch {
 	case !ok:
@@ -44,7 +44,7 @@ func (r *reader) temporal(text []byte, column int, kind abi.Kind) (runtime.Value
 	}
 }
 
-func errDateOrder(text []byte, shown spell.Order) error {
+func errDateOrder(text []byte, shown parse.Order) error {
 	cause := "no other date in the file shows which"
 	if shown != 0 {
 		cause = "the file has dates of both kinds"
@@ -54,14 +54,14 @@ func errDateOrder(text []byte, shown spell.Order) error {
 }
 
 func (r *reader) errDate(text []byte, kind abi.Kind) error {
-	if _, ok := spell.Instant(text, 0); ok {
+	if _, ok := parse.Instant(text, 0); ok {
 		return errNot(text, "a date in the order "+r.options.DateOrder+", which the option date_order gives")
 	}
 	wanted := "a date with a year of four digits, such as 2024-03-31"
 	if kind == abi.Timestamp {
 		wanted = "a timestamp with a year of four digits, such as 2024-03-31T14:30:00Z"
 	}
-	if _, number := spell.Float(text, 64); number {
+	if _, number := parse.Float(text, 64); number {
 		wanted = "a date but a number; have the spreadsheet or program write it as one, such as 2024-03-31"
 	}
 	return errNot(text, wanted)
@@ -69,9 +69,9 @@ func (r *reader) errDate(text []byte, kind abi.Kind) error {
 
 // findDateOrder returns the orders that dates such as 31/01/2024 show, anywhere in the input. It stops at a
 // mistake, which the load will meet too.
-func (in *input) findDateOrder() (shown spell.Order) {
+func (in *input) findDateOrder() (shown parse.Order) {
 	in.search(func(cell []byte) {
-		if at, ok := spell.Instant(cell, 0); ok && at.Fits != eitherOrder {
+		if at, ok := parse.Instant(cell, 0); ok && at.Fits != eitherOrder {
 			shown |= at.Fits
 		}
 	})

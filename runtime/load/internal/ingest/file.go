@@ -14,8 +14,8 @@ import (
 	"github.com/gfqlc/gfqlc/internal/progress"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 // An input is what one statement names: a file, its part files, or a table in memory.
@@ -30,7 +30,7 @@ type input struct {
 	nodes []*input
 	// findLead and dateOrder read the parts, the first time that they are called.
 	findLead  func() (*file, error)
-	dateOrder func() spell.Order
+	dateOrder func() parse.Order
 }
 
 func newInput(ctx context.Context, options *abi.Copy, parts []part, edges bool) *input {
@@ -141,7 +141,7 @@ func (in *input) search(see func(cell []byte)) bool {
 			return f.each(progress.With(in.ctx, nil), nil, func(r *reader) worker {
 				return worker{commit: func() error { return nil }, visit: func() error {
 					for i := range r.row.Cells {
-						see(spell.Trim(r.row.Cells[i].Spelling()))
+						see(parse.Trim(r.row.Cells[i].AsText()))
 					}
 					return nil
 				}}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 // isHeader decides what the first row of delimited text is. To take it wrongly would lose a row or invent one, so
@@ -75,7 +75,7 @@ func (h header) errFirstRow(of string) error {
 var address = regexp.MustCompile(`\w@\w|://`)
 
 func (h header) hasDatum() bool {
-	return slices.ContainsFunc(h, func(c heading) bool { return spell.IsDatum(c.Name) || address.MatchString(c.Name) })
+	return slices.ContainsFunc(h, func(c heading) bool { return parse.IsDatum(c.Name) || address.MatchString(c.Name) })
 }
 
 // countsColumns reports whether a row is 0, 1 and so on, as pandas names unnamed columns.

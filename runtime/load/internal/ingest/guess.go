@@ -10,8 +10,8 @@ import (
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 // A guess is what a column's cells so far say about its type. The zero guess has seen nothing.
@@ -52,7 +52,7 @@ type sighting struct {
 
 func (s *sighting) note(r *reader, column int) {
 	if s.at.Line == 0 {
-		*s = sighting{r.position(column), r.header[column].Name, string(spell.Trim(r.row.Cells[column].Spelling()))}
+		*s = sighting{r.position(column), r.header[column].Name, string(parse.Trim(r.row.Cells[column].AsText()))}
 	}
 }
 
@@ -126,7 +126,7 @@ func (g *guess) seeType(t *abi.Type) {
 func (g *guess) see(r *reader, column int) {
 	cell, h := &r.row.Cells[column], &r.header[column]
 	switch {
-	case h.hint&canDate != 0 && bytes.IndexByte(cell.Spelling(), ':') >= 0:
+	case h.hint&canDate != 0 && bytes.IndexByte(cell.AsText(), ':') >= 0:
 		if h.list {
 			g = g.list()
 		}
@@ -137,7 +137,7 @@ func (g *guess) see(r *reader, column int) {
 			g.doubts[inexact].note(r, column)
 		}
 	default:
-		if text := spell.Trim(cell.Text); len(text) > 0 {
+		if text := parse.Trim(cell.Text); len(text) > 0 {
 			found, why := r.kindsOf(text)
 			if g.seeText(text, found, r, column); why != noDoubt {
 				g.doubts[why].note(r, column)
@@ -149,7 +149,7 @@ func (g *guess) see(r *reader, column int) {
 func (g *guess) seeText(text []byte, found kinds, r *reader, column int) {
 	family := words
 	switch {
-	case spell.Missing(text):
+	case parse.Missing(text):
 		if found != 0 {
 			g.allow(found)
 		}
@@ -192,7 +192,7 @@ func (g *guess) seeValue(v runtime.Value, r *reader, column int) {
 		if g.scalars = true; len(text) > 0 {
 			g.seeText(text, dateKinds(text), r, column)
 		}
-		if r.Format == copyoption.JSONL || g.typed&(1<<words) == 0 && !spell.IsDatum(v.Text()) {
+		if r.Format == copyoption.JSONL || g.typed&(1<<words) == 0 && !parse.IsDatum(v.Text()) {
 			g.typed |= 1 << words
 		}
 	case runtime.KindTimestamp:

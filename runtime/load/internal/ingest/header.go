@@ -10,8 +10,8 @@ import (
 	"unicode"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 // A role is what a header says that its column is for.
@@ -213,7 +213,7 @@ var wordOfName = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\d+`)
 
 // hasWord reports whether a name such as from_account or FromAccount has one of some words.
 func (h *heading) hasWord(words ...string) bool {
-	return strings.ContainsFunc(h.property, unicode.IsLetter) && !spell.IsDatum(h.property) && slices.ContainsFunc(wordOfName.FindAllString(h.property, -1), func(word string) bool {
+	return strings.ContainsFunc(h.property, unicode.IsLetter) && !parse.IsDatum(h.property) && slices.ContainsFunc(wordOfName.FindAllString(h.property, -1), func(word string) bool {
 		return slices.Contains(words, strings.ToLower(word))
 	})
 }

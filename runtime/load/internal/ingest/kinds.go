@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 )
 
 // kinds is a set of the types that could hold some cells.
@@ -45,11 +45,11 @@ const (
 // kindsOf returns the types besides STRING that could hold a cell, which are none for a word. It is stricter than
 // the parsers, which have a declared type to go by: it gives canString for a code, such as 007, +15551234 or 10.0.0.1.
 func (f *file) kindsOf(text []byte) (kinds, doubt) {
-	text = spell.PlainMinus(text)
-	if len(text) > 1 && text[0] == '+' && spell.Digits(text[1:]) > 0 {
+	text = parse.PlainMinus(text)
+	if len(text) > 1 && text[0] == '+' && parse.Digits(text[1:]) > 0 {
 		const shortestPhone = 7
 		found, why := f.kindsOf(text[1:])
-		if found&canDouble == 0 || spell.Digits(text[1:]) >= shortestPhone {
+		if found&canDouble == 0 || parse.Digits(text[1:]) >= shortestPhone {
 			return canString, noDoubt
 		} else if found&canInt != 0 {
 			found |= canBeCode
@@ -57,7 +57,7 @@ func (f *file) kindsOf(text []byte) (kinds, doubt) {
 		return found, why
 	}
 	digits := bytes.TrimPrefix(text, []byte("-"))
-	whole := spell.Digits(digits)
+	whole := parse.Digits(digits)
 	if whole == 0 && !bytes.HasPrefix(digits, []byte(".")) {
 		return wordKinds(text), noDoubt
 	}
@@ -83,9 +83,9 @@ func (f *file) numberKinds(text []byte, bare bool) (kinds, doubt) {
 		case err != nil, !settled && plain != nil && points == 0 && (marks > 1 || marks == 1 && f.Delim != ';') && !bytes.Equal(plain, text):
 			return canInt | canDouble, commas
 		}
-		text, bare = plain, len(plain) > 0 && spell.Digits(plain[1:]) == len(plain)-1 && plain[0] != '.'
+		text, bare = plain, len(plain) > 0 && parse.Digits(plain[1:]) == len(plain)-1 && plain[0] != '.'
 	}
-	n, whole := spell.Int(text)
+	n, whole := parse.Int(text)
 	switch {
 	case whole && bare:
 		return canInt | canDouble, roundedIf(n < -exactFloats || n > exactFloats)
@@ -94,8 +94,8 @@ func (f *file) numberKinds(text []byte, bare bool) (kinds, doubt) {
 	case bare:
 		return 0, noDoubt
 	}
-	if x, ok := spell.Float(text, 64); ok && !math.IsInf(x, 0) {
-		return canDouble, roundedIf(!spell.Exact(text, x))
+	if x, ok := parse.Float(text, 64); ok && !math.IsInf(x, 0) {
+		return canDouble, roundedIf(!parse.Exact(text, x))
 	}
 	return 0, noDoubt
 }
@@ -124,7 +124,7 @@ func wordKinds(text []byte) kinds {
 }
 
 func dateKinds(text []byte) kinds {
-	switch at, ok := spell.Instant(text, 0); {
+	switch at, ok := parse.Instant(text, 0); {
 	case !ok:
 		return 0
 	case at.Nanosecond()%1000 != 0:

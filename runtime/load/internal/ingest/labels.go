@@ -7,15 +7,15 @@ import (
 
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 // labelText returns text that two rows share only if they have the same labels. It is valid until the next call.
 func (r *reader) labelText() []byte {
 	r.scratch = r.scratch[:0]
 	for _, column := range r.labels {
-		r.scratch = append(append(r.scratch, r.row.Cells[column].Spelling()...), 0)
+		r.scratch = append(append(r.scratch, r.row.Cells[column].AsText()...), 0)
 	}
 	return r.scratch
 }
@@ -23,7 +23,7 @@ func (r *reader) labelText() []byte {
 // rowLabels returns the row's sorted, distinct labels, or its type if it has one.
 func (r *reader) rowLabels() (labels []string, _ error) {
 	add := func(cell source.Cell) {
-		if label := spell.Trim(cell.Spelling()); len(label) > 0 {
+		if label := parse.Trim(cell.AsText()); len(label) > 0 {
 			labels = append(labels, string(label))
 		}
 	}
@@ -38,7 +38,7 @@ func (r *reader) rowLabels() (labels []string, _ error) {
 		case r.edges:
 			add(cell)
 		default:
-			for label := range bytes.SplitSeq(cell.Spelling(), r.listDelim) {
+			for label := range bytes.SplitSeq(cell.AsText(), r.listDelim) {
 				add(source.Cell{Text: label})
 			}
 		}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 // findMark returns the option decimal, or else the mark that the first rows' numbers show. Where they show neither
@@ -21,7 +21,7 @@ func (f *file) findMark() byte {
 	for _, c := range f.Columns {
 		for _, cell := range c.Sample {
 			if strings.ContainsAny(cell, ".,") && strings.Count(cell, ".") != 3 { // as an address has
-				shown[spell.Mark(spell.PlainMinus(source.Bytes(cell)))] = true
+				shown[parse.Mark(parse.PlainMinus(source.Bytes(cell)))] = true
 			}
 		}
 	}
@@ -36,14 +36,14 @@ func (f *file) findMark() byte {
 }
 
 func (f *file) integer(text []byte) (runtime.Value, error) {
-	if n, ok := spell.Int(text); ok {
+	if n, ok := parse.Int(text); ok {
 		return runtime.IntValue(n), nil
 	}
 	plain, err := f.plain(text)
-	if f.options.Decimal == "" && spell.Doubtful(text) {
+	if f.options.Decimal == "" && parse.Doubtful(text) {
 		err = errDecimal(text)
 	}
-	n, ok := spell.Int(plain)
+	n, ok := parse.Int(plain)
 	if !ok && err == nil {
 		err = errNot(text, "an integer of at most 64 bits")
 	}
@@ -52,27 +52,27 @@ func (f *file) integer(text []byte) (runtime.Value, error) {
 
 func (f *file) float(text []byte, bits int) (runtime.Value, error) {
 	if f.mark == '.' {
-		if x, ok := spell.Float(text, bits); ok {
+		if x, ok := parse.Float(text, bits); ok {
 			return runtime.FloatValue(x), nil
 		}
 	}
 	plain, err := f.plain(text)
-	x, ok := spell.Float(plain, bits)
+	x, ok := parse.Float(plain, bits)
 	if !ok && err == nil {
 		err = errNot(text, "a number such as 1234.5")
 	}
 	return runtime.FloatValue(x), err
 }
 
-// plain respells a number with a point and no other separator. Of other text it makes what no parser takes.
+// plain rewrites a number with a point and no other separator. Of other text it makes what no parser takes.
 //
 // Without the option decimal, no separator that could be a decimal mark is taken to set off thousands, and a decimal
 // comma is refused where a number such as 1.234 would be taken for a fraction.
 func (f *file) plain(text []byte) ([]byte, error) {
 	mark, settled := f.mark, f.options.Decimal != ""
-	switch own := spell.Mark(text); {
+	switch own := parse.Mark(text); {
 	case settled:
-	case spell.Doubtful(text):
+	case parse.Doubtful(text):
 		if text[len(text)-4] != mark || mark == ',' && f.Delim != ';' {
 			return nil, errDecimal(text)
 		}
@@ -81,7 +81,7 @@ func (f *file) plain(text []byte) ([]byte, error) {
 	default:
 		mark = cmp.Or(own, '.')
 	}
-	if plain, ok := spell.Plain(text, mark); ok {
+	if plain, ok := parse.Plain(text, mark); ok {
 		return plain, nil
 	} else if bytes.ContainsAny(text, ".,") {
 		return nil, nil
@@ -96,7 +96,7 @@ func errDecimal(text []byte) error {
 
 // decimalFor returns the likelier decimal mark of a number whose separator is in doubt.
 func decimalFor(text []byte) string {
-	if spell.Mark(text) == ',' || bytes.IndexByte(text, ',') < 0 {
+	if parse.Mark(text) == ',' || bytes.IndexByte(text, ',') < 0 {
 		return ","
 	}
 	return "."

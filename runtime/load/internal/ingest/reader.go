@@ -9,8 +9,8 @@ import (
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 // A reader is one goroutine's place in a file.
@@ -32,7 +32,7 @@ func (r *reader) position(column int) runtime.Position {
 	return runtime.Position{File: r.path, Line: r.row.Line, Column: column + 1}
 }
 
-func (r *reader) quote(column int) string { return source.Quote(r.row.Cells[column].Spelling()) }
+func (r *reader) quote(column int) string { return source.Quote(r.row.Cells[column].AsText()) }
 
 // A lastRow is the line of one, or 0, and whether it looks like totals.
 type lastRow struct {
@@ -70,7 +70,7 @@ func (r *reader) visitAll(run source.Run, visit func() error) (last lastRow, _ e
 func (r *reader) clear(texts []string) {
 	for i := range r.row.Cells {
 		c := &r.row.Cells[i]
-		if (c.Value == nil || c.Text != nil || c.Value.Kind() == runtime.KindString) && slices.Contains(texts, source.String(spell.Trim(c.Spelling()))) {
+		if (c.Value == nil || c.Text != nil || c.Value.Kind() == runtime.KindString) && slices.Contains(texts, source.String(parse.Trim(c.AsText()))) {
 			*c = source.Cell{}
 		}
 	}
@@ -92,8 +92,8 @@ func (r *reader) isTotals() bool {
 	if !slices.ContainsFunc(totalsWords, func(total string) bool { return len(word) == len(total) && strings.EqualFold(word, total) }) {
 		return false
 	}
-	numbers := slices.DeleteFunc(slices.Clone(cells[1:]), func(c source.Cell) bool { return len(spell.Trim(c.Text)) == 0 })
-	return len(numbers) > 0 && !slices.ContainsFunc(numbers, func(c source.Cell) bool { return !spell.IsDatum(source.String(spell.Trim(c.Text))) })
+	numbers := slices.DeleteFunc(slices.Clone(cells[1:]), func(c source.Cell) bool { return len(parse.Trim(c.Text)) == 0 })
+	return len(numbers) > 0 && !slices.ContainsFunc(numbers, func(c source.Cell) bool { return !parse.IsDatum(source.String(parse.Trim(c.Text))) })
 }
 
 func (f *file) errTotals(line int) error {

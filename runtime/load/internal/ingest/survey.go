@@ -8,8 +8,8 @@ import (
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 // maxTables bounds the inferred tables of each kind, which a label column full of names would make without end.
@@ -102,7 +102,7 @@ func (s *survey) newWorker(r *reader) worker {
 			guesses[i].see(r, i)
 		}
 		for _, i := range s.unnamed {
-			if len(spell.Trim(r.row.Cells[i].Spelling())) > 0 {
+			if len(parse.Trim(r.row.Cells[i].AsText())) > 0 {
 				return r.errorf(i, "the column has no name; %s; pass over lines above the header with %s",
 					s.describeHeader(), copyoption.Advice("skip", "1"))
 			}

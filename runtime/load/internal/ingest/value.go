@@ -9,8 +9,8 @@ import (
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
 )
 
 // value reads a cell of the current row as a type. A string in the result is a view of the run's text. Ranges
@@ -18,7 +18,7 @@ import (
 func (r *reader) value(column int, t *abi.Type) (runtime.Value, error) {
 	c := &r.row.Cells[column]
 	if c.Value == nil && t.Kind == abi.Int64 { // most cells are such keys
-		if n, ok := spell.Int(c.Text); ok {
+		if n, ok := parse.Int(c.Text); ok {
 			return runtime.IntValue(n), nil
 		}
 	}
@@ -35,7 +35,7 @@ func (r *reader) value(column int, t *abi.Type) (runtime.Value, error) {
 // key is value for a key or an endpoint. Stray spaces would make two nodes of one, so only quotes keep them.
 func (r *reader) key(column int, t *abi.Type) (runtime.Value, error) {
 	if c := &r.row.Cells[column]; c.Value == nil && !c.Quoted {
-		return r.parse(spell.Trim(c.Text), false, column, t)
+		return r.parse(parse.Trim(c.Text), false, column, t)
 	}
 	return r.value(column, t)
 }
@@ -83,7 +83,7 @@ func (r *reader) parse(cell []byte, quoted bool, column int, t *abi.Type) (runti
 		}
 		return runtime.StringValue(source.String(cell)), nil
 	}
-	text := spell.Trim(cell)
+	text := parse.Trim(cell)
 	switch kind := t.Kind.Wide(); {
 	case len(text) == 0 && (kind != abi.List || !quoted):
 		return runtime.Value{}, nil
@@ -92,11 +92,11 @@ func (r *reader) parse(cell []byte, quoted bool, column int, t *abi.Type) (runti
 		found, _ := r.kindsOf(text)
 		g.allow(found)
 		return r.parse(cell, quoted, column, new(abi.Of(g.kind())))
-	case kind == abi.List && (t.Elem.Kind == abi.String || !spell.Missing(text)):
+	case kind == abi.List && (t.Elem.Kind == abi.String || !parse.Missing(text)):
 		return r.list(cell, column, t.Elem)
 	}
 	value, err := r.scalar(text, column, t.Kind)
-	if err != nil && spell.Missing(text) {
+	if err != nil && parse.Missing(text) {
 		return runtime.Value{}, nil
 	}
 	return value, err
@@ -105,13 +105,13 @@ func (r *reader) parse(cell []byte, quoted bool, column int, t *abi.Type) (runti
 func (r *reader) scalar(text []byte, column int, kind abi.Kind) (runtime.Value, error) {
 	switch kind.Wide() {
 	case abi.Int64:
-		return r.integer(spell.PlainMinus(text))
+		return r.integer(parse.PlainMinus(text))
 	case abi.Double:
-		return r.float(spell.PlainMinus(text), 8*abi.CellBytes(kind))
+		return r.float(parse.PlainMinus(text), 8*abi.CellBytes(kind))
 	case abi.Date, abi.Timestamp:
 		return r.temporal(text, column, kind)
 	case abi.Bool:
-		b, ok := spell.Bool(text)
+		b, ok := parse.Bool(text)
 		if b && r.style != plain && r.header[column].hint == canBool && string(text) != "true" {
 			return runtime.Value{}, cellErrorf("under this header only true is true, so %s would be false; write true or false", source.Quote(text))
 		} else if !ok {
@@ -140,7 +140,7 @@ func (r *reader) list(text []byte, column int, elem *abi.Type) (runtime.Value, e
 		case bracketed && !item.Quoted && (word == "null" || word == "NULL" || word == "None"):
 		case bracketed && item.Quoted && elem.Kind == abi.Any:
 			values[i] = runtime.StringValue(word)
-		case numbers && r.options.Decimal != "," && bytes.ContainsAny(spell.Trim(item.Text), ", "):
+		case numbers && r.options.Decimal != "," && bytes.ContainsAny(parse.Trim(item.Text), ", "):
 			err = cellErrorf("%s is not one item of a list of numbers; name what separates them, as with %s",
 				source.Quote(item.Text), copyoption.Advice("list_delim", ","))
 		default:
@@ -155,12 +155,12 @@ func (r *reader) list(text []byte, column int, elem *abi.Type) (runtime.Value, e
 
 // items splits a list. Under Neptune's and neo4j-admin's headers, brackets around strings are text. Only in Neptune's
 // files does a backslash make the delimiter text; elsewhere it may end a path.
-func (f *file) items(list []byte, elem *abi.Type) (items []spell.Item, bracketed bool) {
+func (f *file) items(list []byte, elem *abi.Type) (items []parse.Item, bracketed bool) {
 	delim := []byte(",")
 	if bytes.Contains(list, f.listDelim) && (f.options.ListDelim != "" || !bytes.Contains(list, delim)) {
 		delim = f.listDelim
 	}
-	if items, bracketed = spell.Bracketed(spell.Trim(list), delim); len(list) == 0 || bracketed && (f.style == plain || elem.Kind != abi.String) {
+	if items, bracketed = parse.Bracketed(parse.Trim(list), delim); len(list) == 0 || bracketed && (f.style == plain || elem.Kind != abi.String) {
 		return items, bracketed
 	}
 	items = nil
@@ -168,13 +168,13 @@ func (f *file) items(list []byte, elem *abi.Type) (items []spell.Item, bracketed
 		if last := len(items) - 1; last >= 0 && f.style == neptune && bytes.HasSuffix(items[last].Text, []byte(`\`)) {
 			items[last].Text = slices.Concat(bytes.TrimSuffix(items[last].Text, []byte(`\`)), f.listDelim, part)
 		} else {
-			items = append(items, spell.Item{Text: part})
+			items = append(items, parse.Item{Text: part})
 		}
 	}
 	return items, false
 }
 
-// A cellError says that a cell does not spell a value of its type.
+// A cellError says that a cell does not parse as a value of its type.
 type cellError struct{ message string }
 
 func (e *cellError) Error() string { return e.message }

@@ -19,8 +19,8 @@ type Cell struct {
 	Inexact bool
 }
 
-// Spelling returns the text of a cell of any format.
-func (c *Cell) Spelling() []byte {
+// AsText returns the text of a cell of any format.
+func (c *Cell) AsText() []byte {
 	switch {
 	case c.Value == nil || c.Text != nil:
 		return c.Text

@@ -12,7 +12,7 @@ import (
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 )
 
 // delimited is the runs of CSV and its kin.
@@ -44,7 +44,7 @@ func openDelimited(text *chunker, options *abi.Copy, layout Layout) (*Table, err
 	}
 	for i, cell := range row.Cells {
 		c := &table.Columns[i]
-		if c.Name = string(spell.Trim(cell.Text)); table.Headless {
+		if c.Name = string(parse.Trim(cell.Text)); table.Headless {
 			c.Name, c.Sample = Unnamed(i), append(c.Sample, c.Name)
 		}
 	}
@@ -168,7 +168,7 @@ func (h *headerRow) mayBe(row *Row) bool {
 func (h *headerRow) repeatedBy(row *Row) (bool, error) {
 	same := true
 	for i, cell := range row.Cells {
-		name := String(spell.Trim(cell.Text))
+		name := String(parse.Trim(cell.Text))
 		if rest, marked := strings.CutPrefix(name, byteOrderMark); marked {
 			name = strings.Trim(rest, `"`)
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 )
 
 // jsonText is what is left of text that package json has found valid, so reading it needs no checks. That
@@ -103,11 +103,11 @@ func (t *jsonText) value(depth int, inexact *bool) (runtime.Value, error) {
 // number leaves as text one that is out of range.
 func number(text []byte, inexact *bool) runtime.Value {
 	if !bytes.ContainsAny(text, ".eE") {
-		if n, ok := spell.Int(text); ok {
+		if n, ok := parse.Int(text); ok {
 			return runtime.IntValue(n)
 		}
-	} else if f, ok := spell.Float(text, 64); ok {
-		*inexact = *inexact || !spell.Exact(text, f)
+	} else if f, ok := parse.Float(text, 64); ok {
+		*inexact = *inexact || !parse.Exact(text, f)
 		return runtime.FloatValue(f)
 	}
 	*inexact = true

@@ -11,7 +11,7 @@ import (
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 )
 
 // jsonLines is the runs of a file with an object on each line. Its columns are their keys, in order of appearance.
@@ -105,7 +105,7 @@ func (r *jsonRun) object() (jsonText, error) {
 		}
 		r.at += length
 		r.line++
-		switch object := spell.Trim(line); {
+		switch object := parse.Trim(line); {
 		case len(object) == 0:
 		case !utf8.Valid(line):
 			return nil, &Error{r.line - 1, 1, errEncoding(line, "windows-1252")}

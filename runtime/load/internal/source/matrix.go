@@ -11,7 +11,7 @@ import (
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 )
 
 var (
@@ -56,7 +56,7 @@ func openMatrix(text *chunker, edges bool) (*Table, error) {
 	return table, nil
 }
 
-func isEntry(line []byte) bool { return len(spell.Trim(line)) > 0 && !allComments.has(line) }
+func isEntry(line []byte) bool { return len(parse.Trim(line)) > 0 && !allComments.has(line) }
 
 func (m *matrix) Next(Run) (Run, error) {
 	text, err := m.next(nil, wholeLines)
@@ -89,7 +89,7 @@ func (r *matrixRun) Next(row *Row) error {
 	var at [2]int64
 	for i, most := range r.matrix.size {
 		var ok bool
-		if at[i], ok = spell.Int(row.Cells[i].Text); !ok || at[i] < 1 || at[i] > most {
+		if at[i], ok = parse.Int(row.Cells[i].Text); !ok || at[i] < 1 || at[i] > most {
 			return &Error{row.Line, i + 1, fmt.Errorf("%s is not an index from 1 to %d", Quote(row.Cells[i].Text), most)}
 		}
 	}

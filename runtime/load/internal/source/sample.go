@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 )
 
 // sampleRows is how many rows decide a file's dialect and its header.
@@ -64,7 +64,7 @@ func sniff(text []byte, edges bool) (sample, error) {
 // mixed reports whether a row's first two cells hold another delimiter, or the delimiter looks like a comma in prose.
 func (s sample) mixed() bool {
 	return s.last.spaced(s.delim) || slices.ContainsFunc(s.last.cells[:2], func(cell string) bool {
-		return strings.ContainsAny(cell, usualDelims) && !spell.IsDatum(cell)
+		return strings.ContainsAny(cell, usualDelims) && !parse.IsDatum(cell)
 	})
 }
 
@@ -82,7 +82,7 @@ func newSample(text []byte, delim byte) sample {
 			continue
 		}
 		for i := 0; !r.broken && i < len(row.Cells); i++ {
-			r.cells = append(r.cells, strings.TrimPrefix(String(spell.Trim(row.Cells[i].Text)), byteOrderMark))
+			r.cells = append(r.cells, strings.TrimPrefix(String(parse.Trim(row.Cells[i].Text)), byteOrderMark))
 		}
 		s.rows = append(s.rows, r)
 	}
@@ -131,12 +131,12 @@ func (r sampleRow) filled() int {
 }
 
 // wordy reports whether a row could be a header.
-func (r sampleRow) wordy() bool { return !r.broken && !slices.ContainsFunc(r.cells, spell.IsDatum) }
+func (r sampleRow) wordy() bool { return !r.broken && !slices.ContainsFunc(r.cells, parse.IsDatum) }
 
 // numbered reports whether a row starts with two whole numbers.
 func (r sampleRow) numbered() bool {
 	return len(r.cells) > 1 && !slices.ContainsFunc(r.cells[:2], func(cell string) bool {
-		_, ok := spell.Int(spell.PlainMinus(Bytes(cell)))
+		_, ok := parse.Int(parse.PlainMinus(Bytes(cell)))
 		return !ok
 	})
 }

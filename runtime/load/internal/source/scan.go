@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 )
 
 // A dialect is how a file separates its cells.
@@ -141,7 +141,7 @@ func (s *scanner) skipLine() {
 // blank reports whether a row is empty. Programs write a row of nulls with "" as its first cell, so that it is not.
 func blank(row *Row) bool {
 	for i := range row.Cells {
-		if c := &row.Cells[i]; len(spell.Trim(c.Text)) > 0 || c.Quoted && (i > 0 || len(c.Text) > 0) {
+		if c := &row.Cells[i]; len(parse.Trim(c.Text)) > 0 || c.Quoted && (i > 0 || len(c.Text) > 0) {
 			return false
 		}
 	}

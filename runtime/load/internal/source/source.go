@@ -10,7 +10,7 @@ import (
 
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/spell"
+	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 )
 
 // The limits of every format.
@@ -53,14 +53,14 @@ type Column struct {
 
 // Filled returns the cells of the sample that hold a value.
 func (c *Column) Filled() []string {
-	return slices.DeleteFunc(slices.Clone(c.Sample), func(cell string) bool { return cell == "" || spell.Missing(Bytes(cell)) })
+	return slices.DeleteFunc(slices.Clone(c.Sample), func(cell string) bool { return cell == "" || parse.Missing(Bytes(cell)) })
 }
 
 // NamesData reports whether the name is a word above numbers or dates, and so is hardly a cell like them.
 func (c Column) NamesData() bool {
 	cells := c.Filled()
-	return c.Name != "" && !spell.IsDatum(c.Name) && !spell.Missing(Bytes(c.Name)) && len(cells) > 0 &&
-		!slices.ContainsFunc(cells, func(cell string) bool { return !spell.IsDatum(cell) })
+	return c.Name != "" && !parse.IsDatum(c.Name) && !parse.Missing(Bytes(c.Name)) && len(cells) > 0 &&
+		!slices.ContainsFunc(cells, func(cell string) bool { return !parse.IsDatum(cell) })
 }
 
 // Runs cuts a file into runs of rows, which can then be read side by side. It is for one goroutine at a time.

@@ -1,4 +1,4 @@
-package spell
+package parse
 
 import (
 	"bytes"
@@ -50,7 +50,7 @@ func scientificInt(text []byte) (int64, bool) {
 	return int64(f), ok && len(fraction) <= exponent && exponent < scientificDigits
 }
 
-// PlainMinus respells the minus sign of typeset text and of Nordic locales.
+// PlainMinus rewrites the minus sign of typeset text and of Nordic locales.
 func PlainMinus(text []byte) []byte {
 	const minus = "\u2212"
 	if len(text) > len(minus) && string(text[:len(minus)]) == minus {
@@ -77,7 +77,7 @@ func Digits(text []byte) (n int) {
 // Float reads a number with a point and no other separator.
 func Float(text []byte, bits int) (float64, bool) {
 	for _, c := range text {
-		if c == '_' || c|0x20 == 'x' || c == ',' { // Go's own spellings, and a failure that would allocate
+		if c == '_' || c|0x20 == 'x' || c == ',' { // Go's own notations, and a failure that would allocate
 			return 0, false
 		}
 	}
@@ -118,7 +118,7 @@ func Mark(text []byte) byte {
 	}
 }
 
-// Plain respells a number whose decimal mark is a given one, '.' or ',', for [Int] and [Float]: with a point,
+// Plain rewrites a number whose decimal mark is a given one, '.' or ',', for [Int] and [Float]: with a point,
 // and without what separates its thousands.
 func Plain(text []byte, mark byte) (plain []byte, ok bool) {
 	rest := unsigned(text)

@@ -5,25 +5,25 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
-// desk is a resident coordinator, which takes requests from its post; see abi.Resident.
-type desk struct {
+// residentCoordinator takes requests from its channel; see abi.Resident.
+type residentCoordinator struct {
 	*coordinator
-	server          *server
-	post, own, left kernel.Ptr
-	// rung is the first word of the bell that was last answered, or is being.
+	server             *server
+	channel, own, left kernel.Ptr
+	// rung is the first word of the doorbell that was last answered, or is being.
 	rung kernel.U64
 	// busy is set during a request, and warm once there has been one, which is still in the frame.
 	busy, warm kernel.Bool
 }
 
-func (d *desk) mailbox() kernel.Ptr { return d.post.Plus(abi.ChannelMailbox) }
+func (d *residentCoordinator) mailbox() kernel.Ptr { return d.channel.Plus(abi.ChannelMailbox) }
 
-func (d *desk) chooseGraph(body func(*Graph)) {
+func (d *residentCoordinator) chooseGraph(body func(*Graph)) {
 	graphs := d.server.graphs
 	d.B.Switch(d.rung.U32(), len(graphs), func(i int) { body(graphs[i]) })
 }
 
-func bellIndex(word kernel.U64) kernel.U32 {
+func doorbellIndex(word kernel.U64) kernel.U32 {
 	return word.Shr(abi.DoorbellIndexShift).U32().Mask(abi.DoorbellIndexMask)
 }
 
@@ -31,17 +31,17 @@ func bellIndex(word kernel.U64) kernel.U32 {
 const eagerPolls = 16
 
 // listen waits for a request, unless there is one, and sets the frame up for it.
-func (d *desk) listen(stop *kernel.Label) {
+func (d *residentCoordinator) listen(stop *kernel.Label) {
 	b, lane := d.B, d.B.Lane()
 	b.If(d.busy.Not(), func() {
-		b.Comment("wait for the bell")
+		b.Comment("wait for the doorbell")
 		answered := d.mailbox().Plus(abi.MailboxReply + wordBytes*abi.ReplyCall).Relaxed().System()
 		b.If(d.warm.Not(), func() { d.rung.Set(answered.U64().FromLane(b.U32(0))) })
 		word, isPatch, polls := b.U64(0).Var(), b.Bool(false).Var(), b.U32(0).Var()
 		b.Loop("listen", func(heard *kernel.Label) {
-			word.Set(d.post.Index(lane, wordBytes).Relaxed().System().U64())
+			word.Set(d.channel.Index(lane, wordBytes).Relaxed().System().U64())
 			head := word.FromLane(b.U32(0))
-			isPatch.Set(lane.Minus(1).Lt(bellIndex(head)).And(bellIndex(head).IsNot(abi.DoorbellReload)))
+			isPatch.Set(lane.Minus(1).Lt(doorbellIndex(head)).And(doorbellIndex(head).IsNot(abi.DoorbellReload)))
 			stale := isPatch.And(word.Xor(head).Shr(abi.DoorbellRingShift).IsNot(0))
 			b.If(head.Ne(d.rung).And(stale.InAnyLane().Not()), func() {
 				d.rung.Set(head)
@@ -57,7 +57,7 @@ func (d *desk) listen(stop *kernel.Label) {
 			stop.Break()
 		})
 		b.SyncWarp() // the first lane has finished with the last request's frame
-		b.IfElse(d.warm.And(bellIndex(d.rung).IsNot(abi.DoorbellReload)), func() { d.patch(word, isPatch) }, d.reload)
+		b.IfElse(d.warm.And(doorbellIndex(d.rung).IsNot(abi.DoorbellReload)), func() { d.patch(word, isPatch) }, d.reload)
 		d.start(d.mailbox(), d.own)
 		b.If(d.Request(abi.RequestInputBytes).IsNot(0), d.acquire)
 		for _, count := range []kernel.U32{d.resume, d.queued, d.soloTasks, d.postedTasks} {
@@ -68,29 +68,29 @@ func (d *desk) listen(stop *kernel.Label) {
 	})
 }
 
-// acquire pairs with the host's store of the bell's first word, for what is not in the bell.
-func (d *desk) acquire() {
+// acquire pairs with the host's store of the doorbell's first word, for what is not in the doorbell.
+func (d *residentCoordinator) acquire() {
 	d.B.If(d.B.Lane().Is(0), func() { d.B.Fence(kernel.System) })
 	d.B.SyncWarp()
 }
 
-func (d *desk) patch(word kernel.U64, isPatch kernel.Bool) {
+func (d *residentCoordinator) patch(word kernel.U64, isPatch kernel.Bool) {
 	b := d.B
 	b.If(isPatch, func() {
-		index := bellIndex(word)
+		index := doorbellIndex(word)
 		first := kernel.Select(index.Below(abi.DoorbellParam), b.U32(uint32(2*d.wordFacts())), b.U32(2*wordParams))
 		d.requestWord(0).Index(first.Add(index.Mask(abi.DoorbellParam-1)), 4).Store(word.U32())
 	})
 }
 
-func (d *desk) reload() {
+func (d *residentCoordinator) reload() {
 	d.acquire()
 	paramsAt := d.B.U32(0).Var()
 	d.chooseGraph(func(g *Graph) { paramsAt.Set(d.B.U32(uint32(g.factBytes()))) })
 	d.receive(d.mailbox(), d.request.Bytes-wordBytes*d.wordFacts(), paramsAt)
 }
 
-func (d *desk) finish(*kernel.Label) {
+func (d *residentCoordinator) finish(*kernel.Label) {
 	d.B.If(d.B.Lane().Is(0), func() { d.reply(d.mailbox(), d.rung) })
 	d.busy.Set(d.B.Bool(false))
 }

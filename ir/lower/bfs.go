@@ -13,12 +13,12 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// flood is one breadth-first search from all rows together, with a mark for each node of the graph. A mark is the
+// bfs is one breadth-first search from all rows together, with a mark for each node of the graph. A mark is the
 // epoch at which the node was last reached, and each level takes a new epoch, so marks are never cleared.
 //
 // A level is one task: it visits the edges in one fan, and pushes those of each new node into the other. Small
-// levels in a row share a task and an epoch; see sprint.
-type flood struct {
+// levels in a row share a task and an epoch; see blockBFS.
+type bfs struct {
 	*lowerer
 	*logical.Repeat
 	input stream
@@ -40,13 +40,13 @@ type flood struct {
 const (
 	_ = iota // pushing
 	pulling
-	sprinting
+	inBlock
 )
 
-func (l *lowerer) flood(s stream, step *physical.Step, w *logical.Repeat) stream {
+func (l *lowerer) bfs(s stream, step *physical.Step, w *logical.Repeat) stream {
 	g := l.G
 	l.marks = 1
-	f := &flood{
+	f := &bfs{
 		lowerer: l, Repeat: w, input: s, found: l.arena.NewBuffer(4), at: l.hidden("at"),
 		levelStart: g.NewVar("level start"), before: g.NewVar("before"), depth: g.NewVar("depth"), way: g.NewVar("way"), skipped: g.NewVar("skipped"),
 	}
@@ -81,7 +81,7 @@ func (l *lowerer) flood(s stream, step *physical.Step, w *logical.Repeat) stream
 
 // levels appends the loop over them. If a later step may soon have enough, that gets each level's nodes as they are found.
 // It returns the first of the nodes that are to be given.
-func (f *flood) levels(early bool) (first func() kernel.U64) {
+func (f *bfs) levels(early bool) (first func() kernel.U64) {
 	b, g := f.B, f.G
 	level := task.Task{Name: "level", Comment: f.String(), Body: f.level, Prepare: f.prepareLevel}
 	turn := func() kernel.Bool {
@@ -107,24 +107,24 @@ func (f *flood) levels(early bool) (first func() kernel.U64) {
 }
 
 // marksStart reports whether the starts count as reached. If not, they are found like any node, by a cycle.
-func (f *flood) marksStart() bool { return f.Min == 0 || f.SkipStart }
+func (f *bfs) marksStart() bool { return f.Min == 0 || f.SkipStart }
 
-func (f *flood) mark(node kernel.U32) kernel.Ptr {
+func (f *bfs) mark(node kernel.U32) kernel.Ptr {
 	return value.At(f.G.Request(abi.RequestMarks)).Index(node, 4).Relaxed()
 }
 
 // claim marks a node, and drops the row unless this lane is the first to do so.
-func (f *flood) claim(r *row, node kernel.U32) {
+func (f *bfs) claim(r *row, node kernel.U32) {
 	r.drop.BreakIf(kernel.AtomicMax(f.mark(node), f.G.Epoch.U32()).Gt(f.before.U32()))
 }
 
-func (f *flood) nextEpoch() { f.G.Epoch.Set(f.G.Epoch.Get().Plus(1)) }
+func (f *bfs) nextEpoch() { f.G.Epoch.Set(f.G.Epoch.Get().Plus(1)) }
 
-func (f *flood) nodes() kernel.U64 { return f.nodeCount(f.NodeTables()) }
+func (f *bfs) nodes() kernel.U64 { return f.nodeCount(f.NodeTables()) }
 
-// pushEdges queues the edges of new nodes at a depth, unless the search ends there. The sprint, which may be nil,
+// pushEdges queues the edges of new nodes at a depth, unless the search ends there. The block search, which may be nil,
 // gets the first choice of them. All lanes must call it.
-func (f *flood) pushEdges(p *pipe, node value.Value, live kernel.Bool, depth kernel.U64, s *sprint) {
+func (f *bfs) pushEdges(p *pipe, node value.Value, live kernel.Bool, depth kernel.U64, s *blockBFS) {
 	f.B.If(reached(f.Repeat, depth).Not(), func() {
 		r := rowOf([]*typed.Var{f.at}, []value.Value{node})
 		f.runs(f.next.spread, r, live, func(first, count kernel.U32, backward kernel.Bool) {
@@ -137,14 +137,14 @@ func (f *flood) pushEdges(p *pipe, node value.Value, live kernel.Bool, depth ker
 }
 
 // discover returns the end of a pipeline that finds new nodes.
-func (f *flood) discover(depth func() kernel.U64, s *sprint) func(*pipe, []value.Value, kernel.Bool) {
+func (f *bfs) discover(depth func() kernel.U64, s *blockBFS) func(*pipe, []value.Value, kernel.Bool) {
 	return func(p *pipe, node []value.Value, live kernel.Bool) {
 		f.pushEdges(p, node[0], live, depth(), s)
 		f.found.Append(p.Warp, live, func(at kernel.Ptr) { at.Store(node[0].Number()) })
 	}
 }
 
-func (f *flood) seed(s stream) {
+func (f *bfs) seed(s stream) {
 	const note = "start the search"
 	open := func(rows kernel.U64) {
 		f.before.Set(f.G.Epoch.Get())
@@ -179,7 +179,7 @@ func (f *flood) seed(s stream) {
 }
 
 // seedAlone starts from one node, in the coordinator's thread.
-func (f *flood) seedAlone(node value.Value) {
+func (f *bfs) seedAlone(node value.Value) {
 	if f.marksStart() {
 		f.found.AppendAlone().Store(node.Number())
 	}
@@ -196,7 +196,7 @@ const (
 	pullGain  = 2
 )
 
-func (f *flood) prepareLevel() kernel.U64 {
+func (f *bfs) prepareLevel() kernel.U64 {
 	f.next.Reset()
 	f.nextEpoch()
 	f.depth.Set(f.depth.Get().Add(f.skipped.Get()).Plus(1))
@@ -206,13 +206,13 @@ func (f *flood) prepareLevel() kernel.U64 {
 	f.levelStart.Set(found)
 	// Looking at every mark costs about as much as pushing one edge for every four.
 	pull := frontier.Times(pullShare).Gt(all).And(edges.Gt(all.Sub(found).Times(pullGain).Add(all.Shr(2))))
-	sprints := f.maySprint()
-	f.way.Set(kernel.Select(sprints, f.B.U64(sprinting), pull.U64().Times(pulling)))
-	return kernel.Select(sprints, f.G.WholeBlock(), kernel.Select(pull, all, edges))
+	small := f.fitsBlock()
+	f.way.Set(kernel.Select(small, f.B.U64(inBlock), pull.U64().Times(pulling)))
+	return kernel.Select(small, f.G.WholeBlock(), kernel.Select(pull, all, edges))
 }
 
 // test drops a step that the walk's conditions refuse.
-func (f *flood) test(r *row) {
+func (f *bfs) test(r *row) {
 	if f.only != nil {
 		f.only.load(r, f.B.U32(0))
 		f.inherit(r, f.input.origins)
@@ -222,19 +222,19 @@ func (f *flood) test(r *row) {
 	}
 }
 
-func (f *flood) level(w *task.Warp) {
+func (f *bfs) level(w *task.Warp) {
 	p := f.newPipe(w)
 	f.B.IfElse(f.way.U32().Is(pulling), func() {
 		f.pump(p, stream{at: openNothing}, sink{note: "pull: queue the nodes that have a parent", take: f.pull, put: f.discover(f.depth.Get, nil)})
 	}, func() {
-		s := f.newSprint(p)
+		s := f.newBlockBFS(p)
 		from, to := s.start()
 		s.pump(from, to, f.next.stream(f.edges, stream{}, ""), "push: queue the new ends of the frontier's edges")
 		f.B.If(s.on, s.run)
 	})
 }
 
-func (f *flood) push(_ *pipe, r *row) []value.Value {
+func (f *bfs) push(_ *pipe, r *row) []value.Value {
 	f.test(r)
 	f.claim(r, r.number(f.Node))
 	return []value.Value{r.get(f.Node)}
@@ -242,7 +242,7 @@ func (f *flood) push(_ *pipe, r *row) []value.Value {
 
 // pull looks for an edge to a node from one that an earlier level reached. Such a parent is in the frontier, or the
 // node would have been reached before.
-func (f *flood) pull(p *pipe, r *row) []value.Value {
+func (f *bfs) pull(p *pipe, r *row) []value.Value {
 	parent := f.hidden("parent")
 	r.set(f.Node, value.Element(f.Widest(abi.Node), p.item))
 	r.drop.BreakIf(f.mark(p.item).U32().Gt(f.before.U32()))

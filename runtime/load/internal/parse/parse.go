@@ -1,6 +1,6 @@
-// Package spell reads the ways in which people write numbers, booleans, dates and lists. It goes by one cell, and
+// Package parse reads the ways in which people write numbers, booleans, dates and lists. It goes by one cell, and
 // says where that is not enough.
-package spell
+package parse
 
 import "bytes"
 
