@@ -10,6 +10,7 @@ import (
 	fullcase "golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
+	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/value"
 )
@@ -55,7 +56,7 @@ func runeMapOf(mapping func(rune) rune) func() runeMap {
 
 func (m runeMap) apply(e *value.Env, r kernel.U32) kernel.U32 {
 	b := e.B
-	run := e.LowerBound(b.Data("runs", m.lasts), b.U32(0), b.U32(uint32(len(m.lasts)/4)), r)
+	run := device.LowerBound(b.Data("runs", m.lasts), b.U32(0), b.U32(uint32(len(m.lasts)/4)), r)
 	return r.Add(b.Data("moves", m.moves).Index(run.Times(2).Add(r.Mask(1)), 4).U32())
 }
 
@@ -106,7 +107,7 @@ func toUpper(c Call) value.Value {
 	b := c.B
 	return caseChange{"to_upper", upperCase(), 'a', 'A', 4}.apply(c, func(_ value.Str, w writer, r, _, _, mapped kernel.U32) {
 		table, count := b.Data("expansions", expansions()), uint32(len(expansions())/12)
-		i := c.LowerBound(table, b.U32(0), b.U32(count-1), r)
+		i := device.LowerBound(table, b.U32(0), b.U32(count-1), r)
 		b.If(table.Index(i, 4).U32().Eq(r), func() {
 			capitals := table.Plus(4*int(count)).Index(i, 8)
 			rest := capitals.Plus(4).U32().U64().Shl(32).Or(capitals.U32().U64()).Var()

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/value"
 )
@@ -103,7 +104,7 @@ func runsOf(classify func(rune) uint32) func() runs {
 
 func (table runs) classOf(e *value.Env, r kernel.U32) kernel.U32 {
 	words := e.B.Data("classes", table)
-	run := e.LowerBound(words, e.B.U32(0), e.B.U32(uint32(len(table)/4)), r.Shl(classBits))
+	run := device.LowerBound(words, e.B.U32(0), e.B.U32(uint32(len(table)/4)), r.Shl(classBits))
 	return words.Index(run, 4).U32().Mask(1<<classBits - 1)
 }
 

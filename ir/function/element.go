@@ -25,7 +25,7 @@ var elements = family{
 	"type_node":       tableName(func(s *abi.Schema, table int) string { return s.Nodes[table].Name }),
 	"type_rel":        tableName(func(s *abi.Schema, table int) string { return s.Rels[table].Name }),
 	"start_node_rel":  func(c Call) value.Value { return value.Element(c.Result, c.Source(c.Args[0])) },
-	"end_node_rel":    func(c Call) value.Value { return value.Element(c.Result, c.Target(c.Args[0].Number())) },
+	"end_node_rel":    func(c Call) value.Value { return value.Element(c.Result, c.Storage.Target(c.Args[0].Number())) },
 }
 
 func elementID(c Call) value.Value { return value.Int(c.Args[0].Number().I64()) }

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"regexp/syntax"
 
+	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -168,7 +169,7 @@ func (m matcher) inSet(position, r kernel.U32) (in kernel.Bool) {
 	set := kernel.PtrTo(kernel.ReadOnly, m.classes).Index(position, 4).Addr()
 	m.e.Routine("in_set", kernel.Refs{&set, &r}, kernel.Refs{&in}, func(*kernel.Label) {
 		count := kernel.PtrTo(kernel.ReadOnly, set)
-		in.Set(m.e.LowerBound(count.Plus(4), r.Like(0), count.U32(), r.Plus(1)).Mask(1).IsNot(0))
+		in.Set(device.LowerBound(count.Plus(4), r.Like(0), count.U32(), r.Plus(1)).Mask(1).IsNot(0))
 	})
 	return in
 }

@@ -118,20 +118,6 @@ func (a array) exchange(other array) {
 	other.base.Set(mine)
 }
 
-// numbersOf returns the range of numbers from the first of some tables to the end of the last.
-func (l *lowerer) numbersOf(kind abi.Kind, tables []int) (first, count kernel.U32) {
-	if len(tables) == 0 {
-		return l.B.U32(0), l.B.U32(0)
-	}
-	firstOf, countOf := abi.NodeFirst, abi.NodeCount
-	if kind == abi.Rel {
-		firstOf, countOf = abi.RelFirst, abi.RelCount
-	}
-	last := tables[len(tables)-1]
-	first = l.Fact(firstOf, tables[0])
-	return first, l.Fact(firstOf, last).Add(l.Fact(countOf, last)).Sub(first)
-}
-
 // visit ends a stream in a task whose lanes work alone on their rows.
 func (l *lowerer) visit(s stream, name, note string, body func(p *pipe, r *row)) {
 	l.run(s, sink{name: name, note: note, take: func(p *pipe, r *row) []value.Value {

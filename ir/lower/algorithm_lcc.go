@@ -160,7 +160,7 @@ func (t *triangles) intersect(p *pipe, live kernel.Bool, short, long corner, wei
 			loop.BreakIf(i.Ge(short.count))
 			t.Tick()
 			mine := t.cells.at(short.first.Add(i)).U32()
-			from.Set(t.LowerBound(t.cells.at(b.U32(0)), from, end, mine.Mask(^uint32(1))))
+			from.Set(device.LowerBound(t.cells.at(b.U32(0)), from, end, mine.Mask(^uint32(1))))
 			loop.BreakIf(from.Eq(end))
 			theirs := t.cells.at(from).U32()
 			b.If(mine.Xor(theirs).Below(2), func() {

@@ -110,7 +110,7 @@ func (n *lists) firstSighting(edge *row, at place) {
 	b.Loop("parallel", func(loop *kernel.Label) {
 		loop.BreakIf(before.Eq(at.first))
 		before.Set(before.Minus(1))
-		loop.BreakIf(n.neighbours(at.backward).Index(before, 4).U32().Ne(other))
+		loop.BreakIf(n.Storage.Neighbours(at.backward).At(before).Ne(other))
 		edge.drop.BreakIf(n.passesAt(before, at.backward))
 		n.Tick()
 	})
@@ -120,18 +120,16 @@ func (n *lists) firstSighting(edge *row, at place) {
 }
 
 func (v *view) passesAt(position kernel.U32, backward kernel.Bool) kernel.Bool {
-	rel := position.Var()
-	v.B.If(backward.And(v.B.Bool(v.passing != nil)), func() { rel.Set(v.Array(abi.Incoming, 0, 0).Index(position, 4).U32()) })
-	return v.passes(rel)
+	return v.passes(v.Storage.RelAt(position, backward.And(v.B.Bool(v.passing != nil))))
 }
 
 // joins holds where cond does and the view has a relationship in an arm from one shown node to another.
 func (v *view) joins(node value.Value, other kernel.U32, arm logical.Arm, cond kernel.Bool) kernel.Bool {
 	b, backward := v.B, v.B.Bool(arm.Backward)
 	first, count := v.edgesAt(node, arm, cond.And(v.InTables(nodeIn(v.algo.NodeTables, other), arm.To)))
-	ends, end, found := v.neighbours(backward), first.Add(count), b.Bool(false).Var()
-	b.For("parallel", v.LowerBound(ends, first, end, other), end, func(position kernel.U32, loop *kernel.Label) {
-		loop.BreakIf(ends.Index(position, 4).U32().Ne(other))
+	ends, end, found := v.Storage.Neighbours(backward), first.Add(count), b.Bool(false).Var()
+	b.For("parallel", ends.Seek(other, first, end), end, func(position kernel.U32, loop *kernel.Label) {
+		loop.BreakIf(ends.At(position).Ne(other))
 		found.Set(v.passesAt(position, backward))
 		loop.BreakIf(found)
 		v.Tick()

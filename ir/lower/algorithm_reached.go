@@ -80,7 +80,7 @@ func (t *reach) grow(need kernel.U64) {
 	t.old.distances.exchange(t.now.distances)
 	t.old.rounds.exchange(t.now.rounds)
 
-	_, nodes := t.numbersOf(abi.Node, t.tables)
+	_, nodes := t.Storage.Span(abi.Node, t.tables)
 	pairs := t.rows.Get().Mul(nodes.U64())
 	hashed := need.Times(placesPerNeed).Max(b.U64(fewestPlaces)).Min(need.Times(2).Max(b.U64(mostPairs)))
 	dense := pairs.Le(hashed.Times(denseFactor).Min(b.U64(mostPairs)))
@@ -108,7 +108,7 @@ func (t *reach) move() {
 // placeOf returns the place of a pair, and takes one if it has none.
 func (t *reach) placeOf(owner, node kernel.U32) kernel.U32 {
 	b := t.B
-	first, nodes := t.numbersOf(abi.Node, t.tables)
+	first, nodes := t.Storage.Span(abi.Node, t.tables)
 	at := owner.Mul(nodes).Add(node.Sub(first)).Var()
 	b.If(t.now.dense.U32().Is(0), func() {
 		key, size := owner.U64().Shl(32).Or(node.U64()), t.now.size.U32()
@@ -131,7 +131,7 @@ func (t *reach) pairAt(at kernel.U32) (owner, node kernel.U32) {
 		owner.Set(key.Shr(32).U32())
 		node.Set(key.U32())
 	}, func() {
-		first, nodes := t.numbersOf(abi.Node, t.tables)
+		first, nodes := t.Storage.Span(abi.Node, t.tables)
 		owner.Set(at.Div(nodes))
 		node.Set(at.Sub(owner.Mul(nodes)).Add(first))
 	})

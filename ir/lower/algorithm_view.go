@@ -55,7 +55,7 @@ func (l *lowerer) newView(s stream, step *logical.Algorithm, live logical.Vars) 
 // extentOf has an index for each element of some tables, and a spare one after the last.
 func (v *view) extentOf(kind abi.Kind, tables []int) extent {
 	return func() (first, count kernel.U64) {
-		from, n := v.numbersOf(kind, tables)
+		from, n := v.Storage.Span(kind, tables)
 		return from.U64(), n.U64().Mul(v.only.Count.Get()).Plus(1)
 	}
 }
@@ -66,7 +66,7 @@ func (v *view) perNode(what string, size int) array {
 
 // spare is the number of no node in the view, yet an index of every array for nodes, unless the view is empty.
 func (v *view) spare() kernel.U32 {
-	first, count := v.numbersOf(abi.Node, v.algo.NodeTables)
+	first, count := v.Storage.Span(abi.Node, v.algo.NodeTables)
 	return first.Add(count)
 }
 

@@ -120,7 +120,7 @@ func (f *bfs) claim(r *row, node kernel.U32) {
 
 func (f *bfs) nextEpoch() { f.G.Epoch.Set(f.G.Epoch.Get().Plus(1)) }
 
-func (f *bfs) nodes() kernel.U64 { return f.nodeCount(f.NodeTables()) }
+func (f *bfs) nodes() kernel.U64 { return f.Storage.NodeCount(f.NodeTables()) }
 
 // pushEdges queues the edges of new nodes at a depth, unless the search ends there. The block search, which may be nil,
 // gets the first choice of them. All lanes must call it.
@@ -201,7 +201,7 @@ func (f *bfs) prepareLevel() kernel.U64 {
 	f.nextEpoch()
 	f.depth.Set(f.depth.Get().Add(f.skipped.Get()).Plus(1))
 	f.skipped.Set(f.B.U64(0))
-	all, found, edges := f.Fact(abi.NodeTotal, 0).U64(), f.found.Count.Get(), f.edges.Slots.Get()
+	all, found, edges := f.Storage.NodeTotal().U64(), f.found.Count.Get(), f.edges.Slots.Get()
 	frontier := found.Sub(f.levelStart.Get())
 	f.levelStart.Set(found)
 	// Looking at every mark costs about as much as pushing one edge for every four.

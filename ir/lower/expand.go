@@ -5,56 +5,27 @@ import (
 
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/storage"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-func (l *lowerer) offsets(arm logical.Arm) kernel.Ptr {
-	if arm.Backward {
-		return l.Array(abi.InOffsets, arm.Table, arm.Pair)
-	}
-	return l.Array(abi.OutOffsets, arm.Table, arm.Pair)
-}
-
-// neighbours points to the far ends of the edges, by position.
-func (l *lowerer) neighbours(backward kernel.Bool) kernel.Ptr {
-	switch {
-	case backward.IsTrue():
-		return l.Array(abi.Sources, 0, 0)
-	case backward.IsFalse():
-		return l.Array(abi.Targets, 0, 0)
-	}
-	return kernel.PtrTo(kernel.ReadOnly, kernel.Select(backward, l.Array(abi.Sources, 0, 0).Addr(), l.Array(abi.Targets, 0, 0).Addr()))
+// storageOf returns where an arm's edges are stored.
+func storageOf(arm logical.Arm) storage.Adjacency {
+	return storage.Adjacency{Table: arm.Table, Pair: arm.Pair, Backward: arm.Backward}
 }
 
 // edgesAt returns the positions of a node's edges in an arm, where cond holds.
 func (l *lowerer) edgesAt(node value.Value, arm logical.Arm, cond kernel.Bool) (first, count kernel.U32) {
 	first, count = l.B.U32(0).Var(), l.B.U32(0).Var()
-	l.B.If(cond.And(l.InTables(node, arm.From)), func() {
-		at := l.offsets(arm).Index(node.Number(), 4)
-		first.Set(at.U32())
-		count.Set(at.Plus(4).U32().Sub(first))
-	})
+	l.B.If(cond.And(l.InTables(node, arm.From)), func() { l.Storage.ReadRun(storageOf(arm), node, first, count) })
 	return first, count
 }
 
 // edgesTo narrows a run of edges to those that reach a node.
 func (l *lowerer) edgesTo(node kernel.U32, arm logical.Arm, first, count kernel.U32) (kernel.U32, kernel.U32) {
-	b, ends := l.B, l.neighbours(l.B.Bool(arm.Backward))
-	end := first.Add(count)
-	from := l.LowerBound(ends, first, end, node)
-	to := from.Var()
-	// Parallel edges are rare, so two looks usually settle it.
-	b.Block("run_found", func(found *kernel.Label) {
-		for range 2 {
-			found.BreakIf(to.Eq(end))
-			found.BreakIf(ends.Index(to, 4).U32().Ne(node))
-			to.Set(to.Plus(1))
-		}
-		to.Set(l.LowerBound(ends, to, end, node.Plus(1)))
-	})
-	return from, to.Sub(from)
+	return l.Storage.EdgesTo(storageOf(arm), node, first, count)
 }
 
 // adjacency is the spread from one node to the relationships and the nodes next to it.
@@ -66,10 +37,9 @@ func (l *lowerer) adjacency(arms logical.Arms, from, rel, to *typed.Var) spread 
 		},
 		backward: func(arm int) bool { return arms[arm].Backward },
 		bind: func(r *row, position kernel.U32, backward kernel.Bool) {
-			number := position.Var()
-			l.B.If(backward, func() { number.Set(l.Array(abi.Incoming, 0, 0).Index(position, 4).U32()) })
+			number := l.Storage.RelAt(position, backward)
 			r.set(rel, value.Element(abi.Type{Kind: abi.Rel, Tables: arms.Tables()}, number))
-			r.set(to, nodeIn(arms.Ends(), l.neighbours(backward).Index(position, 4).U32()))
+			r.set(to, nodeIn(arms.Ends(), l.Storage.Neighbours(backward).At(position)))
 		},
 	}
 }
@@ -136,7 +106,7 @@ func (l *lowerer) degree(r *row, s *logical.Expand) {
 			total.Set(total.Sub(loops.U64()))
 		}
 		for i, other := range s.Except {
-			excluded[i] = excluded[i].Or(l.isAmong(r.number(other), node, arm, first, count))
+			excluded[i] = excluded[i].Or(l.Storage.InRun(storageOf(arm), r.number(other), node, first, count))
 		}
 	}
 	for _, among := range excluded {
@@ -144,20 +114,4 @@ func (l *lowerer) degree(r *row, s *logical.Expand) {
 	}
 	r.drop.BreakIf(total.Is(0))
 	r.set(s.Count, value.Int(total.I64()))
-}
-
-// isAmong holds where a relationship is one of a node's run of edges in an arm.
-func (l *lowerer) isAmong(rel kernel.U32, node value.Value, arm logical.Arm, first, count kernel.U32) kernel.Bool {
-	if !arm.Backward {
-		return rel.Sub(first).Lt(count)
-	}
-	among := l.B.Bool(false).Var()
-	l.B.If(count.IsNot(0).And(l.Target(rel).Eq(node.Number())), func() {
-		// The pair's positions are its relationships' numbers.
-		firstNode := l.Fact(abi.NodeFirst, arm.From)
-		low := l.offsets(arm).Index(firstNode, 4).U32()
-		high := l.offsets(arm).Index(firstNode.Add(l.Fact(abi.NodeCount, arm.From)), 4).U32()
-		among.Set(rel.Ge(low).And(rel.Lt(high)))
-	})
-	return among
 }

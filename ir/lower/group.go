@@ -191,7 +191,7 @@ func (g *grouping) mostDistinct(r *row, exprs []*typed.Expr) func() kernel.U64 {
 	return func() kernel.U64 {
 		combinations := g.B.U64(1)
 		for _, tables := range nodes {
-			combinations = combinations.Mul(g.nodeCount(tables).Plus(1)) // and null
+			combinations = combinations.Mul(g.Storage.NodeCount(tables).Plus(1)) // and null
 		}
 		return combinations.Min(g.bound())
 	}

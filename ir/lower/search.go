@@ -86,7 +86,7 @@ func (k *search) level() {
 	g.ExitIf("the search is over", func() kernel.Bool { return k.frontierSize().Is(0).Or(k.isDeepest()) })
 	steps := k.fanOut(k.frontier().then("", false, k.skipFinished), k.String(), k.spread(), logical.VarsOf(k.tip))
 	most := func() kernel.U64 {
-		return k.links.Count.Get().Add(steps.size()).Min(k.owners().Mul(k.Fact(abi.NodeTotal, 0).U64()))
+		return k.links.Count.Get().Add(steps.size()).Min(k.owners().Mul(k.Storage.NodeTotal().U64()))
 	}
 	if k.window != nil {
 		g.ExitIf("the window has too many rows", func() kernel.Bool { return k.window.overflows(most()) })

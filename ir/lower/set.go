@@ -83,7 +83,7 @@ func (l *lowerer) fill(planned physical.Table) {
 // atMostKeys lowers a bound on a set's rows if its key is a node.
 func (l *lowerer) atMostKeys(set *typed.Set, bound kernel.U64) kernel.U64 {
 	if set.Keys == 1 && set.Columns[0].Type.Kind == abi.Node {
-		return bound.Min(l.nodeCount(l.TablesOf(set.Columns[0].Type)).Plus(1))
+		return bound.Min(l.Storage.NodeCount(l.TablesOf(set.Columns[0].Type)).Plus(1))
 	}
 	return bound
 }

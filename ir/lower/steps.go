@@ -84,7 +84,7 @@ func (l *lowerer) scan(s *logical.Scan) spread {
 	return spread{
 		arms: len(tables),
 		run: func(_ *row, arm int) (first, count kernel.U32) {
-			return l.Fact(abi.NodeFirst, tables[arm]), l.Fact(abi.NodeCount, tables[arm])
+			return l.Storage.First(abi.Node, tables[arm]), l.Storage.Count(abi.Node, tables[arm])
 		},
 		bind: func(r *row, position kernel.U32, _ kernel.Bool) { r.set(s.Node, nodeIn(tables, position)) },
 	}
@@ -93,30 +93,11 @@ func (l *lowerer) scan(s *logical.Scan) spread {
 // scanOnce is a scan from the one empty row, which needs no fan.
 func (l *lowerer) scanOnce(s *logical.Scan) stream {
 	tables := s.Tables.Indexes
-	nodes := stream{}.from(s.String(), func() kernel.U64 { return l.nodeCount(tables) }, func(r *row, item kernel.U32) {
-		node := item
-		for i, table := range tables {
-			first := l.Fact(abi.NodeFirst, table)
-			if i == 0 {
-				node = item.Add(first)
-				continue
-			}
-			// Past the end of one table, skip the gap to the next.
-			end := l.Fact(abi.NodeFirst, tables[i-1]).Add(l.Fact(abi.NodeCount, tables[i-1]))
-			node = kernel.Select(node.Lt(end), node, node.Add(first.Sub(end)))
-		}
-		r.set(s.Node, nodeIn(tables, node))
+	nodes := stream{}.from(s.String(), func() kernel.U64 { return l.Storage.NodeCount(tables) }, func(r *row, item kernel.U32) {
+		r.set(s.Node, nodeIn(tables, l.Storage.NodeAt(tables, item)))
 	})
 	nodes.scans = true
 	return nodes
-}
-
-func (l *lowerer) nodeCount(tables []int) kernel.U64 {
-	count := l.B.U32(0)
-	for _, table := range tables {
-		count = count.Add(l.Fact(abi.NodeCount, table))
-	}
-	return count.U64()
 }
 
 func (l *lowerer) lookup(s *logical.Lookup) spread {
@@ -129,7 +110,7 @@ func (l *lowerer) lookup(s *logical.Lookup) spread {
 				r.set(failed, value.Bool(fault))
 				return
 			}
-			r.drop.BreakIf(b.Bool(logical.MayFail(s.Key)).And(l.nodeCount(tables).Is(0)))
+			r.drop.BreakIf(b.Bool(logical.MayFail(s.Key)).And(l.Storage.NodeCount(tables).Is(0)))
 			r.set(key, l.eval(r, s.Key))
 		},
 		arms: len(tables), local: true, runNeeds: logical.VarsOf(key, onlyIf(s.Tentative, failed)),
@@ -144,8 +125,8 @@ func (l *lowerer) lookup(s *logical.Lookup) spread {
 			})
 			if s.Tentative {
 				b.If(r.get(failed).Bool(), func() {
-					first.Set(l.Fact(abi.NodeFirst, tables[arm]))
-					count.Set(l.Fact(abi.NodeCount, tables[arm]))
+					first.Set(l.Storage.First(abi.Node, tables[arm]))
+					count.Set(l.Storage.Count(abi.Node, tables[arm]))
 				})
 			}
 			return first, count

@@ -8,15 +8,17 @@ import (
 
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/storage"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
 // Env is the setting of one kernel's values.
 type Env struct {
-	B      *kernel.Builder
-	G      *task.Graph
-	Schema *abi.Schema
+	B       *kernel.Builder
+	G       *task.Graph
+	Schema  *abi.Schema
+	Storage *storage.Graph
 
 	// reachable holds the tables whose elements the query can meet, and escaped those whose elements it has put,
 	// so far, where the static type loses sight of them.
@@ -39,7 +41,10 @@ type Tables struct{ Nodes, Rels []int }
 
 // NewEnv returns the Env for a query that can meet elements of these tables only.
 func NewEnv(g *task.Graph, schema *abi.Schema, reachable Tables) *Env {
-	return &Env{B: g.B, G: g, Schema: schema, reachable: reachable, routines: map[string]*routine{}, reserved: g.NewUnorderedVar("heap reserved")}
+	return &Env{
+		B: g.B, G: g, Schema: schema, Storage: storage.New(g, schema), reachable: reachable,
+		routines: map[string]*routine{}, reserved: g.NewUnorderedVar("heap reserved"),
+	}
 }
 
 // Faults explains the reply codes from abi.FirstFault up.

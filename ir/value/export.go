@@ -60,8 +60,7 @@ func (e *Env) detoured(address kernel.U64) kernel.U64 { return address.Add(e.out
 func (e *Env) exportString(s Str, top kernel.U64) (copied Str) {
 	e.Routine("export_string", kernel.Refs{&s.Addr, &top}, kernel.Refs{&copied.Addr}, func(done *kernel.Label) {
 		copied.Addr.Set(s.Addr)
-		start, end := e.Array(abi.Dictionary, 0, 0).Addr(), e.Array(abi.DictionaryEnd, 0, 0).Addr()
-		done.BreakIf(s.Addr.Ge(start).And(s.Addr.Lt(end)))
+		done.BreakIf(e.Storage.InDictionary(s.Addr))
 		count := words(s.Len()).Plus(1)
 		copied.Addr.Set(e.allocOutput(count.U64().Times(8), top))
 		e.B.For("word", count.Like(0), count, func(i kernel.U32, _ *kernel.Label) {
@@ -111,7 +110,7 @@ func (e *Env) record(element Value) Seq {
 	record := b.U64(0).Var()
 	target := b.U32(0)
 	if element.Kind() == abi.Rel {
-		target = e.Target(element.Number())
+		target = e.Storage.Target(element.Number())
 	}
 	e.ByTable(element, nil, func(table int) {
 		items := make([]Value, abi.ElementColumns)
