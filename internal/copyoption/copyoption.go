@@ -129,6 +129,11 @@ func Advice(name, value string) string {
 	return fmt.Sprintf("%s=%s in the COPY, or --option %s=%s", name, written, name, value)
 }
 
+// NeedsQuotes reports whether a string must be in quotes for the loader to read it from CSV as it is.
+func NeedsQuotes(text string) bool {
+	return text == "" || strings.ContainsAny(text, ",;\t\"\r\n") || strings.TrimSpace(text) != text
+}
+
 var extensions = map[string]string{
 	".parquet": Parquet, ".parq": Parquet, ".pq": Parquet,
 	".arrow": Arrow, ".arrows": Arrow, ".feather": Arrow, ".ipc": Arrow,

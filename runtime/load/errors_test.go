@@ -119,6 +119,18 @@ func TestErrors(t *testing.T) {
 		{typed("DOUBLE"), folder{"n.csv": "id;x\n1;1.200\n2;34\n"}, [2]string{"n.csv:2:2:", "decimal=','"}, runtime.ErrType},
 		{typed("DOUBLE"), folder{"n.csv": "id\tx\n" + numbered("%d\t1.234\n", 200) + "-1\t0,5\n"}, [2]string{"n.csv:202:2:", "decimal=','"}, runtime.ErrType},
 		{typed("DATE"), folder{"n.csv": "id,x\n1,2024-03-01T22:00-02:00\n"}, [2]string{"n.csv:2:2:", "time of day"}, runtime.ErrType},
+		{
+			"CREATE NODE TABLE N(name STRING PRIMARY KEY, city STRING); COPY N FROM 'n.csv';",
+			folder{"n.csv": "alice,london\nbob,paris\n"},
+			[2]string{"n.csv:1:1:", "header=false"},
+			nil,
+		},
+		{
+			"CREATE NODE TABLE N(name STRING, city STRING); COPY N FROM 'a.csv'; COPY N FROM 'b.csv';",
+			folder{"a.csv": "name,city\ncy,rome\n", "b.csv": "alice,london\nbob,paris\n"},
+			[2]string{"b.csv:1:1:", "header=false"},
+			nil,
+		},
 		{typed("INT64"), folder{"n.csv": "id,x\n1,5\nTotal,5\n"}, [2]string{"n.csv:3:1:", "totals='skip'"}, nil},
 		{typed("INT64"), folder{"n.csv": "row,code,x\n1,2,5\n"}, [2]string{"n.csv:1:1:", "key='row'"}, nil},
 		{people + "COPY E FROM 'e.csv';", folder{"e.csv": "n,a,b,w\n9,1,2,3\n"}, [2]string{"e.csv:1:", "source="}, nil},

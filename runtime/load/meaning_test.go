@@ -91,8 +91,32 @@ func TestInferredGraphs(t *testing.T) {
 		"Total kept": {
 			folder{"n": "name,v\nShell,2\nTotal,1\n"}, map[string]string{"totals": "keep"}, "MATCH (n) RETURN sum(n.v)", "3",
 		},
-		"a row of nulls, and an empty one": {
-			folder{"n": "a,b\nx,1\n\"\",\n,\n\"\",\"\"\n"}, nil, allNodes, "(); ({a: ''}); ({a: 'x', b: 1})",
+		"sums without a label": {
+			folder{"n": "name,v,w\na,5,0.5\n,7,1\n,12,1.5\n"}, map[string]string{"totals": "skip"}, "MATCH (n) RETURN sum(n.v)", "12",
+		},
+		"sums kept": {
+			folder{"n": "name,v\na,5\nb,7\n,12\n"}, map[string]string{"totals": "keep"}, "MATCH (n) RETURN sum(n.v)", "24",
+		},
+		"a last row without a name": {
+			folder{"n": "name,v\na,5\nb,7\n,12\n,3\n"}, nil, "MATCH (n) RETURN sum(n.v)", "27",
+		},
+		"a key that is a sum": {
+			folder{"n": "name,id\na,1\nb,2\n,3\n"}, nil, "MATCH (n) RETURN n.id", "1; 2; 3",
+		},
+		"empty rows": {
+			folder{"n": "a,b\nx,1\n\"\",\n,\n\n"}, nil, allNodes, "({a: ''}); ({a: 'x', b: 1})",
+		},
+		"empty rows among quoted text": {
+			folder{"n": "\"a\"\n\"x\"\n\n", "n2": "\"a\",\"b\"\n,\n"}, nil, allNodes, "({a: 'x'})",
+		},
+		"a row of nulls": {
+			folder{"n": "\"a\",b\nx,1\n\"\",\n,\n\n"}, nil, allNodes, "(); ({a: ''}); ({a: 'x', b: 1})",
+		},
+		"a header of words": {
+			folder{"n": "species,habitat\nfox,wood\nowl,barn\n", "e": "src,dst\nfox,owl\n"}, nil, "MATCH (n) RETURN n.habitat", "'barn'; 'wood'",
+		},
+		"a key that is also its column's name": {
+			folder{"n": "word,kind\n" + numbered("w%d,noun\n", 200) + "word,noun\n", "e": "src,dst\nword,w1\n"}, nil, "MATCH (a)-->() RETURN a.word", "'word'",
 		},
 		"a header in a comment": {
 			folder{"n": "# name,city\nAnn,Oslo\n"}, map[string]string{"skip": "0"}, "MATCH (n) RETURN n.city", "'Oslo'",
@@ -172,6 +196,15 @@ func TestAmbiguousFilesAreRefused(t *testing.T) {
 		{folder{"e": "ann,bo\ncy,di\n"}, "e:1:1:", "--option header="},
 		{folder{"e": "n1,n2\nn2,n3\n"}, "e:1:1:", "--option header="},
 		{folder{"n": "ann,30\nbo,41\n"}, "n:1:1:", "--option header="},
+		{folder{"n": "alice,london\nbob,paris\n", "e": "src,dst\nbob,alice\n"}, "n:1:1:", "--option header="},
+		{folder{"n": "alice,london\nbob,paris\n", "n2": ":ID,:LABEL\nacme,Firm\n", "e": "src,dst\nalice,acme\n"}, "n:1:1:", "endpoint at e:2:1"},
+		{folder{"n": "alice,london\nbob,paris\ncy,london\n"}, "n:1:1:", "--option header="},
+		{folder{"n": "alice,true\nbob,false\n"}, "n:1:1:", "--option header="},
+		{folder{"n": "name,v,mean\na,5,1\nb,7,2\n,12,1.5\n"}, "n:4:1:", "--option totals="},
+		{folder{"n": "name;v\na;0,1\nb;0,2\n;0,3\n;\n"}, "n:4:1:", "--option totals="},
+		{folder{"n": "name,v\n" + numbered("a,%d\n", 50_000) + ",1249975000\n"}, "n:50002:1:", "--option totals="},
+		{folder{"e": "payer,payee,memo\n1,2,rent\n"}, "e:1:", "--option source="},
+		{folder{"e": `{"txn": 9, "payer": 1, "payee": 2}`}, "e:", "--option source="},
 		{folder{"n": "a@example.com,Ann\nb@example.com,Bo\n"}, "n:1:1:", "--option header="},
 		{folder{"e": "src,amount\n1,2\n"}, "e:1:", "--option source="},
 		{folder{"n": "v\n5\n-\n"}, "n:3:1:", "among numbers"},

@@ -55,12 +55,14 @@ func TestTypesKeepTheirValues(t *testing.T) {
 		{decimal(9, 2), `["1.50", "-0.05", "3.00"]`, "", "-0.05; 1.5; 3.0"},
 		{decimal(9, 2), `["1.50", "-0.05", "0.00"]`, "STRING", "'-0.05'; '0.00'; '1.50'"},
 		{decimal(38, 18), `["0.100000000000000000", "123456.789012345670000000"]`, "", "0.1; 123456.78901234567"},
-		{decimal(38, 18), `["0.1", "0.100000000000000001"]`, "", "'0.100000000000000000'; '0.100000000000000001'"},
+		{decimal(38, 18), `["0.1", "0.100000000000000001"]`, "STRING", "'0.100000000000000000'; '0.100000000000000001'"},
 		{decimal(38, 2), `["12345678901234567.01"]`, "DOUBLE", runtime.FloatValue(12345678901234567.01).String()},
 		{decimal(38, 9), `["9007199254740993", "1"]`, "INT64", "1; 9007199254740993"},
 		{decimal(38, 0), `["9007199254740993"]`, "", "9007199254740993"},
 		{decimal(38, 0), `["99999999999999999999", "1"]`, "", "'1'; '99999999999999999999'"},
-		{arrowgo.ListOf(decimal(38, 2)), `[["12345678901234567.01"]]`, "", "['12345678901234567.01']"},
+		{arrowgo.ListOf(decimal(38, 2)), `[["12345678901234567.01", "1.50"], null]`, "STRING[]", "['12345678901234567.01', '1.50']; null"},
+		{arrowgo.ListOf(arrowgo.ListOf(decimal(9, 2))), `[[["3.00"], []]]`, "STRING[][]", "[['3.00'], []]"},
+		{arrowgo.ListOf(decimal(9, 2)), `[["1.50"]]`, "", "[1.5]"},
 		{&arrowgo.Decimal32Type{Precision: 5, Scale: -2}, `["1200"]`, "", "1200"},
 		{extensions.NewBool8Type(), `[true, false, null]`, "", "false; null; true"},
 		{arrowgo.DenseUnionOf(members, codes), `[[7, 1], [3, "a"], [7, null], [7, 2]]`, "ANY", "'a'; 1; 2; null"},
@@ -74,6 +76,27 @@ func TestTypesKeepTheirValues(t *testing.T) {
 		}
 		if got := strings.Join(answer(t, schema, "MATCH (n) RETURN n.v").SortedLines(), "; "); got != c.want {
 			t.Errorf("%v %s as %q: got %s, want %s", c.typ, c.json, c.declared, got, c.want)
+		}
+	}
+}
+
+func TestLongDecimalsAreNotInferred(t *testing.T) {
+	t.Chdir(t.TempDir())
+	decimal := &arrowgo.Decimal128Type{Precision: 38, Scale: 18}
+	for brackets, c := range map[string]column{
+		"":   {"v", decimal, `["9.5", "0.100000000000000001"]`},
+		"[]": {"v", arrowgo.ListOf(decimal), `[["9.5"], ["0.100000000000000001"]]`},
+	} {
+		for format, content := range files(t, batchOf(t, memory.DefaultAllocator, c)) {
+			must(t, os.WriteFile("n", content, 0o600))
+			_, err := load.Infer(t.Context(), []load.File{{Path: "n"}}, nil)
+			if err == nil || !strings.HasPrefix(err.Error(), "n:2:1:") || !strings.Contains(err.Error(), "types=v:DOUBLE"+brackets+",") {
+				t.Errorf("%s of %v: got %v, want an error that names types", format, c.typ, err)
+			}
+			schema := inferred(t, []load.File{{Path: "n", Options: map[string]string{"types": "v:STRING" + brackets}}}, nil)
+			if got := answer(t, schema, "MATCH (n) RETURN n.v").SortedLines()[1]; strings.Trim(got, "[]") != "'9.500000000000000000'" {
+				t.Errorf("%s of %v: got %s, want every digit", format, c.typ, got)
+			}
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
@@ -56,30 +57,29 @@ func writeJSON(out *bytes.Buffer, g grid) {
 }
 
 // CSV writes a header and the rows. Null is an empty cell and the empty string a quoted one, as the loader reads
-// them. A row of nulls starts with a quoted cell too, since readers pass over an empty row. Unless raw is set, text
-// that a spreadsheet would run or change gets an apostrophe in front.
+// them. The loader passes over empty rows unless one name of the header is in quotes that it does not need, so a row of
+// nulls brings those. Unless raw is set, text that a spreadsheet would run or change gets an apostrophe in front.
 //
 // A file has one header, so a subgraph's nodes and edges share a table.
 func CSV(w io.Writer, result *runtime.Result, raw bool) error {
 	g := wholeGrid(result)
 	var out bytes.Buffer
-	line := func(cell func(column int) runtime.Value) {
-		start := out.Len()
-		for column := range g.columns {
-			if column > 0 {
-				out.WriteByte(',')
-			}
-			out.WriteString(csvCell(cell(column), raw))
-		}
-		if commas := len(g.columns) - 1; out.Len()-start == commas {
-			out.Truncate(start)
-			out.WriteString(`""` + strings.Repeat(",", commas))
-		}
-		out.WriteByte('\n')
-	}
-	line(func(column int) runtime.Value { return runtime.StringValue(g.columns[column]) })
+	cells, nulls := make([]string, len(g.columns)), false
 	for row := range g.rows {
-		line(func(column int) runtime.Value { return g.value(row, column) })
+		for column := range cells {
+			cells[column] = csvCell(g.value(row, column), raw)
+		}
+		line := strings.Join(cells, ",")
+		nulls = nulls || len(line) < len(cells)
+		out.WriteString(line + "\n")
+	}
+	for column, name := range g.columns {
+		if cells[column] = csvCell(runtime.StringValue(name), raw); nulls && cells[column][0] != '"' {
+			cells[column], nulls = `"`+cells[column]+`"`, false
+		}
+	}
+	if _, err := io.WriteString(w, strings.Join(cells, ",")+"\n"); err != nil {
+		return err
 	}
 	return flush(w, &out)
 }
@@ -101,7 +101,7 @@ func csvCell(value runtime.Value, raw bool) string {
 	if !raw && value.Kind() == runtime.KindString && notText.MatchString(text) {
 		text = "'" + text
 	}
-	if text == "" || strings.ContainsAny(text, ",;\t\"\r\n") || strings.TrimSpace(text) != text {
+	if copyoption.NeedsQuotes(text) {
 		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	return text

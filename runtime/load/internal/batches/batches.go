@@ -106,7 +106,13 @@ func (r *runs) advance() (err error) {
 		if r.Select == nil {
 			i = field
 		}
-		r.cells[field] = columnCells{fieldCells(r.Schema.Field(field), r.batch.Column(i)), decimalTexts(r.batch.Column(i))}
+		a := r.batch.Column(i)
+		r.cells[field] = columnCells{value: fieldCells(r.Schema.Field(field), a), text: decimalTexts(a)}
+		if texts := decimalsAsText(a); texts != nil && r.columns[field].WantsText {
+			r.cells[field] = columnCells{value: texts}
+		} else {
+			r.cells[field].decimals = texts != nil
+		}
 	}
 	for _, index := range r.ranges {
 		r.cells = append(r.cells, columnCells{value: index.cells(r.rows)})
@@ -145,6 +151,8 @@ type columnCells struct {
 	value cell
 	// text is nil unless the values would be formatted otherwise than the file has them, as 1.5 for the decimal 1.50.
 	text func(row int) string
+	// decimals says that the values, or their items, are what decimalValue gives.
+	decimals bool
 }
 
 type run struct {
@@ -172,7 +180,7 @@ func (r *run) read(row *source.Row) (err error) {
 	for i, column := range r.cells {
 		var c source.Cell
 		if r.values[i] = column.value(r.at); !r.values[i].IsNull() {
-			if c.Value = &r.values[i]; column.text != nil {
+			if c.Value, c.Inexact = &r.values[i], column.decimals && longFraction(r.values[i]); column.text != nil {
 				c.Text = source.Bytes(column.text(r.at))
 			}
 		}

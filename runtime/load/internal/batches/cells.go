@@ -58,7 +58,11 @@ func cellsOf(a arrow.Array) cell {
 	if a.DataType().ID() == arrow.NULL {
 		return null
 	}
-	valid := validCells(a)
+	return orNull(a, validCells(a))
+}
+
+// orNull keeps from valid the rows of an array that are null.
+func orNull(a arrow.Array, valid cell) cell {
 	if a.NullN() == 0 {
 		return valid
 	}

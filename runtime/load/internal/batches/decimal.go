@@ -1,6 +1,7 @@
 package batches
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,6 +30,30 @@ func decimalTexts(a arrow.Array) func(row int) string {
 	}
 	scale := int(a.DataType().(arrow.DecimalType).GetScale())
 	return func(row int) string { return scaled(unscaled(row), scale) }
+}
+
+// decimalsAsText gives decimals, or lists of them, as text. It is nil for any other array.
+func decimalsAsText(a arrow.Array) cell {
+	switch a := a.(type) {
+	case *array.Dictionary:
+		if values := decimalsAsText(a.Dictionary()); values != nil {
+			return orNull(a, func(row int) runtime.Value { return values(a.GetValueIndex(row)) })
+		}
+	case array.ListLike:
+		if items := decimalsAsText(a.ListValues()); items != nil {
+			return orNull(a, listCells(a, items))
+		}
+	}
+	if texts := decimalTexts(a); texts != nil {
+		return orNull(a, func(row int) runtime.Value { return runtime.StringValue(texts(row)) })
+	}
+	return nil
+}
+
+// longFraction reports whether decimalValue has left a fraction as text, in a value or among its items.
+func longFraction(v runtime.Value) bool {
+	return v.Kind() == runtime.KindString && strings.Contains(v.Text(), ".") ||
+		v.Kind() == runtime.KindList && slices.ContainsFunc(v.List(), longFraction)
 }
 
 func scaled(unscaled string, scale int) string {

@@ -28,19 +28,22 @@ func nestedCells(a arrow.Array) cell {
 	case *array.Map:
 		return mapCells(a)
 	case array.ListLike:
-		items := fieldCells(a.DataType().(arrow.ListLikeType).ElemField(), a.ListValues())
-		return func(row int) runtime.Value {
-			start, end := a.ValueOffsets(row)
-			var list []runtime.Value
-			for at := start; at < end; at++ {
-				list = append(list, items(int(at)))
-			}
-			return runtime.ListValue(list...)
-		}
+		return listCells(a, fieldCells(a.DataType().(arrow.ListLikeType).ElemField(), a.ListValues()))
 	case *array.Struct:
 		return structCells(a)
 	default:
 		return nil
+	}
+}
+
+func listCells(a array.ListLike, items cell) cell {
+	return func(row int) runtime.Value {
+		start, end := a.ValueOffsets(row)
+		var list []runtime.Value
+		for at := start; at < end; at++ {
+			list = append(list, items(int(at)))
+		}
+		return runtime.ListValue(list...)
 	}
 }
 

@@ -48,8 +48,10 @@ type file struct {
 	style  style
 	// lead is the part whose header says which columns are the key or the endpoints. The others go by its names.
 	lead *file
-	// borrowed says that the header is that of another part.
-	borrowed bool
+	// borrowed says that the header is that of another part, and assumed that nothing shows it not to be a node.
+	borrowed, assumed bool
+	// sumsLine is set for a table of nodes without a key; see [file.watchSums].
+	sumsLine func() int
 	// labels are the columns of labels or types.
 	labels    []int
 	listDelim []byte
@@ -134,19 +136,23 @@ func (f *file) empty() bool { return len(f.Columns) == 0 }
 
 func (f *file) hasRows() bool { return f.Format != copyoption.CSV || len(f.Columns[0].Sample) > 0 }
 
-// search shows see every cell of the input, and reports whether it could.
+// reread shows see every row of a part, in order, and reports whether it could.
+func (in *input) reread(p part, see func(*reader)) bool {
+	return p.regular && in.read(p, func(f *file) error {
+		return f.each(progress.With(in.ctx, nil), nil, func(r *reader) worker {
+			return worker{visit: func() error { see(r); return nil }, commit: func() error { return nil }}
+		})
+	}) == nil
+}
+
+// search is reread for every cell of every part.
 func (in *input) search(see func(cell []byte)) bool {
 	return !slices.ContainsFunc(in.parts, func(p part) bool {
-		return !p.regular || in.read(p, func(f *file) error {
-			return f.each(progress.With(in.ctx, nil), nil, func(r *reader) worker {
-				return worker{commit: func() error { return nil }, visit: func() error {
-					for i := range r.row.Cells {
-						see(parse.Trim(r.row.Cells[i].AsText()))
-					}
-					return nil
-				}}
-			})
-		}) != nil
+		return !in.reread(p, func(r *reader) {
+			for i := range r.row.Cells {
+				see(parse.Trim(r.row.Cells[i].AsText()))
+			}
+		})
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
@@ -46,14 +47,14 @@ func (f *file) judge(h header, s style) (bool, error) {
 	case s != plain, h.first(f.options.Key, f.options.Source, f.options.Target) >= 0, f.edges && (usual || len(h) < 2):
 		return true, nil
 	case !f.edges:
-		if expected || h.first("id") >= 0 || !h.hasDatum() && !h.recurs(0) {
-			return true, nil
+		if f.assumed = !expected && h.first("id") < 0; f.assumed && (h.hasDatum() || h.recurs(0) || !h.namesData() && h.amongCells()) {
+			return false, h.errFirstRow("a node")
 		}
-		return false, h.errFirstRow("a node")
+		return true, nil
 	case f.options.Delim != " " && h.countsColumns():
 		return false, h.errFirstRow("a relationship")
 	}
-	header := expected || h.namesEnds() || slices.ContainsFunc(h, func(c heading) bool { return c.NamesData() })
+	header := expected || h.namesEnds() || h.namesData()
 	if data := h.hasDatum() || h.recurs(0, 1); header != data {
 		return header, nil
 	}
@@ -76,6 +77,16 @@ var address = regexp.MustCompile(`\w@\w|://`)
 
 func (h header) hasDatum() bool {
 	return slices.ContainsFunc(h, func(c heading) bool { return parse.IsDatum(c.Name) || address.MatchString(c.Name) })
+}
+
+func (h header) namesData() bool { return slices.ContainsFunc(h, heading.NamesData) }
+
+// amongCells reports whether a cell of the first row comes again in its column, or is true or false above booleans.
+func (h header) amongCells() bool {
+	truth := func(cell string) bool { return strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false") }
+	return slices.ContainsFunc(h, func(c heading) bool {
+		return slices.Contains(c.Filled(), c.Name) || truth(c.Name) && slices.ContainsFunc(c.Sample, truth)
+	})
 }
 
 // countsColumns reports whether a row is 0, 1 and so on, as pandas names unnamed columns.
@@ -109,4 +120,31 @@ func (f *file) countListed(cells ...string) (listed int, known bool) {
 		})
 	})
 	return len(cells) - len(unseen), known
+}
+
+// An assumedHeader is the first row of a file of nodes, which is data after all if an endpoint is the name of its key.
+type assumedHeader struct {
+	key string
+	err error
+}
+
+// checkAssumed returns a check that a row's endpoints are not among the headers that were assumed.
+func (f *file) checkAssumed(headers []assumedHeader, ends [2]int) func(*reader) error {
+	listed := make([]func() (int, bool), len(headers))
+	for i, h := range headers {
+		listed[i] = sync.OnceValues(func() (int, bool) { return f.countListed(h.key) })
+	}
+	return func(r *reader) error {
+		for i, h := range headers {
+			for _, end := range ends {
+				if string(parse.Trim(r.row.Cells[end].AsText())) != h.key {
+					continue
+				}
+				if count, _ := listed[i](); count == 0 {
+					return fmt.Errorf("%w; it is an endpoint at %v", h.err, r.position(end))
+				}
+			}
+		}
+		return nil
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
@@ -250,7 +251,8 @@ func (g *guess) check(t abi.Type, key bool) error {
 	most := slices.Max(g.counts[numbers:])
 	switch family := numbers + slices.Index(g.counts[numbers:], most); {
 	case lossy.text != "" && !key:
-		return lossy.errorf("DOUBLE would round it; have that with %s, or keep the digits with STRING", lossy.advice("DOUBLE"))
+		list := strings.Repeat("[]", strings.Count(t.String(), "["))
+		return lossy.errorf("DOUBLE would round it; have that with %s, or keep the digits with STRING%s", lossy.advice("DOUBLE"+list), list)
 	case t.Kind == abi.List:
 		return g.items.check(*t.Elem, false)
 	case g.doubts[commas].text != "" && t.Kind != abi.String:

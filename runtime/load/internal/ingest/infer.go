@@ -20,6 +20,7 @@ type inference struct {
 	nodeInputs, edgeInputs []*input
 	nodes, rels            []*draft
 	orders                 orders
+	assumed                []assumedHeader
 	// loadKeys reads the keys of the nodes, the first time that relationships must search them.
 	loadKeys func() (*loader, error)
 }
@@ -100,6 +101,9 @@ func (in *inference) nodeFile(s *survey) error {
 		if key = s.header[column]; key.property == "" || key.role > roleKey {
 			return s.headerf(column, "the column holds no property, so it cannot be the key")
 		}
+		if s.lead.assumed && s.path == s.lead.path && !key.NamesData() {
+			in.assumed = append(in.assumed, assumedHeader{key.Name, s.headerf(0, "%w", s.header.errFirstRow("a node"))})
+		}
 	}
 	columns, err := s.properties(nil)
 	if err == nil {
@@ -148,6 +152,7 @@ func (in *inference) edgeFile(s *survey) error {
 	if err != nil {
 		return err
 	}
+	s.check = s.checkAssumed(in.assumed, ends)
 	columns, err := s.properties(ends[:])
 	if err == nil {
 		err = s.run(in.crew)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
 )
 
@@ -35,13 +36,13 @@ func (j *job) run() error {
 				return err
 			}
 		}
-		var used []int
+		var feeds []feed
 		for _, to := range j.sinks {
-			for _, feed := range to.feeds {
-				used = append(used, feed.from)
-			}
+			feeds = append(feeds, to.feeds...)
 		}
-		f.decodeOnly(used)
+		if f.decodeOnly(feeds); !slices.ContainsFunc(feeds, func(f feed) bool { return f.key }) {
+			f.watchSums()
+		}
 		return f.each(f.ctx, j.loader.crew, j.newCopier)
 	})
 }
@@ -56,13 +57,17 @@ func (j *job) release() {
 	}
 }
 
-// decodeOnly lets the format pass over all but some columns and the labels.
-func (f *file) decodeOnly(columns []int) {
+// decodeOnly lets the format pass over all but the labels and the columns of some feeds.
+func (f *file) decodeOnly(feeds []feed) {
 	for i := range f.Columns {
 		f.Columns[i].Unused = f.header[i].role != roleLabel
 	}
-	for _, column := range columns {
-		f.Columns[column].Unused = false
+	for _, feed := range feeds {
+		c, item := &f.Columns[feed.from], feed.typ
+		for item.Kind == abi.List {
+			item = item.Elem
+		}
+		c.Unused, c.WantsText = false, c.WantsText || item.Kind == abi.String
 	}
 }
 

@@ -36,7 +36,7 @@ const (
 	noDoubt doubt = iota
 	// rounded is for a cell that DOUBLE would change.
 	rounded
-	// inexact is for a number in JSON that no type would keep as one.
+	// inexact is for a number in JSON, or a decimal, that no type would keep as one.
 	inexact
 	// commas is for the likes of 1,2 and 100,200,300, which may be lists.
 	commas

@@ -54,7 +54,7 @@ func (f *file) each(ctx context.Context, c crew, newWorker func(*reader) worker)
 	p := &pass{ctx: ctx, file: f, crew: c, newWorker: newWorker, latest: make(chan struct{})}
 	close(p.latest)
 	p.group.Go(p.work)
-	if p.group.Wait(); p.err == nil && p.last.totals {
+	if p.group.Wait(); p.err == nil && (p.last.totals || p.last.sums && (!f.regular || f.sumsLine() == p.last.line)) {
 		p.err = f.errTotals(p.last.line)
 	}
 	return cmp.Or(context.Cause(ctx), p.err) // an interrupted search for the order of dates would blame a cell

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
@@ -34,10 +33,10 @@ func (r *reader) position(column int) runtime.Position {
 
 func (r *reader) quote(column int) string { return source.Quote(r.row.Cells[column].AsText()) }
 
-// A lastRow is the line of one, or 0, and whether it looks like totals.
+// A lastRow is the line of one, or 0, and whether it has the label of totals, or may be sums without one.
 type lastRow struct {
-	line   int
-	totals bool
+	line         int
+	totals, sums bool
 }
 
 func (r *reader) visitAll(run source.Run, visit func() error) (last lastRow, _ error) {
@@ -54,10 +53,11 @@ func (r *reader) visitAll(run source.Run, visit func() error) (last lastRow, _ e
 			r.clear(nulls)
 		}
 		found := watch && (len(r.row.Cells[0].Text) == 0 || r.row.Cells[0].Text[0] > '9') && r.isTotals()
-		if found && skip {
+		sums := watch && r.sumsLine != nil && r.mayBeSums()
+		if skip && (found || sums && r.sumsLine() == r.row.Line) {
 			continue
 		}
-		last = lastRow{r.row.Line, found}
+		last = lastRow{r.row.Line, found, sums}
 		if err := visit(); err != nil && found {
 			return last, r.errTotals(last.line)
 		} else if err != nil {
@@ -74,29 +74,4 @@ func (r *reader) clear(texts []string) {
 			*c = source.Cell{}
 		}
 	}
-}
-
-var totalsWords = []string{"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt"}
-
-// isTotals reports whether the row has a word such as Total, and after that only numbers.
-func (r *reader) isTotals() bool {
-	cells := r.row.Cells
-	for len(cells) > 1 && len(cells[0].Text) == 0 {
-		cells = cells[1:]
-	}
-	if first := cells[0].Text; len(first) == 0 || first[0]|0x20 != 't' && first[0]|0x20 != 's' && first[0]|0x20 != 'g' {
-		return false
-	}
-	word, _, _ := strings.Cut(source.String(cells[0].Text), "(")
-	word = strings.TrimRight(word, ": ")
-	if !slices.ContainsFunc(totalsWords, func(total string) bool { return len(word) == len(total) && strings.EqualFold(word, total) }) {
-		return false
-	}
-	numbers := slices.DeleteFunc(slices.Clone(cells[1:]), func(c source.Cell) bool { return len(parse.Trim(c.Text)) == 0 })
-	return len(numbers) > 0 && !slices.ContainsFunc(numbers, func(c source.Cell) bool { return !parse.IsDatum(source.String(parse.Trim(c.Text))) })
-}
-
-func (f *file) errTotals(line int) error {
-	return f.place(&source.Error{Line: line, Column: 1, Err: fmt.Errorf(
-		"the row looks like totals, not data; say skip or keep, as with %s", copyoption.Advice("totals", "skip"))})
 }

@@ -107,6 +107,9 @@ func (s *statement) start(f *file) (err error) {
 	if s.columns, err = f.propertyColumns(&s.want, ends); err != nil {
 		return err
 	}
+	if f.lead.assumed && len(s.fields) > 0 && slices.Max(s.columns) == absent {
+		return f.headerf(0, "no column holds `%s` of `%s`, and %w", s.fields[0].Name, s.Table, f.header.errFirstRow("a node"))
+	}
 	for i, field := range s.fields {
 		if s.columns[i] == absent && (!field.Type.Nullable || len(f.parts) == 1 && s.loader.statements[s.Table] == 1) {
 			return s.errLacks(i)

@@ -25,6 +25,8 @@ type survey struct {
 	guessed, unnamed []int
 	// pairOf, unless nil, gives the node tables that a row joins.
 	pairOf func(*reader) (abi.Pair, error)
+	// check, unless nil, may refuse a row.
+	check func(*reader) error
 
 	guesses []guess
 	// groups are in the order of their first rows, and byLabels has the same.
@@ -108,7 +110,10 @@ func (s *survey) newWorker(r *reader) worker {
 			}
 		}
 		row := sort{source.String(r.labelText()), noPair}
-		if s.pairOf != nil {
+		if s.check != nil {
+			err = s.check(r)
+		}
+		if s.pairOf != nil && err == nil {
 			row.pair, err = s.pairOf(r)
 		}
 		if err != nil || row == (sort{pair: noPair}) || known[row] {

@@ -80,6 +80,7 @@ func (d *delimited) learn(table *Table, options *abi.Copy, layout Layout) error 
 		return nil // reading it says why
 	}
 	header, err := layout.IsHeader(table.Columns)
+	d.nulls = header && !layout.Edges && s.keepsNulls()
 	if table.Headless = !header; layout.Edges && (table.Headless || d.delim == blanks && !first.hashed()) {
 		d.comments = plainComments
 		if s.last.numbered() && !slices.ContainsFunc(s.rows, func(r sampleRow) bool { return !r.numbered() && !r.hashed() }) && !first.hashed() {

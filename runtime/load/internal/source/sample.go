@@ -30,6 +30,8 @@ type sampleRow struct {
 	text       []byte
 	start      int
 	afterBlank bool
+	// quoted counts the cells in quotes, and needless those that would be the same without.
+	quoted, needless int
 }
 
 const usualDelims = "\t,;|"
@@ -82,7 +84,12 @@ func newSample(text []byte, delim byte) sample {
 			continue
 		}
 		for i := 0; !r.broken && i < len(row.Cells); i++ {
-			r.cells = append(r.cells, strings.TrimPrefix(String(parse.Trim(row.Cells[i].Text)), byteOrderMark))
+			c := row.Cells[i]
+			if r.cells = append(r.cells, strings.TrimPrefix(String(parse.Trim(c.Text)), byteOrderMark)); c.Quoted {
+				if r.quoted++; !copyoption.NeedsQuotes(String(c.Text)) {
+					r.needless++
+				}
+			}
 		}
 		s.rows = append(s.rows, r)
 	}
@@ -115,6 +122,14 @@ func (s *sample) columns(header int) []Column {
 		}
 	}
 	return columns
+}
+
+// keepsNulls reports whether the header has the mark of gfqlc's own CSV with a row of nulls: one name, and no other cell,
+// is in quotes that it does not need, unless every name needs them. Other programs quote all text or only what they must.
+func (s *sample) keepsNulls() bool {
+	header := s.rows[0]
+	return s.delim == ',' && (header.needless == 1 || header.needless == 0 && header.quoted == len(header.cells)) &&
+		!slices.ContainsFunc(s.rows[1:], func(r sampleRow) bool { return r.needless > 0 })
 }
 
 // spaced reports whether a space follows every delimiter that a quote does not.

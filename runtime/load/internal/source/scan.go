@@ -22,6 +22,8 @@ type dialect struct {
 	comments comments
 	// width is the number of cells that a row must have, or 0.
 	width int
+	// nulls says that an empty row of that width is a row of nulls.
+	nulls bool
 	// header is nil if the file has none.
 	header *headerRow
 }
@@ -115,7 +117,7 @@ func (s *scanner) Next(row *Row) error {
 		switch {
 		case err != nil:
 			return err
-		case blank(row):
+		case blank(row) && (!s.nulls || len(row.Cells) != s.width):
 		case len(row.Cells) != s.width && s.width > 0:
 			return s.ragged(row)
 		case s.header != nil && s.header.mayBe(row):
@@ -138,16 +140,13 @@ func (s *scanner) skipLine() {
 	s.line++
 }
 
-// blank reports whether a row is empty. Programs write a row of nulls with "" as its first cell, so that it is not.
 func blank(row *Row) bool {
 	for i := range row.Cells {
-		if c := &row.Cells[i]; len(parse.Trim(c.Text)) > 0 || c.Quoted && (i > 0 || len(c.Text) > 0) {
+		if c := &row.Cells[i]; len(parse.Trim(c.Text)) > 0 || c.Quoted {
 			return false
 		}
 	}
-	nulls := row.Cells[0].Quoted
-	row.Cells[0].Quoted = false
-	return !nulls
+	return true
 }
 
 // split scans one row, and reports whether it may hold more than ASCII. After an error it has not moved.
