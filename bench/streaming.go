@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gfqlc/gfqlc/bench/search"
+	"github.com/gfqlc/gfqlc/runtime"
 )
 
 const (
@@ -16,6 +17,8 @@ const (
 	overPaths     = "aggregate over 10 billion paths"
 	overPathsRoom = "aggregate over 10 billion paths, memory beyond the graph"
 
+	// roomBeyondGraph is how many MiB the aggregate gets.
+	roomBeyondGraph = 1024
 	// modulus is the one in the query OverPaths.
 	modulus = 7
 )
@@ -33,7 +36,16 @@ func prepareStreaming(ctx context.Context, b *bench) (func() error, error) {
 	if err != nil {
 		return nil, err
 	}
+	var limited meter
 	graphBytes := m.most()
+	small, err := b.openBest(limited.wrap, runtime.WithMemoryLimit(graphBytes+roomBeyondGraph<<20))
+	if err != nil {
+		return nil, err
+	}
+	cramped, err := search.New(ctx, small.Device, g.tables())
+	if err != nil {
+		return nil, err
+	}
 	out, in := newAdjacency(g.n, g.links, false), newAdjacency(g.n, g.links, true)
 
 	// The end of a random link is likely to be a hub, which most of the graph leads to.
@@ -46,7 +58,7 @@ func prepareStreaming(ctx context.Context, b *bench) (func() error, error) {
 		row, err := loaded.LeadingTo(ctx, search.LeadingToParams{Target: target})
 		return row.Count, err
 	})
-	sum := overPathsTrial(ctx, loaded, out, int64(b.scaled(10e9, 1)))
+	sum := overPathsTrial(ctx, cramped, out, int64(b.scaled(10e9, 1)))
 	return func() error {
 		if err := errors.Join(
 			b.measure(firstPaths, d.contender, firstPathsTrial(ctx, loaded, out)),
@@ -55,7 +67,7 @@ func prepareStreaming(ctx context.Context, b *bench) (func() error, error) {
 		); err != nil {
 			return err
 		}
-		return b.record(overPathsRoom, d.contender, value{Value: float64(m.most()-graphBytes) / (1 << 20), Unit: mebibytes})
+		return b.record(overPathsRoom, d.contender, value{Value: float64(limited.most()-graphBytes) / (1 << 20), Unit: mebibytes})
 	}, nil
 }
 

@@ -54,7 +54,7 @@ func targets() (all []target) {
 	each(onGPU, cuSPARSE, 1, rankSubjects...)
 	within(100, firstPaths)
 	within(1000, patternTest)
-	within(1024, overPathsRoom)
+	within(roomBeyondGraph, overPathsRoom)
 	within(20, billionMemory)
 
 	mean("CPU device: social ×1", onCPU, 1.0/3, socialSubjects(1))
