@@ -10,6 +10,7 @@ import (
 
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/internal/valuetype"
+	"github.com/gfqlc/gfqlc/ir/build/chains"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/typecheck"
 )
@@ -70,7 +71,7 @@ func Compile(sources []Source, options Options) (*Program, error) {
 		return nil, err
 	}
 	checked, found := typecheck.Queries(files, schema, typecheck.Options{
-		Lenient: options.Lenient, ParamTypes: valuetype.OfEach(options.Args), Functions: functions,
+		Lenient: options.Lenient, ParamTypes: valuetype.OfEach(options.Args), Functions: functions, BuildChain: chains.Build,
 	})
 	diags = append(diags, found...)
 	if len(schemaDiags)+len(functionDiags) > 0 { // the back end relies on sound declarations

@@ -22,19 +22,19 @@ func (c *checker) allProperties(at source.Span, x *typed.Expr) *typed.Expr {
 	if len(kinds) == 0 {
 		return c.call(at, "properties", x)
 	}
-	return c.once(x, func(x term) *typed.Expr {
+	return c.once(x, func(x typed.Term) *typed.Expr {
 		all := c.call(at, "properties", x())
 		for _, kind := range kinds {
 			stored := c.layouts(c.elementType(c.graph, kind))
 			for _, name := range fieldNames(c.graph.added(kind)) {
-				entry := operation(typed.OpMap, at, abi.Of(abi.Map), c.graph.addedValue(at, kind, x(), name))
+				entry := typed.Operation(typed.OpMap, at, abi.Of(abi.Map), c.graph.addedValue(at, kind, x(), name))
 				entry.Names = []string{name}
 				// A null makes no entry, unless it has a stored property to hide.
-				shown := notNull(at, c.graph.addedValue(at, kind, x(), name))
+				shown := typed.NotNull(at, c.graph.addedValue(at, kind, x(), name))
 				if slices.ContainsFunc(stored, func(columns abi.Columns) bool { return columns.Index(name) >= 0 }) {
-					shown = inSet(at, c.graph.set(kind), x())
+					shown = typed.InSet(at, c.graph.set(kind), x())
 				}
-				all = c.internal(at, builtin.Merge, all, c.cases(at, shown, entry, operation(typed.OpMap, at, abi.Of(abi.Map))))
+				all = c.internal(at, builtin.Merge, all, c.cases(at, shown, entry, typed.Operation(typed.OpMap, at, abi.Of(abi.Map))))
 			}
 		}
 		return all
@@ -49,10 +49,10 @@ func (c *checker) keys(at source.Span, args []*typed.Expr) *typed.Expr {
 }
 
 // openedIfAdded turns a value inside ANY into a map, if it is an element with added columns.
-func (c *checker) openedIfAdded(at source.Span, x term) *typed.Expr {
+func (c *checker) openedIfAdded(at source.Span, x typed.Term) *typed.Expr {
 	var args []*typed.Expr
 	for _, kind := range c.addedTo(x()) {
-		args = append(args, inSet(at, c.graph.set(kind), x()), c.allProperties(at, x()))
+		args = append(args, typed.InSet(at, c.graph.set(kind), x()), c.allProperties(at, x()))
 	}
 	return c.cases(at, append(args, x())...)
 }

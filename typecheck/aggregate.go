@@ -56,7 +56,7 @@ func (c *checker) aggregate(call *ast.Call, fn typed.AggregateFunc) *typed.Expr 
 	}
 	for _, known := range g.aggregates {
 		if known.Func == fn && known.Distinct == a.Distinct && same(known.Arg, a.Arg, nil) && same(known.Percentile, a.Percentile, nil) {
-			return use(at, known.Var)
+			return typed.Use(at, known.Var)
 		}
 	}
 	if g.group != nil {
@@ -64,7 +64,7 @@ func (c *checker) aggregate(call *ast.Call, fn typed.AggregateFunc) *typed.Expr 
 	}
 	a.Var = c.newVar(at, "", aggregateType(a, g.keyed))
 	g.aggregates = append(g.aggregates, a)
-	return use(at, a.Var)
+	return typed.Use(at, a.Var)
 }
 
 // aggregated checks what an aggregate runs over. Of the numeric ones, only sum and percentileDisc are left with ANY.

@@ -28,10 +28,10 @@ func (c *checker) algorithmOver(at source.Span, name typed.AlgorithmName, g subg
 		Node: c.newVar(at, outputs[0], node), Value: c.newVar(at, outputs[1], abi.Of(procedures[name].value)),
 	}
 	if g.nodes != nil {
-		a.NodeCond = inSet(at, g.nodes, use(at, a.EachNode))
+		a.NodeCond = typed.InSet(at, g.nodes, typed.Use(at, a.EachNode))
 	}
 	if g.rels != nil {
-		a.RelCond = inSet(at, g.rels, use(at, a.EachRel))
+		a.RelCond = typed.InSet(at, g.rels, typed.Use(at, a.EachRel))
 	}
 	if name == typed.ShortestDistance {
 		a.Parent = c.newVar(at, outputs[2], node.OrNull())
@@ -48,7 +48,7 @@ func (c *checker) keyType(at source.Span, tables []int) abi.Type {
 		table := c.schema.Nodes[index]
 		if table.Key == abi.NoKey {
 			c.report(errKeyless(at, table.Name))
-			return abi.Of(invalid)
+			return abi.Of(typed.Invalid)
 		}
 		t = typed.Unite(t, typed.Wide(table.Columns[table.Key].Type))
 	}
@@ -57,7 +57,7 @@ func (c *checker) keyType(at source.Span, tables []int) abi.Type {
 
 // weigh gives the weights that a property of the relationships holds.
 func (c *checker) weigh(a *typed.Algorithm, at source.Span, property string) *typed.Expr {
-	weight := c.property(at, use(at, a.EachRel), property, at)
+	weight := c.property(at, typed.Use(at, a.EachRel), property, at)
 	if weight.Type.Kind == abi.Any {
 		return weight
 	}
@@ -87,6 +87,6 @@ func (c *checker) breadthFirstMatch(a *typed.Algorithm, labels []string) []typed
 		{Span: at, Var: start, Bound: true, Tables: starts}, {Span: at, Var: a.Node, Tables: ends},
 	}}
 	c.confine(match, c.graph)
-	depth := typed.Binding{Var: a.Value, Expr: c.call(at, "size", use(at, rel.Var))}
+	depth := typed.Binding{Var: a.Value, Expr: c.call(at, "size", typed.Use(at, rel.Var))}
 	return []typed.Clause{match, &typed.Let{At: a.At, Binding: depth}}
 }

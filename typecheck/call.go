@@ -46,7 +46,7 @@ func (c *checker) callExpr(call *ast.Call) *typed.Expr {
 		return r.build(c, at, args)
 	}
 	for _, value := range fn.Defaults[max(0, len(fn.Defaults)-(r.most-len(args))):] {
-		args = append(args, integer(at, value))
+		args = append(args, typed.Integer(at, value))
 	}
 	return c.apply(at, fn, args...)
 }
@@ -82,7 +82,7 @@ func (c *checker) internal(at source.Span, name string, args ...*typed.Expr) *ty
 }
 
 func (c *checker) apply(at source.Span, fn *builtin.Function, args ...*typed.Expr) *typed.Expr {
-	e := operation(typed.OpCall, at, abi.Of(abi.Null), args...)
+	e := typed.Operation(typed.OpCall, at, abi.Of(abi.Null), args...)
 	e.Text = fn.Name
 	candidates := c.candidates(fn, args)
 	switch {
@@ -122,11 +122,11 @@ overloads:
 		types, sure := make([]abi.Type, len(args)), true
 		for i, arg := range args {
 			switch kind, want := arg.Type.Kind, o.Params[i]; {
-			case kind == want, want == abi.Any && kind != invalid:
+			case kind == want, want == abi.Any && kind != typed.Invalid:
 				types[i] = arg.Type.NotNull()
 			case kind == abi.Int64 && want == abi.Double:
 				types[i] = abi.Of(want)
-			case kind == abi.Any, kind == abi.Null, kind == invalid:
+			case kind == abi.Any, kind == abi.Null, kind == typed.Invalid:
 				types[i], sure = typed.Widest(c.schema, want), false
 			default:
 				continue overloads

@@ -1,98 +1,70 @@
 package typecheck
 
 import (
-	"fmt"
-
 	"github.com/gfqlc/gfqlc/dsl/chain"
+	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// chainer translates one GFQL chain into sets and clauses. A set that nothing uses costs nothing, so it adds them freely.
-type chainer struct {
-	*checker
-	input    view
-	bindings map[*chain.Chain]chainValue
-	// A test is generated once for each pass, and these hold the sets that it looks into: for In by its list, and for
-	// Duplicated by the place of the test, which all predicates of a column share.
-	optionSets  map[*chain.Value]*typed.Set
-	occurrences map[source.Span]*typed.Set
+// ChainBuilder turns a chain into sets and clauses. It runs during checking, because the columns of one stage are the
+// names of the next, and because the rest of the query may use the graph that a chain gives.
+type ChainBuilder func(*ChainChecker, *chain.Query) ChainResult
+
+// ChainResult is the rows of Table or, if that is nil, a subgraph.
+type ChainResult struct {
+	Table *Table
+	// Nodes and Rels have the element as their key, followed by its added columns. A nil set is every element.
+	Nodes, Rels *typed.Set
+	// Closed is set if every relationship has both ends among the nodes.
+	Closed bool
 }
 
-// chainValue is a graph or, if that is set, a table.
-type chainValue struct {
-	graph view
-	table *rowTable
+// ChainChecker gives names and types to the parts of one chain: its columns, predicates, steps and calls. A mistake is
+// reported, and gives an operand of the kind typed.Invalid.
+type ChainChecker struct {
+	*checker
+	// optionSets holds the set of each long list of In, since a test is checked once for each pass.
+	optionSets map[*chain.Value]*typed.Set
 }
 
 // chainQuery checks a chain over the current graph.
 func (c *checker) chainQuery(q *chain.Query) ([]typed.Clause, []column) {
 	reported := len(c.diags)
 	defer func() { q.Locate(c.diags[reported:]) }()
-	t := &chainer{
-		checker: c, bindings: map[*chain.Chain]chainValue{},
-		optionSets: map[*chain.Value]*typed.Set{}, occurrences: map[source.Span]*typed.Set{},
+	result := c.buildChain(&ChainChecker{checker: c, optionSets: map[*chain.Value]*typed.Set{}}, q)
+	if result.Table != nil {
+		return result.Table.finish()
 	}
-	t.input = t.viewOf(c.graph)
-	for _, binding := range q.Bindings {
-		t.bindings[binding] = t.evaluate(binding)
-	}
-	result, bound := t.bindings[q.Result]
-	if !bound {
-		result = t.evaluate(q.Result)
-	}
-	if result.table != nil {
-		return result.table.finish()
-	}
-	return c.returnSubgraph(q.Span, t.store(q.Span, result.graph))
+	g := subgraph{nodes: result.Nodes, rels: result.Rels}
+	c.closedGraphs[g] = result.Closed
+	return c.returnSubgraph(q.Span, g)
 }
 
-func (t *chainer) evaluate(ch *chain.Chain) chainValue {
-	v := chainValue{graph: t.input}
-	if ch.From != nil {
-		v = t.bindings[ch.From]
-	}
-	var before view
-	for i, stage := range ch.Stages {
-		if !t.spend(stage.Source()) {
-			break
+// Input returns the graph that the chain starts from, and whether that has both ends of each of its relationships.
+func (t *ChainChecker) Input() (nodes, rels Elements, closed bool) {
+	g := t.graph
+	elementsOf := func(kind abi.Kind) Elements {
+		s := Elements{Kind: kind, Tables: t.elementType(g, kind).Tables, Set: g.set(kind)}
+		for _, column := range g.added(kind) {
+			s.Added = append(s.Added, AddedColumn{Name: column.Name, Value: func(x *typed.Var) *typed.Expr {
+				return g.addedValue(s.Set.Span, kind, typed.Use(s.Set.Span, x), column.Name)
+			}})
 		}
-		switch rows, opens := stage.(*chain.Rows); {
-		case v.table != nil:
-			v.table.apply(stage)
-		case opens && rows.Matches:
-			v.table = t.matchRows(before, ch.Stages[i-1].(*chain.Walk))
-		case opens:
-			v.table = t.elementRows(v.graph, rows)
-		default:
-			if count, ok := stage.(*chain.CountTable); ok {
-				v.table = t.elementRows(v.graph, &count.Rows)
-				v.table.apply(stage)
-			} else {
-				before, v.graph = v.graph, t.transform(v.graph, stage)
-			}
-		}
+		return s
 	}
-	return v
+	return elementsOf(abi.Node), elementsOf(abi.Rel), g.nodes == nil || t.closedGraphs[g]
 }
 
-func (t *chainer) transform(g view, stage chain.Stage) view {
-	switch stage := stage.(type) {
-	case *chain.Walk:
-		return t.traverse(g, stage)
-	case *chain.Degrees:
-		return t.degrees(g, stage)
-	case *chain.FilterTable:
-		return t.filterTable(g, stage)
-	case *chain.KeepNodes:
-		return t.keepNodes(g, stage)
-	case *chain.PruneSelfEdges:
-		return t.pruneSelfEdges(g, stage.Span)
-	case *chain.Levels:
-		return t.levels(g, stage)
-	case *chain.Algorithm:
-		return t.algorithm(g, stage)
-	default:
-		panic(fmt.Sprintf("typecheck: no case for %T", stage))
-	}
-}
+// AllNodes returns every node table.
+func (t *ChainChecker) AllNodes() []int { return typed.Widest(t.schema, abi.Node).Tables }
+
+// Report adds a diagnostic to those of the query.
+func (t *ChainChecker) Report(d *diag.Diagnostic) { t.report(d) }
+
+// Fail is Report, and gives the operand that stands for the expression with the mistake.
+func (t *ChainChecker) Fail(d *diag.Diagnostic) *typed.Expr { return t.fail(d) }
+
+// Spend counts a unit of work against the query's limit, and reports whether to go on.
+func (t *ChainChecker) Spend(at source.Span) bool { return t.spend(at) }

@@ -19,20 +19,46 @@ const (
 	targetColumn = "dst"
 )
 
-// isDerived reports whether no added column and no property has this name.
-func (t *chainer) isDerived(s side, name string) bool {
-	_, stored := t.declaredProperty(typed.Widest(t.schema, s.kind), name)
-	return !stored && s.column(name) == nil
+// Elements is the nodes or the relationships that a stage of a chain sees.
+type Elements struct {
+	// Kind is abi.Node or abi.Rel.
+	Kind   abi.Kind
+	Tables []int
+	// Set is nil for all elements of the tables.
+	Set   *typed.Set
+	Added []AddedColumn
 }
 
-// cell gives a column of an element. It is null where the element's table lacks it.
-func (t *chainer) cell(s side, x *typed.Var, column chain.Name) *typed.Expr {
+// AddedColumn is a column that the query has given to elements.
+type AddedColumn struct {
+	Name  string
+	Value func(x *typed.Var) *typed.Expr
+	// Flagged, if set, holds those of the elements in Elements.Set for which the value is true.
+	Flagged *typed.Set
+}
+
+// Column returns the added column of a name, or nil.
+func (s Elements) Column(name string) *AddedColumn {
+	if i := slices.IndexFunc(s.Added, func(column AddedColumn) bool { return column.Name == name }); i >= 0 {
+		return &s.Added[i]
+	}
+	return nil
+}
+
+// isDerived reports whether no added column and no property has this name.
+func (t *ChainChecker) isDerived(s Elements, name string) bool {
+	_, stored := t.declaredProperty(typed.Widest(t.schema, s.Kind), name)
+	return !stored && s.Column(name) == nil
+}
+
+// Cell gives a column of an element. It is null where the element's table lacks it.
+func (t *ChainChecker) Cell(s Elements, x *typed.Var, column chain.Name) *typed.Expr {
 	at, name := column.Span, column.Text
 	if !t.spend(at) {
 		return invalidAt(at)
 	}
-	if added := s.column(name); added != nil {
-		value := added.value(x)
+	if added := s.Column(name); added != nil {
+		value := added.Value(x)
 		value.Span = at
 		return value
 	}
@@ -41,62 +67,67 @@ func (t *chainer) cell(s side, x *typed.Var, column chain.Name) *typed.Expr {
 	case !t.isDerived(s, name):
 		declared, found := t.declaredProperty(x.Type, name)
 		if !found {
-			return constant(at, nil)
+			return typed.Constant(at, nil)
 		}
-		return propertyOf(at, typed.Wide(declared), use(at, x), name)
+		return propertyOf(at, typed.Wide(declared), typed.Use(at, x), name)
 	case name == chain.KeyColumn:
-		return t.nodeKey(use(at, x))
+		return t.nodeKey(typed.Use(at, x))
 	case name == typeColumn:
 		return t.tableName(at, x)
-	case s.kind == abi.Rel && name == sourceColumn:
+	case s.Kind == abi.Rel && name == sourceColumn:
 		return t.nodeKey(t.ends(at, x)[0])
-	case s.kind == abi.Rel && name == targetColumn:
+	case s.Kind == abi.Rel && name == targetColumn:
 		return t.nodeKey(t.ends(at, x)[1])
-	case isLabel && !slices.Contains(t.allLabels(s.kind), label) && !t.isDerived(s, typeColumn): // a data frame's way
-		return t.compare(typed.OpEqual, at, t.cell(s, x, chain.Name{Span: at, Text: typeColumn}), constant(at, label))
-	case isLabel && (t.lenient || slices.Contains(t.allLabels(s.kind), label)):
-		return labelTest(at, use(at, x), label)
+	case isLabel && !slices.Contains(t.allLabels(s.Kind), label) && !t.isDerived(s, typeColumn): // a data frame's way
+		return t.compare(typed.OpEqual, at, t.Cell(s, x, chain.Name{Span: at, Text: typeColumn}), typed.Constant(at, label))
+	case isLabel && (t.lenient || slices.Contains(t.allLabels(s.Kind), label)):
+		return labelTest(at, typed.Use(at, x), label)
 	case isLabel:
-		return t.fail(errUnknownLabel(at, label, s.kind, t.allLabels(abi.Node), t.allLabels(abi.Rel)))
+		return t.fail(errUnknownLabel(at, label, s.Kind, t.allLabels(abi.Node), t.allLabels(abi.Rel)))
 	case t.lenient:
-		return constant(at, nil)
+		return typed.Constant(at, nil)
 	default:
 		shown, hidden := t.columnsOf(s)
-		return t.fail(errUnknownProperty(at, name, t.tableNames(s.kind, typed.Widest(t.schema, s.kind).Tables), append(shown, hidden...)))
+		return t.fail(errUnknownProperty(at, name, t.tableNames(s.Kind, typed.Widest(t.schema, s.Kind).Tables), append(shown, hidden...)))
 	}
 }
 
-func (t *chainer) tableName(at source.Span, x *typed.Var) *typed.Expr {
+// Flag checks a column that chooses the elements of rows.
+func (t *ChainChecker) Flag(s Elements, x *typed.Var, column chain.Name) *typed.Expr {
+	return t.need(t.Cell(s, x, column), abi.Bool)
+}
+
+func (t *ChainChecker) tableName(at source.Span, x *typed.Var) *typed.Expr {
 	if x.Type.Kind == abi.Rel {
-		return t.call(at, "type", use(at, x))
+		return t.call(at, "type", typed.Use(at, x))
 	}
 	if len(x.Type.Tables) == 0 {
-		return constant(at, "")
+		return typed.Constant(at, "")
 	}
-	return t.byTable(at, x.Type.Tables, func() *typed.Expr { return use(at, x) },
-		func(table int) *typed.Expr { return constant(at, t.schema.Nodes[table].Name) })
+	return t.byTable(at, x.Type.Tables, func() *typed.Expr { return typed.Use(at, x) },
+		func(table int) *typed.Expr { return typed.Constant(at, t.schema.Nodes[table].Name) })
 }
 
-// columnsOf lists the columns that a table of the side's elements shows, and the others that it can be asked for.
-func (t *chainer) columnsOf(s side) (shown, hidden []string) {
+// columnsOf lists the columns that a table of the elements shows, and the others that it can be asked for.
+func (t *ChainChecker) columnsOf(s Elements) (shown, hidden []string) {
 	stored := func(tables []int) (names []string) {
-		for _, columns := range t.layouts(abi.Type{Kind: s.kind, Tables: tables}) {
+		for _, columns := range t.layouts(abi.Type{Kind: s.Kind, Tables: tables}) {
 			names = append(names, fieldNames(columns)...)
 		}
 		return names
 	}
-	if s.kind == abi.Rel {
+	if s.Kind == abi.Rel {
 		shown = []string{sourceColumn, targetColumn}
 	}
-	if len(s.tables) == 0 { // nothing can match, and the empty table still needs columns
-		s.tables = typed.Widest(t.schema, s.kind).Tables
+	if len(s.Tables) == 0 { // nothing can match, and the empty table still needs columns
+		s.Tables = typed.Widest(t.schema, s.Kind).Tables
 	}
-	shown = append(shown, stored(s.tables)...)
-	for _, column := range s.added {
-		shown = append(shown, column.name)
+	shown = append(shown, stored(s.Tables)...)
+	for _, column := range s.Added {
+		shown = append(shown, column.Name)
 	}
-	hidden = append(stored(typed.Widest(t.schema, s.kind).Tables), typeColumn)
-	for _, label := range t.allLabels(s.kind) {
+	hidden = append(stored(typed.Widest(t.schema, s.Kind).Tables), typeColumn)
+	for _, label := range t.allLabels(s.Kind) {
 		hidden = append(hidden, labelPrefix+label)
 	}
 	seen := map[string]bool{}
@@ -108,12 +139,12 @@ func (t *chainer) columnsOf(s side) (shown, hidden []string) {
 	return slices.DeleteFunc(shown, repeated), slices.DeleteFunc(hidden, repeated)
 }
 
-// withoutNaN makes NaN null, as it is in a data frame.
-func (t *chainer) withoutNaN(e *typed.Expr) *typed.Expr {
+// WithoutNaN makes NaN null, as it is in a data frame.
+func (t *ChainChecker) WithoutNaN(e *typed.Expr) *typed.Expr {
 	if e.Type.Kind != abi.Double && e.Type.Kind != abi.Any {
 		return e
 	}
-	return t.once(e, func(value term) *typed.Expr {
-		return t.cases(e.Span, t.compare(typed.OpNotEqual, e.Span, value(), value()), constant(e.Span, nil), value())
+	return t.once(e, func(value typed.Term) *typed.Expr {
+		return t.cases(e.Span, t.compare(typed.OpNotEqual, e.Span, value(), value()), typed.Constant(e.Span, nil), value())
 	})
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // predicate gives a condition that is null or false where a cell fails a test.
-func (t *chainer) predicate(test chain.Test, cell term) *typed.Expr {
+func (t *ChainChecker) predicate(test chain.Test, cell typed.Term) *typed.Expr {
 	at := test.Span
 	switch p := test.Predicate.(type) {
 	case chain.Compare:
@@ -21,11 +21,11 @@ func (t *chainer) predicate(test chain.Test, cell term) *typed.Expr {
 	case chain.In:
 		return t.among(at, cell, p.Options)
 	case chain.Null:
-		x := t.withoutNaN(cell())
+		x := t.WithoutNaN(cell())
 		if p {
-			return isNull(at, x)
+			return typed.IsNull(at, x)
 		}
-		return notNull(x.Span, x)
+		return typed.NotNull(x.Span, x)
 	case chain.Search:
 		return t.searchCell(at, cell, p)
 	case chain.Class:
@@ -40,15 +40,15 @@ func (t *chainer) predicate(test chain.Test, cell term) *typed.Expr {
 }
 
 // literal gives a constant or a parameter.
-func (t *chainer) literal(v *chain.Value) *typed.Expr {
+func (t *ChainChecker) literal(v *chain.Value) *typed.Expr {
 	at := v.Span
 	switch data := v.Data.(type) {
 	case chain.Param:
 		return t.param(at, string(data))
 	case chain.Timestamp:
-		return t.internal(at, builtin.EpochTimestamp, integer(at, int64(data)))
+		return t.internal(at, builtin.EpochTimestamp, typed.Integer(at, int64(data)))
 	case chain.Date:
-		return t.call(at, "date", t.internal(at, builtin.EpochTimestamp, integer(at, int64(data))))
+		return t.call(at, "date", t.internal(at, builtin.EpochTimestamp, typed.Integer(at, int64(data))))
 	case chain.TimeOfDay:
 		return t.fail(diag.Unsupported(at, "a time of day as a value").
 			WithHelp("there is no such type; test a `TIMESTAMP` column against it directly, as with `gt(time(9, 30))` or `is_in([time(9), time(17)])`"))
@@ -57,23 +57,31 @@ func (t *chainer) literal(v *chain.Value) *typed.Expr {
 		for i, item := range data {
 			items[i] = t.literal(item)
 		}
-		return operation(typed.OpList, at, abi.ListOf(t.unite(items...)), items...)
+		return typed.Operation(typed.OpList, at, abi.ListOf(t.unite(items...)), items...)
 	default:
-		return constant(at, data)
+		return typed.Constant(at, data)
 	}
 }
 
-func (t *chainer) compareCell(at source.Span, op typed.Op, cell term, v *chain.Value) *typed.Expr {
+// Bound checks a number of hops, rows or rounds.
+func (t *ChainChecker) Bound(v *chain.Value) *typed.Expr { return t.need(t.literal(v), abi.Int64) }
+
+// CompareSteps checks a comparison of a walk's `where`, given the values of its two columns.
+func (t *ChainChecker) CompareSteps(c chain.Comparison, left, right *typed.Expr) *typed.Expr {
+	return t.compare(comparisons[string(c.Op)], c.Span, left, right)
+}
+
+func (t *ChainChecker) compareCell(at source.Span, op typed.Op, cell typed.Term, v *chain.Value) *typed.Expr {
 	x := cell()
 	if clock, ok := v.Data.(chain.TimeOfDay); ok {
-		return t.compare(op, at, t.timeOfDay(t.convert("datetime", x)), integer(v.Span, int64(clock)))
+		return t.compare(op, at, t.timeOfDay(t.convert("datetime", x)), typed.Integer(v.Span, int64(clock)))
 	}
 	y := t.literal(v)
 	switch {
 	case y.Type.Kind == abi.List && op == typed.OpEqual && x.Type.Kind != abi.List: // a parameter that is declared a list
 		return t.among(at, cell, v)
 	case op == typed.OpNotEqual:
-		x = t.withoutNaN(x)
+		x = t.WithoutNaN(x)
 	}
 	// A date compares with the day of a timestamp, and a timestamp with the start of a day.
 	switch {
@@ -85,15 +93,15 @@ func (t *chainer) compareCell(at source.Span, op typed.Op, cell term, v *chain.V
 	return t.compare(op, at, x, y)
 }
 
-func (t *chainer) timeOfDay(timestamp *typed.Expr) *typed.Expr {
-	return t.once(timestamp, func(value term) *typed.Expr {
+func (t *ChainChecker) timeOfDay(timestamp *typed.Expr) *typed.Expr {
+	return t.once(timestamp, func(value typed.Term) *typed.Expr {
 		part := func(name string, scale int64) *typed.Expr { return t.times(t.field(name, value()), scale) }
 		return t.total(timestamp.Span, part("hour", hour), part("minute", minute), part("second", second), part("microsecond", 1))
 	})
 }
 
 // among tests membership. A list that may be long becomes a set, where that finds the same.
-func (t *chainer) among(at source.Span, cell term, options *chain.Value) *typed.Expr {
+func (t *ChainChecker) among(at source.Span, cell typed.Term, options *chain.Value) *typed.Expr {
 	const fewOptions = 16
 	x := cell()
 	items, written := options.Data.([]*chain.Value)
@@ -118,12 +126,12 @@ func (t *chainer) among(at source.Span, cell term, options *chain.Value) *typed.
 		return t.in(at, x, list)
 	}
 	if t.optionSets[options] == nil {
-		f := t.newFlow(at)
-		option := f.unwind("option", list)
-		f.where(notNull(at, f.use(option)))
-		t.optionSets[options] = f.distinct("options", option)
+		f := t.NewFlow(at)
+		option := f.Unwind("option", list)
+		f.Where(typed.NotNull(at, f.Use(option)))
+		t.optionSets[options] = f.Distinct("options", option)
 	}
-	return inSet(at, t.optionSets[options], x)
+	return typed.InSet(at, t.optionSets[options], x)
 }
 
 func isTemporal(v *chain.Value) bool {
@@ -136,26 +144,26 @@ func isTemporal(v *chain.Value) bool {
 }
 
 // equalsOne compares with each of some values by its own rule. The tree is balanced, so that it stays shallow.
-func (t *chainer) equalsOne(at source.Span, cell term, values []*chain.Value) *typed.Expr {
+func (t *ChainChecker) equalsOne(at source.Span, cell typed.Term, values []*chain.Value) *typed.Expr {
 	if len(values) == 1 {
 		return t.compareCell(values[0].Span, typed.OpEqual, cell, values[0])
 	}
 	half := len(values) / 2
-	return logic(typed.OpOr, at, t.equalsOne(at, cell, values[:half]), t.equalsOne(at, cell, values[half:]))
+	return typed.Logic(typed.OpOr, at, t.equalsOne(at, cell, values[:half]), t.equalsOne(at, cell, values[half:]))
 }
 
-func (t *chainer) calendar(at source.Span, date *typed.Expr, test chain.Calendar) *typed.Expr {
+func (t *ChainChecker) calendar(at source.Span, date *typed.Expr, test chain.Calendar) *typed.Expr {
 	switch test {
 	case chain.LeapYear:
-		last := t.internal(at, builtin.CalendarDate, t.field("year", date), integer(at, 12), integer(at, 31))
-		return t.compare(typed.OpEqual, at, t.field("ordinalDay", last), integer(at, 366))
+		last := t.internal(at, builtin.CalendarDate, t.field("year", date), typed.Integer(at, 12), typed.Integer(at, 31))
+		return t.compare(typed.OpEqual, at, t.field("ordinalDay", last), typed.Integer(at, 366))
 	case chain.MonthEnd, chain.QuarterEnd, chain.YearEnd: // a period ends on the day before one starts
-		date = t.operate(at, "+", date, t.internal(at, builtin.IntervalOf, integer(at, 0), integer(at, 1), integer(at, 0)))
+		date = t.operate(at, "+", date, t.internal(at, builtin.IntervalOf, typed.Integer(at, 0), typed.Integer(at, 1), typed.Integer(at, 0)))
 	default:
 	}
 	day := map[chain.Calendar]string{
 		chain.MonthStart: "day", chain.MonthEnd: "day", chain.QuarterStart: "dayOfQuarter", chain.QuarterEnd: "dayOfQuarter",
 		chain.YearStart: "ordinalDay", chain.YearEnd: "ordinalDay",
 	}[test]
-	return t.compare(typed.OpEqual, at, t.field(day, date), integer(at, 1))
+	return t.compare(typed.OpEqual, at, t.field(day, date), typed.Integer(at, 1))
 }

@@ -9,22 +9,22 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// apply checks a row call.
-func (r *rowTable) apply(stage chain.Stage) {
-	r.at = stage.Source()
-	at := typed.At{Span: r.at}
+// Apply checks a row call.
+func (r *Table) Apply(stage chain.Stage) {
+	r.At = stage.Source()
+	at := typed.At{Span: r.At}
 	switch call := stage.(type) {
 	case *chain.WhereRows:
 		for _, test := range call.Filter {
-			r.where(r.predicate(test, func() *typed.Expr { return r.column(test.Column) }))
+			r.Where(r.predicate(test, func() *typed.Expr { return r.column(test.Column) }))
 		}
 		if call.Cond != nil {
-			r.where(conjuncts(nil, r.need(r.expr(call.Cond), abi.Bool))...)
+			r.Where(conjuncts(nil, r.need(r.expr(call.Cond), abi.Bool))...)
 		}
 	case *chain.Select:
 		var columns []namedVar
 		for _, item := range call.Items {
-			columns = append(columns, namedVar{item.Name, r.let(item.Name.Text, r.expr(item.Expr))})
+			columns = append(columns, namedVar{item.Name, r.Let(item.Name.Text, r.expr(item.Expr))})
 		}
 		r.define(call.Extend, columns...)
 	case *chain.OrderBy:
@@ -32,27 +32,27 @@ func (r *rowTable) apply(stage chain.Stage) {
 		for _, key := range call.Keys {
 			sort.Keys = append(sort.Keys, typed.SortKey{Expr: r.expr(key.Expr), Descending: key.Descending})
 		}
-		r.add(sort)
+		r.Add(sort)
 	case *chain.Page:
 		if call.Skip != nil {
-			r.add(&typed.Slice{At: at, Skip: r.bound(call.Skip)})
-		} else if before, ok := r.clauses[len(r.clauses)-1].(*typed.Slice); ok && before.Limit == nil {
-			before.Limit = r.bound(call.Limit) // one slice, so that a sort before it keeps only the top rows
+			r.Add(&typed.Slice{At: at, Skip: r.Bound(call.Skip)})
+		} else if before, ok := r.Clauses[len(r.Clauses)-1].(*typed.Slice); ok && before.Limit == nil {
+			before.Limit = r.Bound(call.Limit) // one slice, so that a sort before it keeps only the top rows
 		} else {
-			r.add(&typed.Slice{At: at, Limit: r.bound(call.Limit)})
+			r.Add(&typed.Slice{At: at, Limit: r.Bound(call.Limit)})
 		}
 	case *chain.Distinct:
 		all := &chain.GroupBy{}
 		for _, name := range r.shown {
-			all.Keys = append(all.Keys, chain.Item{Name: chain.Name{Span: r.at, Text: name}, Expr: &chain.Value{Span: r.at, Data: name}})
+			all.Keys = append(all.Keys, chain.Item{Name: chain.Name{Span: r.At, Text: name}, Expr: &chain.Value{Span: r.At, Data: name}})
 		}
 		r.groupRows(all)
 	case *chain.Unwind:
-		r.define(true, namedVar{call.Name, r.unwind(call.Name.Text, r.need(r.expr(call.Expr), abi.List))})
+		r.define(true, namedVar{call.Name, r.Unwind(call.Name.Text, r.need(r.expr(call.Expr), abi.List))})
 	case *chain.GroupBy:
 		r.groupRows(call)
 	case *chain.CountTable:
-		r.define(false, namedVar{call.Column, r.group(nil, nil, typed.Count)[0].Var})
+		r.define(false, namedVar{call.Column, r.Group(nil, nil, typed.Count)[0].Var})
 	default:
 		panic(fmt.Sprintf("typecheck: no case for %T", call))
 	}
@@ -64,9 +64,9 @@ type namedVar struct {
 }
 
 // define sets columns, and drops the others unless keep is set.
-func (r *rowTable) define(keep bool, columns ...namedVar) {
+func (r *Table) define(keep bool, columns ...namedVar) {
 	if !keep {
-		*r = *newRowTable(r.flow)
+		*r = *r.NewTable(r.Flow)
 	}
 	places := map[string]source.Span{}
 	for _, column := range columns {
@@ -75,12 +75,12 @@ func (r *rowTable) define(keep bool, columns ...namedVar) {
 			r.report(errDuplicateColumn(name.Span, name.Text, first).WithHelp("rename one"))
 		}
 		places[name.Text] = name.Span
-		r.set(name.Text, r.term(column.v))
+		r.set(name.Text, r.Term(column.v))
 	}
 }
 
-func (r *rowTable) groupRows(call *chain.GroupBy) {
-	group := &typed.Group{At: typed.At{Span: r.at}}
+func (r *Table) groupRows(call *chain.GroupBy) {
+	group := &typed.Group{At: typed.At{Span: r.At}}
 	var columns []namedVar
 	for i, key := range call.Keys {
 		group.Keys = append(group.Keys, r.bind(key.Name.Text, r.expr(key.Expr)))
@@ -98,6 +98,6 @@ func (r *rowTable) groupRows(call *chain.GroupBy) {
 		a.Var = r.newVar(a.Span, item.Name.Text, t)
 		group.Aggregates, columns = append(group.Aggregates, a), append(columns, namedVar{item.Name, a.Var})
 	}
-	r.add(group)
+	r.Add(group)
 	r.define(false, columns...)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-func (t *chainer) searchCell(at source.Span, cell term, s chain.Search) *typed.Expr {
+func (t *ChainChecker) searchCell(at source.Span, cell typed.Term, s chain.Search) *typed.Expr {
 	text, pattern := t.need(cell(), abi.String), t.literal(s.Pattern)
 	plain := pattern.Op == typed.OpString && s.Flags == "" && regexp.QuoteMeta(pattern.Text) == pattern.Text
 	var found *typed.Expr
@@ -31,17 +31,17 @@ func (t *chainer) searchCell(at source.Span, cell term, s chain.Search) *typed.E
 			}
 		}
 		item := t.itemVar(at, "", pattern)
-		found = overList(typed.OpAnyOf, at, truth(true), []*typed.Var{item}, pattern, t.findText(at, text, use(pattern.Span, item), s))
+		found = overList(typed.OpAnyOf, at, typed.Truth(true), []*typed.Var{item}, pattern, t.findText(at, text, typed.Use(pattern.Span, item), s))
 	default:
 		found = t.findText(at, text, pattern, s)
 	}
 	if s.Null {
-		return logic(typed.OpOr, at, isNull(at, cell()), found)
+		return typed.Logic(typed.OpOr, at, typed.IsNull(at, cell()), found)
 	}
 	return found
 }
 
-func (t *chainer) findText(at source.Span, text, part *typed.Expr, s chain.Search) *typed.Expr {
+func (t *ChainChecker) findText(at source.Span, text, part *typed.Expr, s chain.Search) *typed.Expr {
 	if part = t.need(part, abi.String); strings.Contains(s.Flags, "i") {
 		text, part = t.caseless(at, text, s), t.caseless(at, part, s)
 	}
@@ -59,18 +59,18 @@ func (t *chainer) findText(at source.Span, text, part *typed.Expr, s chain.Searc
 
 // caseless follows pygraphistry, which seeks a part in upper case, and a prefix or a suffix in lower case. The sigma
 // that ends a prefix need not end a word of the text, so both forms of it count as one.
-func (t *chainer) caseless(at source.Span, text *typed.Expr, s chain.Search) *typed.Expr {
+func (t *ChainChecker) caseless(at source.Span, text *typed.Expr, s chain.Search) *typed.Expr {
 	if !s.AtStart && !s.AtEnd {
 		return t.call(at, "toUpper", text)
 	}
-	return t.call(at, "replace", t.call(at, "toLower", text), constant(at, "ς"), constant(at, "σ"))
+	return t.call(at, "replace", t.call(at, "toLower", text), typed.Constant(at, "ς"), typed.Constant(at, "σ"))
 }
 
 // pythonisms finds the escapes, the classes, and the repeats without a lower bound.
 var pythonisms = regexp.MustCompile(`(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{,\d*\}`)
 
 // wholePattern turns Python's pattern into one that matches all of a string, in the syntax that a parameter may have too.
-func (t *chainer) wholePattern(pattern *typed.Expr, s chain.Search) *typed.Expr {
+func (t *ChainChecker) wholePattern(pattern *typed.Expr, s chain.Search) *typed.Expr {
 	const anything = `(?:.|\n)*`
 	at, before, after := pattern.Span, "(?:", ")"
 	if !s.AtStart {
@@ -83,7 +83,7 @@ func (t *chainer) wholePattern(pattern *typed.Expr, s chain.Search) *typed.Expr 
 		before = "(?" + s.Flags + ")" + before
 	}
 	if pattern.Op != typed.OpString {
-		return t.operate(at, "+", t.operate(at, "+", constant(at, before), pattern), constant(at, after))
+		return t.operate(at, "+", t.operate(at, "+", typed.Constant(at, before), pattern), typed.Constant(at, after))
 	}
 	text := pythonisms.ReplaceAllStringFunc(pattern.Text, func(part string) string {
 		if part == `\Z` {
@@ -97,5 +97,5 @@ func (t *chainer) wholePattern(pattern *typed.Expr, s chain.Search) *typed.Expr 
 	if _, err := syntax.Parse(text, syntax.Perl); err != nil {
 		return t.fail(diag.Regex(at, err)) // the group around it might hide the mistake
 	}
-	return constant(at, before+text+after)
+	return typed.Constant(at, before+text+after)
 }

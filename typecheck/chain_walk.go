@@ -1,127 +1,67 @@
 package typecheck
 
 import (
-	"slices"
-
 	"github.com/gfqlc/gfqlc/dsl/chain"
+	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// traversal finds the matches of a walk without listing them. Place i is the node before edge step i.
-//
-// A state is a node with the values that a later comparison needs. The forward pass finds the states that each place
-// can have, and the backward pass those of them from which the walk can be finished. Each set is made on first use.
-type traversal struct {
-	*chainer
+// CheckedWalk is a walk with the tables that its steps can use. Place i is the node before edge step i.
+type CheckedWalk struct {
 	*chain.Walk
-	in view
-	// places and rels hold the tables that each place and each edge step can use.
-	places, rels [][]int
-	slots        []slot
-	sets         map[setKey]*typed.Set
-	// plain is made by uncompared.
-	plain *traversal
+	// Places and Rels hold the tables of each place and of each edge step.
+	Places, Rels [][]int
+
+	checker    *ChainChecker
+	nodeTables []int
 }
 
-type setKey struct {
-	role string
-	step int
+// CheckWalk finds the tables of a walk over some nodes and relationships.
+func (t *ChainChecker) CheckWalk(walk *chain.Walk, nodes, rels Elements) CheckedWalk {
+	w := CheckedWalk{Walk: walk, checker: t, nodeTables: nodes.Tables}
+	w.chooseTables(nodes, rels)
+	return w
 }
 
-func (t *chainer) newTraversal(g view, w *chain.Walk) *traversal {
-	tr := &traversal{chainer: t, Walk: w, in: g, slots: slotsOf(w), sets: map[setKey]*typed.Set{}}
-	tr.chooseTables()
-	return tr
-}
-
-func (tr *traversal) cached(role string, step int, build func() *typed.Set) *typed.Set {
-	key := setKey{role, step}
-	if tr.sets[key] == nil {
-		tr.sets[key] = build()
+// WithinLimit reports whether a walk has few enough steps. If not, the query fails.
+func (t *ChainChecker) WithinLimit(walk *chain.Walk) bool {
+	if len(walk.Edges) > maxRels {
+		t.exceed(errTooMany(walk.Span, "a chain has", maxRels, "edge steps"))
+		return false
 	}
-	return tr.sets[key]
-}
-
-// uncompared returns a traversal whose forward pass, through a position, ignores `where`. That clause judges whole
-// walks, so it has no say in which nodes enter a step.
-func (tr *traversal) uncompared(through chain.Position) *traversal {
-	if !slices.ContainsFunc(tr.Where, func(c chain.Comparison) bool { return max(c.Left.Position, c.Right.Position) <= through }) {
-		return tr
-	}
-	if tr.plain == nil {
-		walk := *tr.Walk
-		walk.Where = nil
-		tr.plain = &traversal{chainer: tr.chainer, Walk: &walk, in: tr.in, places: tr.places, rels: tr.rels, sets: map[setKey]*typed.Set{}}
-	}
-	return tr.plain
-}
-
-func (tr *traversal) last() int { return len(tr.Edges) }
-
-// filterAt joins the filters of a place.
-func (tr *traversal) filterAt(place int) (filter chain.Filter) {
-	for _, node := range tr.Nodes[place] {
-		filter = append(filter, node.Filter...)
-	}
-	return filter
-}
-
-// countsArrivals reports whether a test at a place depends on which other nodes arrive there.
-func (tr *traversal) countsArrivals(place int) bool {
-	return slices.ContainsFunc(tr.filterAt(place), func(test chain.Test) bool {
-		_, ok := test.Predicate.(chain.Duplicated)
-		return ok
-	})
-}
-
-// symmetric reports whether the result depends only on the complete matches, and not on the end that they start from.
-func (tr *traversal) symmetric() bool {
-	for place := range tr.Nodes {
-		if tr.countsArrivals(place) {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(tr.Edges, func(e *chain.Edge) bool { return e.NodeLabel != nil || numbersEdges(e) })
-}
-
-func numbersEdges(e *chain.Edge) bool {
-	return e.EdgeLabel != nil || e.OutputMin != nil || e.OutputMax != nil
-}
-
-func (tr *traversal) seeded(place int) bool {
-	return slices.ContainsFunc(tr.filterAt(place), func(test chain.Test) bool { return tr.onKey(tr.in.nodes, test, tr.places[place]) })
+	return true
 }
 
 // chooseTables narrows the tables as the passes narrow the states, and reports a step that can never be taken.
-func (tr *traversal) chooseTables() {
-	nodes := tr.in.nodes
-	for place := range tr.Nodes {
-		tables := tr.tablesFor(nodes, tr.filterAt(place), nodes.tables)
-		if tr.countsArrivals(place) {
-			tables = nodes.tables
+func (w *CheckedWalk) chooseTables(nodes, edges Elements) {
+	t := w.checker
+	for place := range w.Nodes {
+		tables := t.TablesFor(nodes, w.FilterAt(place), nodes.Tables)
+		if w.CountsArrivals(place) {
+			tables = nodes.Tables
 		}
-		tr.places = append(tr.places, tables)
+		w.Places = append(w.Places, tables)
 	}
-	for i, e := range tr.Edges {
-		tr.rels = append(tr.rels, tr.tablesFor(tr.in.rels, e.Match, tr.in.rels.tables))
-		tr.tablesFor(nodes, e.Source, nodes.tables)
-		tr.tablesFor(nodes, e.Destination, nodes.tables)
-		lefts, rels, rights := tr.fitStep(i)
-		if len(lefts) == 0 && !tr.lenient && len(tr.rels[i]) > 0 && len(tr.places[i]) > 0 && len(tr.places[i+1]) > 0 {
-			tr.reportImpossible(tr.pattern(i), tr.places[i], tr.places[i+1], len(tr.rels[i]) < len(tr.schema.Rels))
+	for i, e := range w.Edges {
+		w.Rels = append(w.Rels, t.TablesFor(edges, e.Match, edges.Tables))
+		t.TablesFor(nodes, e.Source, nodes.Tables)
+		t.TablesFor(nodes, e.Destination, nodes.Tables)
+		lefts, rels, rights := w.fitStep(i)
+		if len(lefts) == 0 && !t.lenient && len(w.Rels[i]) > 0 && len(w.Places[i]) > 0 && len(w.Places[i+1]) > 0 {
+			t.reportImpossible(w.Pattern(i), w.Places[i], w.Places[i+1], len(w.Rels[i]) < len(t.schema.Rels))
 			continue
 		}
-		tr.rels[i], tr.places[i+1] = rels, rights
+		w.Rels[i], w.Places[i+1] = rels, rights
 	}
-	for i := tr.last() - 1; i >= 0 && tr.symmetric(); i-- {
-		tr.places[i], tr.rels[i], _ = tr.fitStep(i)
+	for i := len(w.Edges) - 1; i >= 0 && w.Symmetric(); i-- {
+		w.Places[i], w.Rels[i], _ = w.fitStep(i)
 	}
 }
 
-// pattern describes an edge step to fit. An upper bound of 0 is a way to match nothing, and no mistake.
-func (tr *traversal) pattern(i int) *typed.RelPattern {
-	e := tr.Edges[i]
-	rel := relOver(e.Span, e.Direction, tr.rels[i])
+// Pattern describes an edge step, without its variables. An upper bound of 0 is a way to match nothing, and no mistake.
+func (w *CheckedWalk) Pattern(i int) *typed.RelPattern {
+	e := w.Edges[i]
+	rel := relOver(e.Span, e.Direction, w.Rels[i])
 	if e.Single() {
 		return rel
 	}
@@ -138,6 +78,27 @@ func (tr *traversal) pattern(i int) *typed.RelPattern {
 	return rel
 }
 
-func (tr *traversal) fitStep(i int) (lefts, rels, rights []int) {
-	return tr.fit(tr.pattern(i), tr.places[i], tr.places[i+1])
+func (w *CheckedWalk) fitStep(i int) (lefts, rels, rights []int) {
+	return w.checker.fit(w.Pattern(i), w.Places[i], w.Places[i+1])
+}
+
+// Between returns the tables that the nodes within a range can be in.
+func (w *CheckedWalk) Between(step int) []int {
+	return intersect(w.nodeTables, w.checker.reach(hopsOf(w.checker.schema, w.Pattern(step)), w.Places[step], 0, typed.Unbounded))
+}
+
+// FitMove describes one move, without its variables, and narrows its tables and those of its ends to what can match.
+func (t *ChainChecker) FitMove(at source.Span, direction chain.Direction, from, rels, to []int) (rel *typed.RelPattern, lefts, rights []int) {
+	rel = relOver(at, direction, rels)
+	lefts, rel.Tables, rights = t.fit(rel, from, to)
+	return rel, lefts, rights
+}
+
+var arrows = map[chain.Direction]typed.Direction{
+	chain.Forward: typed.Rightward, chain.Reverse: typed.Leftward, chain.Undirected: typed.Either,
+}
+
+// relOver is a pattern that is good enough for fit, which compares its ends.
+func relOver(at source.Span, direction chain.Direction, tables []int) *typed.RelPattern {
+	return &typed.RelPattern{Span: at, Left: &typed.Var{}, Right: &typed.Var{}, Direction: arrows[direction], Tables: tables}
 }

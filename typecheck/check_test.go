@@ -19,6 +19,9 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
+// BuildChain is set by the external tests, which alone can import a package that imports this one.
+var BuildChain ChainBuilder
+
 func compile(options Options, sources ...*source.File) ([]*typed.Query, diag.List) {
 	var files []*ast.File
 	var diags diag.List
@@ -33,7 +36,7 @@ func compile(options Options, sources ...*source.File) ([]*typed.Query, diag.Lis
 		}
 		return nil, nil
 	})
-	options.Functions = functions
+	options.Functions, options.BuildChain = functions, BuildChain
 	queries, inQueries := Queries(files, schema, options)
 	return queries, slices.Concat(diags, inSchema, inFunctions, inQueries)
 }
@@ -68,7 +71,7 @@ func verify(t *testing.T, q *typed.Query) {
 		switch {
 		case seen[e]:
 			t.Errorf("%s is shared", e)
-		case strings.Contains(e.Type.String(), invalid.String()), e.Type.Kind == abi.Null && !e.Type.Nullable:
+		case strings.Contains(e.Type.String(), typed.Invalid.String()), e.Type.Kind == abi.Null && !e.Type.Nullable:
 			t.Errorf("%s has the type %#v", e, e.Type)
 		case e.Span.File == nil, e.Op == typed.OpCall && len(e.Overloads) == 0, e.Op == typed.OpVar && e.Var.ID >= q.Vars:
 			t.Errorf("%s is incomplete", e)
@@ -165,7 +168,7 @@ func FuzzCheck(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, lenient bool) {
 		queries, diags := compile(Options{Lenient: lenient}, schema, &source.File{Name: "fuzz", Text: text})
 		if len(diags) > 0 {
-			if strings.Contains(diags.Error(), invalid.String()) && !strings.Contains(text, invalid.String()) {
+			if strings.Contains(diags.Error(), typed.Invalid.String()) && !strings.Contains(text, typed.Invalid.String()) {
 				t.Errorf("a mistake was reported twice:\n%v", diags)
 			}
 			return

@@ -13,11 +13,12 @@ import (
 
 // checker makes one pass over a query.
 type checker struct {
-	file      *source.File
-	schema    *abi.Schema
-	lenient   bool
-	params    *params
-	functions []*typed.Function
+	file       *source.File
+	schema     *abi.Schema
+	lenient    bool
+	params     *params
+	functions  []*typed.Function
+	buildChain ChainBuilder
 
 	diags diag.List
 	// limit is set once a limit is exceeded. The pass then hurries to its end, and nothing else that it finds counts.

@@ -114,12 +114,12 @@ func (c *checker) unwind(unwind *ast.Unwind) []typed.Clause {
 	list := c.expr(unwind.List)
 	switch kind := list.Type.Kind; {
 	case kind == abi.List || kind == abi.Null || kind == abi.Any:
-	case kind == invalid || !c.lenient:
+	case kind == typed.Invalid || !c.lenient:
 		list = c.need(list, abi.List)
 	default: // a value that is no list is its own single item, as it is inside ANY
 		boxed := c.newVar(list.Span, "", typed.Anything)
 		steps = append(steps, &typed.Let{At: at, Binding: typed.Binding{Var: boxed, Expr: list}})
-		list = use(list.Span, boxed)
+		list = typed.Use(list.Span, boxed)
 	}
 	item := c.itemVar(c.span(unwind.Name), unwind.Name.String(), list)
 	if c.scope[item.Name] != nil {
@@ -159,7 +159,7 @@ func (c *checker) union(unions []*ast.Union, branches [][]ast.Clause, needReturn
 	columns := make([]column, len(names))
 	for i, name := range names {
 		v := c.newVar(union.Span, name, c.uniteColumn(union.Branches, i))
-		union.Vars, columns[i] = append(union.Vars, v), column{name: name, expr: use(union.Branches[0].Values[i].Span, v)}
+		union.Vars, columns[i] = append(union.Vars, v), column{name: name, expr: typed.Use(union.Branches[0].Values[i].Span, v)}
 	}
 	if unions[0].All || len(columns) == 0 {
 		return []typed.Clause{union}, columns
@@ -181,13 +181,4 @@ func conjuncts(into []*typed.Expr, cond *typed.Expr) []*typed.Expr {
 		return append(into, cond)
 	}
 	return conjuncts(conjuncts(into, cond.Args[0]), cond.Args[1])
-}
-
-// filters gives a clause for each condition.
-func filters(conds ...*typed.Expr) []typed.Clause {
-	clauses := make([]typed.Clause, len(conds))
-	for i, cond := range conds {
-		clauses[i] = &typed.Filter{At: typed.At{Span: cond.Span}, Cond: cond}
-	}
-	return clauses
 }

@@ -24,10 +24,10 @@ func (c *checker) comparisonChain(left *typed.Expr, ops []ast.Operator, operands
 	}
 	c.depth++
 	defer func() { c.depth-- }()
-	return c.once(right, func(middle term) *typed.Expr {
+	return c.once(right, func(middle typed.Term) *typed.Expr {
 		first, rest := c.compare(op, at, left, middle()), c.comparisonChain(middle(), ops[1:], operands[1:])
 		at.End = rest.Span.End
-		return logic(typed.OpAnd, at, first, rest)
+		return typed.Logic(typed.OpAnd, at, first, rest)
 	})
 }
 
@@ -38,7 +38,7 @@ func (c *checker) compare(op typed.Op, at source.Span, x, y *typed.Expr) *typed.
 	if !anyInvalid(x, y) && !c.lenient && !areRelated(x.Type, y.Type, ordering) {
 		return c.fail(errIncomparable(at, x.Type, y.Type, areRelated(x.Type, y.Type, false)))
 	}
-	return operation(op, at, truth(!isTotal(x.Type, y.Type, ordering)), x, y)
+	return typed.Operation(op, at, typed.Truth(!isTotal(x.Type, y.Type, ordering)), x, y)
 }
 
 func (c *checker) inferFromPeer(e, peer *typed.Expr) {
@@ -48,14 +48,14 @@ func (c *checker) inferFromPeer(e, peer *typed.Expr) {
 func (c *checker) in(at source.Span, x, list *typed.Expr) *typed.Expr {
 	c.infer(list, abi.ListOf(x.Type.NotNull()), x.Op != typed.OpInt)
 	if list = c.need(list, abi.List); list.Type.Kind != abi.List || isEmptyList(list) {
-		return operation(typed.OpIn, at, truth(list.Type.Nullable), x, list)
+		return typed.Operation(typed.OpIn, at, typed.Truth(list.Type.Nullable), x, list)
 	}
 	item := *list.Type.Elem
 	c.infer(x, item, certain)
 	if !isInvalid(x) && !c.lenient && !areRelated(x.Type, item, false) {
 		return c.fail(errIncomparable(at, x.Type, item, false))
 	}
-	return operation(typed.OpIn, at, truth(list.Type.Nullable || !isTotal(x.Type, item, false)), x, list)
+	return typed.Operation(typed.OpIn, at, typed.Truth(list.Type.Nullable || !isTotal(x.Type, item, false)), x, list)
 }
 
 // areRelated reports whether values of two types can be equal or, for an ordering, can have an order.

@@ -18,10 +18,10 @@ func (c *checker) expr(syntax ast.Expr) *typed.Expr {
 	}
 	switch e := syntax.(type) {
 	case *ast.Literal:
-		return constant(at, e.Value)
+		return typed.Constant(at, e.Value)
 	case *ast.Variable:
 		if v := c.scope[e.String()]; v != nil {
-			return use(at, v)
+			return typed.Use(at, v)
 		}
 		return c.fail(errUnknownVariable(at, e.String(), c.scope.names()))
 	case *ast.Param:
@@ -30,7 +30,7 @@ func (c *checker) expr(syntax ast.Expr) *typed.Expr {
 		return c.expr(e.X)
 	case *ast.List:
 		items := c.exprs(e.Items)
-		return operation(typed.OpList, at, abi.ListOf(c.unite(items...)), items...)
+		return typed.Operation(typed.OpList, at, abi.ListOf(c.unite(items...)), items...)
 	case *ast.Map:
 		return c.entries(at, e.Entries, nil)
 	case *ast.MapProjection:
@@ -52,9 +52,9 @@ func (c *checker) expr(syntax ast.Expr) *typed.Expr {
 	case *ast.IsNull:
 		x := c.expr(e.X)
 		if c.expectNull(x); e.Not {
-			return notNull(at, x)
+			return typed.NotNull(at, x)
 		}
-		return isNull(at, x)
+		return typed.IsNull(at, x)
 	case *ast.Call:
 		return c.callExpr(e)
 	case *ast.Case:
@@ -80,7 +80,7 @@ func (c *checker) expr(syntax ast.Expr) *typed.Expr {
 func (c *checker) owner(syntax ast.Expr) *typed.Expr {
 	x := c.expr(syntax)
 	if step := c.facts[x.Var].step; x.Op == typed.OpVar && step != nil {
-		return use(x.Span, step)
+		return typed.Use(x.Span, step)
 	}
 	return x
 }
@@ -96,7 +96,7 @@ func (c *checker) exprs(syntax []ast.Expr) []*typed.Expr {
 // exprOr gives a constant for an expression that is left out.
 func (c *checker) exprOr(syntax ast.Expr, at source.Span, absent any) *typed.Expr {
 	if syntax == nil {
-		return constant(at, absent)
+		return typed.Constant(at, absent)
 	}
 	return c.expr(syntax)
 }
@@ -112,7 +112,7 @@ func (c *checker) condition(syntax ast.Expr) *typed.Expr {
 func (c *checker) unary(e *ast.Unary) *typed.Expr {
 	switch at := c.span(e); e.Op.Text {
 	case "NOT":
-		return logic(typed.OpNot, at, c.condition(e.X))
+		return typed.Logic(typed.OpNot, at, c.condition(e.X))
 	case "-":
 		return c.operate(at, builtin.Negate, c.expr(e.X))
 	default:
@@ -126,7 +126,7 @@ func (c *checker) cases(at source.Span, args ...*typed.Expr) *typed.Expr {
 	for i := 1; i < len(args); i += 2 {
 		values = append(values, args[i])
 	}
-	return operation(typed.OpCase, at, c.unite(values...), args...)
+	return typed.Operation(typed.OpCase, at, c.unite(values...), args...)
 }
 
 func (c *checker) caseExpr(e *ast.Case) *typed.Expr {
@@ -141,7 +141,7 @@ func (c *checker) caseExpr(e *ast.Case) *typed.Expr {
 	if e.Subject == nil {
 		return build(c.condition)
 	}
-	return c.once(c.expr(e.Subject), func(subject term) *typed.Expr {
+	return c.once(c.expr(e.Subject), func(subject typed.Term) *typed.Expr {
 		return build(func(when ast.Expr) *typed.Expr {
 			return c.compare(typed.OpEqual, c.span(when), subject(), c.expr(when))
 		})

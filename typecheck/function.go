@@ -113,7 +113,7 @@ func (c *checker) externCall(call *ast.Call, f *typed.Function) *typed.Expr {
 	for i, want := range f.Params {
 		args[i] = c.externArgument(args[i], want)
 	}
-	e := operation(typed.OpExtern, at, typed.Wide(f.Result), args...)
+	e := typed.Operation(typed.OpExtern, at, typed.Wide(f.Result), args...)
 	e.Function, e.Type.Nullable = f, e.Type.Nullable || anyNullable(args...)
 	return e
 }
@@ -147,8 +147,8 @@ func (c *checker) needItems(e *typed.Expr, kind abi.Kind) *typed.Expr {
 		return e
 	case have == abi.Any || have == abi.Null:
 		item := c.itemVar(e.Span, "", e)
-		value := c.need(use(e.Span, item), kind)
-		return overList(typed.OpComprehension, e.Span, abi.ListOf(want.Elem.OrNull()), []*typed.Var{item}, e, constant(e.Span, true), value)
+		value := c.need(typed.Use(e.Span, item), kind)
+		return overList(typed.OpComprehension, e.Span, abi.ListOf(want.Elem.OrNull()), []*typed.Var{item}, e, typed.Constant(e.Span, true), value)
 	default:
 		return c.fail(errWrongType(e, "`"+spell(want)+"`"))
 	}

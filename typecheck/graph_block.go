@@ -60,7 +60,7 @@ func (c *checker) yieldedGraph(at source.Span, steps []typed.Clause, call called
 	if call.search != nil && len(outputs) > 0 {
 		steps, member = c.nearest(at, steps, call.search, outputs)
 	}
-	g.nodes = c.elementSet(at, abi.Node, columnNames(outputs), c.member(at, abi.Node, steps, use(at, member), outputs...))
+	g.nodes = c.elementSet(at, abi.Node, columnNames(outputs), c.member(at, abi.Node, steps, typed.Use(at, member), outputs...))
 	if !call.partial && (c.graph.nodes == nil || c.closedGraphs[c.graph]) {
 		c.closedGraphs[g] = true
 		return &g
@@ -75,7 +75,7 @@ func (c *checker) yieldedGraph(at source.Span, steps []typed.Clause, call called
 	rel.Var = c.newVar(at, "", abi.Type{Kind: abi.Rel, Tables: rel.Tables})
 	match := &typed.Match{At: typed.At{Span: at}, Nodes: []*typed.NodePattern{from, to}, Rels: []*typed.RelPattern{rel}}
 	c.confine(match, g)
-	g.rels = c.elementSet(at, abi.Rel, nil, c.member(at, abi.Rel, []typed.Clause{match}, use(at, rel.Var)))
+	g.rels = c.elementSet(at, abi.Rel, nil, c.member(at, abi.Rel, []typed.Clause{match}, typed.Use(at, rel.Var)))
 	c.closedGraphs[g] = true
 	return &g
 }
@@ -83,12 +83,12 @@ func (c *checker) yieldedGraph(at source.Span, steps []typed.Clause, call called
 // nearest leaves one row for each node that searches have reached, that from the nearest start. It returns the
 // variable of the node, and points the outputs to their values in that row.
 func (c *checker) nearest(at source.Span, steps []typed.Clause, search *typed.Algorithm, outputs []column) ([]typed.Clause, *typed.Var) {
-	group := &typed.Group{At: typed.At{Span: at}, Keys: []typed.Binding{c.bind("node", use(at, search.Node))}}
+	group := &typed.Group{At: typed.At{Span: at}, Keys: []typed.Binding{c.bind("node", typed.Use(at, search.Node))}}
 	aggregate := func(fn typed.AggregateFunc, arg *typed.Expr) *typed.Expr {
 		a := &typed.Aggregate{Span: at, Func: fn, Arg: arg}
 		a.Var = c.newVar(at, "", aggregateType(a, true))
 		group.Aggregates = append(group.Aggregates, a)
-		return use(at, a.Var)
+		return typed.Use(at, a.Var)
 	}
 	for i, output := range outputs {
 		switch output.expr.Var {
@@ -96,9 +96,9 @@ func (c *checker) nearest(at source.Span, steps []typed.Clause, search *typed.Al
 			outputs[i].expr = aggregate(typed.Min, output.expr)
 		case search.Parent:
 			// A start goes before a path to it that weighs nothing. The list keeps its null from being skipped.
-			keys := []typed.SortKey{{Expr: use(at, search.Value)}, {Expr: notNull(at, use(at, search.Parent))}}
+			keys := []typed.SortKey{{Expr: typed.Use(at, search.Value)}, {Expr: typed.NotNull(at, typed.Use(at, search.Parent))}}
 			steps = append(steps, &typed.Sort{At: group.At, Keys: keys})
-			parents := aggregate(typed.Collect, operation(typed.OpList, at, abi.ListOf(search.Parent.Type), output.expr))
+			parents := aggregate(typed.Collect, typed.Operation(typed.OpList, at, abi.ListOf(search.Parent.Type), output.expr))
 			outputs[i].expr = c.call(at, "head", c.call(at, "head", parents))
 		}
 	}
@@ -118,7 +118,7 @@ func (c *checker) members(at source.Span, steps []typed.Clause) map[abi.Kind][]*
 		case *typed.Optional:
 			// Without a match its bound nodes end nothing.
 			for _, v := range patternParts(step.Body[len(step.Body)-1].(*typed.Match), map[*typed.Var]bool{}) {
-				output := c.bind("", use(at, v))
+				output := c.bind("", typed.Use(at, v))
 				output.Var.Type.Nullable = true
 				step.Outputs, vars = append(step.Outputs, output), append(vars, output.Var)
 			}
@@ -135,13 +135,13 @@ func (c *checker) members(at source.Span, steps []typed.Clause) map[abi.Kind][]*
 		switch t := v.Type; {
 		case done[v]:
 		case t.Kind == abi.Path:
-			for _, list := range []*typed.Expr{c.call(at, "nodes", use(at, v)), c.call(at, "relationships", use(at, v))} {
+			for _, list := range []*typed.Expr{c.call(at, "nodes", typed.Use(at, v)), c.call(at, "relationships", typed.Use(at, v))} {
 				members[list.Type.Elem.Kind] = append(members[list.Type.Elem.Kind], list)
 			}
 		case t.Kind == abi.List:
-			members[t.Elem.Kind] = append(members[t.Elem.Kind], use(at, v))
+			members[t.Elem.Kind] = append(members[t.Elem.Kind], typed.Use(at, v))
 		default:
-			members[t.Kind] = append(members[t.Kind], use(at, v))
+			members[t.Kind] = append(members[t.Kind], typed.Use(at, v))
 		}
 		done[v] = true
 	}
@@ -173,8 +173,8 @@ func (c *checker) matchedGraph(at source.Span, steps []typed.Clause, members map
 	if nodes != nil && rels != nil { // the steps run once, since they may be costly or give other rows the next time
 		rows := c.newSet(at, "matches", []string{"nodes", "rels"}, 2, typed.Branch{Clauses: steps, Values: []*typed.Expr{nodes, rels}})
 		forNodes, forRels := c.readSet(at, rows), c.readSet(at, rows)
-		nodeSteps, nodes = []typed.Clause{forNodes}, use(at, forNodes.Vars[0])
-		relSteps, rels = []typed.Clause{forRels}, use(at, forRels.Vars[1])
+		nodeSteps, nodes = []typed.Clause{forNodes}, typed.Use(at, forNodes.Vars[0])
+		relSteps, rels = []typed.Clause{forRels}, typed.Use(at, forRels.Vars[1])
 	}
 	var nodeBranches, relBranches []typed.Branch
 	if rels != nil {
@@ -213,13 +213,13 @@ func (c *checker) gather(at source.Span, members []*typed.Expr) *typed.Expr {
 		case e.Type.Kind != abi.List:
 			singles = append(singles, e)
 		case e.Type.Nullable:
-			add(operation(typed.OpCoalesce, at, e.Type.NotNull(), e, operation(typed.OpList, at, e.Type.NotNull())))
+			add(typed.Operation(typed.OpCoalesce, at, e.Type.NotNull(), e, typed.Operation(typed.OpList, at, e.Type.NotNull())))
 		default:
 			add(e)
 		}
 	}
 	if len(singles) > 0 {
-		add(operation(typed.OpList, at, abi.ListOf(c.unite(singles...)), singles...))
+		add(typed.Operation(typed.OpList, at, abi.ListOf(c.unite(singles...)), singles...))
 	}
 	return all
 }
@@ -237,11 +237,11 @@ func (c *checker) member(at source.Span, kind abi.Kind, steps []typed.Clause, e 
 		v, steps = let.Var, append(steps, let)
 	}
 	if v.Type.Nullable {
-		steps = append(steps, filters(notNull(at, use(at, v)))...)
+		steps = append(steps, typed.Filters(typed.NotNull(at, typed.Use(at, v)))...)
 	}
-	values := []*typed.Expr{use(at, v)}
+	values := []*typed.Expr{typed.Use(at, v)}
 	for _, name := range c.keptColumns(kind, columnNames(outputs)) {
-		values = append(values, c.graph.addedValue(at, kind, use(at, v), name))
+		values = append(values, c.graph.addedValue(at, kind, typed.Use(at, v), name))
 	}
 	for _, output := range outputs {
 		values = append(values, output.expr)

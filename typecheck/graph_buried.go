@@ -23,7 +23,7 @@ func (c *checker) refuseBuried(at source.Span, steps []typed.Clause) {
 	for _, name := range c.scope.names() {
 		v := c.scope[name]
 		plain := isElement(v.Type) || v.Type.Kind == abi.Path || v.Type.Kind == abi.List && isElement(*v.Type.Elem)
-		if !plain && b.mayHold(use(at, v)) {
+		if !plain && b.mayHold(typed.Use(at, v)) {
 			c.report(diag.Unsupported(at, "the members of a subgraph inside a value such as `"+name+"`").
 				WithHelp("give nodes, relationships and paths variables of their own, with `UNWIND` or `WITH`, or leave `%s` out", name))
 		}

@@ -66,7 +66,7 @@ func (c *checker) hasLabels(e *ast.HasLabels) *typed.Expr {
 		for _, choice := range e.Labels {
 			c.tablesOf(choice, kind)
 		}
-	case abi.Any, abi.Null, invalid:
+	case abi.Any, abi.Null, typed.Invalid:
 	default:
 		return c.fail(errWrongType(x, "a node or a relationship"))
 	}
@@ -83,23 +83,23 @@ func (c *checker) hasLabels(e *ast.HasLabels) *typed.Expr {
 		c.exceed(errTooDeep(at))
 		return invalidAt(at)
 	}
-	return c.once(x, func(x term) (all *typed.Expr) {
+	return c.once(x, func(x typed.Term) (all *typed.Expr) {
 		for _, choice := range e.Labels {
 			var either *typed.Expr
 			for _, name := range choice.Names {
-				either = connect(typed.OpOr, at, either, labelTest(at, x(), name.String()))
+				either = typed.Connect(typed.OpOr, at, either, labelTest(at, x(), name.String()))
 			}
-			all = connect(typed.OpAnd, at, all, either)
+			all = typed.Connect(typed.OpAnd, at, all, either)
 		}
 		return all
 	})
 }
 
 func (c *checker) hasAnyLabel(node *typed.Expr, labels []string) *typed.Expr {
-	return c.once(node, func(node term) (either *typed.Expr) {
+	return c.once(node, func(node typed.Term) (either *typed.Expr) {
 		for _, label := range labels {
 			x := node()
-			either = connect(typed.OpOr, x.Span, either, labelTest(x.Span, x, label))
+			either = typed.Connect(typed.OpOr, x.Span, either, labelTest(x.Span, x, label))
 		}
 		return either
 	})
@@ -107,7 +107,7 @@ func (c *checker) hasAnyLabel(node *typed.Expr, labels []string) *typed.Expr {
 
 // byTable gives the value for the table that a node is in, of one or more. Labels tell the tables apart if those
 // with the most are tried first, unless two have the same.
-func (c *checker) byTable(at source.Span, tables []int, node term, value func(table int) *typed.Expr) *typed.Expr {
+func (c *checker) byTable(at source.Span, tables []int, node typed.Term, value func(table int) *typed.Expr) *typed.Expr {
 	labels := func(table int) []string { return c.schema.Nodes[table].Labels }
 	tables = slices.SortedStableFunc(slices.Values(tables), func(a, b int) int { return cmp.Compare(len(labels(b)), len(labels(a))) })
 	labelSet := func(table int) string { return fmt.Sprintf("%q", slices.Sorted(slices.Values(labels(table)))) }
@@ -123,7 +123,7 @@ func (c *checker) byTable(at source.Span, tables []int, node term, value func(ta
 	for _, table := range tables[:last] {
 		test := labelTest(at, node(), labels(table)...)
 		if tablesWith[labelSet(table)] > 1 {
-			test = logic(typed.OpEqual, at, c.internal(at, builtin.TableName, node()), constant(at, c.schema.Nodes[table].Name))
+			test = typed.Logic(typed.OpEqual, at, c.internal(at, builtin.TableName, node()), typed.Constant(at, c.schema.Nodes[table].Name))
 		}
 		args = append(args, test, value(table))
 	}

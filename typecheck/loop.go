@@ -13,7 +13,7 @@ import (
 func (c *checker) loop(loop ast.Loop) (item *typed.Var, list, cond *typed.Expr) {
 	list = c.need(c.expr(loop.List), abi.List)
 	item = c.itemVar(c.span(loop.Name), loop.Name.String(), list)
-	cond = constant(list.Span, true)
+	cond = typed.Constant(list.Span, true)
 	if loop.Where != nil {
 		c.nested(func() { cond = c.condition(loop.Where) }, item)
 	}
@@ -23,14 +23,14 @@ func (c *checker) loop(loop ast.Loop) (item *typed.Var, list, cond *typed.Expr) 
 // overList makes an operation whose first argument is a list, and which is null if that is.
 func overList(op typed.Op, at source.Span, t abi.Type, locals []*typed.Var, args ...*typed.Expr) *typed.Expr {
 	t.Nullable = t.Nullable || args[0].Type.Nullable
-	e := operation(op, at, t, args...)
+	e := typed.Operation(op, at, t, args...)
 	e.Locals = locals
 	return e
 }
 
 func (c *checker) comprehension(e *ast.Comprehension) *typed.Expr {
 	item, list, cond := c.loop(e.Loop)
-	value := use(c.span(e.Name), item)
+	value := typed.Use(c.span(e.Name), item)
 	if e.Value != nil {
 		c.nested(func() { value = c.expr(e.Value) }, item)
 	}
@@ -41,7 +41,7 @@ var quantifiers = map[string]typed.Op{"all": typed.OpAll, "any": typed.OpAnyOf, 
 
 func (c *checker) quantifier(e *ast.Quantifier) *typed.Expr {
 	item, list, cond := c.loop(e.Loop)
-	return overList(quantifiers[e.Word], c.span(e), truth(cond.Type.Nullable), []*typed.Var{item}, list, cond)
+	return overList(quantifiers[e.Word], c.span(e), typed.Truth(cond.Type.Nullable), []*typed.Var{item}, list, cond)
 }
 
 // reduce widens the type of the total until the step fits it. A step such as [total] never does, and gets ANY.

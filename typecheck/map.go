@@ -33,7 +33,7 @@ func (c *checker) entries(at source.Span, entries []ast.Entry, subject *typed.Ex
 	if countFields(t) > maxFields {
 		t.Fields = nil
 	}
-	e := operation(typed.OpMap, at, t, args...)
+	e := typed.Operation(typed.OpMap, at, t, args...)
 	e.Names = keys
 	return e
 }
@@ -51,7 +51,7 @@ func countFields(t abi.Type) int {
 
 func (c *checker) mapProjection(e *ast.MapProjection) *typed.Expr {
 	at, subject := c.span(e), c.expr(e.X)
-	if !slices.Contains([]abi.Kind{abi.Node, abi.Rel, abi.Map, abi.Any, abi.Null, invalid}, subject.Type.Kind) {
+	if !slices.Contains([]abi.Kind{abi.Node, abi.Rel, abi.Map, abi.Any, abi.Null, typed.Invalid}, subject.Type.Kind) {
 		subject = c.fail(errWrongType(subject, "a node, a relationship or a map"))
 	}
 	result := c.entries(at, e.Entries, subject)
@@ -63,7 +63,7 @@ func (c *checker) mapProjection(e *ast.MapProjection) *typed.Expr {
 	case e.All:
 		return c.internal(at, builtin.Merge, c.allProperties(at, subject), result)
 	case subject.Type.Nullable:
-		return c.cases(at, isNull(at, subject), constant(at, nil), result)
+		return c.cases(at, typed.IsNull(at, subject), typed.Constant(at, nil), result)
 	default:
 		return result
 	}

@@ -42,7 +42,7 @@ func (c *checker) match(match *ast.Match) []typed.Clause {
 	optional := &typed.Optional{At: m.result.At, Body: m.clauses()}
 	c.scope = maps.Clone(before)
 	for _, v := range m.named {
-		output := c.bind(v.Name, use(m.result.Span, v))
+		output := c.bind(v.Name, typed.Use(m.result.Span, v))
 		output.Var.Type.Nullable = true
 		optional.Outputs, c.scope[v.Name] = append(optional.Outputs, output), output.Var
 	}
@@ -148,12 +148,12 @@ func (m *matcher) node(syntax *ast.NodePattern) *typed.NodePattern {
 	case v == nil:
 		v, bound = m.declare(syntax, syntax.Name, abi.Node), false
 	case v.Type.Kind == abi.Any || v.Type.Kind == abi.Null:
-		cast := m.bind(v.Name, m.need(use(m.span(syntax.Name), v), abi.Node))
+		cast := m.bind(v.Name, m.need(typed.Use(m.span(syntax.Name), v), abi.Node))
 		cast.Var.Type.Kind = abi.Node
 		m.casts = append(m.casts, &typed.Let{At: typed.At{Span: at}, Binding: cast})
 		v, m.scope[v.Name] = cast.Var, cast.Var
 	case v.Type.Kind != abi.Node:
-		if v.Type.Kind != invalid {
+		if v.Type.Kind != typed.Invalid {
 			m.report(errKindConflict(m.span(syntax.Name), v, "a node"))
 		}
 		v, bound = m.declare(syntax, nil, abi.Node), false
@@ -231,12 +231,12 @@ func (m *matcher) reuse(rel *typed.RelPattern, name *ast.Name, earlier *typed.Va
 		m.report(errRelReused(at, name.String(), m.span(first)))
 	case t.Kind == abi.Rel && (rel.Range == nil || earlier.Type.Kind == abi.List):
 		rel.Tables = t.Tables
-	case t.Kind != abi.Any && t.Kind != abi.Null && t.Kind != invalid:
+	case t.Kind != abi.Any && t.Kind != abi.Null && t.Kind != typed.Invalid:
 		m.report(errKindConflict(at, earlier, want))
 	}
 	m.conditions = append(m.conditions, func() {
-		left, right := use(at, rel.Var), use(at, earlier)
-		m.result.Where = append(m.result.Where, operation(typed.OpEqual, at, truth(!isTotal(left.Type, right.Type, false)), left, right))
+		left, right := typed.Use(at, rel.Var), typed.Use(at, earlier)
+		m.result.Where = append(m.result.Where, typed.Operation(typed.OpEqual, at, typed.Truth(!isTotal(left.Type, right.Type, false)), left, right))
 	})
 }
 
@@ -278,7 +278,7 @@ func (m *matcher) properties(syntax ast.Expr, v *typed.Var, where *[]*typed.Expr
 			key := m.span(entry.Key)
 			at := key
 			at.End = m.span(entry.Value).End
-			property := m.property(key, use(key, v), entry.Key.String(), key)
+			property := m.property(key, typed.Use(key, v), entry.Key.String(), key)
 			*where = append(*where, m.compare(typed.OpEqual, at, property, m.expr(entry.Value)))
 		}
 	})
@@ -289,7 +289,7 @@ func (m *matcher) assignTypes() {
 		switch {
 		case node.Bound:
 		case m.spoiled[node.Var]:
-			node.Var.Type = abi.Of(invalid)
+			node.Var.Type = abi.Of(typed.Invalid)
 		default:
 			node.Var.Type.Tables = node.Tables
 		}
@@ -297,10 +297,10 @@ func (m *matcher) assignTypes() {
 	for _, rel := range m.result.Rels {
 		t := abi.Type{Kind: abi.Rel, Tables: rel.Tables}
 		if m.spoiled[rel.Var] {
-			t = abi.Of(invalid)
+			t = abi.Of(typed.Invalid)
 		}
 		if rel.Var.Type = t; rel.Range != nil {
-			if rel.Range.Each.Type = t; t.Kind != invalid {
+			if rel.Range.Each.Type = t; t.Kind != typed.Invalid {
 				rel.Var.Type = abi.ListOf(t)
 			}
 		}

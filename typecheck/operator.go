@@ -44,7 +44,7 @@ func balanced(op typed.Op, conds []*typed.Expr, places []source.Span) *typed.Exp
 	if at.End = places[n-1].End; n > longestRun {
 		cut = n / 2
 	}
-	return logic(op, at, balanced(op, conds[:cut], places[:cut]), balanced(op, conds[cut:], places[cut:]))
+	return typed.Logic(op, at, balanced(op, conds[:cut], places[:cut]), balanced(op, conds[cut:], places[cut:]))
 }
 
 // applyInTurn checks operators that are not associative, as + is not where it rounds or overflows. After each run of
@@ -56,12 +56,12 @@ func (c *checker) applyInTurn(links []*ast.Binary) *typed.Expr {
 	for i, link := range links {
 		if i > 0 && i%longestRun == 0 {
 			local := c.bind("", x)
-			locals, x = append(locals, local), use(x.Span, local.Var)
+			locals, x = append(locals, local), typed.Use(x.Span, local.Var)
 		}
 		x = c.binary(c.span(link), link.Op.Text, x, c.expr(link.Y))
 	}
 	for _, local := range slices.Backward(locals) {
-		x = letIn(local, x)
+		x = typed.LetIn(local, x)
 	}
 	return x
 }

@@ -37,7 +37,7 @@ type param struct {
 func (p *param) typ() abi.Type {
 	switch {
 	case p.settled == nil:
-		return abi.Of(invalid)
+		return abi.Of(typed.Invalid)
 	case p.nullable && !p.declared:
 		return p.settled.OrNull()
 	default:
@@ -227,7 +227,7 @@ func (ps *params) learn(p *param, want abi.Type, how evidence) {
 // canPass reports whether a caller can supply a value of type t.
 func canPass(t abi.Type) bool {
 	switch t.Kind {
-	case invalid, abi.Null, abi.Node, abi.Rel, abi.Path:
+	case typed.Invalid, abi.Null, abi.Node, abi.Rel, abi.Path:
 		return false
 	case abi.List:
 		return canPass(*t.Elem)

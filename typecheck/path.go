@@ -18,11 +18,11 @@ type path struct {
 }
 
 func (p path) expr() *typed.Expr {
-	args := []*typed.Expr{use(p.nodes[0].Span, p.nodes[0].Var)}
+	args := []*typed.Expr{typed.Use(p.nodes[0].Span, p.nodes[0].Var)}
 	for i, rel := range p.rels {
-		args = append(args, use(rel.Span, rel.Var), use(p.nodes[i+1].Span, p.nodes[i+1].Var))
+		args = append(args, typed.Use(rel.Span, rel.Var), typed.Use(p.nodes[i+1].Span, p.nodes[i+1].Var))
 	}
-	return operation(typed.OpPath, p.span, abi.Of(abi.Path), args...)
+	return typed.Operation(typed.OpPath, p.span, abi.Of(abi.Path), args...)
 }
 
 func (m *matcher) namePath(p path) {

@@ -79,7 +79,7 @@ func (c *checker) procedure(call *ast.Procedure) (result called) {
 		if c.scope[alias] != nil {
 			c.report(errAlreadyBound(at, alias))
 		}
-		c.scope[alias], result.yielded = v, append(result.yielded, column{name: alias, expr: use(at, v)})
+		c.scope[alias], result.yielded = v, append(result.yielded, column{name: alias, expr: typed.Use(at, v)})
 	}
 	if len(call.Yields) == 0 {
 		for _, output := range p.outputs {
@@ -92,14 +92,14 @@ func (c *checker) procedure(call *ast.Procedure) (result called) {
 			alias = item.Alias
 		}
 		if v == nil {
-			if v = c.newVar(at, "", abi.Of(invalid)); known {
+			if v = c.newVar(at, "", abi.Of(typed.Invalid)); known {
 				c.report(errUnknownOutput(c.span(item.Name), name, item.Name.String()))
 			}
 		}
 		yield(c.span(alias), alias.String(), v)
 	}
 	if call.Where != nil {
-		result.steps = append(result.steps, filters(conjuncts(nil, c.condition(call.Where))...)...)
+		result.steps = append(result.steps, typed.Filters(conjuncts(nil, c.condition(call.Where))...)...)
 	}
 	return result
 }
@@ -181,7 +181,7 @@ func (c *checker) start(at source.Span, args []ast.Expr) (*typed.Expr, []typed.C
 		start.Var.Type = typed.Widest(c.schema, abi.Node)
 	}
 	start.Var.Type.Kind = abi.Node
-	return use(e.Span, start.Var), []typed.Clause{&typed.Let{At: typed.At{Span: e.Span}, Binding: start}}
+	return typed.Use(e.Span, start.Var), []typed.Clause{&typed.Let{At: typed.At{Span: e.Span}, Binding: start}}
 }
 
 func (c *checker) setOptions(a *typed.Algorithm, options map[string]ast.Expr) {

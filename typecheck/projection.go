@@ -17,7 +17,7 @@ func (c *checker) project(span source.Span, p *ast.Projection, where ast.Expr) (
 		g.group = c.groupBy(span, columns)
 		g.group.Aggregates = g.aggregates
 		if len(columns) == 0 { // a group without keys would make a row out of none
-			g.group.Keys = []typed.Binding{c.bind("", constant(span, true))}
+			g.group.Keys = []typed.Binding{c.bind("", typed.Constant(span, true))}
 		}
 		steps = append(steps, g.group)
 	}
@@ -28,7 +28,7 @@ func (c *checker) project(span source.Span, p *ast.Projection, where ast.Expr) (
 		}
 		if column.expr.Op != typed.OpVar {
 			let := &typed.Let{At: at, Binding: c.bind(varName(column), column.expr)}
-			steps, columns[i].expr = append(steps, let), use(column.expr.Span, let.Var)
+			steps, columns[i].expr = append(steps, let), typed.Use(column.expr.Span, let.Var)
 		} else if column.aggregating && column.expr.Var.Name == "" {
 			column.expr.Var.Name = varName(column)
 		}
@@ -49,7 +49,7 @@ func (c *checker) project(span source.Span, p *ast.Projection, where ast.Expr) (
 	}
 	if where != nil {
 		cond := c.afterColumns(g, func() *typed.Expr { return c.condition(where) })
-		steps = append(steps, filters(conjuncts(nil, cond)...)...)
+		steps = append(steps, typed.Filters(conjuncts(nil, cond)...)...)
 	}
 	return steps, columns
 }
@@ -73,7 +73,7 @@ func (c *checker) columns(p *ast.Projection) (columns []column, g *grouping) {
 		if p.Star {
 			c.work += 4 * len(c.scope)
 			for _, name := range c.scope.names() {
-				add(column{name: name, expr: use(c.span(p.First()), c.scope[name])}, c.span(p.First()))
+				add(column{name: name, expr: typed.Use(c.span(p.First()), c.scope[name])}, c.span(p.First()))
 			}
 		}
 		for _, item := range p.Items {
@@ -114,14 +114,14 @@ func (c *checker) groupBy(span source.Span, columns []column) *typed.Group {
 	for i, column := range columns {
 		if !column.aggregating {
 			key := c.bind(varName(column), column.expr)
-			group.Keys, columns[i].expr = append(group.Keys, key), use(column.expr.Span, key.Var)
+			group.Keys, columns[i].expr = append(group.Keys, key), typed.Use(column.expr.Span, key.Var)
 		}
 	}
 	return group
 }
 
 // afterColumns checks an expression of ORDER BY or WHERE. After a group, it may repeat the keys and the aggregates.
-func (c *checker) afterColumns(g *grouping, check term) *typed.Expr {
+func (c *checker) afterColumns(g *grouping, check typed.Term) *typed.Expr {
 	if g.group == nil {
 		return check()
 	}

@@ -19,11 +19,11 @@ func (c *checker) property(at source.Span, x *typed.Expr, key string, keyAt sour
 			return e
 		}
 	case kind == abi.Any && (c.graph.added(abi.Node).Index(key) >= 0 || c.graph.added(abi.Rel).Index(key) >= 0):
-		return c.once(x, func(x term) *typed.Expr {
+		return c.once(x, func(x typed.Term) *typed.Expr {
 			var args []*typed.Expr
 			for _, kind := range []abi.Kind{abi.Node, abi.Rel} {
 				if e := c.graph.addedValue(at, kind, x(), key); e != nil {
-					args = append(args, inSet(at, e.Set, x()), e)
+					args = append(args, typed.InSet(at, e.Set, x()), e)
 				}
 			}
 			return c.cases(at, append(args, c.storedProperty(at, x(), key, keyAt))...)
@@ -36,7 +36,7 @@ func (c *checker) property(at source.Span, x *typed.Expr, key string, keyAt sour
 func (c *checker) storedProperty(at source.Span, x *typed.Expr, key string, keyAt source.Span) *typed.Expr {
 	e := propertyOf(at, typed.Anything, x, key)
 	switch x.Type.Kind {
-	case invalid:
+	case typed.Invalid:
 		if builtin.Lookup(builtin.Field, key) == nil { // a temporal value would do as well as a map
 			c.inferKind(x, abi.Map, guessed)
 		}
@@ -153,7 +153,7 @@ func (c *checker) index(at source.Span, x, index *typed.Expr) *typed.Expr {
 	}
 	if index.Type.Kind != abi.Int64 && len(c.addedTo(x)) > 0 {
 		if x.Type.Kind == abi.Any {
-			return c.once(x, func(x term) *typed.Expr { return c.operate(at, builtin.Subscript, c.openedIfAdded(at, x), index) })
+			return c.once(x, func(x typed.Term) *typed.Expr { return c.operate(at, builtin.Subscript, c.openedIfAdded(at, x), index) })
 		}
 		x = c.allProperties(at, x)
 	}

@@ -24,7 +24,7 @@ func (c *checker) regroup(g *grouping, e *typed.Expr, aggregating bool) {
 	e.Walk(func(part *typed.Expr) bool {
 		for _, key := range keys {
 			if c.spend(part.Span) && same(part, key.Expr, nil) {
-				*part = *use(part.Span, key.Var)
+				*part = *typed.Use(part.Span, key.Var)
 				return false
 			}
 		}
@@ -35,7 +35,7 @@ func (c *checker) regroup(g *grouping, e *typed.Expr, aggregating bool) {
 		return
 	}
 	for _, v := range e.FreeVars() {
-		if c.outerVars <= v.ID && v.ID < g.firstVar && v.Type.Kind != invalid {
+		if c.outerVars <= v.ID && v.ID < g.firstVar && v.Type.Kind != typed.Invalid {
 			at := e.Span
 			e.Walk(func(part *typed.Expr) bool {
 				if part.Var == v {

@@ -24,7 +24,7 @@ var rewrites = sync.OnceValue(func() map[string]rewrite {
 	return map[string]rewrite{
 		"coalesce": {1, math.MaxInt, (*checker).coalesce},
 		"nullIf":   {2, 2, (*checker).nullIf},
-		"exists":   {1, 1, func(_ *checker, at source.Span, args []*typed.Expr) *typed.Expr { return notNull(at, args[0]) }},
+		"exists":   {1, 1, func(_ *checker, at source.Span, args []*typed.Expr) *typed.Expr { return typed.NotNull(at, args[0]) }},
 		"isEmpty":  {1, 1, (*checker).isEmpty},
 		"tail":     {1, 1, (*checker).tail},
 		"left":     {2, 2, (*checker).left},
@@ -69,63 +69,63 @@ func (c *checker) coalesce(at source.Span, args []*typed.Expr) *typed.Expr {
 	if slices.ContainsFunc(args, func(arg *typed.Expr) bool { return !arg.Type.Nullable }) {
 		t = t.NotNull()
 	}
-	return operation(typed.OpCoalesce, at, t, args...)
+	return typed.Operation(typed.OpCoalesce, at, t, args...)
 }
 
 func (c *checker) nullIf(at source.Span, args []*typed.Expr) *typed.Expr {
-	return c.once(args[0], func(value term) *typed.Expr {
-		return c.cases(at, c.compare(typed.OpEqual, at, value(), args[1]), constant(at, nil), value())
+	return c.once(args[0], func(value typed.Term) *typed.Expr {
+		return c.cases(at, c.compare(typed.OpEqual, at, value(), args[1]), typed.Constant(at, nil), value())
 	})
 }
 
 func (c *checker) isEmpty(at source.Span, args []*typed.Expr) *typed.Expr {
 	x := args[0]
 	switch x.Type.Kind {
-	case abi.List, abi.String, abi.Map, abi.Any, abi.Null, invalid:
+	case abi.List, abi.String, abi.Map, abi.Any, abi.Null, typed.Invalid:
 	default:
 		return c.fail(errWrongType(x, "a list, a string or a map"))
 	}
-	return logic(typed.OpEqual, at, c.internal(at, builtin.Extent, x), integer(at, 0))
+	return typed.Logic(typed.OpEqual, at, c.internal(at, builtin.Extent, x), typed.Integer(at, 0))
 }
 
 func (c *checker) tail(at source.Span, args []*typed.Expr) *typed.Expr {
-	return c.operate(at, builtin.Slice, c.need(args[0], abi.List), integer(at, 1), integer(at, builtin.ToEnd))
+	return c.operate(at, builtin.Slice, c.need(args[0], abi.List), typed.Integer(at, 1), typed.Integer(at, builtin.ToEnd))
 }
 
 func (c *checker) left(at source.Span, args []*typed.Expr) *typed.Expr {
-	return c.call(at, "substring", c.need(args[0], abi.String), integer(at, 0), c.need(args[1], abi.Int64))
+	return c.call(at, "substring", c.need(args[0], abi.String), typed.Integer(at, 0), c.need(args[1], abi.Int64))
 }
 
 func eachItem(conversion string) rewriter {
 	return func(c *checker, at source.Span, args []*typed.Expr) *typed.Expr {
 		list := c.need(args[0], abi.List)
 		item := c.itemVar(at, "", list)
-		value := c.call(at, conversion, use(at, item))
-		return overList(typed.OpComprehension, at, abi.ListOf(value.Type), []*typed.Var{item}, list, constant(at, true), value)
+		value := c.call(at, conversion, typed.Use(at, item))
+		return overList(typed.OpComprehension, at, abi.ListOf(value.Type), []*typed.Var{item}, list, typed.Constant(at, true), value)
 	}
 }
 
 func floatConstant(value float64) rewriter {
-	return func(_ *checker, at source.Span, _ []*typed.Expr) *typed.Expr { return constant(at, value) }
+	return func(_ *checker, at source.Span, _ []*typed.Expr) *typed.Expr { return typed.Constant(at, value) }
 }
 
 func scaled(factor float64) rewriter {
 	return func(c *checker, at source.Span, args []*typed.Expr) *typed.Expr {
-		return c.operate(at, "*", c.float(args[0]), constant(at, factor))
+		return c.operate(at, "*", c.float(args[0]), typed.Constant(at, factor))
 	}
 }
 
 func (c *checker) cot(at source.Span, args []*typed.Expr) *typed.Expr {
-	return c.operate(at, "/", constant(at, 1.0), c.call(at, "tan", c.float(args[0])))
+	return c.operate(at, "/", typed.Constant(at, 1.0), c.call(at, "tan", c.float(args[0])))
 }
 
 func (c *checker) haversin(at source.Span, args []*typed.Expr) *typed.Expr {
-	return c.operate(at, "/", c.operate(at, "-", constant(at, 1.0), c.call(at, "cos", c.float(args[0]))), constant(at, 2.0))
+	return c.operate(at, "/", c.operate(at, "-", typed.Constant(at, 1.0), c.call(at, "cos", c.float(args[0]))), typed.Constant(at, 2.0))
 }
 
 // isNaN tests for the one number that differs from itself.
 func (c *checker) isNaN(at source.Span, args []*typed.Expr) *typed.Expr {
-	return c.once(c.float(args[0]), func(value term) *typed.Expr {
-		return logic(typed.OpNotEqual, at, value(), value())
+	return c.once(c.float(args[0]), func(value typed.Term) *typed.Expr {
+		return typed.Logic(typed.OpNotEqual, at, value(), value())
 	})
 }

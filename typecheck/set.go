@@ -36,16 +36,3 @@ func (c *checker) readSet(at source.Span, set *typed.Set) *typed.Read {
 	}
 	return read
 }
-
-func inSet(at source.Span, set *typed.Set, keys ...*typed.Expr) *typed.Expr {
-	e := operation(typed.OpInSet, at, truth(false), keys...)
-	e.Set = set
-	return e
-}
-
-// setValue is a column of the row with the given keys, or null if there is none.
-func setValue(at source.Span, set *typed.Set, column int, keys ...*typed.Expr) *typed.Expr {
-	e := operation(typed.OpSetValue, at, set.Columns[column].Type.OrNull(), keys...)
-	e.Set, e.Int = set, int64(column)
-	return e
-}

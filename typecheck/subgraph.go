@@ -35,7 +35,7 @@ func (g subgraph) added(kind abi.Kind) abi.Columns {
 // holds returns the conditions, one or none, for a node or a relationship to be in g.
 func (g subgraph) holds(element *typed.Expr) []*typed.Expr {
 	if set := g.set(element.Type.Kind); set != nil && !isInvalid(element) {
-		return []*typed.Expr{inSet(element.Span, set, element)}
+		return []*typed.Expr{typed.InSet(element.Span, set, element)}
 	}
 	return nil
 }
@@ -47,7 +47,7 @@ func (g subgraph) addedValue(at source.Span, kind abi.Kind, element *typed.Expr,
 	if i < 0 {
 		return nil
 	}
-	e := setValue(at, g.set(kind), 1+i, element)
+	e := typed.SetValue(at, g.set(kind), 1+i, element)
 	// A column of nodes is the one way to get from g to a node outside it.
 	leadsOut := slices.ContainsFunc(added, func(f abi.Field) bool { return f.Type.Kind == abi.Node })
 	e.Type.Nullable = added[i].Type.Nullable || element.Type.Nullable || leadsOut
@@ -74,18 +74,18 @@ func (c *checker) within(g subgraph, check func()) {
 func (c *checker) confine(match *typed.Match, g subgraph) {
 	var inside []*typed.Expr
 	for _, node := range match.Nodes {
-		inside = append(inside, g.holds(use(node.Span, node.Var))...)
+		inside = append(inside, g.holds(typed.Use(node.Span, node.Var))...)
 	}
 	for _, rel := range match.Rels {
 		r := rel.Range
 		if r == nil {
-			inside = append(inside, g.holds(use(rel.Span, rel.Var))...)
+			inside = append(inside, g.holds(typed.Use(rel.Span, rel.Var))...)
 			continue
 		}
-		each := g.holds(use(rel.Span, r.Each))
+		each := g.holds(typed.Use(rel.Span, r.Each))
 		if g.nodes != nil && !c.closedGraphs[g] {
 			for _, end := range c.ends(rel.Span, r.Each) {
-				each = append(each, inSet(rel.Span, g.nodes, end))
+				each = append(each, typed.InSet(rel.Span, g.nodes, end))
 			}
 		}
 		r.Where = append(each, r.Where...)
@@ -95,7 +95,7 @@ func (c *checker) confine(match *typed.Match, g subgraph) {
 
 // ends gives the nodes that a relationship leaves and enters.
 func (c *checker) ends(at source.Span, rel *typed.Var) [2]*typed.Expr {
-	return [2]*typed.Expr{c.call(at, "startNode", use(at, rel)), c.call(at, "endNode", use(at, rel))}
+	return [2]*typed.Expr{c.call(at, "startNode", typed.Use(at, rel)), c.call(at, "endNode", typed.Use(at, rel))}
 }
 
 // elements gives a row for each of g's elements of a kind. The variables are the element and its added columns.
@@ -128,24 +128,24 @@ func (c *checker) returnSubgraph(at source.Span, g subgraph) ([]typed.Clause, []
 		clause, vars := c.elements(at, g, kind)
 		values := make([]*typed.Expr, len(names))
 		for i := range values {
-			values[i] = constant(at, nil)
+			values[i] = typed.Constant(at, nil)
 		}
 		if kind == abi.Node {
-			values[abi.SubgraphNode] = use(at, vars[0])
+			values[abi.SubgraphNode] = typed.Use(at, vars[0])
 		} else {
 			ends := c.ends(at, vars[0])
-			values[abi.SubgraphRel] = use(at, vars[0])
+			values[abi.SubgraphRel] = typed.Use(at, vars[0])
 			values[abi.SubgraphSource], values[abi.SubgraphTarget] = c.nodeKey(ends[0]), c.nodeKey(ends[1])
 		}
 		for _, v := range vars[1:] {
-			values[next], next = use(at, v), next+1
+			values[next], next = typed.Use(at, v), next+1
 		}
 		union.Branches = append(union.Branches, typed.Branch{Clauses: []typed.Clause{clause}, Values: values})
 	}
 	columns := make([]column, len(names))
 	for i, name := range names {
 		v := c.newVar(at, name, c.uniteColumn(union.Branches, i))
-		union.Vars, columns[i] = append(union.Vars, v), column{name: name, expr: use(at, v)}
+		union.Vars, columns[i] = append(union.Vars, v), column{name: name, expr: typed.Use(at, v)}
 	}
 	return []typed.Clause{union}, columns
 }
@@ -154,7 +154,7 @@ func (c *checker) returnSubgraph(at source.Span, g subgraph) ([]typed.Clause, []
 func (c *checker) nodeKey(node *typed.Expr) *typed.Expr {
 	at := node.Span
 	if node.Type.Kind != abi.Node || len(node.Type.Tables) == 0 {
-		return constant(at, nil)
+		return typed.Constant(at, nil)
 	}
 	keyName := func(table int) string {
 		if t := c.schema.Nodes[table]; t.Key != abi.NoKey {
@@ -170,7 +170,7 @@ func (c *checker) nodeKey(node *typed.Expr) *typed.Expr {
 	if !slices.ContainsFunc(tables, func(table int) bool { return keyName(table) != keyName(tables[0]) }) {
 		return key(node, tables[0])
 	}
-	return c.once(node, func(node term) *typed.Expr {
+	return c.once(node, func(node typed.Term) *typed.Expr {
 		return c.byTable(at, tables, node, func(table int) *typed.Expr { return key(node(), table) })
 	})
 }

@@ -18,12 +18,12 @@ func (c *checker) subquery(op typed.Op, at source.Span, check func() ([]typed.Cl
 	c.nested(func() { clauses, value = check() })
 	c.outer, c.outerVars = outer, outerVars
 
-	e := operation(op, at, truth(false))
+	e := typed.Operation(op, at, typed.Truth(false))
 	switch op {
 	case typed.OpCountRows:
 		e.Type = abi.Of(abi.Int64)
 	case typed.OpCollectRows:
-		e = operation(op, at, abi.ListOf(value.Type), value)
+		e = typed.Operation(op, at, abi.ListOf(value.Type), value)
 	default:
 	}
 	e.Clauses = clauses

@@ -69,7 +69,7 @@ func (c *checker) convert(name string, e *typed.Expr) *typed.Expr {
 	switch e.Type.Kind {
 	case kind:
 		return e
-	case invalid:
+	case typed.Invalid:
 		c.inferKind(e, kind, guessed)
 		return e
 	case abi.Date, abi.Timestamp, abi.Any, abi.Null:
@@ -119,14 +119,14 @@ func (c *checker) times(e *typed.Expr, scale int64) *typed.Expr {
 	if e == nil || scale == 1 {
 		return e
 	}
-	return c.operate(e.Span, "*", e, integer(e.Span, scale))
+	return c.operate(e.Span, "*", e, typed.Integer(e.Span, scale))
 }
 
 // total adds the terms that are not nil.
 func (c *checker) total(at source.Span, terms ...*typed.Expr) *typed.Expr {
 	terms = slices.DeleteFunc(terms, func(e *typed.Expr) bool { return e == nil })
 	if len(terms) == 0 {
-		return integer(at, 0)
+		return typed.Integer(at, 0)
 	}
 	sum := terms[0]
 	for _, term := range terms[1:] {
@@ -141,7 +141,7 @@ func (c *checker) wholeMicros(nanos *typed.Expr) *typed.Expr {
 	case nanos == nil:
 		return nil
 	case nanos.Op == typed.OpInt && nanos.Int%1000 == 0:
-		return c.operate(nanos.Span, "/", nanos, integer(nanos.Span, 1000))
+		return c.operate(nanos.Span, "/", nanos, typed.Integer(nanos.Span, 1000))
 	default:
 		return c.fail(errNanoseconds(nanos.Span))
 	}
@@ -175,8 +175,8 @@ func truncation(name string) rewriter {
 			overrides = args[2]
 		}
 		p := c.partsOf(at, name, overrides)
-		return p.finish(c.once(c.convert(name, args[1]), func(value term) *typed.Expr {
-			return c.once(c.truncateDate(at, units[unit], value), func(day term) *typed.Expr {
+		return p.finish(c.once(c.convert(name, args[1]), func(value typed.Term) *typed.Expr {
+			return c.once(c.truncateDate(at, units[unit], value), func(day typed.Term) *typed.Expr {
 				if name == "date" {
 					return p.date(day)
 				}
@@ -186,13 +186,13 @@ func truncation(name string) rewriter {
 	}
 }
 
-func (c *checker) truncateDate(at source.Span, unit string, value term) *typed.Expr {
-	one := func() *typed.Expr { return integer(at, 1) }
+func (c *checker) truncateDate(at source.Span, unit string, value typed.Term) *typed.Expr {
+	one := func() *typed.Expr { return typed.Integer(at, 1) }
 	of := func(field string) *typed.Expr { return c.field(field, value()) }
 	switch unit {
 	case "millennium", "century", "decade":
 		years := map[string]int64{"millennium": 1000, "century": 100, "decade": 10}[unit]
-		return c.internal(at, builtin.OrdinalDate, c.times(c.operate(at, "/", of("year"), integer(at, years)), years), one())
+		return c.internal(at, builtin.OrdinalDate, c.times(c.operate(at, "/", of("year"), typed.Integer(at, years)), years), one())
 	case "year":
 		return c.internal(at, builtin.OrdinalDate, of("year"), one())
 	case "weekYear":

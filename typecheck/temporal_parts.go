@@ -70,7 +70,7 @@ func (p *parts) instant() *typed.Expr {
 		clear(p.values)
 		return p.fail(diag.Unsupported(time.Span, "times of day"))
 	}
-	build := func(day, time term) *typed.Expr {
+	build := func(day, time typed.Term) *typed.Expr {
 		switch {
 		case p.function == "date":
 			return p.date(day)
@@ -81,16 +81,16 @@ func (p *parts) instant() *typed.Expr {
 		}
 	}
 	if base := p.take("datetime"); base != nil {
-		return p.once(p.convert("datetime", base), func(value term) *typed.Expr { return build(value, value) })
+		return p.once(p.convert("datetime", base), func(value typed.Term) *typed.Expr { return build(value, value) })
 	}
 	if base := p.take("date"); base != nil {
-		return p.once(p.convert("date", base), func(value term) *typed.Expr { return build(value, nil) })
+		return p.once(p.convert("date", base), func(value typed.Term) *typed.Expr { return build(value, nil) })
 	}
 	return build(nil, nil)
 }
 
 // date builds a date. The parts that the map lacks are those of base or, if that is nil, the first that there are.
-func (p *parts) date(base term) *typed.Expr {
+func (p *parts) date(base typed.Term) *typed.Expr {
 	var missing string
 	part := func(key, field string) *typed.Expr {
 		switch e := p.takeInt(key); {
@@ -104,7 +104,7 @@ func (p *parts) date(base term) *typed.Expr {
 			return p.fail(errMissingPart(p.at, p.function, key))
 		default:
 			missing = key
-			return integer(p.at, 1)
+			return typed.Integer(p.at, 1)
 		}
 	}
 	own := func(key string) *typed.Expr { return part(key, key) }
@@ -127,7 +127,7 @@ func (p *parts) date(base term) *typed.Expr {
 }
 
 // timestamp builds a timestamp on a date. Where the map lacks one of the first kept timeUnits, it is that of base.
-func (p *parts) timestamp(date *typed.Expr, base term, kept int) *typed.Expr {
+func (p *parts) timestamp(date *typed.Expr, base typed.Term, kept int) *typed.Expr {
 	p.zone()
 	args := []*typed.Expr{date}
 	for i, unit := range timeUnits[:3] {
@@ -137,7 +137,7 @@ func (p *parts) timestamp(date *typed.Expr, base term, kept int) *typed.Expr {
 		case i < kept:
 			args = append(args, p.field(unit, base()))
 		default:
-			args = append(args, integer(p.at, 0))
+			args = append(args, typed.Integer(p.at, 0))
 		}
 	}
 	var fraction *typed.Expr

@@ -22,6 +22,8 @@ type Options struct {
 	ParamTypes map[string]abi.Type
 	// Functions are the users' functions that queries may call.
 	Functions []*typed.Function
+	// BuildChain must be set if a query has a chain.
+	BuildChain ChainBuilder
 }
 
 // Queries checks the queries of the files, and returns those that have no diagnostic. A query without a header has
@@ -70,8 +72,8 @@ func checkQuery(file *source.File, syntax *ast.Query, schema *abi.Schema, option
 	}
 	for work := 0; ; {
 		c := &checker{
-			file: file, schema: schema, lenient: options.Lenient, params: params, functions: options.Functions, work: work,
-			graphs: map[string]*subgraph{}, closedGraphs: map[subgraph]bool{},
+			file: file, schema: schema, lenient: options.Lenient, params: params, functions: options.Functions, buildChain: options.BuildChain,
+			work: work, graphs: map[string]*subgraph{}, closedGraphs: map[subgraph]bool{},
 			scope: scope{}, facts: map[*typed.Var]fact{}, unresolved: map[*typed.Expr][]candidate{},
 		}
 		clauses, columns := c.statement(syntax.Clauses)

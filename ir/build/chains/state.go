@@ -1,4 +1,4 @@
-package typecheck
+package chains
 
 import (
 	"slices"
@@ -36,10 +36,10 @@ func slotsOf(w *chain.Walk) (slots []slot) {
 type walker struct {
 	*flow
 	// carried has the value of each slot that has been passed.
-	carried []term
+	carried []typed.Term
 	// count and depth are set within a range. Count is the number of moves so far, but at most the lower bound, and
 	// depth the least number with which the node is reached at that count.
-	count, depth term
+	count, depth typed.Term
 }
 
 // newWalker takes its place in the source from the step after a place, or else the one before.
@@ -48,7 +48,7 @@ func (tr *traversal) newWalker(place int) *walker {
 	if tr.last() > 0 {
 		at = tr.Edges[min(place, tr.last()-1)].Span
 	}
-	return &walker{flow: tr.newFlow(at), carried: make([]term, len(tr.slots))}
+	return &walker{flow: tr.newFlow(at), carried: make([]typed.Term, len(tr.slots))}
 }
 
 // slotsAfter lists the slots that a walk carries when it leaves a place.
@@ -63,7 +63,7 @@ func (tr *traversal) slotsAfter(place int) (open []int) {
 
 // state gives the key of a walker's row in a set of the states at a place, followed by more values.
 func (tr *traversal) state(w *walker, place int, more ...*typed.Expr) []*typed.Expr {
-	values := []*typed.Expr{w.use(w.element)}
+	values := []*typed.Expr{w.Use(w.element)}
 	for _, i := range tr.slotsAfter(place) {
 		values = append(values, w.carried[i]())
 	}
@@ -76,17 +76,17 @@ func (tr *traversal) stateSet(name string, place int, more []string, branches ..
 	for _, i := range tr.slotsAfter(place) {
 		columns = append(columns, tr.slots[i].Column.Text)
 	}
-	return tr.newSet(tr.newWalker(place).at, name, append(columns, more...), len(columns)+max(len(more)-1, 0), branches...)
+	return tr.NewSet(tr.newWalker(place).At, name, append(columns, more...), len(columns)+max(len(more)-1, 0), branches...)
 }
 
 // resume makes a walker of the columns of a set of states.
 func (tr *traversal) resume(w *walker, place int, columns []*typed.Var) *walker {
 	w.element, columns = columns[0], columns[1:]
 	for _, i := range tr.slotsAfter(place) {
-		w.carried[i], columns = w.term(columns[0]), columns[1:]
+		w.carried[i], columns = w.Term(columns[0]), columns[1:]
 	}
 	if len(columns) > 0 {
-		w.count, w.depth = w.term(columns[0]), w.term(columns[1])
+		w.count, w.depth = w.Term(columns[0]), w.Term(columns[1])
 	}
 	return w
 }
@@ -104,13 +104,13 @@ func (tr *traversal) visit(w *walker, position chain.Position, x *typed.Var) {
 	}
 	value := func(column chain.StepColumn) *typed.Expr {
 		if column.Position == position {
-			return tr.withoutNaN(tr.cell(s, x, column.Column))
+			return tr.WithoutNaN(tr.Cell(s.Elements, x, column.Column))
 		}
 		return w.carried[slices.IndexFunc(tr.slots, func(s slot) bool { return s.is(column) })]()
 	}
 	for _, c := range tr.Where {
 		if max(c.Left.Position, c.Right.Position) == position {
-			w.where(tr.compare(comparisons[string(c.Op)], c.Span, value(c.Left), value(c.Right)))
+			w.Where(tr.CompareSteps(c, value(c.Left), value(c.Right)))
 		}
 	}
 	for i, s := range tr.slots {

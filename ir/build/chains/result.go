@@ -1,4 +1,4 @@
-package typecheck
+package chains
 
 import (
 	"slices"
@@ -6,13 +6,13 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/chain"
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // traverse gives the subgraph of a walk's complete matches, with its flags and labels.
-func (t *chainer) traverse(g view, w *chain.Walk) view {
-	if len(w.Edges) > maxRels {
-		t.exceed(errTooMany(w.Span, "a chain has", maxRels, "edge steps"))
+func (t *builder) traverse(g view, w *chain.Walk) view {
+	if !t.WithinLimit(w) {
 		return g
 	}
 	tr := t.newTraversal(g, w)
@@ -20,7 +20,7 @@ func (t *chainer) traverse(g view, w *chain.Walk) view {
 	if tr.last() == 0 {
 		result = view{nodes: tr.loneNodes(), rels: g.rels.narrowed(t.collect(w.Span, abi.Rel, nil, nil)), closed: true}
 	} else {
-		if tr.symmetric() && !tr.seeded(0) && tr.seeded(tr.last()) {
+		if tr.Symmetric() && !tr.seeded(0) && tr.seeded(tr.last()) {
 			tr.mirror()
 		}
 		result = tr.matched()
@@ -32,8 +32,8 @@ func (t *chainer) traverse(g view, w *chain.Walk) view {
 func (tr *traversal) mirror() {
 	tr.Walk = tr.Mirrored()
 	tr.slots = slotsOf(tr.Walk)
-	slices.Reverse(tr.places)
-	slices.Reverse(tr.rels)
+	slices.Reverse(tr.Places)
+	slices.Reverse(tr.Rels)
 }
 
 // loneNodes is the nodes of a walk without edges. Unless they are looked up, the filter waits for whoever reads them.
@@ -45,19 +45,19 @@ func (tr *traversal) loneNodes() side {
 	nodes = nodes.tested(func(x *typed.Var) (conds []*typed.Expr) {
 		w := tr.newWalker(0)
 		w.element = x
-		for _, clause := range tr.enter(w, 0).clauses {
+		for _, clause := range tr.enter(w, 0).Clauses {
 			conds = append(conds, clause.(*typed.Filter).Cond)
 		}
 		return conds
 	})
-	return tr.checked(tr.Span, nodes, tr.places[0])
+	return tr.checked(tr.Span, nodes, tr.Places[0])
 }
 
 // checked narrows a side that has just gained a test to the tables that can pass it. It also generates the test once,
 // so that its mistakes are reported even if nothing reads the side.
-func (t *chainer) checked(at source.Span, s side, tables []int) side {
-	s.tests[len(s.tests)-1](t.newVar(at, "", abi.Type{Kind: s.kind, Tables: tables}))
-	s.tables = tables
+func (t *builder) checked(at source.Span, s side, tables []int) side {
+	s.tests[len(s.tests)-1](t.NewVar(at, "", abi.Type{Kind: s.Kind, Tables: tables}))
+	s.Tables = tables
 	return s
 }
 
@@ -65,9 +65,9 @@ func (tr *traversal) matched() view {
 	var moves []*flow
 	for step, e := range tr.Edges {
 		w := tr.newWalker(step)
-		if numbersEdges(e) || e.Name != nil && tr.last() > 1 {
+		if e.NumbersEdges() || e.Name != nil && tr.last() > 1 {
 			columns := w.read(tr.edgesAt(step))
-			tr.slice(w.flow, e, w.term(columns[len(columns)-1]))
+			tr.slice(w.flow, e, w.Term(columns[len(columns)-1]))
 		} else {
 			w = tr.kept(step)
 			w.element = w.rel
@@ -79,7 +79,7 @@ func (tr *traversal) matched() view {
 		for end := range 2 {
 			f := tr.newFlow(tr.Span)
 			f.read(rels)
-			f.element = f.let("node", tr.ends(f.at, f.element)[end])
+			f.element = f.Let("node", tr.Ends(f.At, f.element)[end])
 			flows = append(flows, f)
 		}
 		for step, e := range tr.Edges {
@@ -94,12 +94,12 @@ func (tr *traversal) matched() view {
 	return view{nodes: nodes, rels: tr.in.rels.narrowed(rels), closed: true}
 }
 
-func (t *chainer) slice(f *flow, e *chain.Edge, number term) {
+func (t *builder) slice(f *flow, e *chain.Edge, number typed.Term) {
 	if e.OutputMin != nil {
-		f.require(number(), typed.OpGreaterEqual, t.bound(e.OutputMin))
+		f.require(number(), typed.OpGreaterEqual, t.Bound(e.OutputMin))
 	}
 	if e.OutputMax != nil {
-		f.require(number(), typed.OpLessEqual, t.bound(e.OutputMax))
+		f.require(number(), typed.OpLessEqual, t.Bound(e.OutputMax))
 	}
 }
 
@@ -107,10 +107,10 @@ func (t *chainer) slice(f *flow, e *chain.Edge, number term) {
 func (tr *traversal) edgesAt(step int) *typed.Set {
 	return tr.cached("edges", step, func() *typed.Set {
 		w := tr.kept(step)
-		if !numbersEdges(tr.Edges[step]) {
-			return w.distinct("edges", w.rel)
+		if !tr.Edges[step].NumbersEdges() {
+			return w.Distinct("edges", w.rel)
 		}
-		return w.summary("edges", w.use(w.rel), w.depth, typed.Min)
+		return w.summary("edges", w.Use(w.rel), w.depth, typed.Min)
 	})
 }
 
@@ -120,7 +120,7 @@ func (tr *traversal) nodesOf(states *typed.Set) *typed.Set {
 		return states
 	}
 	f := tr.newFlow(states.Span)
-	return f.distinct("nodes", f.read(states)[0])
+	return f.Distinct("nodes", f.read(states)[0])
 }
 
 // withColumns adds the flags and labels in the order of the steps, which is backwards if the walk was mirrored.
@@ -148,7 +148,7 @@ func (tr *traversal) withEdgeColumns(g view, step int) view {
 		g.rels = g.rels.with(tr.flag(*e.Name, tr.last() == 1, func() *typed.Set { return tr.edgesAt(step) }))
 	}
 	if label := e.EdgeLabel; label != nil {
-		g.rels = g.rels.with(addedColumn{name: label.Text, value: func(x *typed.Var) *typed.Expr {
+		g.rels = g.rels.with(typecheck.AddedColumn{Name: label.Text, Value: func(x *typed.Var) *typed.Expr {
 			return tr.lookUp(label.Span, tr.edgesAt(step), x, nil)
 		}})
 	}
@@ -159,29 +159,29 @@ func (tr *traversal) withEdgeColumns(g view, step int) view {
 }
 
 // flag is a column that is true for the elements of a set or, if always is set, for all.
-func (tr *traversal) flag(name chain.Name, always bool, members func() *typed.Set) addedColumn {
+func (tr *traversal) flag(name chain.Name, always bool, members func() *typed.Set) typecheck.AddedColumn {
 	at := name.Span
 	if always {
-		return addedColumn{name: name.Text, value: func(*typed.Var) *typed.Expr { return constant(at, true) }}
+		return typecheck.AddedColumn{Name: name.Text, Value: func(*typed.Var) *typed.Expr { return typed.Constant(at, true) }}
 	}
 	set := members()
-	column := addedColumn{name: name.Text, value: func(x *typed.Var) *typed.Expr { return inSet(at, set, use(at, x)) }}
-	if !slices.ContainsFunc(tr.Edges, numbersEdges) { // a slice may leave some of them out
-		column.flagged = set
+	column := typecheck.AddedColumn{Name: name.Text, Value: func(x *typed.Var) *typed.Expr { return typed.InSet(at, set, typed.Use(at, x)) }}
+	if !slices.ContainsFunc(tr.Edges, (*chain.Edge).NumbersEdges) { // a slice may leave some of them out
+		column.Flagged = set
 	}
 	return column
 }
 
-func (tr *traversal) nodeLabel(step int) addedColumn {
+func (tr *traversal) nodeLabel(step int) typecheck.AddedColumn {
 	e, w := tr.Edges[step], tr.kept(step)
-	at, arrivals := e.NodeLabel.Span, w.summary("hops", w.use(w.element), w.depth, typed.Min)
+	at, arrivals := e.NodeLabel.Span, w.summary("hops", w.Use(w.element), w.depth, typed.Min)
 	seeds := tr.nodesOf(tr.uncompared(chain.Position(2 * step)).forward(step))
-	return addedColumn{name: e.NodeLabel.Text, value: func(x *typed.Var) *typed.Expr {
+	return typecheck.AddedColumn{Name: e.NodeLabel.Text, Value: func(x *typed.Var) *typed.Expr {
 		switch number := tr.lookUp(at, arrivals, x, nil); {
 		case e.LabelSeeds:
-			return tr.cases(at, inSet(at, seeds, use(at, x)), integer(at, 0), number)
+			return tr.Cases(at, typed.InSet(at, seeds, typed.Use(at, x)), typed.Integer(at, 0), number)
 		case e.Direction == chain.Undirected:
-			return tr.cases(at, inSet(at, seeds, use(at, x)), constant(at, nil), number)
+			return tr.Cases(at, typed.InSet(at, seeds, typed.Use(at, x)), typed.Constant(at, nil), number)
 		default:
 			return number
 		}

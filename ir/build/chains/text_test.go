@@ -1,4 +1,4 @@
-package typecheck_test
+package chains_test
 
 import (
 	"slices"

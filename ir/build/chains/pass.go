@@ -1,4 +1,4 @@
-package typecheck
+package chains
 
 import (
 	"github.com/gfqlc/gfqlc/dsl/chain"
@@ -9,19 +9,19 @@ import (
 func (tr *traversal) arrivals(place int) *walker {
 	if place == 0 {
 		w := tr.newWalker(0)
-		tr.lookUpNodes(w.flow, tr.in.nodes, nil, tr.places[0])
+		tr.lookUpNodes(w.flow, tr.in.nodes, nil, tr.Places[0])
 		return w
 	}
 	step := place - 1
 	e := tr.Edges[step]
 	if e.Single() {
 		w := tr.states(step)
-		tr.step(w, step, tr.places[place])
+		tr.step(w, step, tr.Places[place])
 		return w
 	}
 	w := tr.readStates(step, tr.reached(step))
 	if !e.Stays {
-		w.require(w.count(), typed.OpEqual, w.int(e.Min))
+		w.require(w.count(), typed.OpEqual, w.Int(e.Min))
 	}
 	return w
 }
@@ -29,22 +29,22 @@ func (tr *traversal) arrivals(place int) *walker {
 // step makes one move of an edge step, to a node of some tables.
 func (tr *traversal) step(w *walker, step int, ends []int) {
 	e, nodes, rels := tr.Edges[step], tr.in.nodes, tr.in.rels
-	w.at = e.Span
-	w.where(tr.conditions(nodes, e.Source, w.element, nil)...)
-	w.move(e.Direction, tr.rels[step], ends)
-	w.where(rels.holds(w.at, w.rel)...)
-	w.where(tr.conditions(rels, e.Match, w.rel, nil)...)
+	w.At = e.Span
+	w.Where(tr.conditions(nodes, e.Source, w.element, nil)...)
+	w.move(e.Direction, tr.Rels[step], ends)
+	w.Where(rels.holds(w.At, w.rel)...)
+	w.Where(tr.conditions(rels, e.Match, w.rel, nil)...)
 	if !tr.in.closed {
-		w.where(nodes.holds(w.at, w.element)...)
+		w.Where(nodes.holds(w.At, w.element)...)
 	}
-	w.where(tr.conditions(nodes, e.Destination, w.element, nil)...)
+	w.Where(tr.conditions(nodes, e.Destination, w.element, nil)...)
 	tr.visit(w, chain.Position(2*step+1), w.rel)
 }
 
 // admit applies the filters of the first steps of a place.
 func (tr *traversal) admit(w *walker, place, steps int) {
 	for i, node := range tr.Nodes[place][:steps] {
-		w.where(tr.conditions(tr.in.nodes, node.Filter, w.element, func() *flow {
+		w.Where(tr.conditions(tr.in.nodes, node.Filter, w.element, func() *flow {
 			plain := tr.uncompared(chain.Position(2*place - 1))
 			entering := plain.arrivals(place)
 			plain.admit(entering, place, i)
@@ -63,10 +63,10 @@ func (tr *traversal) enter(w *walker, place int) *walker {
 // states gives the forward pass's states at a place. Only after a single move do they need a set of their own.
 func (tr *traversal) states(place int) *walker {
 	switch {
-	case place == 0 && !tr.countsArrivals(0):
+	case place == 0 && !tr.CountsArrivals(0):
 		w := tr.newWalker(0)
-		rest := tr.lookUpNodes(w.flow, tr.in.nodes, tr.filterAt(0), tr.places[0])
-		w.where(tr.conditions(tr.in.nodes, rest, w.element, nil)...)
+		rest := tr.lookUpNodes(w.flow, tr.in.nodes, tr.FilterAt(0), tr.Places[0])
+		w.Where(tr.conditions(tr.in.nodes, rest, w.element, nil)...)
 		tr.visit(w, 0, w.element)
 		return w
 	case place > 0 && tr.Edges[place-1].Single():
@@ -84,7 +84,7 @@ func (tr *traversal) forward(place int) *typed.Set {
 		} else {
 			w = tr.enter(tr.arrivals(place), place)
 		}
-		return tr.stateSet("forward", place, nil, w.branch(tr.state(w, place)...))
+		return tr.stateSet("forward", place, nil, w.Branch(tr.state(w, place)...))
 	})
 }
 
@@ -97,13 +97,13 @@ func (tr *traversal) backward(place int) *typed.Set {
 	return tr.cached("backward", place, func() *typed.Set {
 		w := tr.states(place)
 		origin := tr.state(w, place)
-		w.count, w.depth = func() *typed.Expr { return w.int(0) }, func() *typed.Expr { return w.int(0) }
+		w.count, w.depth = func() *typed.Expr { return w.Int(0) }, func() *typed.Expr { return w.Int(0) }
 		tr.stepOnward(w, place)
-		branches := []typed.Branch{w.branch(origin...)}
+		branches := []typed.Branch{w.Branch(origin...)}
 		if tr.Edges[place].Stays {
 			w = tr.states(place)
 			origin = tr.state(w, place)
-			branches = append(branches, tr.finish(w, place+1).branch(origin...))
+			branches = append(branches, tr.finish(w, place+1).Branch(origin...))
 		}
 		return tr.stateSet("backward", place, nil, branches...)
 	})
@@ -112,7 +112,7 @@ func (tr *traversal) backward(place int) *typed.Set {
 // finish keeps the arrivals at a place from which the walk can be completed.
 func (tr *traversal) finish(w *walker, place int) *walker {
 	if tr.enter(w, place); place < tr.last() {
-		w.where(inSet(w.at, tr.backward(place), tr.state(w, place)...))
+		w.Where(typed.InSet(w.At, tr.backward(place), tr.state(w, place)...))
 	}
 	return w
 }
@@ -120,7 +120,7 @@ func (tr *traversal) finish(w *walker, place int) *walker {
 // stepOnward makes those moves of an edge step that lie on a complete match.
 func (tr *traversal) stepOnward(w *walker, step int) {
 	if tr.Edges[step].Single() {
-		tr.step(w, step, tr.places[step+1])
+		tr.step(w, step, tr.Places[step+1])
 		tr.finish(w, step+1)
 	} else {
 		tr.stepInRange(w, step)
@@ -139,7 +139,7 @@ func (tr *traversal) kept(step int) (w *walker) {
 		w = tr.states(0)
 	}
 	if tr.stepOnward(w, step); tr.Edges[step].Single() {
-		w.depth = func() *typed.Expr { return w.int(1) }
+		w.depth = func() *typed.Expr { return w.Int(1) }
 	}
 	return w
 }

@@ -1,4 +1,4 @@
-package typecheck
+package chains
 
 import (
 	"slices"
@@ -6,30 +6,31 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/chain"
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // matchRows gives a row for each match of a walk. It is one pattern, so that a match uses no relationship twice.
-func (t *chainer) matchRows(g view, walk *chain.Walk) *rowTable {
+func (t *builder) matchRows(g view, walk *chain.Walk) *typecheck.Table {
 	tr := t.newTraversal(g, walk)
 	w, match := tr.newWalker(0), &typed.Match{At: typed.At{Span: walk.Span}}
-	w.add(match)
-	r := newRowTable(w.flow)
+	w.Add(match)
+	r := t.NewTable(w.Flow)
 	for place := range walk.Nodes {
-		node := w.newNode(tr.places[place])
+		node := w.newNode(tr.Places[place])
 		if match.Nodes = append(match.Nodes, node); place > 0 {
 			rel := tr.matchStep(w, place-1, node.Var)
 			match.Rels = append(match.Rels, rel)
 			if name := walk.Edges[place-1].Name; name != nil && rel.Range == nil {
-				r.include(name.Text, g.rels, rel.Var, true)
+				r.Include(name.Text, g.rels.Elements, rel.Var, true)
 			}
 		}
 		w.element = node.Var
-		w.where(g.nodes.holds(w.at, node.Var)...)
+		w.Where(g.nodes.holds(w.At, node.Var)...)
 		tr.enter(w, place)
 		for _, step := range walk.Nodes[place] {
 			if step.Name != nil {
-				r.include(step.Name.Text, g.nodes, node.Var, true)
+				r.Include(step.Name.Text, g.nodes.Elements, node.Var, true)
 			}
 		}
 	}
@@ -38,16 +39,16 @@ func (t *chainer) matchRows(g view, walk *chain.Walk) *rowTable {
 
 // matchStep makes the pattern of an edge step, from the walker's node to another.
 func (tr *traversal) matchStep(w *walker, step int, to *typed.Var) *typed.RelPattern {
-	e, rel := tr.Edges[step], tr.pattern(step)
+	e, rel := tr.Edges[step], tr.Pattern(step)
 	nodes, rels := tr.in.nodes, tr.in.rels
 	if e.OutputMin != nil || e.OutputMax != nil {
-		tr.report(diag.Unsupported(e.Span, "a slice of hops in rows of matches").WithHelp("give `rows` a `source`"))
+		tr.Report(diag.Unsupported(e.Span, "a slice of hops in rows of matches").WithHelp("give `rows` a `source`"))
 	}
-	each := tr.newVar(e.Span, "", abi.Type{Kind: abi.Rel, Tables: rel.Tables})
+	each := tr.NewVar(e.Span, "", abi.Type{Kind: abi.Rel, Tables: rel.Tables})
 	conds := append(rels.holds(e.Span, each), tr.conditions(rels, e.Match, each, nil)...)
 	rel.Left, rel.Right, rel.Var = w.element, to, each
 	if rel.Range == nil {
-		w.where(slices.Concat(conds, tr.conditions(nodes, e.Source, w.element, nil), tr.conditions(nodes, e.Destination, to, nil))...)
+		w.Where(slices.Concat(conds, tr.conditions(nodes, e.Source, w.element, nil), tr.conditions(nodes, e.Destination, to, nil))...)
 		tr.visit(w, chain.Position(2*step+1), each)
 		return rel
 	}
@@ -56,13 +57,13 @@ func (tr *traversal) matchStep(w *walker, step int, to *typed.Var) *typed.RelPat
 	case e.Max.Data == int64(0):
 		rel.Range.Max = 0
 	case rel.Range.Max == typed.Unbounded:
-		tr.report(diag.Unsupported(e.Max.Span, "a parameter as a bound in rows of matches").WithHelp("write a number, or give `rows` a `source`"))
+		tr.Report(diag.Unsupported(e.Max.Span, "a parameter as a bound in rows of matches").WithHelp("write a number, or give `rows` a `source`"))
 	}
 	filters := [2]chain.Filter{e.Source, e.Destination}
 	if e.Direction == chain.Reverse {
 		filters = [2]chain.Filter{e.Destination, e.Source}
 	} else if e.Direction == chain.Undirected && len(e.Source)+len(e.Destination) > 0 {
-		tr.report(diag.Unsupported(e.Span, "filters on the ends of an undirected range in rows of matches").WithHelp("give `rows` a `source`"))
+		tr.Report(diag.Unsupported(e.Span, "filters on the ends of an undirected range in rows of matches").WithHelp("give `rows` a `source`"))
 	}
 	for i, filter := range filters {
 		conds = append(conds, tr.atEnd(each, i, func(node *typed.Var) []*typed.Expr {
@@ -72,20 +73,44 @@ func (tr *traversal) matchStep(w *walker, step int, to *typed.Var) *typed.RelPat
 			return append(nodes.holds(e.Span, node), tr.conditions(nodes, filter, node, nil)...)
 		})...)
 	}
-	rel.Var, rel.Range.Each, rel.Range.Where = tr.newVar(e.Span, "", abi.ListOf(each.Type)), each, conds
+	rel.Var, rel.Range.Each, rel.Range.Where = tr.NewVar(e.Span, "", abi.ListOf(each.Type)), each, conds
 	return rel
 }
 
 // atEnd turns conditions on one end of a relationship into at most one on the relationship.
 func (tr *traversal) atEnd(rel *typed.Var, end int, conditions func(node *typed.Var) []*typed.Expr) []*typed.Expr {
-	node := tr.bind("", tr.ends(tr.Span, rel)[end])
+	node := tr.Bind("", tr.Ends(tr.Span, rel)[end])
 	conds := conditions(node.Var)
 	if len(conds) == 0 {
 		return nil
 	}
 	var all *typed.Expr
 	for _, cond := range conds {
-		all = connect(typed.OpAnd, cond.Span, all, cond)
+		all = typed.Connect(typed.OpAnd, cond.Span, all, cond)
 	}
-	return []*typed.Expr{letIn(node, all)}
+	return []*typed.Expr{typed.LetIn(node, all)}
+}
+
+// elementRows gives a row for each node or relationship of a view, or for each that has a flag.
+func (t *builder) elementRows(g view, rows *chain.Rows) *typecheck.Table {
+	s := g.nodes
+	if rows.Edges {
+		s = g.rels
+	}
+	var flag *typecheck.AddedColumn
+	if rows.Flag != nil {
+		if flag = s.Column(rows.Flag.Text); flag != nil && flag.Flagged != nil {
+			s.Set = flag.Flagged
+		}
+	}
+	f := t.each(rows.Span, s)
+	r := t.NewTable(f.Flow)
+	r.Include("", s.Elements, f.element, true)
+	if rows.Flag != nil {
+		r.Include(rows.Flag.Text, s.Elements, f.element, false)
+		if flag == nil || flag.Flagged == nil {
+			r.Where(t.Flag(s.Elements, f.element, *rows.Flag))
+		}
+	}
+	return r
 }
