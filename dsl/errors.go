@@ -133,29 +133,9 @@ func errMode(mode *ast.Name) *diag.Diagnostic {
 	return diag.New(diag.BadDirective, mode.Span(nil), "a query is `:many`, `:one` or `:graph`, not `:%s`", mode)
 }
 
-func errNoLiteral(at source.Span) *diag.Diagnostic {
+// NoLiteral reports text that stands where a literal must.
+func NoLiteral(at source.Span) *diag.Diagnostic {
 	return diag.New(diag.BadLiteral, at, "%s is not a literal", quote(at.Text()))
-}
-
-func errTemporal(at source.Span) *diag.Diagnostic {
-	return diag.New(diag.BadLiteral, at, "a part of this value is out of its range")
-}
-
-func errDayAlone(at source.Span) *diag.Diagnostic {
-	return diag.New(diag.BadLiteral, at, "this value has a `day`, but no `month`")
-}
-
-func errCreate(at source.Span, rule string) *diag.Diagnostic {
-	return diag.New(diag.BadCreate, at, "%s", rule)
-}
-
-func errBeyondScript(at source.Span) *diag.Diagnostic {
-	return diag.Unsupported(at, "more in a data script than `CREATE` clauses with literal values")
-}
-
-func errForeignTemporal(at source.Span) *diag.Diagnostic {
-	return diag.Unsupported(at, "this temporal literal").
-		WithHelp("it must be in UTC, in whole microseconds, and given by calendar parts or as gfqlc prints it")
 }
 
 func errSourceSize() *diag.Diagnostic {

@@ -162,14 +162,14 @@ func FuzzParse(f *testing.F) {
 	f.Add("CREATE (a:A {d: date({year: 1}), i: duration('P1D'), s: '\\u00e9'})-[:R]->(a)")
 	f.Fuzz(func(t *testing.T, text string) {
 		file := &source.File{Name: "fuzz", Text: text}
-		_, diags := ParseScript(file)
+		_, diags := Parse(file)
 		for _, d := range diags {
 			if d.Span.File != file || d.Span.Start > d.Span.End || d.Span.End > len(text) || !strings.Contains(d.Error(), string(d.Code)) {
 				t.Errorf("malformed diagnostic %#v", d)
 			}
 		}
-		if value, err := ParseLiteral(text); err != nil && value != nil {
-			t.Errorf("got both %v and %v", value, err)
+		if value, diags := ParseValue(file); (value == nil) == (len(diags) == 0) {
+			t.Errorf("got %v and %v", value, diags)
 		}
 	})
 }

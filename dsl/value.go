@@ -8,64 +8,17 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/source"
 )
 
-// ParseLiteral reads the value of a parameter: nil, a bool, an int64, a float64, a string, a runtime.Date, a
-// time.Time, a runtime.Interval, or an []any or a map[string]any of those. The error is a diag.List. Unless that is
-// Unsupported, the text is no literal, and the caller may take it as bare text.
-func ParseLiteral(text string) (any, error) {
-	p := &fileParser{file: &ast.File{Source: &source.File{Name: "value", Text: text}}}
-	all := source.Span{File: p.file.Source, End: len(text)}
-	_, tokens := p.cut(&scanner{text: text, report: p.report})
+// ParseValue parses the value of a parameter, which is one expression. The caller sees to it that this is a literal.
+func ParseValue(file *source.File) (ast.Expr, diag.List) {
+	p := &fileParser{file: &ast.File{Source: file}}
+	_, tokens := p.cut(&scanner{text: file.Text, report: p.report})
 	if len(p.diags) > 0 {
 		return nil, p.diags
 	}
-	lex := peeking(tokens)
-	e, err := parseExpr(lex)
-	// The literal must be all of the text: "1; 2" and "7 // seven" are bare text.
-	if err != nil || e.Span(p.file.Source).Text() != strings.TrimSpace(text) {
-		return nil, diag.List{errNoLiteral(all)}
+	e, err := parseExpr(peeking(tokens))
+	// The expression must be all of the text: "1; 2" and "7 // seven" are bare text.
+	if err != nil || e.Span(file).Text() != strings.TrimSpace(file.Text) {
+		return nil, diag.List{NoLiteral(source.Span{File: file, End: len(file.Text)})}
 	}
-	value, problem := valuer{file: p.file.Source, other: errNoLiteral}.value(e)
-	if problem != nil {
-		return nil, diag.List{problem}
-	}
-	return value, nil
-}
-
-// valuer turns literals into Go values.
-type valuer struct {
-	file *source.File
-	// other reports an expression that is no literal.
-	other func(source.Span) *diag.Diagnostic
-}
-
-func (v valuer) value(syntax ast.Expr) (_ any, problem *diag.Diagnostic) {
-	switch e := syntax.(type) {
-	case *ast.Literal:
-		return e.Value, nil
-	case *ast.List:
-		items := make([]any, len(e.Items))
-		for i, item := range e.Items {
-			if items[i], problem = v.value(item); problem != nil {
-				return nil, problem
-			}
-		}
-		return items, nil
-	case *ast.Map:
-		entries := make(map[string]any, len(e.Entries))
-		for _, entry := range e.Entries {
-			if entries[entry.Key.String()], problem = v.value(entry.Value); problem != nil {
-				return nil, problem
-			}
-		}
-		return entries, nil
-	case *ast.Call:
-		if build := temporals[strings.ToLower(e.Name)]; build != nil && len(e.Args) == 1 {
-			arg, problem := v.value(e.Args[0])
-			if problem != nil {
-				return nil, problem
-			}
-			return build(e.Span(v.file), arg)
-		}
-	}
-	return nil, v.other(syntax.Span(v.file))
+	return e, nil
 }

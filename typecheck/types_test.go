@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gfqlc/gfqlc/dsl"
 	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/internal/literals"
 	"github.com/gfqlc/gfqlc/internal/valuetype"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -67,7 +67,7 @@ func TestParams(t *testing.T) {
 		{query: "MATCH (p:Person {name: $x}) RETURN $y", value: "7", lenient: true, want: "INT64 ANY?"},
 	} {
 		options := Options{Lenient: test.lenient}
-		if value, err := dsl.ParseLiteral(test.value); err == nil {
+		if value, err := literals.Parse(test.value); err == nil {
 			arg, err := runtime.ValueOf(value)
 			if err != nil {
 				t.Fatal(err)

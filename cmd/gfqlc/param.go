@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/gfqlc/gfqlc"
-	"github.com/gfqlc/gfqlc/dsl"
 	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/internal/literals"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
@@ -44,7 +44,7 @@ func parseParams(flags []string) (params, error) {
 }
 
 func literal(text string) (runtime.Value, error) {
-	value, err := dsl.ParseLiteral(text)
+	value, err := literals.Parse(text)
 	if err != nil {
 		return runtime.Value{}, err
 	}

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gfqlc/gfqlc/dsl"
 	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/internal/literals"
 	"github.com/gfqlc/gfqlc/internal/valuetype"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -40,7 +40,7 @@ type rel struct {
 
 // Parse reads a script. Mistakes in its text are a diag.List.
 func Parse(name, text string) (*Script, error) {
-	parsed, diags := dsl.ParseScript(&source.File{Name: name, Text: text})
+	parsed, diags := literals.ParseScript(&source.File{Name: name, Text: text})
 	if len(diags) > 0 {
 		return nil, diags
 	}

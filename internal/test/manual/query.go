@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/gfqlc/gfqlc"
-	"github.com/gfqlc/gfqlc/dsl"
 	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/internal/literals"
 	"github.com/gfqlc/gfqlc/internal/script"
 	"github.com/gfqlc/gfqlc/internal/test/querytest"
 	"github.com/gfqlc/gfqlc/internal/test/testdevice"
@@ -25,7 +25,7 @@ func (r *reader) check(e example) error {
 	var err error
 	switch {
 	case e.kind == literal:
-		_, err = dsl.ParseLiteral(strings.TrimSpace(e.text))
+		_, err = literals.Parse(strings.TrimSpace(e.text))
 	case e.kind == dataScript:
 		_, err = script.Parse("example.cypher", e.text)
 	case code == "":

@@ -1,4 +1,4 @@
-package dsl
+package literals
 
 import (
 	"math"

@@ -1,8 +1,9 @@
-package dsl
+package literals
 
 import (
 	"errors"
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
-func TestParseLiteral(t *testing.T) {
+func TestParse(t *testing.T) {
 	for text, want := range map[string]any{
 		"null": nil, " TRUE ": true, "-9223372036854775808": int64(math.MinInt64), "0x1F": int64(31), "-0o17": int64(-15),
 		"1_000": int64(1000), ".5e-1": 0.05, "1E3": 1000.0,
@@ -27,13 +28,13 @@ func TestParseLiteral(t *testing.T) {
 		"duration('P1Y2DT3S')":                runtime.Interval{Months: 12, Days: 2, Microseconds: 3e6},
 		"duration({weeks: 1, minutes: -1})":   runtime.Interval{Days: 7, Microseconds: -60e6},
 	} {
-		if got, err := ParseLiteral(text); err != nil || !cmp.Equal(got, want) {
+		if got, err := Parse(text); err != nil || !cmp.Equal(got, want) {
 			t.Errorf("%s gave %#v, %v; want %#v", text, got, err, want)
 		}
 	}
 }
 
-func TestParseLiteralRefuses(t *testing.T) {
+func TestParseRefuses(t *testing.T) {
 	for text, unsupported := range map[string]bool{
 		"": false, "AUS": false, "007": false, "1984-10-11": false, "1; 2": false, "7 // seven": false, "O'Hare": false,
 		"[1, x]": false, "date('1984-02-30')": false, "date({year: 1984, month: 13})": false,
@@ -41,7 +42,7 @@ func TestParseLiteralRefuses(t *testing.T) {
 		"datetime('1984-10-11T12:30+01:00')": true, "datetime({year: 1984, nanosecond: 1})": true, "duration({days: 0.5})": true,
 	} {
 		var diags diag.List
-		if value, err := ParseLiteral(text); !errors.As(err, &diags) || diags.Unsupported() != unsupported {
+		if value, err := Parse(text); !errors.As(err, &diags) || diags.Unsupported() != unsupported {
 			t.Errorf("%q gave %#v, %v", text, value, err)
 		}
 	}
@@ -71,4 +72,21 @@ func TestParseScriptRefuses(t *testing.T) {
 		/* G0901 literal values */ CREATE NODE TABLE T(id INT64);`}
 	_, diags := ParseScript(file)
 	diagtest.Check(t, file, diags)
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("CREATE (a:A {d: date({year: 1}), i: duration('P1D'), s: '\\u00e9'})-[:R]->(a)")
+	f.Add("[1, {a: datetime('1984-10-11T12:30Z')}]")
+	f.Fuzz(func(t *testing.T, text string) {
+		file := &source.File{Name: "fuzz", Text: text}
+		_, diags := ParseScript(file)
+		for _, d := range diags {
+			if d.Span.File != file || d.Span.Start > d.Span.End || d.Span.End > len(text) || !strings.Contains(d.Error(), string(d.Code)) {
+				t.Errorf("malformed diagnostic %#v", d)
+			}
+		}
+		if value, err := Parse(text); err != nil && value != nil {
+			t.Errorf("got both %v and %v", value, err)
+		}
+	})
 }

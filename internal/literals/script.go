@@ -1,15 +1,16 @@
-package dsl
+package literals
 
 import (
 	"maps"
 	"slices"
 
+	"github.com/gfqlc/gfqlc/dsl"
 	"github.com/gfqlc/gfqlc/dsl/ast"
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
 )
 
-// Script is the graph that a script of CREATE clauses builds. Its property values are those of ParseLiteral, but
+// Script is the graph that a script of CREATE clauses builds. Its property values are those of Parse, but
 // never null and without maps.
 type Script struct {
 	Nodes []ScriptNode
@@ -33,7 +34,7 @@ type ScriptRel struct {
 
 // ParseScript reads a data script. Whatever is more than CREATE clauses with literal values is unsupported.
 func ParseScript(file *source.File) (*Script, diag.List) {
-	tree, diags := Parse(file)
+	tree, diags := dsl.Parse(file)
 	r := &scriptReader{valuer: valuer{file: file, other: errBeyondScript}, diags: diags}
 	for _, table := range tree.Tables {
 		r.report(errBeyondScript(table.First().Span(file)))
