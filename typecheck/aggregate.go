@@ -11,7 +11,7 @@ import (
 // grouping gathers the aggregates of one WITH or RETURN.
 type grouping struct {
 	// input is the scope of the rows that are grouped. Its variables have IDs below firstVar.
-	input    scope
+	input    varScope
 	firstVar int
 	// keyed is set if there are keys, so that no group is empty.
 	keyed      bool

@@ -21,7 +21,7 @@ type Table struct {
 	// steps are the names that stand before a dot in the names of columns.
 	steps []string
 	// standIns holds the variables by which expressions name the columns and steps.
-	standIns scope
+	standIns varScope
 }
 
 // NewTable starts a table without columns over the rows of a flow.
@@ -96,11 +96,11 @@ func (r *Table) expr(v *chain.Value) *typed.Expr {
 	return e
 }
 
-func (r *Table) names() scope {
+func (r *Table) names() varScope {
 	if r.standIns != nil {
 		return r.standIns
 	}
-	r.standIns = scope{}
+	r.standIns = varScope{}
 	standIn := func(name string, e *typed.Expr) *typed.Var {
 		v := &typed.Var{ID: -1, Name: name, Type: e.Type}
 		r.facts[v] = fact{source: e}

@@ -40,17 +40,17 @@ type checker struct {
 	// closedGraphs holds the subgraphs that are known to have both ends of each of their relationships.
 	closedGraphs map[subgraph]bool
 
-	scope scope
+	scope varScope
 	// outer is the scope around the current subquery, and outerVars the number of variables that were made before it.
-	outer     scope
+	outer     varScope
 	outerVars int
 	// grouping collects aggregates. It is nil wherever none may stand.
 	grouping *grouping
 }
 
-type scope map[string]*typed.Var
+type varScope map[string]*typed.Var
 
-func (s scope) names() []string { return slices.Sorted(maps.Keys(s)) }
+func (s varScope) names() []string { return slices.Sorted(maps.Keys(s)) }
 
 // fact is what is known of a variable beyond its type.
 type fact struct {

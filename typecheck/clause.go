@@ -100,7 +100,7 @@ func (c *checker) with(with *ast.With) []typed.Clause {
 		}
 	}
 	steps, columns := c.project(c.span(with), with.Projection, with.Where)
-	c.scope = scope{}
+	c.scope = varScope{}
 	maps.Copy(c.scope, c.outer)
 	for _, column := range columns {
 		c.scope[column.name] = column.expr.Var

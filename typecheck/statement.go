@@ -76,7 +76,7 @@ func (c *checker) useGraph(use *ast.Use) {
 // graphValue checks a GRAPH block or a chain, and returns its subgraph, or nil after a mistake.
 func (c *checker) graphValue(clause ast.Clause) (g *subgraph) {
 	reported, outer := len(c.diags), c.scope
-	c.scope = scope{}
+	c.scope = varScope{}
 	c.within(c.graph, func() {
 		switch clause := clause.(type) {
 		case *ast.Graph:

@@ -74,7 +74,7 @@ func checkQuery(file *source.File, syntax *ast.Query, schema *abi.Schema, option
 		c := &checker{
 			file: file, schema: schema, lenient: options.Lenient, params: params, functions: options.Functions, buildChain: options.BuildChain,
 			work: work, graphs: map[string]*subgraph{}, closedGraphs: map[subgraph]bool{},
-			scope: scope{}, facts: map[*typed.Var]fact{}, unresolved: map[*typed.Expr][]candidate{},
+			scope: varScope{}, facts: map[*typed.Var]fact{}, unresolved: map[*typed.Expr][]candidate{},
 		}
 		clauses, columns := c.statement(syntax.Clauses)
 		if work = c.work; c.limit != nil {

@@ -72,12 +72,12 @@ const (
 
 func (o order) includes(other order) bool { return o&other == other }
 
-// scope is the set of threads that a strong access or a fence synchronizes with. With a single device,
+// memoryScope is the set of threads that a strong access or a fence synchronizes with. With a single device,
 // .gpu and .sys are the same.
-type scope uint8
+type memoryScope uint8
 
 const (
-	deviceScope scope = iota
+	deviceScope memoryScope = iota
 	blockScope
 )
 
@@ -106,7 +106,7 @@ type instr struct {
 	size, align uint8
 	space       syntax.Space
 	order       order
-	scope       scope
+	scope       memoryScope
 	readOnly    bool // ld.global.nc
 	reduction   bool // red, which observes nothing
 	sums        bool // fn is integer addition

@@ -11,7 +11,7 @@ import (
 type qualifiers struct {
 	space    syntax.Space
 	order    order
-	scope    scope
+	scope    memoryScope
 	readOnly bool
 }
 
@@ -19,7 +19,7 @@ var (
 	orders = map[string]order{
 		"weak": weak, "volatile": relaxed, "relaxed": relaxed, "acquire": acquire, "release": release, "acq_rel": acqRel,
 	}
-	scopes = map[string]scope{"cta": blockScope, "gpu": deviceScope, "sys": deviceScope}
+	scopes = map[string]memoryScope{"cta": blockScope, "gpu": deviceScope, "sys": deviceScope}
 	// cacheHints have no effect here.
 	cacheHints = map[string]bool{"ca": true, "cg": true, "cs": true, "lu": true, "cv": true, "wb": true, "wt": true}
 )
@@ -82,7 +82,7 @@ func (t formTable) addMemory() {
 	}
 }
 
-func plainFence(o order, s scope) form {
+func plainFence(o order, s memoryScope) form {
 	return func(l *lowerer) { l.emit(instr{op: opFence, order: o, scope: s}) }
 }
 

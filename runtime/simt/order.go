@@ -118,7 +118,7 @@ func (s *warpSync) fence(in *instr, lanes mask) {
 }
 
 // orderFences makes a fence.sc synchronize with the earlier ones in its scope.
-func (s *warpSync) orderFences(within scope, lanes mask) {
+func (s *warpSync) orderFences(within memoryScope, lanes mask) {
 	all := s.processor.fenced
 	if within == deviceScope {
 		all = all.join(s.checker.fenced)
@@ -145,7 +145,7 @@ func (s *warpSync) observe(in *instr, m mask, key uint64, mapped bool) {
 		var j joiner
 		for m := m; m != 0 && news != nil; m &= m - 1 {
 			into := &s.lanes[m.first()].pending[within]
-			if in.order.includes(acquire) && (in.scope == deviceScope || scope(within) == blockScope) {
+			if in.order.includes(acquire) && (in.scope == deviceScope || memoryScope(within) == blockScope) {
 				into = &s.lanes[m.first()].known
 			}
 			*into = j.join(*into, news)

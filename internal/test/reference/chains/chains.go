@@ -61,7 +61,7 @@ func (in *interpreter) step() {
 	}
 }
 
-func (in *interpreter) operation(op Object, names *scope) value {
+func (in *interpreter) operation(op Object, names *letScope) value {
 	switch op.Tag() {
 	case "Chain":
 		return in.chain(in.input, op.objects("chain"), op.objects("where"))

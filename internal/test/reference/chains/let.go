@@ -7,14 +7,14 @@ import (
 	"github.com/gfqlc/gfqlc/internal/test/reference/lists"
 )
 
-// A scope is the bindings of a Let, inside those of the Lets around it.
-type scope struct {
+// A letScope is the bindings of a Let, inside those of the Lets around it.
+type letScope struct {
 	bindings Object
-	outer    *scope
+	outer    *letScope
 }
 
 // lookup evaluates a binding anew. Nothing has an effect, so those that the answer does not need are never run.
-func (in *interpreter) lookup(name string, names *scope) value {
+func (in *interpreter) lookup(name string, names *letScope) value {
 	for ; names != nil; names = names.outer {
 		if op := names.bindings.object(name); op != nil {
 			in.step()
@@ -24,9 +24,9 @@ func (in *interpreter) lookup(name string, names *scope) value {
 	panic(fail(reference.ErrUnsupported, "there is no binding `%s`", name))
 }
 
-func (in *interpreter) let(op Object, outer *scope) value {
+func (in *interpreter) let(op Object, outer *letScope) value {
 	bindings := op.object("bindings")
-	return in.lookup(op.text("output", LastRun(bindings)), &scope{bindings, outer})
+	return in.lookup(op.text("output", LastRun(bindings)), &letScope{bindings, outer})
 }
 
 // LastRun names the binding that is the value of a Let: the last to leave a first-in, first-out queue.

@@ -17,7 +17,7 @@ type parser struct {
 	scanner
 	module   *Module
 	function *Function
-	scopes   []scope
+	scopes   []nameScope
 	// Functions and instructions take their slices from these, which saves growing each.
 	instructions []Instruction
 	operands     []Operand

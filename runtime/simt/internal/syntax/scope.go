@@ -5,8 +5,8 @@ import (
 	"strconv"
 )
 
-// scope holds the names of the module, of a function's parameters or of a block.
-type scope struct {
+// nameScope holds the names of the module, of a function's parameters or of a block.
+type nameScope struct {
 	names map[string]Operand
 	// families holds declarations like %r<100>, by prefix. Their members are declared when first used.
 	families map[string]*family
@@ -23,13 +23,13 @@ type family struct {
 
 const familyPage = 64
 
-func (p *parser) innermost() *scope { return &p.scopes[len(p.scopes)-1] }
+func (p *parser) innermost() *nameScope { return &p.scopes[len(p.scopes)-1] }
 
 func (p *parser) openScope() {
 	if len(p.scopes) > maxDepth {
 		p.fail("blocks are nested more than %d deep", maxDepth)
 	}
-	p.scopes = append(p.scopes, scope{names: map[string]Operand{}})
+	p.scopes = append(p.scopes, nameScope{names: map[string]Operand{}})
 }
 
 func (p *parser) closeScope() {
@@ -44,7 +44,7 @@ func (p *parser) closeScope() {
 	}
 }
 
-func (p *parser) declare(s *scope, name string, o Operand) {
+func (p *parser) declare(s *nameScope, name string, o Operand) {
 	if _, taken := s.names[name]; taken {
 		p.fail("`%s` is declared twice", name)
 	}
@@ -56,7 +56,7 @@ func (p *parser) newRegister(t Type) int32 {
 	return int32(len(p.function.Registers) - 1)
 }
 
-func (p *parser) declareRegister(s *scope, name string, t Type) Operand {
+func (p *parser) declareRegister(s *nameScope, name string, t Type) Operand {
 	o := Operand{Kind: Register, Index: p.newRegister(t)}
 	p.declare(s, name, o)
 	return o
