@@ -8,14 +8,8 @@ package load
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"maps"
-	"slices"
 
-	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/ingest"
 )
 
@@ -49,46 +43,19 @@ type File struct {
 // of INT64, DOUBLE, BOOL, DATE, TIMESTAMP and STRING that holds all of its cells without loss, but stray text among
 // numbers or dates is an error. Without node files the nodes are the endpoints, keyed id.
 func Infer(ctx context.Context, nodes, edges []File) (schema string, err error) {
-	return schemaOf(nodes, edges, func(nodes, edges []abi.Copy) (*abi.Schema, error) {
-		return ingest.Infer(ctx, nodes, edges)
-	})
+	return ingest.Infer(ctx, loose(nodes), loose(edges))
 }
 
 // Assign returns a schema with COPY statements that load the files, in place of those that their tables had. A file
 // goes to the table of its label or type, to those in its label column, or to the only table that there is. Its
 // path does not depend on the folder that [Files] is given.
 func Assign(ctx context.Context, schema string, nodes, edges []File) (string, error) {
-	return schemaOf(nodes, edges, func(nodes, edges []abi.Copy) (*abi.Schema, error) {
-		return ingest.Assign(ctx, schema, nodes, edges)
-	})
+	return ingest.Assign(ctx, schema, loose(nodes), loose(edges))
 }
 
-func schemaOf(nodes, edges []File, derive func(nodes, edges []abi.Copy) (*abi.Schema, error)) (string, error) {
-	nodeCopies, err := statements(nodes, copyoption.Nodes)
-	if err != nil {
-		return "", err
+func loose(files []File) (converted []ingest.Loose) {
+	for _, file := range files {
+		converted = append(converted, ingest.Loose(file))
 	}
-	edgeCopies, err := statements(edges, copyoption.Rels)
-	if err != nil {
-		return "", err
-	}
-	schema, err := derive(nodeCopies, edgeCopies)
-	if err != nil {
-		return "", err
-	}
-	text, err := json.Marshal(schema)
-	return string(text), err
-}
-
-func statements(files []File, tables copyoption.Tables) ([]abi.Copy, error) {
-	copies := make([]abi.Copy, len(files))
-	for i, file := range files {
-		copies[i] = abi.Copy{Table: file.Label, File: file.Path}
-		for _, name := range slices.Sorted(maps.Keys(file.Options)) {
-			if err := copyoption.Set(&copies[i], tables|copyoption.Inferred, name, file.Options[name]); err != nil {
-				return nil, fmt.Errorf("%s: %w", file.Path, err)
-			}
-		}
-	}
-	return copies, nil
+	return converted
 }

@@ -9,15 +9,15 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
-// Assign returns a schema in which statements that load some files, given as to [Infer], replace those of their tables.
-func Assign(ctx context.Context, text string, nodes, edges []abi.Copy) (*abi.Schema, error) {
+// Assign returns a schema in which statements that load some files replace those of their tables.
+func Assign(ctx context.Context, text string, nodes, edges []Loose) (string, error) {
 	schema, err := parseSchema(text)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	inputs, err := looseInputs(ctx, nodes, edges)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	var added []abi.Copy
 	for _, in := range inputs {
@@ -26,7 +26,7 @@ func Assign(ctx context.Context, text string, nodes, edges []abi.Copy) (*abi.Sch
 		in.options.Header, c.Loose = cmp.Or(c.Header, new(true)), true
 		tables, err := in.tablesIn(schema)
 		if err != nil {
-			return nil, err
+			return "", err
 		}
 		for _, c.Table = range tables {
 			schema.Copies = slices.DeleteFunc(schema.Copies, func(old abi.Copy) bool { return old.Table == c.Table })
@@ -34,7 +34,7 @@ func Assign(ctx context.Context, text string, nodes, edges []abi.Copy) (*abi.Sch
 		}
 	}
 	schema.Copies = append(schema.Copies, added...)
-	return schema, nil
+	return schemaText(schema, nil)
 }
 
 // tablesIn returns the tables that an input's rows belong to.
@@ -62,29 +62,24 @@ func (in *input) tablesIn(schema *abi.Schema) (tables []string, _ error) {
 	if len(named) == 1 {
 		tables = named
 	}
-	for _, p := range in.parts {
-		err := in.read(p, func(f *file) error {
-			switch s := (&survey{file: f}); {
-			case len(f.labels) > 0 && len(possible) > 0:
-				f.decodeOnly(nil)
-				err := s.run(nil)
-				for _, g := range s.groups {
-					table, unfit := f.tableFor(schema, possible, g.labels, g.line)
-					if err = cmp.Or(err, unfit); !slices.Contains(tables, table) {
-						tables = append(tables, table)
-					}
+	err := in.readAll(func(f *file) error {
+		switch s := (&survey{file: f}); {
+		case len(f.labels) > 0 && len(possible) > 0:
+			f.decodeOnly(nil)
+			err := s.run(nil)
+			for _, g := range s.groups {
+				table, unfit := f.tableFor(schema, possible, g.labels, g.line)
+				if err = cmp.Or(err, unfit); !slices.Contains(tables, table) {
+					tables = append(tables, table)
 				}
-				return err
-			case len(named) == 0:
-				return f.place(fmt.Errorf("the schema has no %s table `%s`", kind, cmp.Or(label, "*")))
-			case len(named) > 1 && !f.empty():
-				return f.place(fmt.Errorf("the file could be for `%s` or `%s`; say which with %s", named[0], named[1], flag))
 			}
-			return nil
-		})
-		if err != nil {
-			return nil, err
+			return err
+		case len(named) == 0:
+			return f.place(fmt.Errorf("the schema has no %s table `%s`", kind, cmp.Or(label, "*")))
+		case len(named) > 1 && !f.empty():
+			return f.place(fmt.Errorf("the file could be for `%s` or `%s`; say which with %s", named[0], named[1], flag))
 		}
-	}
-	return tables, nil
+		return nil
+	})
+	return tables, err
 }

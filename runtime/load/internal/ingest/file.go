@@ -70,6 +70,14 @@ func (in *input) read(p part, use func(*file) error) (err error) {
 	return in.open(p, lead, use)
 }
 
+// readAll is read for each part in turn.
+func (in *input) readAll(use func(*file) error) (err error) {
+	for i := 0; i < len(in.parts) && err == nil; i++ {
+		err = in.read(in.parts[i], use)
+	}
+	return err
+}
+
 // readLead returns the first part that has rows or, failing that, a header. It is closed, and may be nil.
 func (in *input) readLead() (lead *file, first error) {
 	for _, p := range in.parts {

@@ -3,8 +3,10 @@ package ingest
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -25,12 +27,11 @@ type inference struct {
 	loadKeys func() (*loader, error)
 }
 
-// Infer reads every row of some files, and returns a schema that loads them. The files are given as statements
-// whose Table is a label, a type or empty.
-func Infer(ctx context.Context, nodes, edges []abi.Copy) (*abi.Schema, error) {
+// Infer reads every row of some files, and returns a schema that loads them.
+func Infer(ctx context.Context, nodes, edges []Loose) (string, error) {
 	inputs, err := looseInputs(ctx, nodes, edges)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	in := &inference{ctx: ctx, crew: newCrew(), nodeInputs: inputs[:len(nodes)], edgeInputs: inputs[len(nodes):], orders: orders{}}
 	in.loadKeys = sync.OnceValues(in.readKeys)
@@ -47,34 +48,56 @@ func Infer(ctx context.Context, nodes, edges []abi.Copy) (*abi.Schema, error) {
 		if input.edges {
 			see, input.nodes = in.edgeFile, in.nodeInputs
 		}
-		for _, p := range input.parts {
-			err := input.read(p, func(f *file) error {
-				if f.empty() && len(input.parts) > 1 {
-					return nil
-				}
-				return see(&survey{file: f})
-			})
-			if err != nil {
-				return nil, err
+		err := input.readAll(func(f *file) error {
+			if f.empty() && len(input.parts) > 1 {
+				return nil
 			}
+			return see(&survey{file: f})
+		})
+		if err != nil {
+			return "", err
 		}
 	}
-	return schemaOf(in.nodes, in.rels)
+	return schemaText(schemaOf(in.nodes, in.rels))
+}
+
+// Loose is a file that no statement names.
+type Loose struct {
+	Path, Label string
+	Options     map[string]string
 }
 
 // looseInputs finds the parts of files that will be read now and again to load them, which a pipe would not survive.
-func looseInputs(ctx context.Context, nodes, edges []abi.Copy) (inputs []*input, _ error) {
-	for i, c := range slices.Concat(nodes, edges) {
-		parts, err := findParts("", &c)
+// The Table of their options is a label, a type or empty.
+func looseInputs(ctx context.Context, nodes, edges []Loose) (inputs []*input, _ error) {
+	for i, file := range slices.Concat(nodes, edges) {
+		c, tables := &abi.Copy{Table: file.Label, File: file.Path}, copyoption.Nodes
+		if i >= len(nodes) {
+			tables = copyoption.Rels
+		}
+		for _, name := range slices.Sorted(maps.Keys(file.Options)) {
+			if err := copyoption.Set(c, tables|copyoption.Inferred, name, file.Options[name]); err != nil {
+				return nil, fmt.Errorf("%s: %w", file.Path, err)
+			}
+		}
+		parts, err := findParts("", c)
 		if err != nil {
 			return nil, err
 		}
 		if !parts[0].regular {
 			return nil, fmt.Errorf("%s: not a regular file, so it cannot be read twice", parts[0].path)
 		}
-		inputs = append(inputs, newInput(ctx, &c, parts, i >= len(nodes)))
+		inputs = append(inputs, newInput(ctx, c, parts, tables == copyoption.Rels))
 	}
 	return inputs, nil
+}
+
+func schemaText(schema *abi.Schema, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	text, err := json.Marshal(schema)
+	return string(text), err
 }
 
 // statement adds to a file's options what its content showed and a declared schema would need to be told.

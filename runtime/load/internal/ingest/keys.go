@@ -75,9 +75,9 @@ func (s *keySet) has(key runtime.Value) (found bool) {
 	return found
 }
 
-// all gives the keys in order, so that a graph does not depend on the order of its relationships. Strings are
-// views of the set.
-func (s *keySet) all(yield func(runtime.Value) bool) {
+// drain gives the keys in order, so that a graph does not depend on the order of its relationships. Strings are
+// views of the set, which is used up.
+func (s *keySet) drain(use func(runtime.Value)) {
 	ints := slices.AppendSeq(make([]int64, 0, s.inDense+len(s.sparse)), maps.Keys(s.sparse))
 	for i, word := range s.dense {
 		for ; word != 0; word &= word - 1 {
@@ -86,9 +86,7 @@ func (s *keySet) all(yield func(runtime.Value) bool) {
 	}
 	slices.Sort(ints)
 	for _, n := range slices.Compact(ints) {
-		if !yield(runtime.IntValue(n)) {
-			return
-		}
+		use(runtime.IntValue(n))
 	}
 	texts := make([]string, s.texts.Len())
 	for i := range texts {
@@ -96,15 +94,12 @@ func (s *keySet) all(yield func(runtime.Value) bool) {
 	}
 	slices.Sort(texts)
 	for _, text := range texts {
-		if !yield(runtime.StringValue(text)) {
-			return
-		}
+		use(runtime.StringValue(text))
 	}
 	for _, text := range slices.Sorted(maps.Keys(s.others)) {
-		if !yield(s.others[text]) {
-			return
-		}
+		use(s.others[text])
 	}
+	s.texts.Release()
 }
 
 // union returns the keys of both sets, and uses them up. The receiver may be nil.
@@ -112,9 +107,6 @@ func (s *keySet) union(other *keySet) *keySet {
 	if s == nil {
 		return other
 	}
-	for key := range other.all {
-		s.add(key)
-	}
-	other.texts.Release()
+	other.drain(s.add)
 	return s
 }

@@ -233,11 +233,10 @@ func (l *loader) addEndpoints() error {
 		table := &l.schema.Nodes[i]
 		part := l.builder.Nodes(table.Name)
 		column, rows := part.Column(table.Columns[table.Key].Name), 0
-		for key := range keys.all {
+		keys.drain(func(key runtime.Value) {
 			column.Append(key)
 			rows++
-		}
-		keys.texts.Release()
+		})
 		if part.EndRows(rows); part.Err() != nil {
 			return fmt.Errorf("no file lists nodes, so those of `%s` have only keys: %w", table.Name, part.Err())
 		}

@@ -124,11 +124,10 @@ func (r *jsonRun) object() (jsonText, error) {
 }
 
 func syntaxError(line []byte, number int) error {
-	err := json.NewDecoder(bytes.NewReader(line)).Decode(new(json.RawMessage))
-	if errors.Is(err, io.ErrUnexpectedEOF) {
+	if errors.Is(json.NewDecoder(bytes.NewReader(line)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF) {
 		return &Error{number, len(line) + 1, errors.New("the line ends inside its JSON object; the file is cut short, or is not JSON Lines")}
 	}
-	err = json.Unmarshal(line, new(json.RawMessage))
+	err := json.Unmarshal(line, new(json.RawMessage))
 	column := 1
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		column = int(syntax.Offset)
