@@ -92,7 +92,7 @@ func TestInferredGraphs(t *testing.T) {
 			folder{"n": "name,v\nShell,2\nTotal,1\n"}, map[string]string{"totals": "keep"}, "MATCH (n) RETURN sum(n.v)", "3",
 		},
 		"sums without a label": {
-			folder{"n": "name,v,w\na,5,0.5\n,7,1\n,12,1.5\n"}, map[string]string{"totals": "skip"}, "MATCH (n) RETURN sum(n.v)", "12",
+			folder{"n": "name,v,w\na,5,2\n,7,1\n,12,1.5\n"}, map[string]string{"totals": "skip"}, "MATCH (n) RETURN sum(n.v), sum(n.w)", "12 | 3",
 		},
 		"sums kept": {
 			folder{"n": "name,v\na,5\nb,7\n,12\n"}, map[string]string{"totals": "keep"}, "MATCH (n) RETURN sum(n.v)", "24",
