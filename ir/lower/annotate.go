@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/ir/physical"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -42,22 +41,4 @@ func describe(query *typed.Query) string {
 		fmt.Fprintf(&text, "  %s\n", strings.TrimRight(line, "\n"))
 	}
 	return text.String()
-}
-
-// begin starts the code of an operator: faults and profilers now point to its text, which a comment quotes. Without
-// a note, the code goes on with the operator before.
-func (l *lowerer) begin(note string, text source.Span) {
-	l.B.Source = text
-	if note != "" {
-		l.B.Comment("%s\n  %s", brief(note), task.Quote(text))
-	}
-}
-
-// brief cuts a note that prints a long list.
-func brief(note string) string {
-	const longest = 300
-	if len(note) <= longest {
-		return note
-	}
-	return strings.ToValidUTF8(note[:longest], "") + "..."
 }

@@ -1,0 +1,174 @@
+package algorithm
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/ir/device"
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/lower/expr"
+	"github.com/gfqlc/gfqlc/ir/lower/pipeline"
+	"github.com/gfqlc/gfqlc/ir/task"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// view is the part of the graph that a whole-graph algorithm sees. It is empty if no row arrives.
+type view struct {
+	*lowerer
+	algo *logical.Algorithm
+	options
+	input pipeline.Stream
+	only  *pipeline.Stored
+	// shown has a byte for each node, and passing one for each relationship between shown nodes. They hold the
+	// outcome of the conditions, and are nil where there is none.
+	shown, passing *array
+	// The rows of the view's streams have a node, and some also a relationship and the node at its other end.
+	node, rel, other *typed.Var
+}
+
+// newView appends the tasks that evaluate the arguments and the conditions.
+func (l *lowerer) newView(s pipeline.Stream, step *logical.Algorithm, live logical.Vars) *view {
+	v := &view{lowerer: l, algo: step, node: l.Hidden("node"), rel: l.Hidden("rel"), other: l.Hidden("other")}
+	v.input, v.options = l.checkOptions(s, step)
+	v.only = l.Store(v.input, live.With(v.sources, v.iterations, v.damping, v.tolerance), pipeline.Storing{Why: "that call " + string(step.Name)})
+	outcome := func(r *pipeline.Row, each *typed.Var, element value.Value, cond *typed.Expr, to *array) {
+		r.Set(each, element)
+		to.change(element.Number()).StoreU8(l.Eval(r, cond).IsTrue().U32())
+	}
+	if step.NodeCond != nil {
+		shown := new(v.perNode("marks of nodes", 1))
+		l.Visit(v.tableNodes(), "choose_nodes", "mark the nodes that pass", func(_ *pipeline.Pipe, r *pipeline.Row) {
+			outcome(r, step.EachNode, r.Get(v.node), step.NodeCond, shown)
+		})
+		v.shown = shown
+	}
+	if step.RelCond != nil {
+		passing := new(l.arrayOf("marks of relationships", 1, v.extentOf(abi.Rel, step.Arms.Tables())))
+		l.Visit(v.follow(v.nodes(), v.forwardArms()), "choose_relationships", "mark the relationships that pass", func(_ *pipeline.Pipe, r *pipeline.Row) {
+			outcome(r, step.EachRel, r.Get(v.rel), step.RelCond, passing)
+		})
+		v.passing = passing
+	}
+	return v
+}
+
+// extentOf has an index for each element of some tables, and a spare one after the last.
+func (v *view) extentOf(kind abi.Kind, tables []int) extent {
+	return func() (first, count kernel.U64) {
+		from, n := v.Storage.Span(kind, tables)
+		return from.U64(), n.U64().Mul(v.only.Count.Get()).Plus(1)
+	}
+}
+
+func (v *view) perNode(what string, size int) array {
+	return v.arrayOf(what, size, v.extentOf(abi.Node, v.algo.NodeTables))
+}
+
+// spare is the number of no node in the view, yet an index of every array for nodes, unless the view is empty.
+func (v *view) spare() kernel.U32 {
+	first, count := v.Storage.Span(abi.Node, v.algo.NodeTables)
+	return first.Add(count)
+}
+
+// setting returns a word that holds an option, or fallback if the option is absent.
+func (v *view) setting(name string, option *typed.Var, fallback uint64) task.Var {
+	word := v.G.NewVar(name)
+	v.G.Do("set the "+name, func() {
+		word.Set(v.B.U64(fallback))
+		v.B.If(v.B.Bool(option != nil).And(v.only.Count.Get().IsNot(0)), func() {
+			r := pipeline.NewRow(nil)
+			v.only.Load(r, v.B.U32(0))
+			word.Set(r.Get(option).Bits)
+		})
+	})
+	return word
+}
+
+// tableNodes returns the nodes of the view's tables, shown or not.
+func (v *view) tableNodes() pipeline.Stream {
+	scan := &logical.Scan{Node: v.node}
+	scan.Tables.Indexes = v.algo.NodeTables
+	all := v.ScanOnce(scan)
+	return pipeline.Stream{}.From("read the nodes", func() kernel.U64 { return all.Size().Mul(v.only.Count.Get()) }, all.At)
+}
+
+// nodeAt returns an item of tableNodes.
+func (v *view) nodeAt(item kernel.U32) value.Value {
+	r := pipeline.NewRow(nil)
+	v.tableNodes().At(r, item)
+	return r.Get(v.node)
+}
+
+func (v *view) isShown(node kernel.U32) kernel.Bool {
+	if v.shown == nil {
+		return v.B.Bool(true)
+	}
+	return v.shown.at(node).U8().IsNot(0)
+}
+
+func (v *view) passes(rel kernel.U32) kernel.Bool {
+	if v.passing == nil {
+		return v.B.Bool(true)
+	}
+	return v.passing.at(rel).U8().IsNot(0)
+}
+
+func (v *view) filtered() bool { return v.shown != nil || v.passing != nil }
+
+func (v *view) nodes() pipeline.Stream {
+	return v.tableNodes().Then("", v.shown == nil, func(r *pipeline.Row) { r.Drop.BreakUnless(v.isShown(r.Number(v.node))) })
+}
+
+// admit drops a row unless the view has its relationship, which leaves a shown node.
+func (v *view) admit(r *pipeline.Row) {
+	r.Drop.BreakUnless(v.isShown(r.Number(v.other)))
+	r.Drop.BreakUnless(v.passes(r.Number(v.rel)))
+}
+
+// forwardArms has each relationship once.
+func (v *view) forwardArms() logical.Arms {
+	return slices.DeleteFunc(slices.Clone(v.algo.Arms), func(a logical.Arm) bool { return a.Backward })
+}
+
+// bothArms has each relationship from both its ends.
+func (v *view) bothArms() logical.Arms {
+	if v.algo.Undirected {
+		return v.algo.Arms
+	}
+	return slices.Concat(v.algo.Arms, v.algo.Arms.Reversed())
+}
+
+// follow returns the view's relationships in some arms, from a stream of shown nodes.
+func (v *view) follow(nodes pipeline.Stream, arms logical.Arms) pipeline.Stream {
+	sp := expr.LoopsOnce(v.Adjacency(arms, v.node, v.rel, v.other), arms, v.node, v.other)
+	return v.FanOut(nodes, "follow the relationships", sp, logical.VarsOf(v.node)).Then("", !v.filtered(), v.admit)
+}
+
+// countRows ends a stream in a task that counts each node's rows.
+func (v *view) countRows(s pipeline.Stream, note string, counts array) {
+	v.Run(s, pipeline.Sink{
+		Name: "count", Note: note,
+		Take: func(_ *pipeline.Pipe, r *pipeline.Row) []value.Value { return []value.Value{r.Get(v.node)} },
+		Put:  func(_ *pipeline.Pipe, node []value.Value, live kernel.Bool) { countIn(counts, node[0].Number(), live) },
+	})
+}
+
+// countIn adds one to a node's count in each live lane, and returns the count before. All lanes must call it.
+func countIn(counts array, node kernel.U32, live kernel.Bool) kernel.U32 {
+	return device.TakeEach[uint32](node, func() kernel.Ptr { return counts.change(node) }, live)
+}
+
+// yield returns the algorithm's result: the row that arrived, for each of some nodes.
+func (v *view) yield(nodes pipeline.Stream, result func(node kernel.U32) value.Value) pipeline.Stream {
+	s := v.input.From("read the result of "+string(v.algo.Name), nodes.Size, func(r *pipeline.Row, item kernel.U32) {
+		nodes.At(r, item)
+		v.Pass(r, nodes)
+		v.only.Load(r, v.B.U32(0))
+		r.Set(v.algo.Node, r.Get(v.node))
+		r.Set(v.algo.Value, result(r.Number(v.node)))
+	})
+	s.Sparse = nodes.Sparse
+	return s
+}

@@ -1,0 +1,118 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/lower/pipeline"
+	"github.com/gfqlc/gfqlc/ir/storage"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// storageOf returns where an arm's edges are stored.
+func storageOf(arm logical.Arm) storage.Adjacency {
+	return storage.Adjacency{Table: arm.Table, Pair: arm.Pair, Backward: arm.Backward}
+}
+
+// EdgesAt returns the positions of a node's edges in an arm, where cond holds.
+func (l *Evaluator) EdgesAt(node value.Value, arm logical.Arm, cond kernel.Bool) (first, count kernel.U32) {
+	first, count = l.B.U32(0).Var(), l.B.U32(0).Var()
+	l.B.If(cond.And(l.InTables(node, arm.From)), func() { l.Storage.ReadRun(storageOf(arm), node, first, count) })
+	return first, count
+}
+
+// EdgesTo narrows a run of edges to those that reach a node.
+func (l *Evaluator) EdgesTo(node kernel.U32, arm logical.Arm, first, count kernel.U32) (kernel.U32, kernel.U32) {
+	return l.Storage.EdgesTo(storageOf(arm), node, first, count)
+}
+
+// Adjacency is the spread from one node to the relationships and the nodes next to it.
+func (l *Evaluator) Adjacency(arms logical.Arms, from, rel, to *typed.Var) pipeline.Spread {
+	return pipeline.Spread{
+		Arms: len(arms), Local: true, RunNeeds: []*typed.Var{from},
+		Run: func(r *pipeline.Row, arm int) (first, count kernel.U32) {
+			return l.EdgesAt(r.Get(from), arms[arm], l.B.Bool(true))
+		},
+		Backward: func(arm int) bool { return arms[arm].Backward },
+		Bind: func(r *pipeline.Row, position kernel.U32, backward kernel.Bool) {
+			number := l.Storage.RelAt(position, backward)
+			r.Set(rel, value.Element(abi.Type{Kind: abi.Rel, Tables: arms.Tables()}, number))
+			r.Set(to, pipeline.NodeIn(arms.Ends(), l.Storage.Neighbours(backward).At(position)))
+		},
+	}
+}
+
+// LoopsOnce drops the second sighting of a self-loop, where a pair is followed both ways.
+func LoopsOnce(sp pipeline.Spread, arms logical.Arms, from, to *typed.Var) pipeline.Spread {
+	if !slices.ContainsFunc(arms, func(a logical.Arm) bool { return a.SkipLoops }) {
+		return sp
+	}
+	bind := sp.Bind
+	sp.Drops, sp.BindNeeds = true, append(sp.BindNeeds, from)
+	sp.Bind = func(r *pipeline.Row, position kernel.U32, backward kernel.Bool) {
+		bind(r, position, backward)
+		r.Drop.BreakIf(backward.And(r.Number(from).Eq(r.Number(to))))
+	}
+	return sp
+}
+
+func (l *Evaluator) expand(s *logical.Expand) pipeline.Spread {
+	var sp pipeline.Spread
+	if s.Into {
+		sp = l.Adjacency(s.Arms, s.From, s.Rel, nil)
+		sp.RunNeeds = append(sp.RunNeeds, s.To)
+		sp.Run = func(r *pipeline.Row, arm int) (first, count kernel.U32) { return l.edgesBetween(r, s, s.Arms[arm]) }
+	} else {
+		sp = LoopsOnce(l.Adjacency(s.Arms, s.From, s.Rel, s.To), s.Arms, s.From, s.To)
+	}
+	bind := sp.Bind
+	sp.Drops, sp.BindNeeds = sp.Drops || len(s.Except) > 0, append(sp.BindNeeds, s.Except...)
+	sp.Bind = func(r *pipeline.Row, position kernel.U32, backward kernel.Bool) {
+		bind(r, position, backward)
+		for _, other := range s.Except {
+			r.Drop.BreakIf(r.Number(s.Rel).Eq(r.Number(other)))
+		}
+	}
+	return sp
+}
+
+func (l *Evaluator) edgesBetween(r *pipeline.Row, s *logical.Expand, arm logical.Arm) (first, count kernel.U32) {
+	from, to := r.Get(s.From), r.Number(s.To)
+	first, count = l.EdgesAt(from, arm, l.B.Bool(!arm.SkipLoops).Or(from.Number().Ne(to)))
+	return l.EdgesTo(to, arm, first, count)
+}
+
+// degree counts the rows that an Expand would give, from the offsets alone.
+func (l *Evaluator) degree(r *pipeline.Row, s *logical.Expand) {
+	b, node := l.B, r.Get(s.From)
+	total := b.U64(0).Var()
+	// A relationship can be in two arms, as a self-loop, but is taken off once.
+	excluded := make([]kernel.Bool, len(s.Except))
+	for i := range excluded {
+		excluded[i] = b.Bool(false)
+	}
+	for _, arm := range s.Arms {
+		if s.Into {
+			_, count := l.edgesBetween(r, s, arm)
+			total.Set(total.Add(count.U64()))
+			continue
+		}
+		first, count := l.EdgesAt(node, arm, b.Bool(true))
+		total.Set(total.Add(count.U64()))
+		if arm.SkipLoops {
+			_, loops := l.EdgesTo(node.Number(), arm, first, count)
+			total.Set(total.Sub(loops.U64()))
+		}
+		for i, other := range s.Except {
+			excluded[i] = excluded[i].Or(l.Storage.InRun(storageOf(arm), r.Number(other), node, first, count))
+		}
+	}
+	for _, among := range excluded {
+		total.Set(total.Sub(among.U64()))
+	}
+	r.Drop.BreakIf(total.Is(0))
+	r.Set(s.Count, value.Int(total.I64()))
+}

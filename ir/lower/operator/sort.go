@@ -1,0 +1,180 @@
+package operator
+
+import (
+	"fmt"
+
+	"github.com/gfqlc/gfqlc/ir/device"
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/lower/pipeline"
+	"github.com/gfqlc/gfqlc/ir/physical"
+	"github.com/gfqlc/gfqlc/ir/task"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// ranking orders records by keys.
+type ranking struct {
+	note         string
+	count, limit func() kernel.U64
+	keys         func(record kernel.U32) []value.Value
+	descending   func(key int) bool
+	arena        *device.Arena
+}
+
+// precedes sets before to whether one row's keys sort strictly before another's, and leaves through done once it knows.
+func (l *Lowerer) precedes(keys, others []value.Value, descending func(key int) bool, before kernel.Bool, done *kernel.Label) {
+	for i, key := range keys {
+		order := l.Order(key, others[i])
+		if descending(i) {
+			before.Set(order.Above(0))
+		} else {
+			before.Set(order.Below(0))
+		}
+		done.BreakIf(order.IsNot(0))
+	}
+}
+
+func (l *Lowerer) rank(how ranking) device.Order {
+	b := l.B
+	name := fmt.Sprintf("sorts_before%d", l.NextSerial())
+	compare := func(x, y kernel.U32) (before kernel.Bool) {
+		l.Routine(name, kernel.Refs{&x, &y}, kernel.Refs{&before}, func(done *kernel.Label) {
+			others := how.keys(y)
+			l.precedes(how.keys(x), others, how.descending, before, done)
+		})
+		return before
+	}
+	return how.arena.Sort(device.Sorting{
+		Comment: how.note, Count: how.count, Limit: how.limit,
+		Before: func(w *task.Warp) func(x, y kernel.U32) kernel.Bool {
+			lanes := l.Lanes(w.Fail)
+			return func(x, y kernel.U32) kernel.Bool {
+				before := b.Bool(false).Var()
+				lanes.Try(b.Bool(true), func(*kernel.Label) { before.Set(compare(x, y)) })
+				return before
+			}
+		},
+	})
+}
+
+// sorter lowers a Sort.
+type sorter struct {
+	*Lowerer
+	step *physical.Step
+	// keys are the variables that the rows are stored with, to be sorted by. The origin comes first, if there is one, so
+	// that its rows stay together.
+	keys       []*typed.Var
+	descending []bool
+	rows       *pipeline.Stored
+}
+
+func (l *Lowerer) Sort(s pipeline.Stream, step *physical.Step, op *logical.Sort) pipeline.Stream {
+	k := &sorter{Lowerer: l, step: step}
+	if o := s.Origin(); o != nil {
+		k.keys, k.descending = append(k.keys, o.Variable), append(k.descending, false)
+	}
+	written := len(k.keys)
+	for _, key := range op.Keys {
+		k.keys, k.descending = append(k.keys, l.Hidden("key")), append(k.descending, key.Descending)
+	}
+	keyed := s.Then("", true, func(r *pipeline.Row) {
+		for i, key := range op.Keys {
+			r.Set(k.keys[written+i], l.Eval(r, key.Expr))
+		}
+	})
+
+	var order device.Order
+	if live := step.Live.With(k.keys...); step.Limit != nil && (len(l.Loops) > l.Floor || s.Vast && !s.Held || s.Until == step) {
+		order = k.keepBest(keyed, live)
+	} else {
+		k.rows = l.Store(keyed, live, pipeline.Storing{Why: "with their sort keys"})
+		order = k.order(l.Arena, k.rows.Count.Get)
+	}
+	return s.From("read the rows in order", order.Count.Get, func(r *pipeline.Row, rank kernel.U32) {
+		k.rows.Load(r, order.At(rank))
+		if written > 0 && step.Live.Has(op.Rank) {
+			rank = l.placeInRun(rank, func(rank kernel.U32) kernel.U32 { return k.keysOf(order.At(rank))[0].Number() })
+		}
+		r.Set(op.Rank, value.Int(rank.I64()))
+	})
+}
+
+func (k *sorter) keysOf(record kernel.U32) []value.Value {
+	r := pipeline.NewRow(nil)
+	k.rows.Load(r, record)
+	return r.All(k.keys)
+}
+
+func (k *sorter) isDescending(key int) bool { return k.descending[key] }
+
+func (k *sorter) order(arena *device.Arena, count func() kernel.U64) device.Order {
+	how := ranking{note: k.step.String(), count: count, keys: k.keysOf, descending: k.isDescending, arena: arena}
+	if k.step.Limit != nil {
+		how.limit = k.Bounds[k.step.Limit].End.Get
+	}
+	return k.rank(how)
+}
+
+// keepBest is a top-k over windows. Whenever the rows have grown to twice the limit it keeps the best of them, in order,
+// and from then on takes only rows that beat the last of those.
+func (k *sorter) keepBest(s pipeline.Stream, live logical.Vars) device.Order {
+	b, g := k.B, k.Gather(s)
+	limit := func() kernel.U64 { return k.Bounds[k.step.Limit].End.Get().Min(b.U64(abi.MaxRecords)) }
+	full, afterRows := k.G.NewVar("rows kept"), g.Room.NewMark()
+	k.rows = k.NewStored(g.Room)
+	how := pipeline.Storing{Why: "that may be among the best"}
+	end := k.rows.Sink(s, live, how)
+	shape := end.Take
+	end.Take = func(p *pipeline.Pipe, r *pipeline.Row) []value.Value {
+		values := shape(p, r)
+		b.If(full.U32().IsNot(0), func() {
+			better := b.Bool(false).Var()
+			b.Block("compared", func(done *kernel.Label) {
+				k.precedes(r.All(k.keys), k.keysOf(full.U32().Minus(1)), k.isDescending, better, done)
+			})
+			r.Drop.BreakUnless(better)
+		})
+		return values
+	}
+	end.Put = func(p *pipeline.Pipe, values []value.Value, live kernel.Bool) {
+		k.rows.Append(p.Warp, live, func(at kernel.Ptr) {
+			k.rows.ClearPadding(at, 0, k.rows.Stride)
+			k.rows.Write(at, g.Kept(p, values))
+		})
+	}
+	end.Open = func(kernel.U64) {
+		b.IfElse(g.IsFirst(), func() {
+			k.rows.Open(g.Bound().Min(limit().Times(2).Add(k.G.Request(abi.RequestWindow))))
+			full.Set(b.U64(0))
+			afterRows.Take()
+		}, afterRows.Release)
+	}
+	end.Close = k.rows.CheckOverflow
+	g.BytesEach, g.Enough = func() int { return k.rows.Stride }, func() kernel.Bool { return limit().Is(0) }
+	if g.Run(end); s.Until == k.step {
+		// Only the outermost windows come in order.
+		outermost := g.Own()[0]
+		outermost.Stops = append(outermost.Stops, func() kernel.Bool { return k.rows.Count.Get().Ge(limit()) })
+	}
+
+	order := k.order(g.Room, func() kernel.U64 {
+		rows := k.rows.Count.Get()
+		return kernel.Select(k.IsLast(g.Own()).Or(rows.Gt(limit().Times(2))), rows, b.U64(0))
+	})
+	k.rows.Retain(order, func() kernel.Bool { return k.IsLast(g.Own()).Not() }, full)
+	g.Finish(nil)
+	return order
+}
+
+// placeInRun returns how many of the ranks before this one have the same owner, given that owners never fall.
+func (l *Lowerer) placeInRun(rank kernel.U32, ownerAt func(rank kernel.U32) kernel.U32) kernel.U32 {
+	owner, first, high := ownerAt(rank), rank.Like(0).Var(), rank.Var()
+	l.B.Loop("run_start", func(loop *kernel.Label) {
+		loop.BreakIf(first.Ge(high))
+		middle := first.Add(high).Shr(1)
+		l.B.IfElse(ownerAt(middle).Eq(owner), func() { high.Set(middle) }, func() { first.Set(middle.Plus(1)) })
+	})
+	return rank.Sub(first)
+}
