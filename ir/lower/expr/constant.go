@@ -15,6 +15,7 @@ type constant struct {
 	bits, tag, code task.Var
 }
 
+// EvaluateConstants has the coordinator evaluate, once, the expressions that are the same in all rows.
 func (l *Evaluator) EvaluateConstants() {
 	g := l.G
 	for _, e := range l.Plan.Constants {

@@ -93,6 +93,7 @@ func (l *Evaluator) Eval(r *pipeline.Row, e *typed.Expr) value.Value {
 	panic(fmt.Sprintf("lower: unknown operation %d", e.Op))
 }
 
+// EvalAll generates expressions in their order.
 func (l *Evaluator) EvalAll(r *pipeline.Row, exprs []*typed.Expr) []value.Value {
 	values := make([]value.Value, len(exprs))
 	for i, e := range exprs {

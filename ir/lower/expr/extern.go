@@ -66,6 +66,7 @@ func (l *Evaluator) extern(e *typed.Expr, args []value.Value) value.Value {
 	})
 }
 
+// AnyNull holds where an argument is null, so that the function is not called.
 func (f Foreign) AnyNull(args []value.Value) kernel.Bool {
 	null := f.B.Bool(false)
 	for _, arg := range args {

@@ -191,6 +191,7 @@ func (l *Evaluator) subquery(r *pipeline.Row, e *typed.Expr) value.Value {
 	}
 }
 
+// CountOverflow is the message for a count that is too large.
 const CountOverflow = "a count does not fit in INT64"
 
 // Weight returns the number of rows that a row stands for.

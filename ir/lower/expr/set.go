@@ -61,6 +61,7 @@ func (l *Evaluator) lookInto(r *pipeline.Row, e *typed.Expr) value.Value {
 	return l.Unless(found.Not(), e.Set.Columns[e.Int].Type, func() value.Value { return table.KeysOf(table.At(entry))[e.Int] })
 }
 
+// AddressOf returns the key that tells one list's items from another's in a set.
 func AddressOf(list value.Value) value.Value { return value.Int(list.Bits.I64()) }
 
 // inHashed is true if the set has the value. Else it is null if that or an item is null, unless there is no item.

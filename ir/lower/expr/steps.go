@@ -64,6 +64,7 @@ func (l *Evaluator) SpreadOf(step *physical.Step) pipeline.Spread {
 	panic(fmt.Sprintf("lower: %T does not spread", step.Op))
 }
 
+// Restrict drops the row unless a variable holds a node of these tables, and narrows its type.
 func (l *Evaluator) Restrict(r *pipeline.Row, v *typed.Var, tables []int) {
 	node := r.Get(v)
 	if node.Kind() == abi.Any {
@@ -155,6 +156,7 @@ func (l *Evaluator) asKey(v value.Value, kind abi.Kind) (key value.Value, possib
 	return key, possible
 }
 
+// Unwind is the spread over a list's items. Any other value but null counts as one item.
 func (l *Evaluator) Unwind(s *logical.Unwind) pipeline.Spread {
 	b, list := l.B, l.Hidden("list")
 	return pipeline.Spread{

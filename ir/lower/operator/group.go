@@ -40,6 +40,7 @@ type grouping struct {
 	framed *task.Var
 }
 
+// Group gathers a stream's rows by their keys, and returns a row for each group.
 func (l *Lowerer) Group(s pipeline.Stream, planned *physical.Step, step *logical.Group) pipeline.Stream {
 	if counted, ok := l.countItems(s, step); ok {
 		return counted

@@ -25,6 +25,7 @@ type result struct {
 	detour, room *task.Var
 }
 
+// Output ends the query's stream in the columns of its result.
 func (l *Lowerer) Output(s pipeline.Stream) {
 	l.B.Source = returned(l.Plan.Query)
 	l.Blame("the result", l.B.Source)

@@ -39,6 +39,7 @@ func (l *Lowerer) EvaluateBounds(slice *logical.Slice) {
 	})
 }
 
+// Slice keeps the rows that SKIP and LIMIT leave.
 func (l *Lowerer) Slice(s pipeline.Stream, step *physical.Step, slice *logical.Slice) pipeline.Stream {
 	if s.Origin() != nil {
 		return l.sliceEach(s, step, slice)

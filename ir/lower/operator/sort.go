@@ -70,6 +70,7 @@ type sorter struct {
 	rows       *pipeline.Stored
 }
 
+// Sort gathers a stream's rows, and returns them in order.
 func (l *Lowerer) Sort(s pipeline.Stream, step *physical.Step, op *logical.Sort) pipeline.Stream {
 	k := &sorter{Lowerer: l, step: step}
 	if o := s.Origin(); o != nil {

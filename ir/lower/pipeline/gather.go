@@ -19,7 +19,7 @@ type Gatherer struct {
 	// Room is where the state is allocated. Its buffers must be checked for overflow after each round.
 	Room *device.Arena
 	// The sink may set these before it runs. whole keeps the task from taking windows of its own, and BytesEach makes it
-	// take them, as for a window. enough, in the coordinator, ends the loops early. Roomless says that room is not used.
+	// take them, as for a window. Enough, in the coordinator, ends the loops early. Roomless says that Room is not used.
 	whole, Roomless bool
 	BytesEach       func() int
 	Enough          func() kernel.Bool
@@ -31,15 +31,17 @@ type Gatherer struct {
 	keeper *value.Keeper
 }
 
+// Gather returns the Gatherer of a stream. Run it with a sink, and then Finish it.
 func (l *Builder) Gather(s Stream) *Gatherer {
 	g := &Gatherer{Builder: l, Input: s, Room: l.Arena.Alias()}
 	g.Room.Patient = true
 	return g
 }
 
+// Own returns the open loops that the gatherer will close.
 func (g *Gatherer) Own() []*Loop { return g.Loops[g.Floor:] }
 
-// looped reports whether the sink runs more than once. Its own window counts from the code of its put on.
+// looped reports whether the sink runs more than once. Its own window counts from the code of its Put on.
 func (g *Gatherer) looped() bool { return len(g.Own()) > 0 || g.window != nil }
 
 func (g *Gatherer) cut(allocates bool) *window {
@@ -156,6 +158,7 @@ func (g *Gatherer) IsFirst() kernel.Bool {
 	return g.fresh.U32().IsNot(0)
 }
 
+// AtFirst has the coordinator run code in the first round only.
 func (g *Gatherer) AtFirst(code func()) { g.B.If(g.IsFirst(), code) }
 
 // Bound is the most rows that the sink will get in all, in the first round. If more rounds follow, nothing is known.

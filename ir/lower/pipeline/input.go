@@ -22,6 +22,7 @@ func (l *Builder) ReceiveInput() {
 	})
 }
 
+// Param reads a parameter of the query.
 func (l *Builder) Param(i int) value.Value {
 	t := l.Plan.Query.Params[i].Type
 	if isObject(t) {

@@ -18,6 +18,7 @@ type Keyed struct {
 	Gatherer *Gatherer
 }
 
+// NewKeyed returns a table whose entries start with so many bytes of header.
 func (l *Builder) NewKeyed(arena *device.Arena, header int) *Keyed {
 	return &Keyed{Table: arena.NewTable(0), Record: l.NewRecord(), Header: header}
 }
@@ -31,7 +32,7 @@ func (t *Keyed) Settle(keys []value.Value, rest ...value.Value) []value.Value {
 	return append(all, Number(t.hash(keys)))
 }
 
-// Split takes what settle returned for keys alone off the front of a list.
+// Split takes what Settle returned for keys alone off the front of a list.
 func (t *Keyed) Split(values []value.Value) (settled, rest []value.Value) {
 	return values[:t.keys+1], values[t.keys+1:]
 }
@@ -44,6 +45,7 @@ func (t *Keyed) hash(keys []value.Value) kernel.U32 {
 	return state.Shr(32).U32()
 }
 
+// KeysOf loads an entry's keys, followed by the values that go with them.
 func (t *Keyed) KeysOf(entry kernel.Ptr) []value.Value {
 	return t.Layout.Load(t.l.Env, entry.Plus(t.Offset))
 }
@@ -55,7 +57,7 @@ func (t *Keyed) compare(entry kernel.Ptr, keys []value.Value, differs *kernel.La
 	}
 }
 
-// InsertKeys takes what settle returned. All lanes must call it. start fills the header of a new entry.
+// InsertKeys takes what Settle returned. All lanes must call it. start fills the header of a new entry.
 func (t *Keyed) InsertKeys(p *Pipe, settled []value.Value, live kernel.Bool, start func(header kernel.Ptr)) device.Inserted {
 	keys, hash := settled[:t.keys], settled[len(settled)-1].Number()
 	matches := func(entry kernel.Ptr) kernel.Bool {

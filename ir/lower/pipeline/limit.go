@@ -7,7 +7,7 @@ import (
 	"github.com/gfqlc/gfqlc/ir/task"
 )
 
-// Bounds holds those positions in the state.
+// Bounds holds, in the state, the positions that a Slice keeps: from Start up to End.
 type Bounds struct{ Start, End task.Var }
 
 // Quota counts, for each of an origin's rows, the rows that a Slice or a limited Group has had.

@@ -8,21 +8,13 @@ import (
 	"github.com/gfqlc/gfqlc/ir/value"
 )
 
-// Visit ends a stream in a task whose lanes work alone on their rows.
-func (l *Builder) Visit(s Stream, name, note string, body func(p *Pipe, r *Row)) {
-	l.Run(s, Sink{Name: name, Note: note, Take: func(p *Pipe, r *Row) []value.Value {
-		body(p, r)
-		return nil
-	}})
-}
-
 // Pipe is a task's body while it is generated.
 type Pipe struct {
 	*task.Warp
 	Lanes *value.Lanes
 	// Prologue is the place for variables that last through all rounds.
 	Prologue *kernel.Block
-	// Item is the lane's number in the source, and loop ends the rounds.
+	// Item is the lane's number in the source, and Loop ends the rounds.
 	Item kernel.U32
 	Loop *kernel.Label
 	// window is nil unless the task takes a window of the source.
@@ -42,19 +34,19 @@ func (p *Pipe) place() kernel.U32 {
 // Sink is the end of a pipeline.
 type Sink struct {
 	Name, Note string
-	// Take runs in each lane that still has a row. put, which may be nil, then runs in the whole warp, with the
-	// values that take returned.
+	// Take runs in each lane that still has a row. Put, which may be nil, then runs in the whole warp, with the
+	// values that Take returned.
 	Take func(p *Pipe, r *Row) []value.Value
 	Put  func(p *Pipe, values []value.Value, live kernel.Bool)
-	// The rest may be nil. Flush runs after the last round, and setup is as for a task.
+	// The rest may be nil. Flush runs after the last round, and Setup is as for a task.
 	Flush func(p *Pipe)
 	Setup func()
-	// Open and close run in the coordinator, before and after.
+	// Open and Close run in the coordinator, before and after.
 	Open  func(items kernel.U64)
 	Close func()
 	// most, which may be nil, lowers the number of items to take.
 	most func(items kernel.U64) kernel.U64
-	// cut, which may be nil, is called between the code of take and of put. It returns the window to take, or nil for
+	// cut, which may be nil, is called between the code of Take and of Put. It returns the window to take, or nil for
 	// the whole source. It is told whether the rows make objects.
 	cut func(allocates bool) *window
 }
@@ -104,6 +96,7 @@ func (l *Builder) Run(s Stream, k Sink) {
 	})
 }
 
+// NewPipe starts the body of a task.
 func (l *Builder) NewPipe(w *task.Warp) *Pipe {
 	fail := w.Fail
 	if l.Batch != nil {
@@ -162,4 +155,12 @@ func (l *Builder) EachItem(name, note string, size func() kernel.U64, body func(
 		return nil
 	}
 	l.Run(Stream{Size: size, At: OpenNothing}, Sink{Name: name, Note: note, Take: take})
+}
+
+// Visit ends a stream in a task whose lanes work alone on their rows.
+func (l *Builder) Visit(s Stream, name, note string, body func(p *Pipe, r *Row)) {
+	l.Run(s, Sink{Name: name, Note: note, Take: func(p *Pipe, r *Row) []value.Value {
+		body(p, r)
+		return nil
+	}})
 }

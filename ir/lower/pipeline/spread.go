@@ -15,16 +15,16 @@ import (
 type Spread struct {
 	// Prepare, which may be nil, computes in the row what the runs need.
 	Prepare func(r *Row)
-	// Arms is the number of runs. run gives one from the variables in RunNeeds, and cannot fail.
+	// Arms is the number of runs. Run gives one from the variables in RunNeeds, and cannot fail.
 	Arms     int
 	Run      func(r *Row, arm int) (first, count kernel.U32)
 	RunNeeds []*typed.Var
-	// Backward, which may be nil, marks some of the arms for bind.
+	// Backward, which may be nil, marks some of the arms for Bind.
 	Backward func(arm int) bool
 	// Bind completes the row for a position, or drops it. It may read the variables in BindNeeds.
 	Bind      func(r *Row, position kernel.U32, backward kernel.Bool)
 	BindNeeds []*typed.Var
-	// Drops is set if bind ever does.
+	// Drops is set if Bind ever does.
 	Drops bool
 	// Local is set if the runs are a node's edges, or less.
 	Local bool
@@ -32,6 +32,7 @@ type Spread struct {
 	Slot *typed.Var
 }
 
+// IsBackward returns an arm's mark.
 func (sp Spread) IsBackward(arm int) bool {
 	return sp.Backward != nil && arm < sp.Arms && sp.Backward(arm)
 }
@@ -46,7 +47,7 @@ func (sp Spread) Mixed() bool {
 	return false
 }
 
-// Runs generates body once, and Runs it for each arm. The count is zero where the lane is not live.
+// Runs generates body once, and runs it for each arm. The count is zero where the lane is not live.
 func (l *Builder) Runs(sp Spread, r *Row, live kernel.Bool, body func(first, count kernel.U32, backward kernel.Bool)) {
 	b := l.B
 	one := func(arm kernel.U32) {
@@ -132,6 +133,7 @@ type Fanned struct {
 	earlier *task.Var
 }
 
+// NewFanned returns an empty fan for a spread's runs.
 func (l *Builder) NewFanned(sp Spread) *Fanned {
 	f := &Fanned{Fan: l.Arena.NewFan(), Record: l.NewRecord(), Spread: sp}
 	if sp.Mixed() {
@@ -140,7 +142,7 @@ func (l *Builder) NewFanned(sp Spread) *Fanned {
 	return f
 }
 
-// Settle decides what the entries hold, and returns the variables that push needs.
+// Settle decides what the entries hold, and returns the variables that PushRow needs.
 func (f *Fanned) Settle(s Stream, r *Row, live logical.Vars) []*typed.Var {
 	r.Set(f.mark, value.Bool(f.l.B.Bool(false)))
 	f.Shape(s, r, live.With(f.BindNeeds...).With(f.mark))
@@ -214,6 +216,7 @@ func (l *Builder) FanOut(s Stream, note string, sp Spread, live logical.Vars) St
 	return f.Stream(f.Fan, s, note)
 }
 
+// IntoFan returns a fan, and the sink that fills it with the runs of a stream's rows.
 func (l *Builder) IntoFan(s Stream, note string, sp Spread, live logical.Vars) (*Fanned, Sink) {
 	f := l.NewFanned(sp)
 	var carried []*typed.Var

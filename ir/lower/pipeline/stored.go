@@ -40,6 +40,7 @@ func (c *Record) After(header int) int {
 	return abi.AlignTo(c.Offset+c.Layout.Bytes, align)
 }
 
+// Write stores what Shape returned.
 func (c *Record) Write(at kernel.Ptr, values []value.Value) {
 	c.Layout.Store(c.l.Env, at.Plus(c.Offset), values)
 }
@@ -53,6 +54,7 @@ func (c *Record) ClearPadding(entry kernel.Ptr, header, stride int) {
 	}
 }
 
+// Read loads the record's variables into a row.
 func (c *Record) Read(r *Row, at kernel.Ptr) {
 	for i, v := range c.Layout.Load(c.l.Env, at.Plus(c.Offset)) {
 		r.Set(c.vars[i], v)
@@ -65,16 +67,18 @@ type Stored struct {
 	Record
 }
 
+// NewStored returns a buffer whose records have no shape yet.
 func (l *Builder) NewStored(arena *device.Arena) *Stored {
 	return &Stored{arena.NewBuffer(0), l.NewRecord()}
 }
 
+// Load reads the i-th stored row into r.
 func (t *Stored) Load(r *Row, i kernel.U32) { t.Read(r, t.At(i)) }
 
 // Storing says how to store rows, beyond their variables.
 type Storing struct {
 	Why string
-	// Each record starts with header bytes, which start fills.
+	// Each record starts with Header bytes, which Start fills.
 	Header int
 	Start  func(header kernel.Ptr)
 	// Beside is the number of bytes that each row will need outside the arena.

@@ -17,7 +17,7 @@ type Stream struct {
 	Size func() kernel.U64
 	// First, which may be nil, is the number of the first of them. A task can read it too.
 	First func() kernel.U64
-	// A source has either at, which opens any item, or rounds, which runs through a warp's range.
+	// A source has either At, which opens any item, or rounds, which runs through a warp's range.
 	At     func(r *Row, item kernel.U32)
 	rounds func(p *Pipe, body func(open func(*Row), live kernel.Bool, loop *kernel.Label))
 
@@ -30,9 +30,9 @@ type Stream struct {
 	// RowEach is set if the source has an item for each of the innermost origin's rows, in their order.
 	RowEach bool
 	// Held is set if the source's items take memory already, or are one node's edges, so that as much again needs no
-	// windows. If they are the nodes of some tables, scans is set too: their edges are worth windows.
+	// windows. If they are the nodes of some tables, Scans is set too: their edges are worth windows.
 	Held, Scans bool
-	// Vast is physical.Step.Vast, and until the step that can have enough of these rows.
+	// Vast is physical.Step.Vast, and Until the step that can have enough of these rows.
 	Vast  bool
 	Until *physical.Step
 	// Enough, if set, holds in the coordinator once the stages would drop all further rows of the innermost origin's.
@@ -42,7 +42,7 @@ type Stream struct {
 	Origins []Origin
 }
 
-// OpenNothing is the at of a source whose items are only numbers.
+// OpenNothing is the At of a source whose items are only numbers.
 func OpenNothing(*Row, kernel.U32) {}
 
 // A part of a pipeline is its source or a stage.
@@ -58,7 +58,7 @@ type stage struct {
 	run func(*Row)
 }
 
-// An Origin is stored rows that nested steps start from. Those carry only a row's number, in variable.
+// An Origin is stored rows that nested steps start from. Those carry only a row's number, in Variable.
 type Origin struct {
 	Variable *typed.Var
 	Rows     *Stored
@@ -81,6 +81,7 @@ func (l *Builder) Unit() Stream {
 	return Stream{Size: func() kernel.U64 { return l.B.U64(1) }, At: OpenNothing, Unit: true}
 }
 
+// IsUnit reports whether the stream is still one empty row.
 func (s Stream) IsUnit() bool { return s.Unit && len(s.stages) == 0 }
 
 // From returns a stream with a new source and the same origins.

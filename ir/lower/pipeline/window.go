@@ -11,7 +11,7 @@ import (
 
 // Rows that need memory on their way go through the steps a window at a time. The step that cuts them opens a loop of the
 // task graph and leaves it open, so that the steps after it are inside. The next step that gathers rows closes it; see
-// gatherer. All that a round allocates is freed before the next, so memory is the depth of the loops times a window.
+// Gatherer. All that a round allocates is freed before the next, so memory is the depth of the loops times a window.
 //
 // A loop runs at least once, and knows in each round whether that is its last.
 
@@ -19,7 +19,7 @@ import (
 type Loop struct {
 	*task.Loop
 	l *Builder
-	// Finished holds in the coordinator if nothing is left after this round. Any of stops ends the loop early.
+	// Finished holds in the coordinator if nothing is left after this round. Any of Stops ends the loop early.
 	Finished func() kernel.Bool
 	Stops    []func() kernel.Bool
 	// Share, which may be nil, says which part of the loop's work this round is: from where, and how much of it.
@@ -39,6 +39,7 @@ type Loop struct {
 	Marking bool
 }
 
+// OpenLoop starts a loop that the steps from here on are inside.
 func (l *Builder) OpenLoop(name string, finished func() kernel.Bool) *Loop {
 	opened := &Loop{Loop: l.G.Open(name), l: l, Finished: finished, Mark: l.Arena.NewMark(), allocations: l.Allocations}
 	opened.Slow, l.Loops, l.G.Site.InWindow = true, append(l.Loops, opened), true
@@ -107,7 +108,7 @@ func (c *Loop) Free() {
 type window struct {
 	*Builder
 	first, size task.Var
-	// BytesEach gives the memory that an item needs within the round. It is nil if that is none at all.
+	// bytesEach gives the memory that an item needs within the round. It is nil if that is none at all.
 	bytesEach func() int
 }
 
@@ -180,6 +181,7 @@ func (l *Builder) NewRamp(s Stream) *Ramp {
 	return &Ramp{l.G.NewUnorderedVar("ramp"), func() kernel.U64 { return l.Wanted(s.Until).Max(l.B.U64(device.SmallWindow)) }}
 }
 
+// Cap lowers a number of items to the size of this window.
 func (r *Ramp) Cap(items kernel.U64) kernel.U64 {
 	if r == nil {
 		return items
@@ -188,6 +190,7 @@ func (r *Ramp) Cap(items kernel.U64) kernel.U64 {
 	return items.Min(r.size.Get())
 }
 
+// Grow makes the next window larger.
 func (r *Ramp) Grow() {
 	if r != nil {
 		r.size.Set(r.size.Get().Times(rampGrowth))
