@@ -30,7 +30,8 @@ func (g *Graph) Open(name string) *Loop {
 // Close ends the innermost loop.
 func (l *Loop) Close() {
 	g := l.g
-	l.body, g.steps, g.depth = g.steps, append(l.outer, &step{name: l.name, loop: l}), g.depth-1
+	l.body, g.steps, g.depth = g.steps, l.outer, g.depth-1
+	g.steps = append(g.steps, &step{name: l.name, loop: l})
 }
 
 // Dissolve makes the steps of the innermost loop run once, as if it had not been opened.

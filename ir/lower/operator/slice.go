@@ -28,7 +28,7 @@ func (l *Lowerer) evalBounds(r *pipeline.Row, slice *logical.Slice) (start, end 
 
 // EvaluateBounds has the coordinator evaluate a slice's bounds.
 func (l *Lowerer) EvaluateBounds(slice *logical.Slice) {
-	w := pipeline.Bounds{l.G.NewVar("slice start"), l.G.NewVar("slice end")}
+	w := pipeline.Bounds{Start: l.G.NewVar("slice start"), End: l.G.NewVar("slice end")}
 	l.Bounds[slice] = w
 	l.G.Do("evaluate "+slice.String(), func() {
 		l.Lanes(l.G.Abort).Try(l.B.Bool(true), func(drop *kernel.Label) {

@@ -27,7 +27,7 @@ type transformed struct {
 // Transform stores the rows, lays their arguments out as columns, has whole blocks call the function, and goes on
 // with the stored rows.
 func (l *Lowerer) Transform(s pipeline.Stream, step *logical.Transform, live logical.Vars) pipeline.Stream {
-	t := &transformed{Foreign: expr.Foreign{l.Env, step.Function}, output: l.G.NewVar("output"), count: l.G.NewVar("count")}
+	t := &transformed{Foreign: expr.Foreign{Env: l.Env, Function: step.Function}, output: l.G.NewVar("output"), count: l.G.NewVar("count")}
 	for range step.Args {
 		t.args, t.inputs = append(t.args, l.Hidden("argument")), append(t.inputs, l.G.NewVar("input column"))
 	}

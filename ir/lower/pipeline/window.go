@@ -113,7 +113,7 @@ type window struct {
 }
 
 const (
-	// A window takes at most one part in WindowShare of the free arena, which leaves the rest to later steps.
+	// WindowShare holds a window to one part in so many of the free arena, which leaves the rest to later steps.
 	WindowShare = 4
 	// Items that need no memory are cut only to see how far the work has come, so their windows are larger.
 	freeWindows = 16

@@ -61,7 +61,7 @@ func (s *blockBFS) pump(from, to kernel.U64, edges pipeline.Stream, note string)
 	s.p.Within(from, to, func(w *task.Warp) {
 		part := *s.p
 		part.Warp = w
-		s.bfs.Pump(&part, edges, pipeline.Sink{Note: note, Take: s.push, Put: s.discover(depth, s)})
+		s.Pump(&part, edges, pipeline.Sink{Note: note, Take: s.push, Put: s.discover(depth, s)})
 	})
 }
 
