@@ -134,6 +134,11 @@ func NeedsQuotes(text string) bool {
 	return text == "" || strings.ContainsAny(text, ",;\t\"\r\n") || strings.TrimSpace(text) != text
 }
 
+// StartsLikeData reports whether a cell of CSV may be a number, a date or a boolean. In a column of those `""` is null.
+func StartsLikeData(text string) bool {
+	return text != "" && strings.ContainsAny(text[:1], "0123456789+-.") || strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
+}
+
 var extensions = map[string]string{
 	".parquet": Parquet, ".parq": Parquet, ".pq": Parquet,
 	".arrow": Arrow, ".arrows": Arrow, ".feather": Arrow, ".ipc": Arrow,

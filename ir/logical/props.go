@@ -195,13 +195,13 @@ func (p *Props) expand(op *Expand, in *Props) {
 }
 
 func (p *Props) repeat(op *Repeat, in *Props) {
-	switch {
-	case op.Paths == CommonEnds:
+	switch op.Paths {
+	case CommonEnds:
 		p.join(in, Linear)
 		p.Most, p.Keys = Linear, VarsOf(op.To)
-	case op.Paths == OneShortest:
+	case OneShortest:
 		p.join(in, boundIf(op.Into), op.To)
-	case op.Paths == Ends:
+	case Ends:
 		p.join(in, Linear)
 	default:
 		p.join(in, Many)

@@ -3,6 +3,7 @@ package printer
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"regexp"
 	"strconv"
@@ -65,9 +66,10 @@ func CSV(w io.Writer, result *runtime.Result, raw bool) error {
 	g := wholeGrid(result)
 	var out bytes.Buffer
 	cells, nulls := make([]string, len(g.columns)), false
+	null := csvNull(g, raw)
 	for row := range g.rows {
 		for column := range cells {
-			cells[column] = csvCell(g.value(row, column), raw)
+			cells[column] = cmp.Or(csvCell(g.value(row, column), raw), null)
 		}
 		line := strings.Join(cells, ",")
 		nulls = nulls || len(line) < len(cells)
@@ -140,4 +142,17 @@ func controls(r rune) bool {
 func flush(w io.Writer, out *bytes.Buffer) error {
 	_, err := out.WriteTo(w)
 	return err
+}
+
+// csvNull returns the cell for null. In a single column of numbers it is quoted, as pandas has it, to keep its line.
+func csvNull(g grid, raw bool) string {
+	for row := 0; len(g.columns) == 1 && row < g.rows; row++ {
+		switch cell := csvCell(g.value(row, 0), raw); {
+		case copyoption.StartsLikeData(strings.Trim(cell, "\" ")):
+			return `""`
+		case cell != "":
+			return ""
+		}
+	}
+	return ""
 }

@@ -128,6 +128,10 @@ func (s *sample) columns(header int) []Column {
 // is in quotes that it does not need, unless every name needs them. Other programs quote all text or only what they must.
 func (s *sample) keepsNulls() bool {
 	header := s.rows[0]
+	// Quoting all text leaves the same mark on a single column of numbers.
+	if len(header.cells) == 1 && len(s.rows) > 1 && copyoption.StartsLikeData(s.rows[1].cells[0]) {
+		return false
+	}
 	return s.delim == ',' && (header.needless == 1 || header.needless == 0 && header.quoted == len(header.cells)) &&
 		!slices.ContainsFunc(s.rows[1:], func(r sampleRow) bool { return r.needless > 0 })
 }
