@@ -207,6 +207,8 @@ func TestAmbiguousFilesAreRefused(t *testing.T) {
 		{folder{"e": `{"txn": 9, "payer": 1, "payee": 2}`}, "e:", "--option source="},
 		{folder{"n": "a@example.com,Ann\nb@example.com,Bo\n"}, "n:1:1:", "--option header="},
 		{folder{"e": "src,amount\n1,2\n"}, "e:1:", "--option source="},
+		{folder{"n": "id,price\n1,$9.50\n2,\"-$1,200\"\n3,NA\n"}, "n:2:2:", "--option types=price:STRING"},
+		{folder{"n": "id;share\n1;12,5 %\n2;7 €\n"}, "n:2:2:", "sort as text"},
 		{folder{"n": "v\n5\n-\n"}, "n:3:1:", "among numbers"},
 		{folder{"n": "v\ntrue\n?\nfalse\n"}, "n:3:1:", "among booleans"},
 		{folder{"n": "name,v\na,5\nTotal (1 row):,5\n"}, "n:3:1:", "--option totals="},

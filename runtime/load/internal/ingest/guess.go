@@ -30,6 +30,8 @@ type guess struct {
 	counts [families]int
 	firsts [families]sighting
 	varied bool
+	// amounts counts the words that are numbers with a currency or percent sign.
+	amounts int
 	// doubts has the first cell with each.
 	doubts [commas + 1]sighting
 }
@@ -77,6 +79,7 @@ func (g *guess) merge(other *guess) {
 	g.ruledOut, g.typed = g.ruledOut|other.ruledOut, g.typed|other.typed
 	g.scalars, g.maps, g.nulls, g.settled = g.scalars || other.scalars, g.maps || other.maps, g.nulls || other.nulls, g.settled || other.settled
 	g.varied = g.varied || other.varied || g.counts[words] > 0 && other.counts[words] > 0 && g.firsts[words].text != other.firsts[words].text
+	g.amounts += other.amounts
 	for family, count := range other.counts {
 		g.counts[family], g.firsts[family] = g.counts[family]+count, cmp.Or(g.firsts[family], other.firsts[family])
 	}
@@ -142,6 +145,9 @@ func (g *guess) see(r *reader, column int) {
 			found, why := r.kindsOf(text)
 			if g.seeText(text, found, r, column); why != noDoubt {
 				g.doubts[why].note(r, column)
+			}
+			if found == 0 && isAmount(text) {
+				g.amounts++
 			}
 		}
 	}
@@ -259,6 +265,10 @@ func (g *guess) check(t abi.Type, key bool) error {
 		doubtful := g.doubts[commas]
 		return doubtful.errorf("the file does not show what its separator means; for text give %s, and for a number "+
 			"name the decimal mark, as with %s", doubtful.advice("STRING"), copyoption.Advice("decimal", decimalFor(source.Bytes(doubtful.text))))
+	case t.Kind == abi.String && !key && !g.settled && g.amounts > 0 && g.amounts == g.counts[words]:
+		amount := g.firsts[words]
+		return amount.errorf("such amounts would compare and sort as text; save them without the sign to have numbers, or give %s",
+			amount.advice("STRING"))
 	case t.Kind != abi.String || g.settled || most == 0:
 	case most > g.counts[words] || most == g.counts[words] && !key || most > 1 && !g.varied:
 		firsts := g.firsts

@@ -3,6 +3,7 @@ package ingest
 import (
 	"bytes"
 	"math"
+	"regexp"
 	"slices"
 	"unicode/utf8"
 
@@ -98,6 +99,15 @@ func (f *file) numberKinds(text []byte, bare bool) (kinds, doubt) {
 		return canDouble, roundedIf(!parse.Exact(text, x))
 	}
 	return 0, noDoubt
+}
+
+var amount = regexp.MustCompile(`^[-−+(]?(\pZ*\p{Sc}\pZ*[-−]?[\d.,' ]*\d|\d[\d.,'\pZ]*[\p{Sc}%])\)?$`)
+
+// isAmount reports whether a word is a number with a currency or percent sign.
+func isAmount(text []byte) bool {
+	last := text[len(text)-1]
+	// Most words have no sign, and should not pay for the expression.
+	return (last >= utf8.RuneSelf || last <= '9') && (text[0] >= utf8.RuneSelf || text[0] <= '9') && amount.Match(text)
 }
 
 func roundedIf(is bool) doubt {
