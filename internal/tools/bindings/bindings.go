@@ -68,7 +68,9 @@ func Compare(dir string) (*outdir.Changes, error) {
 		text = embedded.ReplaceAll(text, []byte(`$2 = string(compiled["$1"])`))
 		imports := ""
 		if name == "graph.gen.go" {
-			imports = "\t\"embed\"\n\n\t\"github.com/gfqlc/gfqlc/internal/tools/bindings\""
+			imports = "\t\"embed\"\n"
+			const runtime = "\t\"github.com/gfqlc/gfqlc/runtime\"\n"
+			text = bytes.Replace(text, []byte(runtime), []byte("\t\"github.com/gfqlc/gfqlc/internal/tools/bindings\"\n"+runtime), 1)
 			text = fmt.Appendf(text, "\n//go:embed %s\nvar sources embed.FS\n\nvar compiled = bindings.Compile(sources)\n", strings.Join(read, " "))
 		}
 		if code[name], err = format.Source(bytes.Replace(text, []byte("\t_ \"embed\"\n"), []byte(imports), 1)); err != nil {
