@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,7 +53,7 @@ func TestWorkloadsAgreeWithTheHost(t *testing.T) {
 			}
 		}
 	}
-	if !strings.HasSuffix(out.String(), "\n0 of 48 targets met\n") {
+	if !strings.HasSuffix(out.String(), fmt.Sprintf("\n0 of %d targets met\n", len(targets()))) {
 		t.Errorf("without peers or a GPU, the report is\n%s", &out)
 	}
 }

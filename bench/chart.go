@@ -13,7 +13,7 @@ const chartWidth, barsLeft, barsRight, barsTop, rowHeight = 960, 430, 900, 64, 1
 
 // chart draws each target that ran as a bar from parity to its lead, on a logarithmic axis, with a mark at the lead wanted.
 func (all figures) chart() string {
-	outcomes := slices.DeleteFunc(all.outcomes(), func(o outcome) bool { return o.verdict == notRun })
+	outcomes := slices.DeleteFunc(all.outcomes(), func(o outcome) bool { return o.achieved == 0 })
 	least, most := -1.0, 1.0
 	for _, o := range outcomes {
 		least = min(least, math.Floor(math.Log10(min(o.achieved, o.lead))))

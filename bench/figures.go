@@ -18,6 +18,7 @@ const (
 	onCPU       system = "gfqlc on the CPU"
 	ladybug     system = "Ladybug"
 	graphistry  system = "pygraphistry"
+	duckDB      system = "DuckDB"
 	cuSPARSE    system = "cuSPARSE"
 	handWritten system = "hand-written"
 )
@@ -44,10 +45,15 @@ type value struct {
 	P99   float64 `json:"p99,omitempty"`
 	Unit  unit    `json:"unit"`
 	Calls int     `json:"calls,omitempty"`
+	// Over says that no call ended within its time limit, which is then the Value.
+	Over bool `json:"over,omitempty"`
 }
 
 func (v value) String() string {
 	text := number(v.Value) + " " + string(v.Unit)
+	if v.Over {
+		text = "over " + text
+	}
 	if v.P99 > 0 {
 		text += ", p99 " + number(v.P99)
 	}

@@ -36,7 +36,7 @@ func (all figures) printFigures(out *strings.Builder) {
 		if f.Calls > 0 {
 			calls = fmt.Sprint(f.Calls)
 		}
-		fmt.Fprintf(out, "| %s | %s | %s | %s | %s |\n", f.Subject, f.System, cell(f.Value, f.Unit), cell(f.P99, f.Unit), calls)
+		fmt.Fprintf(out, "| %s | %s | %s | %s | %s |\n", f.Subject, f.System, bound(f.Over, cell(f.Value, f.Unit)), cell(f.P99, f.Unit), calls)
 	}
 }
 
@@ -55,13 +55,22 @@ func printOutcomes(out *strings.Builder, outcomes []outcome) {
 			count++
 		}
 		fmt.Fprintf(out, "| %s | %s | %s | %s | %s | %.3g | %s |\n",
-			o.name, cell(o.ourFigure, o.unit), against, cell(o.theirFigure, o.unit), cell(o.achieved, ""), o.lead, verdict)
+			o.name, bound(o.oursOver, cell(o.ourFigure, o.unit)), against, bound(o.theirsOver, cell(o.theirFigure, o.unit)),
+			bound(o.theirsOver, cell(o.achieved, "")), o.lead, verdict)
 	}
 	out.WriteString("\nA lead is the peer's time over gfqlc's, or gfqlc's rate over the peer's.\n")
 	if mixed {
 		out.WriteString("† The two figures come from different runs.\n")
 	}
 	fmt.Fprintf(out, "\n%d of %d targets met\n", count, len(outcomes))
+}
+
+// bound marks a cell that is only a lower bound.
+func bound(over bool, text string) string {
+	if over && text != "" {
+		return "over " + text
+	}
+	return text
 }
 
 // cell is empty for a figure that is missing.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/xml"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -104,7 +105,7 @@ func TestSavedRunsAreJoined(t *testing.T) {
 	if err := run(t.Context(), []string{"-from", first + "," + second, "-chart", chart}, &out); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"| chain, 2 hops | 10.0 µs | pygraphistry | 2000 µs | 200 | 100 | met † |\n", "\n1 of 48 targets met\n"} {
+	for _, want := range []string{"| chain, 2 hops | 10.0 µs | pygraphistry | 2000 µs | 200 | 100 | met † |\n", fmt.Sprintf("\n1 of %d targets met\n", len(targets()))} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("no %q in\n%s", want, &out)
 		}

@@ -60,6 +60,28 @@ func targets() (all []target) {
 	mean("CPU device: social ×1", onCPU, 1.0/3, socialSubjects(1))
 	mean("CPU device: social ×10", onCPU, 1.0/3, large)
 	each(onCPU, graphistry, 1, chainSubjects...)
+	return slices.Concat(all, heavyTargets(1), heavyTargets(10))
+}
+
+func heavyTargets(size int) (all []target) {
+	subjects, mean := heavySubjects(size), heavySubject(size, "queries, geometric mean")
+	against := func(theirs, ours system, lead float64, name string, subjects ...string) {
+		if ours == onCPU {
+			name = "CPU device: " + name
+		}
+		all = append(all, target{name: name, subjects: subjects, ours: ours, theirs: theirs, lead: lead})
+	}
+	for _, subject := range subjects {
+		against(duckDB, onGPU, 10, subject, subject)
+	}
+	against(duckDB, onGPU, 150, mean, subjects...)
+	for _, query := range byHand {
+		against(handWritten, onGPU, 0.5, heavySubject(size, query), heavySubject(size, query))
+	}
+	for _, subject := range subjects {
+		against(duckDB, onCPU, 0.2, subject, subject)
+	}
+	against(duckDB, onCPU, 2, mean, subjects...)
 	return all
 }
 
@@ -78,11 +100,13 @@ type outcome struct {
 	target
 	ourFigure, theirFigure float64
 	unit                   unit
-	// achieved is the lead, or 0 for notRun.
+	// achieved is the lead, or 0 for notRun and where gfqlc ran out of time.
 	achieved float64
 	verdict  verdict
 	// mixed says that figures of different runs were set against each other.
 	mixed bool
+	// oursOver and theirsOver say that a figure is only a lower bound, since a call ran out of time.
+	oursOver, theirsOver bool
 }
 
 func (all figures) outcomes() (outcomes []outcome) {
@@ -110,6 +134,10 @@ func (all figures) judge(t target) outcome {
 	}
 	if o.achieved = o.theirFigure / o.ourFigure; o.unit == millionsASecond {
 		o.achieved = o.ourFigure / o.theirFigure
+	}
+	over := func(f figure) bool { return f.Over }
+	if o.oursOver, o.theirsOver = slices.ContainsFunc(ours, over), slices.ContainsFunc(theirs, over); o.oursOver {
+		o.achieved = 0
 	}
 	switch {
 	case slices.ContainsFunc(both, func(f figure) bool { return f.Scale != 1 }):

@@ -32,6 +32,8 @@ var workloads = []workload{
 	{"social10", prepareSocial(10)},
 	{"lsqb", prepareLSQB},
 	{"chains", prepareChains},
+	{"heavy", prepareHeavy(1)},
+	{"heavy10", prepareHeavy(10)},
 	{"pagerank", preparePageRank},
 	{"streaming", prepareStreaming},
 	{"billion", prepareBillion},
