@@ -1,23 +1,22 @@
 package gfqlc
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/internal/statistics"
 	"github.com/gfqlc/gfqlc/ir/build"
 	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/opt"
 	"github.com/gfqlc/gfqlc/runtime"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // planning is what a query's plan depends on, beside the query.
 type planning struct {
-	statistics abi.Statistics
+	statistics statistics.Graph
 	skip       func(pass string) bool
 	batch      bool
 }
@@ -30,8 +29,9 @@ func newPlanning(options Options) (planning, error) {
 		}
 	}
 	if options.Statistics != "" {
-		if err := json.Unmarshal([]byte(options.Statistics), &p.statistics); err != nil {
-			return p, fmt.Errorf("reading the statistics: %w", err)
+		var err error
+		if p.statistics, err = statistics.Parse(options.Statistics); err != nil {
+			return p, fmt.Errorf("%w: reading the statistics: %w", runtime.ErrArgument, err)
 		}
 	}
 	return p, nil

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	goruntime "runtime"
 
-	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/internal/statistics"
 	"github.com/gfqlc/gfqlc/runtime/internal/call"
 	"github.com/gfqlc/gfqlc/runtime/internal/failure"
 	"github.com/gfqlc/gfqlc/runtime/internal/storage"
@@ -57,12 +57,12 @@ func (g *Graph) callInto(ctx context.Context, q *Query, args []Value, placement 
 	return result, nil
 }
 
-// Statistics returns the sizes of the graph's tables and the selectivity of their columns, as the JSON text that the
-// compiler's Options.Statistics takes. It reads the graph back from the device, one column at a time. The same graph
-// always gives the same text.
+// Statistics returns the sizes of the graph's tables, the spread of their values and the skew of their degrees, as the
+// JSON text that the compiler's Options.Statistics takes. It reads the graph back from the device, one column at a time.
+// The same graph always gives the same text.
 func (g *Graph) Statistics(ctx context.Context) (string, error) {
 	defer goruntime.KeepAlive(g)
-	var found abi.Statistics
+	var found statistics.Graph
 	err := g.calls.Read(ctx, func(stored *storage.Graph, device storage.Device) (err error) {
 		found, err = stored.Statistics(device)
 		return err

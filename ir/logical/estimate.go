@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gfqlc/gfqlc/internal/statistics"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
@@ -25,14 +26,19 @@ const (
 	guessClosure = 0.05
 )
 
-// rows estimates what an operator makes of so many rows. Every estimate is above zero, so that an empty table hides no
-// later cost.
-func (c *Catalog) rows(op Op, in float64) float64 {
+// rows estimates what an operator makes of the rows of a plan. Every estimate is above zero, so that an empty table
+// hides no later cost.
+func (c *Catalog) rows(op Op, input *Node) float64 {
+	in := input.Rows
 	switch op := op.(type) {
 	case *Filter:
-		if !op.Recheck {
-			return in * c.share(op.Cond)
+		if op.Recheck {
+			return in
 		}
+		if share, ok := c.rangeShare(op.Cond, input); ok {
+			return in * share
+		}
+		return in * c.share(op.Cond)
 	case *Unwind:
 		return in * items(op.List)
 	case *Scan:
@@ -40,9 +46,9 @@ func (c *Catalog) rows(op Op, in float64) float64 {
 	case *Read:
 		return in * guessSet * c.setDomain(op.Set)
 	case *Expand:
-		return in * c.expandRows(op)
+		return in * c.expandRows(op, input)
 	case *Repeat:
-		return in * c.repeatRows(op)
+		return in * c.repeatRows(op, input)
 	case *Match:
 		return in * guessTableRows
 	case *Algorithm:
@@ -67,6 +73,16 @@ func (c *Catalog) rows(op Op, in float64) float64 {
 		}
 	}
 	return in
+}
+
+// lookBack is how many earlier operators an estimate considers, which keeps the time for a long plan linear.
+const lookBack = 32
+
+// recent yields those operators, the latest first.
+func (n *Node) recent(yield func(Op) bool) {
+	for i := 0; i < lookBack && n.Op != nil && yield(n.Op); i++ {
+		n = n.Input
+	}
 }
 
 // work is what it takes an operator to make some rows of others. One that stays within its row counts for nothing.
@@ -107,10 +123,10 @@ func (c *Catalog) setDomain(set *typed.Set) float64 {
 	return guessTableRows
 }
 
-func (c *Catalog) expandRows(op *Expand) float64 {
-	rows := c.degree(op.Arms)
+func (c *Catalog) expandRows(op *Expand, input *Node) float64 {
+	rows := c.degree(op.Arms) * c.skewAt(op.From, op.Arms, input)
 	if op.Into {
-		rows = c.closing(rows, op.Arms, false)
+		rows = c.closing(rows, op.Arms, false) * c.skewAt(op.To, op.Arms.Reversed(), input)
 	}
 	if op.Count != nil {
 		return min(rows, 1)
@@ -118,14 +134,19 @@ func (c *Catalog) expandRows(op *Expand) float64 {
 	return rows
 }
 
-func (c *Catalog) repeatRows(op *Repeat) float64 {
+func (c *Catalog) repeatRows(op *Repeat, input *Node) float64 {
 	hops := guessHops
 	if op.Max != typed.Unbounded {
 		hops = min(op.Max, hops)
 	}
-	rows := 2 * math.Pow(max(c.degree(op.Arms), 1), float64(hops))
+	degree := c.degree(op.Arms)
+	first, later := max(degree*c.skewAt(op.From, op.Arms, input), 1), max(degree*c.skew(op.Arms.Reversed(), op.Arms), 1)
+	rows := 2 * math.Pow(later, float64(hops))
+	if hops > 0 {
+		rows *= first / later
+	}
 	if op.Into {
-		return c.closing(rows, op.Arms, true)
+		return c.closing(rows, op.Arms, true) * c.skewAt(op.To, op.Arms.Reversed(), input)
 	}
 	return rows
 }
@@ -159,15 +180,31 @@ func (c *Catalog) NodeRows(tables []int) (rows float64) {
 // relRows is the number of relationships in some arms, if that is known of them all.
 func (c *Catalog) relRows(arms Arms) (rows float64, ok bool) {
 	for _, a := range arms {
-		table := c.Checked.Schema.Rels[a.Table]
-		pair := table.Pairs[a.Pair]
-		known, ok := c.statistics.Rels[table.Name].Pairs[c.Checked.Schema.Nodes[pair.From].Name][c.Checked.Schema.Nodes[pair.To].Name]
+		table, from, to := c.pairOf(a)
+		known, ok := table.Pairs[from][to]
 		if !ok {
 			return 0, false
 		}
 		rows += float64(max(known, 1))
 	}
 	return rows, len(arms) > 0
+}
+
+// pairOf returns what is known of an arm's table, and the names that its pair goes by.
+func (c *Catalog) pairOf(a Arm) (known statistics.Table, from, to string) {
+	schema := c.Checked.Schema
+	pair := schema.Rels[a.Table].Pairs[a.Pair]
+	return c.statistics.Rels[schema.Rels[a.Table].Name], schema.Nodes[pair.From].Name, schema.Nodes[pair.To].Name
+}
+
+// tablesOf returns what is known of each table that a node or a relationship can be in.
+func (c *Catalog) tablesOf(t abi.Type) []statistics.Table {
+	return Each(t.Tables, func(table int) statistics.Table {
+		if t.Kind == abi.Node {
+			return c.statistics.Nodes[c.Checked.Schema.Nodes[table].Name]
+		}
+		return c.statistics.Rels[c.Checked.Schema.Rels[table].Name]
+	})
 }
 
 // degree is the mean number of relationships that a node has in some arms.
@@ -234,18 +271,11 @@ func (c *Catalog) equalShare(guess float64, sides ...*typed.Expr) float64 {
 
 // columnShare is the part of the rows in which a property of a node or relationship has a given value.
 func (c *Catalog) columnShare(property *typed.Expr) (share float64, ok bool) {
-	if property.Op != typed.OpProperty {
+	if property.Op != typed.OpProperty || !IsElement(property.Args[0].Type) {
 		return 0, false
 	}
 	var rows, equal float64
-	for _, table := range property.Args[0].Type.Tables {
-		var known abi.TableStatistics
-		switch property.Args[0].Type.Kind {
-		case abi.Node:
-			known = c.statistics.Nodes[c.Checked.Schema.Nodes[table].Name]
-		case abi.Rel:
-			known = c.statistics.Rels[c.Checked.Schema.Rels[table].Name]
-		}
+	for _, known := range c.tablesOf(property.Args[0].Type) {
 		chance, has := known.Equal[property.Text]
 		size := float64(max(known.Rows, 1))
 		rows, equal, ok = rows+size, equal+size*min(chance, 1), ok || has

@@ -89,7 +89,7 @@ func (c *Catalog) derive(op Op, input *Node) Props {
 	if p.Single() {
 		p.Order = Order{}
 	}
-	p.Rows = c.rows(op, in.Rows)
+	p.Rows = c.rows(op, input)
 	p.Work = in.Work + work(op, parts, in.Rows, p.Rows)
 	return p
 }

@@ -7,6 +7,7 @@ package logical
 import (
 	"slices"
 
+	"github.com/gfqlc/gfqlc/internal/statistics"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
@@ -26,13 +27,13 @@ type Query struct {
 // of variables and sets.
 type Catalog struct {
 	Checked    *typed.Query
-	statistics abi.Statistics
+	statistics statistics.Graph
 	vars, sets int
 }
 
 // NewCatalog returns the catalog of a query.
-func NewCatalog(checked *typed.Query, statistics abi.Statistics) *Catalog {
-	return &Catalog{Checked: checked, statistics: statistics, vars: checked.Vars, sets: len(checked.Sets)}
+func NewCatalog(checked *typed.Query, known statistics.Graph) *Catalog {
+	return &Catalog{Checked: checked, statistics: known, vars: checked.Vars, sets: len(checked.Sets)}
 }
 
 // NewVar returns a variable that nothing defines yet.

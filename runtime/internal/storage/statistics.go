@@ -2,8 +2,10 @@ package storage
 
 import (
 	"encoding/binary"
+	"math"
 	"math/rand/v2"
 
+	"github.com/gfqlc/gfqlc/internal/statistics"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
 )
@@ -13,18 +15,18 @@ import (
 const sampleRows = 1 << 16
 
 // Statistics measures the loaded tables, by reading them back one column at a time. The same graph always gives the same.
-func (g *Graph) Statistics(device Device) (abi.Statistics, error) {
+func (g *Graph) Statistics(device Device) (statistics.Graph, error) {
 	s := &sampler{Graph: g, device: device}
-	found := abi.Statistics{Nodes: map[string]abi.TableStatistics{}, Rels: map[string]abi.TableStatistics{}}
+	found := statistics.Graph{Nodes: map[string]statistics.Table{}, Rels: map[string]statistics.Table{}}
 	for t, table := range g.Schema.Nodes {
 		if g.selection.Has(NodeTable(t)) {
 			found.Nodes[table.Name] = s.table(abi.NodeColumn, abi.NodeValid, t, table.Columns, g.Nodes)
 		}
 	}
 	for t, table := range g.Schema.Rels {
-		if pairs := s.pairs(t); len(pairs) > 0 {
+		if pairs, degrees := s.pairs(t); len(pairs) > 0 {
 			rels := s.table(abi.RelColumn, abi.RelValid, t, table.Columns, g.Rels)
-			rels.Pairs = pairs
+			rels.Pairs, rels.Degrees = pairs, degrees
 			found.Rels[table.Name] = rels
 		}
 	}
@@ -50,28 +52,48 @@ func (s *sampler) read(array abi.Binding, width, first, end int) []byte {
 	return items
 }
 
-func (s *sampler) pairs(t int) map[string]map[string]int64 {
-	pairs := map[string]map[string]int64{}
+// pairs measures the loaded pairs of relationship table t.
+func (s *sampler) pairs(t int) (map[string]map[string]int64, map[string]map[string]statistics.Degrees) {
+	rows, degrees := map[string]map[string]int64{}, map[string]map[string]statistics.Degrees{}
 	for i, pair := range s.Schema.Rels[t].Pairs {
 		if !s.selection.Has(Table{t, i}) {
 			continue
 		}
-		offset := func(node int) int64 {
-			return int64(binary.LittleEndian.Uint32(s.read(abi.Binding{Kind: abi.OutOffsets, Table: t, Index: i}, 4, node, node+1)))
+		out := offsets(s.read(abi.Binding{Kind: abi.OutOffsets, Table: t, Index: i}, 4, s.Nodes[pair.From], s.Nodes[pair.From+1]+1))
+		in := offsets(s.read(abi.Binding{Kind: abi.InOffsets, Table: t, Index: i}, 4, s.Nodes[pair.To], s.Nodes[pair.To+1]+1))
+		moments := statistics.Degrees{Out: meanProduct(out, out), In: meanProduct(in, in)}
+		if pair.From == pair.To {
+			moments.Through = meanProduct(in, out)
 		}
 		from, to := s.Schema.Nodes[pair.From].Name, s.Schema.Nodes[pair.To].Name
-		if pairs[from] == nil {
-			pairs[from] = map[string]int64{}
+		if rows[from] == nil {
+			rows[from], degrees[from] = map[string]int64{}, map[string]statistics.Degrees{}
 		}
-		pairs[from][to] = offset(s.Nodes[pair.From+1]) - offset(s.Nodes[pair.From])
+		rows[from][to], degrees[from][to] = int64(out.at(out.nodes())-out.at(0)), moments
 	}
-	return pairs
+	return rows, degrees
+}
+
+// offsets holds the bounds of the adjacency lists of one table's nodes.
+type offsets []byte
+
+func (o offsets) nodes() int         { return len(o)/4 - 1 }
+func (o offsets) at(node int) uint64 { return uint64(binary.LittleEndian.Uint32(o[4*node:])) }
+
+// meanProduct is the mean of a node's one degree times its other. It reads every node, since a sample would miss the few
+// hubs that decide it. The sum is at most the square of the number of relationships, so it fits.
+func meanProduct(a, b offsets) float64 {
+	var sum uint64
+	for node := range a.nodes() {
+		sum += (a.at(node+1) - a.at(node)) * (b.at(node+1) - b.at(node))
+	}
+	return float64(sum) / float64(max(a.nodes(), 1))
 }
 
 // table describes table t, of those whose first numbers are given.
-func (s *sampler) table(cellKind, validKind abi.BindingKind, t int, columns abi.Columns, firsts []int) abi.TableStatistics {
+func (s *sampler) table(cellKind, validKind abi.BindingKind, t int, columns abi.Columns, firsts []int) statistics.Table {
 	first, end := firsts[t], firsts[t+1]
-	found := abi.TableStatistics{Rows: int64(end - first), Equal: map[string]float64{}}
+	found := statistics.Table{Rows: int64(end - first), Equal: map[string]float64{}, Histograms: map[string]statistics.Histogram{}}
 	for i, field := range columns {
 		if first == end || !cellIsValue(field.Type.Kind) {
 			continue
@@ -82,12 +104,16 @@ func (s *sampler) table(cellKind, validKind abi.BindingKind, t int, columns abi.
 		if field.Type.Nullable {
 			valid = s.read(abi.Binding{Kind: validKind, Table: t, Index: i}, 1, first/8, (end+7)/8)
 		}
-		found.Equal[field.Name] = chanceOfEqual(end-first, func(row int) (cell uint64, ok bool) {
+		drawn := sample(end-first, func(row int) (cell uint64, ok bool) {
 			var word [8]byte
 			copy(word[:], cells[row*width:][:width])
 			bit := first%8 + row
 			return binary.LittleEndian.Uint64(word[:]), valid == nil || valid[bit/8]>>(bit%8)&1 != 0
 		})
+		found.Equal[field.Name] = chanceOfEqual(drawn, end-first)
+		if values := numbers(drawn, field.Type.Kind); len(values) > 0 {
+			found.Histograms[field.Name] = statistics.NewHistogram(values, min(end-first, sampleRows))
+		}
 	}
 	return found
 }
@@ -97,25 +123,52 @@ func cellIsValue(kind abi.Kind) bool {
 	return kind.IsNumber() || kind == abi.Bool || kind == abi.String || kind == abi.Date || kind == abi.Timestamp
 }
 
-// chanceOfEqual is exact for a small table. A larger one is sampled with replacement, which leaves the estimate
-// unbiased in whatever order the rows are.
-func chanceOfEqual(rows int, cell func(row int) (uint64, bool)) float64 {
-	draws, random := min(rows, sampleRows), rand.New(rand.NewPCG(1, 1))
-	seen := map[uint64]float64{}
-	var equalPairs, values float64
-	for row := range draws {
+// sample returns the cells that are not null: all those of a small table, and those of sampleRows rows of a larger one.
+// It draws with replacement, which leaves estimates unbiased in whatever order the rows are.
+func sample(rows int, cell func(row int) (uint64, bool)) (drawn []uint64) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for row := range min(rows, sampleRows) {
 		if rows > sampleRows {
 			row = random.IntN(rows)
 		}
 		if value, ok := cell(row); ok {
-			equalPairs += 2 * seen[value]
-			seen[value]++
-			values++
+			drawn = append(drawn, value)
 		}
 	}
-	n := float64(draws)
-	if rows > sampleRows {
-		return equalPairs / (n * (n - 1))
+	return drawn
+}
+
+// chanceOfEqual takes the sample of a table with so many rows.
+func chanceOfEqual(drawn []uint64, rows int) float64 {
+	seen := map[uint64]float64{}
+	var equalPairs float64
+	for _, value := range drawn {
+		equalPairs += 2 * seen[value]
+		seen[value]++
 	}
-	return (equalPairs + values) / (n * n) // each row also equals itself
+	if rows > sampleRows {
+		return equalPairs / (sampleRows * (sampleRows - 1))
+	}
+	return (equalPairs + float64(len(drawn))) / (float64(rows) * float64(rows)) // each row also equals itself
+}
+
+// numbers decodes cells for a histogram, and leaves out NaN. It returns none for a kind that has no histogram.
+func numbers(cells []uint64, kind abi.Kind) (values []float64) {
+	if kind == abi.Bool || kind == abi.String {
+		return nil
+	}
+	unused := 64 - 8*abi.CellBytes(kind)
+	for _, cell := range cells {
+		value := float64(int64(cell<<unused) >> unused)
+		switch kind {
+		case abi.Float:
+			value = float64(math.Float32frombits(uint32(cell)))
+		case abi.Double:
+			value = math.Float64frombits(cell)
+		}
+		if !math.IsNaN(value) {
+			values = append(values, value)
+		}
+	}
+	return values
 }
