@@ -68,7 +68,27 @@ func (t *ChainChecker) Bound(v *chain.Value) *typed.Expr { return t.need(t.liter
 
 // CompareSteps checks a comparison of a walk's `where`, given the values of its two columns.
 func (t *ChainChecker) CompareSteps(c chain.Comparison, left, right *typed.Expr) *typed.Expr {
-	return t.compare(comparisons[string(c.Op)], c.Span, left, right)
+	op := comparisons[string(c.Op)]
+	if left.Type.Kind == abi.Null || right.Type.Kind == abi.Null {
+		// A step's tables may lack a column, but it has the type that the other tables give it.
+		if check := t.compare(op, c.Span, t.asDeclared(c.Left, left), t.asDeclared(c.Right, right)); isInvalid(check) {
+			return check
+		}
+	}
+	return t.compare(op, c.Span, left, right)
+}
+
+// asDeclared stands in for a column that is always null, with its type in the whole graph. It is only for checking.
+func (t *ChainChecker) asDeclared(column chain.StepColumn, value *typed.Expr) *typed.Expr {
+	kind := abi.Node
+	if column.Position%2 == 1 {
+		kind = abi.Rel
+	}
+	declared, found := t.declaredProperty(typed.Widest(t.schema, kind), column.Column.Text)
+	if !found || value.Type.Kind != abi.Null {
+		return value
+	}
+	return typed.Use(value.Span, &typed.Var{ID: -1, Name: column.Column.Text, Type: typed.Wide(declared)})
 }
 
 func (t *ChainChecker) compareCell(at source.Span, op typed.Op, cell typed.Term, v *chain.Value) *typed.Expr {

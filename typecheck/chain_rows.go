@@ -2,6 +2,8 @@ package typecheck
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/gfqlc/gfqlc/dsl/chain"
 	"github.com/gfqlc/gfqlc/dsl/source"
@@ -46,7 +48,14 @@ func (r *Table) Apply(stage chain.Stage) {
 		for _, name := range r.shown {
 			all.Keys = append(all.Keys, chain.Item{Name: chain.Name{Span: r.At, Text: name}, Expr: &chain.Value{Span: r.At, Data: name}})
 		}
+		before := r.values
 		r.groupRows(all)
+		// A column of tables that no row comes from is null in all rows, and stays one to ask for.
+		for _, name := range slices.Sorted(maps.Keys(before)) {
+			if r.values[name] == nil && before[name]().Type.Kind == abi.Null {
+				r.values[name], r.standIns = func() *typed.Expr { return typed.Constant(r.At, nil) }, nil
+			}
+		}
 	case *chain.Unwind:
 		r.define(true, namedVar{call.Name, r.Unwind(call.Name.Text, r.need(r.expr(call.Expr), abi.List))})
 	case *chain.GroupBy:

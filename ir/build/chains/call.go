@@ -41,7 +41,11 @@ func (t *builder) nodesPassing(at source.Span, s side, filter chain.Filter) *flo
 
 func (t *builder) keepNodes(g view, call *chain.KeepNodes) view {
 	at := call.Span
-	f := t.nodesPassing(at, g.nodes, keyTest(call.Keys, chain.In{Options: call.Keys}))
+	among := g.nodes
+	if call.Drop && !g.closed { // a relationship goes with its listed end, though a filter has taken that node already
+		among = side{Elements: typecheck.Elements{Kind: abi.Node, Tables: t.AllNodes()}, stored: true}
+	}
+	f := t.nodesPassing(at, among, keyTest(call.Keys, chain.In{Options: call.Keys}))
 	listed := f.Distinct("listed", f.element)
 	if !call.Drop {
 		g.nodes = g.nodes.narrowed(listed)

@@ -113,6 +113,11 @@ func TestChainSeesAllTablesAsOne(test *testing.T) {
 	t.expect("n({code: 'P'}), e(hops=2), n({age: 30})", "Ada Bob Cy Paris / 101 102 12 23 31")
 	t.expect("keep_nodes([1, 2, 'P'])", "Ada Bob Paris / 101 102 12")
 	t.expect("drop_nodes([3, 'P'])", "Ada Bob Di Rome / 12 44")
+	t.expect("filter_nodes_by_dict({id: 1}), drop_nodes([3, 'P'])", "Ada / 12 44")
+	t.expect("n({type: 'City'}), e_reverse(), e_forward({type: 'LIVES_IN'}), n({label__Place: True}, name='c'), rows(source='c'), distinct(), select(['name', 'age'])", "Paris:null")
+	if _, err := t.run("n(name='a'), e_forward({type: 'LIVES_IN'}), n(name='b'), where=[compare(col('a', 'name'), '<', col('b', 'age'))]"); err == nil || !strings.Contains(err.Error(), "STRING") {
+		t.Errorf("a string and a number that cities lack are compared, with the error %v", err)
+	}
 	t.lenient = true
 	t.expect("n({nothing: isna(), id: 1})", "Ada /")
 	t.expect("n({type: 'City'}), e_forward(hops=2)", "/")

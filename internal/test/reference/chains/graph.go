@@ -71,10 +71,16 @@ func (in *interpreter) call(g graph, function string, params Object) graph {
 		return graph{in.filter(g.nodes, params.object("filter_dict")), g.edges}
 	case "filter_edges_by_dict":
 		return graph{g.nodes, in.filter(g.edges, params.object("filter_dict"))}
-	case "keep_nodes", "drop_nodes":
+	case "keep_nodes":
 		keys := in.constant(params.Get("nodes"))
-		g.nodes = lists.Filter(g.nodes, func(n element) bool { return isIn(n.cells[Key], keys) == (function == "keep_nodes") })
+		g.nodes = lists.Filter(g.nodes, func(n element) bool { return isIn(n.cells[Key], keys) })
 		return g.induced()
+	case "drop_nodes": // an edge whose end was only filtered out stays
+		keys := in.constant(params.Get("nodes"))
+		return graph{
+			lists.Filter(g.nodes, func(n element) bool { return !isIn(n.cells[Key], keys) }),
+			lists.Filter(g.edges, func(e element) bool { return !isIn(e.rel.From.Properties[Key], keys) && !isIn(e.rel.To.Properties[Key], keys) }),
+		}
 	case "prune_self_edges":
 		return graph{g.nodes, lists.Filter(g.edges, func(e element) bool { return e.rel.From != e.rel.To })}
 	case "get_topological_levels":
