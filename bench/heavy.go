@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -103,15 +104,17 @@ func prepareHeavy(size int) func(context.Context, *bench) (func() error, error) 
 		if err := loading.Wait(); err != nil {
 			return nil, err
 		}
-		solvers = append(solvers, rivals...)
+		// A CPU device beside a GPU goes last, since it is the likeliest to use up the time.
+		solvers = slices.Insert(solvers, 1, rivals...)
 		return func() error { return errors.Join(rivalErr, b.measureHeavy(ctx, size, solvers, answers)) }, nil
 	}
 }
 
 // warmUp has the driver compile the kernels, and grows the workspace. An error will come again.
 func warmUp(ctx context.Context, g *heavy.Graph, deadline time.Time) {
-	for i, q := range heavyQueries {
-		limited, cancel := context.WithTimeout(ctx, ration(deadline, len(heavyQueries)-i))
+	limits := newRations(deadline, len(heavyQueries))
+	for _, q := range heavyQueries {
+		limited, cancel := context.WithTimeout(ctx, limits.next())
 		_, _ = q.call(g, limited)
 		cancel()
 	}
@@ -119,16 +122,17 @@ func warmUp(ctx context.Context, g *heavy.Graph, deadline time.Time) {
 
 // measureHeavy puts each query to each system, and ends within the workload's limit however slow they are.
 func (b *bench) measureHeavy(ctx context.Context, size int, solvers []solver, answers []checksum) (failures error) {
-	deadline, left := time.Now().Add(b.Limit*9/10), 0
+	jobs := 0
 	for _, s := range solvers {
-		left += int(countOf(heavyQueries, s.knows))
+		jobs += int(countOf(heavyQueries, s.knows))
 	}
-	for i, q := range heavyQueries {
-		for _, s := range solvers {
+	limits := newRations(time.Now().Add(b.Limit*9/10), jobs)
+	for _, s := range solvers {
+		for i, q := range heavyQueries {
 			if !s.knows(q) {
 				continue
 			}
-			v, err := b.sampleWithin(ctx, ration(deadline, left), func(ctx context.Context) (time.Duration, error) {
+			v, err := b.sampleWithin(ctx, limits.next(), func(ctx context.Context) (time.Duration, error) {
 				got, took, err := s.solve(ctx, q)
 				if err == nil && got != answers[i] {
 					err = fmt.Errorf("got %+v, want %+v", got, answers[i])
@@ -140,7 +144,6 @@ func (b *bench) measureHeavy(ctx context.Context, size int, solvers []solver, an
 			} else {
 				failures = errors.Join(failures, b.record(subject, s.contender, v))
 			}
-			left--
 		}
 	}
 	return failures

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -35,6 +36,23 @@ func TestSlowAndWrongQueriesSpareTheOthers(t *testing.T) {
 	if len(all) != len(heavyQueries)-2 || !all[0].Over || all[1].Over || all[1].Value != 1000 {
 		t.Errorf("got %+v", all)
 	}
+}
+
+func TestSlowJobsLeaveTimeForTheLast(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		deadline := time.Now().Add(100 * time.Second)
+		limits := newRations(deadline, 50)
+		for job := range 50 {
+			limit := limits.next()
+			if limit < time.Second || job == 0 && limit < 10*time.Second {
+				t.Errorf("job %d got %v", job, limit)
+			}
+			time.Sleep(limit)
+		}
+		if time.Now().After(deadline) {
+			t.Errorf("the jobs ended %v late", time.Since(deadline))
+		}
+	})
 }
 
 func TestTimeLimitIsALowerBound(t *testing.T) {

@@ -9,19 +9,28 @@ import (
 // A limitedTrial is a trial that gives up at the deadline of its context.
 type limitedTrial func(context.Context) (time.Duration, error)
 
-// ration is the time for the next of some jobs that must all end by a deadline. Most jobs need far less than an equal
-// share, so each may take several, and one that does still leaves time for every other.
-func ration(deadline time.Time, jobs int) time.Duration {
+// rations shares the time up to a deadline among jobs that run in turn. Most need far less than an equal share, so each
+// may take several shares of what is left, as long as half a share remains for every later job.
+type rations struct {
+	deadline time.Time
+	jobs     int
+	least    time.Duration
+}
+
+func newRations(deadline time.Time, jobs int) *rations {
+	return &rations{deadline, jobs, time.Until(deadline) / time.Duration(2*jobs)}
+}
+
+func (r *rations) next() time.Duration {
 	const shares = 6
-	return max(0, time.Until(deadline)) * shares / time.Duration(jobs+shares-1)
+	r.jobs--
+	left, later := time.Until(r.deadline), time.Duration(r.jobs)
+	return max(r.least, min(left*shares/(later+shares), left-later*r.least))
 }
 
 // sampleWithin is sample with a limit for all calls together. If that cuts it short, the calls that ended count, and the
 // first only if it is alone. If none ended, the value is the limit, as a lower bound.
 func (b *bench) sampleWithin(ctx context.Context, limit time.Duration, try limitedTrial) (value, error) {
-	if limit <= 0 {
-		return value{}, errors.New("the workload has no time left")
-	}
 	deadline := time.Now().Add(limit)
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
