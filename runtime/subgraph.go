@@ -191,3 +191,15 @@ func (r *Result) CountByTable(column, from, to int, counts []int) {
 		}
 	}
 }
+
+// ByTable returns a view of the rows for each table that the nodes or the relationships in a column can be in, in the
+// schema's order. A view has the result's columns and then the table's properties; one that holds only integers or
+// only floats there has that type. Each view can have its own goroutine, and is valid while the result is open.
+func (r *Result) ByTable(column int) []Result {
+	tables := r.open().ByTable(column)
+	views := make([]Result, len(tables))
+	for i, table := range tables {
+		views[i].table = table
+	}
+	return views
+}

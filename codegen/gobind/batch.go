@@ -91,9 +91,9 @@ func (g *generator) writeOneBatch(f *jen.File, q *query) {
 	f.Line()
 
 	name := q.name + "Columns"
-	declareStruct(f, name, fmt.Sprintf("%s holds the rows of %sBatch, a slice a column.", name, q.name), q.columnFields())
+	declareStruct(f, name, fmt.Sprintf("%s holds the rows of %sBatch, a slice a column.", name, q.name), sliceFields(q.columns))
 	columns := literal(name, q.columns, func(i int) *jen.Statement {
-		return helper("Spread").Call(g.readColumn(q, i), jen.Err())
+		return helper("Spread").Call(g.readColumn(q.columns[i].typ, i), jen.Err())
 	})
 	doc = fmt.Sprintf("%sBatchColumns is %[1]sBatch by columns, each with an item for each set.", q.name)
 	q.batchMethod(f, "BatchColumns", doc).Params(jen.Id(name), jen.Error()).Block(
@@ -112,7 +112,7 @@ func (g *generator) writeManyBatch(f *jen.File, q *query) {
 	f.Line()
 
 	name := q.name + "Columns"
-	columns := literal(name, q.columns, func(i int) *jen.Statement { return g.readColumn(q, i) })
+	columns := literal(name, q.columns, func(i int) *jen.Statement { return g.readColumn(q.columns[i].typ, i) })
 	doc := fmt.Sprintf("%sBatchColumns is %[1]sBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].", q.name)
 	q.batchMethod(f, "BatchColumns", doc).Params(jen.Id("columns").Id(name), jen.Id("offsets").Index().Int(), jen.Err().Error()).Block(
 		q.openBatch(jen.Id(name).Values(), jen.Nil()),

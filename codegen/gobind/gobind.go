@@ -57,6 +57,7 @@ func Generate(p Package) (map[string][]byte, error) {
 	}
 	g := &generator{
 		Package: p, globals: newNameSet("Graph", "Load", "New", "Querier", "Tables"), files: map[string][]byte{},
+		methods: newNameSet(),
 	}
 	if p.Arrow {
 		g.globals.pick("FromArrow")
@@ -73,6 +74,11 @@ func Generate(p Package) (map[string][]byte, error) {
 		writeQuerier(f, queries)
 		for _, q := range queries {
 			g.writeQuery(f, q)
+		}
+		for _, q := range queries {
+			if q.Descriptor.Subgraph != nil {
+				g.writeSubgraphColumns(f, q)
+			}
 		}
 		if p.Resident != nil {
 			g.writeResident(f, queries)
@@ -98,6 +104,8 @@ type generator struct {
 	// globals has the exported names of the package. Each unexported name is made from one of those and a prefix
 	// or suffix that keeps it apart from the others.
 	globals *nameSet
+	// methods has the names of the queries' methods.
+	methods *nameSet
 	// nodes and rels have a record for each table, and records has these and the records of maps.
 	nodes, rels []*record
 	records     []*record

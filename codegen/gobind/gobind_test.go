@@ -126,6 +126,26 @@ func TestClashesAreRefused(t *testing.T) {
 	}
 }
 
+func TestSubgraphColumnsGiveWay(t *testing.T) {
+	files := must(gobind.Generate(gobind.Package{
+		Name:   "p",
+		Schema: &abi.Schema{Nodes: []abi.NodeTable{{Name: "Columns", Key: abi.NoKey}}},
+		Queries: []gobind.Query{
+			subgraph("Top", []int{0}, nil, abi.Subgraph{}), query("TopColumns", "", true, nil, nil),
+		},
+	}))
+	for _, want := range []string{
+		") TopColumns(ctx context.Context) (TopColumnsRow, error)",
+		"Columns []TopColumns ",
+		") TopGraphColumns(ctx context.Context) (TopGraphColumns, error)",
+		"Columns TopColumnsColumns2 ",
+	} {
+		if code := string(files["queries.gen.go"]); !strings.Contains(code, want) {
+			t.Errorf("no %q in\n%s", want, code)
+		}
+	}
+}
+
 func TestFilesDifferInMoreThanCase(t *testing.T) {
 	p := gobind.Package{Name: "p", Schema: &abi.Schema{}}
 	for _, name := range []string{"IC1", "Ic1"} {

@@ -14,6 +14,8 @@ type query struct {
 	// stem is the name of its embedded files, without their prefixes and suffixes.
 	stem            string
 	params, columns []field
+	// parts has the tables of a subgraph.
+	parts []*part
 }
 
 // reservedMethods are Close, and the names that go vet ties to another signature.
@@ -41,6 +43,7 @@ func (g *generator) nameQueries() ([]*query, error) {
 					source.Descriptor.Name, claim, owner)
 			}
 			owners[claim] = fmt.Sprintf("query `%s`", source.Descriptor.Name)
+			g.methods.pick(q.name + suffix)
 		}
 		for _, suffix := range globals {
 			g.globals.pick(q.name + suffix) // free, since no suffix ends another and the names differ

@@ -229,6 +229,33 @@ func TestSubgraphHasASliceATable(t *testing.T) {
 	})
 }
 
+func TestSubgraphColumns(t *testing.T) {
+	rows := tables()
+	rows.BookIsNearBook = []lib.BookIsNearBookEdge{{Source: "a", Target: "a"}}
+	g := must(lib.New(t.Context(), libraryDevice(t), rows))
+	type hops = []runtime.Null[int64]
+	same(t, must(g.AroundColumns(t.Context())), lib.AroundColumns{
+		Author: lib.AroundAuthorColumns{ID: []int64{7}, Born: make([]runtime.Null[runtime.Date], 1), Name: []bool{true}},
+		Book:   lib.AroundBookColumns{Isbn: []string{"a"}, Tags: make([]runtime.Null[[]string], 1), Name: []bool{false}},
+		Wrote:  lib.AroundWroteColumns{Source: []int64{7}, Target: []string{"a"}, Year: []int16{1999}, Hop: hops{runtime.Some[int64](1)}},
+		IsNear: lib.AroundIsNearColumns{
+			Source: []string{"a", "a"}, Target: []runtime.Null[string]{runtime.Some("a"), {}},
+			TargetTable: []string{"Book", "Shelf"}, Hop: hops{{}, runtime.Some[int64](2)},
+		},
+	})
+	same(t, must(g.NearColumns(t.Context(), lib.NearParams{})), lib.NearColumns{})
+
+	const many = 40_000 // enough to be read on several goroutines
+	want := lib.NearAuthorColumns{Name: slices.Repeat([]string{fmt.Sprint("of ", many)}, many), Born: make([]runtime.Null[runtime.Date], many)}
+	for id := range int64(many) {
+		want.ID = append(want.ID, id)
+	}
+	got := must(g.NearColumns(t.Context(), lib.NearParams{Authors: many})).Author
+	if !slices.Equal(got.ID, want.ID) || !slices.Equal(got.Name, want.Name) || !slices.Equal(got.Born, want.Born) {
+		t.Errorf("the columns of %d authors are wrong", many)
+	}
+}
+
 func TestColumnsOnDevice(t *testing.T) {
 	prices := must(must(lib.New(t.Context(), libraryDevice(t), tables())).PricesOnDevice(t.Context()))
 	same(t, must(prices.Year.Download()), []int64{1999, 2000})

@@ -11,19 +11,23 @@ import (
 
 // part is one slice of a subgraph's struct: the elements of one table.
 type part struct {
-	table int
+	// elements is the column of the result that holds them.
+	elements, table int
 	// slice is the field of the subgraph's struct, and item the struct that it holds.
 	slice field
 	item  *record
 	// cells has the cell of each of item's fields, and names their names.
 	cells []*jen.Statement
 	names *nameSet
+	// columns has the column of each field in the table's view from Result.ByTable.
+	columns []int
 }
 
 // add appends a field under the first free name.
-func (p *part) add(f field, cell *jen.Statement, otherNames ...string) {
+func (p *part) add(f field, cell *jen.Statement, column int, otherNames ...string) {
 	f.name = p.names.pick(append([]string{f.name}, otherNames...)...)
 	p.item.fields, p.cells = append(p.item.fields, f), append(p.cells, cell)
+	p.columns = append(p.columns, column)
 }
 
 // parts makes a part for each table that can appear in a column of elements. Its added columns start at first.
@@ -35,14 +39,14 @@ func (g *generator) parts(q *query, elements int, tables []*record, added []abi.
 		item := &record{name: g.globals.pick(q.name+r.name, q.name+"Graph"+r.name)}
 		item.doc = fmt.Sprintf("%s is an element of %s in the subgraph of %s.", item.name, printable(r.table), q.name)
 		slice := field{source: r.table, name: r.name, typ: &goType{elem: &goType{record: item}}}
-		p := &part{table: table, slice: slice, item: item, names: newNameSet()}
+		p := &part{elements: elements, table: table, slice: slice, item: item, names: newNameSet()}
 		for i, property := range r.fields {
 			if abi.Columns(added).Index(property.source) < 0 {
-				p.add(property, jen.Id("c").Dot("Field").Call(jen.Lit(i)))
+				p.add(property, jen.Id("c").Dot("Field").Call(jen.Lit(i)), len(q.Descriptor.Columns)+i)
 			}
 		}
 		for i, extra := range extras {
-			p.add(extra, rowCell(first+i))
+			p.add(extra, rowCell(first+i), first+i)
 		}
 		if elements == abi.SubgraphRel {
 			g.addEndpoints(p)
@@ -64,17 +68,18 @@ func (g *generator) addEndpoints(p *part) {
 	}
 	end := func(key, name string, tables []int, column int) {
 		if t := g.keyType(tables); t.Kind != abi.Null {
-			p.add(field{source: keys.pick(key, key+"Key"), name: name, typ: g.typeOf(t, name, output)}, rowCell(column), name+"Key")
+			p.add(field{source: keys.pick(key, key+"Key"), name: name, typ: g.typeOf(t, name, output)}, rowCell(column), column, name+"Key")
 		}
 		if slices.Min(tables) != slices.Max(tables) { // the key alone would not say which node it is
 			tableName := &goType{plain: &plain{name: "string", accessor: name + "Table"}}
-			p.add(field{source: keys.pick(key + "Table"), name: name + "Table", typ: tableName}, jen.Id("c"))
+			p.add(field{source: keys.pick(key + "Table"), name: name + "Table", typ: tableName}, jen.Id("c"), abi.SubgraphRel)
 		}
 	}
 	end("source", "Source", from, abi.SubgraphSource)
 	end("target", "Target", to, abi.SubgraphTarget)
 	p.item.fields = slices.Concat(p.item.fields[others:], p.item.fields[:others])
 	p.cells = slices.Concat(p.cells[others:], p.cells[:others])
+	p.columns = slices.Concat(p.columns[others:], p.columns[:others])
 }
 
 // keyType returns the type of the key of a node that is in one of some tables. In a table without a key, the
@@ -111,6 +116,7 @@ func (g *generator) writeSubgraph(f *jen.File, q *query) {
 	nodes := g.parts(q, abi.SubgraphNode, g.nodes, added.NodeColumns, abi.SubgraphAdded)
 	edges := g.parts(q, abi.SubgraphRel, g.rels, added.RelColumns, abi.SubgraphAdded+len(added.NodeColumns))
 	all := slices.Concat(nodes, edges)
+	q.parts = all
 
 	fields := make([]field, len(all))
 	for i, p := range all {

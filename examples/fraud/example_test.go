@@ -48,6 +48,29 @@ func ExampleGraph_Suspects() {
 	// step 2: 9 pays 3000 to 15
 }
 
+func ExampleGraph_SuspectsColumns() {
+	ctx := context.Background()
+	device, err := runtime.Open()
+	check(err)
+	defer device.Close()
+	g, err := fraud.Load(ctx, device, "data")
+	check(err)
+
+	found, err := g.SuspectsColumns(ctx, fraud.SuspectsParams{MinAmount: 1000, MinScore: 0.09})
+	check(err)
+	transfers := found.Transfer
+	for i, amount := range transfers.Amount {
+		fmt.Println(transfers.Source[i], "pays", amount, "to", transfers.Target[i])
+	}
+	// Unordered output:
+	// 7 pays 9900 to 8
+	// 7 pays 9800 to 9
+	// 8 pays 9700 to 10
+	// 9 pays 9500 to 10
+	// 7 pays 6500 to 9
+	// 9 pays 3000 to 15
+}
+
 func ExampleGraph_RanksOnDevice() {
 	ctx := context.Background()
 	device, err := runtime.Open()

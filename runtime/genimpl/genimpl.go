@@ -7,6 +7,7 @@ package genimpl
 import (
 	"errors"
 
+	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
@@ -92,6 +93,35 @@ func countItems(c runtime.Cell, depth int) (count int) {
 		count += countItems(c.Item(i), depth-1)
 	}
 	return count
+}
+
+// Job reads some columns of one of the views from Result.ByTable.
+type Job struct {
+	View *runtime.Result
+	Read func(*runtime.Result)
+}
+
+// cellsAtOnce is enough cells to repay the goroutines.
+const cellsAtOnce = 1 << 16
+
+// Fill runs the jobs whose views have rows, side by side if they have many.
+func Fill(jobs ...Job) {
+	run := func(i int) {
+		if job := jobs[i]; job.View.Len() > 0 {
+			job.Read(job.View)
+		}
+	}
+	cells := 0
+	for _, job := range jobs {
+		cells += job.View.Len()
+	}
+	if cells > cellsAtOnce {
+		crash.Each(len(jobs), run)
+		return
+	}
+	for i := range jobs {
+		run(i)
+	}
 }
 
 // OrNull returns a reader that also takes null.

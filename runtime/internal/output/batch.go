@@ -118,8 +118,12 @@ func (b *Batch) Rows() (rows *Table, offsets []int) {
 // Set returns the rows of one set.
 func (b *Batch) Set(set int) *Table {
 	all, offsets := b.Rows()
-	from, to := offsets[set], offsets[set+1]
-	return all.view(to-from, func(c *Column) {
+	return all.slice(offsets[set], offsets[set+1])
+}
+
+// slice returns a view of a range of rows.
+func (t *Table) slice(from, to int) *Table {
+	return t.view(to-from, func(c *Column) {
 		if c.Payloads = c.Payloads[from:to]; c.Tags != nil {
 			c.Tags = c.Tags[from:to]
 		}
@@ -141,7 +145,7 @@ func (b *Batch) FirstRows() (*Table, []error) {
 		firsts[setOf[row]] = uint32(row)
 	}
 	if b.Errs == nil && !slices.Contains(firsts, none) {
-		return b.gather(firsts), nil
+		return b.whole.gather(firsts, b.scratch), nil
 	}
 	errs, order := make([]error, b.Sets), firsts[:0]
 	copy(errs, b.Errs)
@@ -152,7 +156,7 @@ func (b *Batch) FirstRows() (*Table, []error) {
 			order = append(order, row)
 		}
 	}
-	return b.gather(order), errs
+	return b.whole.gather(order, b.scratch), errs
 }
 
 // rows returns room for so many row numbers, with any contents.
@@ -209,15 +213,15 @@ func (b *Batch) group() {
 	if total == len(b.setOf) && slices.IsSorted(order) {
 		b.grouped = &b.whole
 	} else {
-		b.grouped = b.gather(order)
+		b.grouped = b.whole.gather(order, b.scratch)
 	}
 }
 
 // gather returns a view of some rows in some order. Their objects stay where they are.
-func (b *Batch) gather(order []uint32) *Table {
-	return b.whole.view(len(order), func(c *Column) {
-		if c.Payloads = appendAt(&b.scratch.payloads, c.Payloads, order); c.Tags != nil {
-			c.Tags = appendAt(&b.scratch.tags, c.Tags, order)
+func (t *Table) gather(order []uint32, scratch *Scratch) *Table {
+	return t.view(len(order), func(c *Column) {
+		if c.Payloads = appendAt(&scratch.payloads, c.Payloads, order); c.Tags != nil {
+			c.Tags = appendAt(&scratch.tags, c.Tags, order)
 		}
 	})
 }
