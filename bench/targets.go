@@ -52,6 +52,8 @@ func targets() (all []target) {
 
 	each(onGPU, graphistry, 100, chainSubjects...)
 	each(onGPU, cuSPARSE, 1, rankSubjects...)
+	within(5000, fixedPoint)
+	all[len(all)-1].name += ", with its result"
 	within(100, firstPaths)
 	within(1000, patternTest)
 	within(roomBeyondGraph, overPathsRoom)

@@ -1,4 +1,5 @@
-"""Serves GFQL chains from pygraphistry's fastest engine that runs here. peer.go has the protocol."""
+"""Serves GFQL chains from pygraphistry, each in the fastest way that gives its answer. peer.go has the protocol."""
+
 import importlib.util
 import json
 import sys
@@ -15,44 +16,84 @@ setup = json.loads(sys.stdin.readline())
 try:
     import graphistry
     import numpy as np
-    from graphistry import e_forward, n
+    from graphistry import e_forward, is_in, n
     from graphistry.Engine import Engine
 except ImportError as error:
     reply(missing=str(error))
     sys.exit()
 
-RANGES = {"TwoHops": {"hops": 2}, "ThreeHops": {"hops": 3}, "FixedPoint": {"to_fixed_point": True}}
+RANGES = {
+    "TwoHops": {"hops": 2},
+    "ThreeHops": {"hops": 3},
+    "FixedPoint": {"to_fixed_point": True},
+    "OneHopFromMany": {"hops": 1},
+    "TwoHopsFromMany": {"hops": 2},
+}
 links = np.fromfile(setup["links"], dtype="<i4").reshape(-1, 2).astype(np.int64)
 
 
-def load(engine):
+def ways_on(engine):
+    """Returns each way to ask an engine, by its name, as a function of a range of hops and a list of seeds."""
     frames = importlib.import_module(engine)
     nodes = frames.DataFrame({"id": np.arange(setup["vertices"])})
     edges = frames.DataFrame({"src": links[:, 0].copy(), "dst": links[:, 1].copy()})
-    return engine, frames.__version__, graphistry.edges(edges, "src", "dst").nodes(nodes, "id")
+    graph = graphistry.edges(edges, "src", "dst").nodes(nodes, "id")
+    name = f"{engine} {frames.__version__}"
+    # Its planner scans where an index would not pay, so a graph with indexes stands for one without.
+    if hasattr(graph, "gfql_index_all"):
+        graph, name = graph.gfql_index_all(engine=engine), f"indexed {name}"
+
+    def chain(hops, seeds):
+        start = n({"id": seeds[0] if len(seeds) == 1 else is_in(seeds)})
+        return graph.gfql([start, e_forward(**hops), n()], engine=engine)
+
+    def hop(hops, seeds):
+        return graph.hop(nodes=frames.DataFrame({"id": seeds}), direction="forward", engine=engine, **hops)
+
+    return {f"hop() on {name}": hop, f"gfql() on {name}": chain}
 
 
-def call(loaded, query, seed):
-    engine, _, graph = loaded
-    chain = [n({"id": seed}), e_forward(**RANGES[query]), n()]
+def call(way, query, params):
+    seeds = params["seeds"] if "seeds" in params else [params["seed"]]
     began = time.perf_counter()
-    result = graph.gfql(chain, engine=engine)
-    return (time.perf_counter() - began) * 1e6, result
+    result = way(RANGES[query], seeds)
+    return (time.perf_counter() - began) * 1e6, digest(result)
 
 
 def digest(result):
     columns = result._nodes["id"], result._edges["src"], result._edges["dst"]
     ids, src, dst = (column.to_numpy().astype(np.uint64) + np.uint64(1) for column in columns)
-    return {"nodes": len(ids), "nodeSum": int((ids * ids).sum()), "edges": len(src), "edgeSum": int((src * src * dst).sum())}
+    return {"Nodes": len(ids), "NodeSum": int((ids * ids).sum()), "Edges": len(src), "EdgeSum": int((src * src * dst).sum())}
+
+
+def fastest(query, params, answer):
+    """Returns the name of the fastest way that gives the answer."""
+    times = {}
+    for name, way in ways.items():
+        try:
+            took, got = call(way, query, params)
+        except NotImplementedError:
+            continue
+        if got == answer:
+            # A first call warms up, which matters only to a short one.
+            again = 3 if took < 5e5 else 0
+            times[name] = min([took] + [call(way, query, params)[0] for _ in range(again)])
+    if not times:
+        sys.exit(f"no engine of pygraphistry gives the answer to {query}")
+    return min(times, key=times.get)
 
 
 # The engines that work on one machine's frames, each named after its library.
 known = {engine.value for engine in Engine}
-candidates = [load(name) for name in ("cudf", "polars", "pandas") if name in known and importlib.util.find_spec(name)]
-fastest = min(candidates, key=lambda loaded: min(call(loaded, "ThreeHops", seed)[0] for seed in range(3)))
-reply(engine=f"pygraphistry {graphistry.__version__}, engine {fastest[0]} {fastest[1]}")
+ways = {}
+for library in ("cudf", "polars", "pandas"):
+    if library in known and importlib.util.find_spec(library):
+        ways |= ways_on(library)
+best = {query: fastest(query, sample["params"], sample["answer"]) for query, sample in setup["samples"].items()}
+uses = (f"{name} for {', '.join(q for q in best if best[q] == name)}" for name in dict.fromkeys(best.values()))
+reply(engine=f"pygraphistry {graphistry.__version__}: {'; '.join(uses)}")
 
 for line in sys.stdin:
     request = json.loads(line)
-    microseconds, result = call(fastest, request["query"], request["params"]["seed"])
-    reply(microseconds=microseconds, answer=digest(result))
+    microseconds, answer = call(ways[best[request["query"]]], request["query"], request["params"])
+    reply(microseconds=microseconds, answer=answer)
