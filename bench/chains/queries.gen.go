@@ -15,6 +15,8 @@ type Querier interface {
 	TwoHops(ctx context.Context, p TwoHopsParams) (TwoHopsGraph, error)
 	ThreeHops(ctx context.Context, p ThreeHopsParams) (ThreeHopsGraph, error)
 	FixedPoint(ctx context.Context, p FixedPointParams) (FixedPointGraph, error)
+	OneHopFromMany(ctx context.Context, p OneHopFromManyParams) (OneHopFromManyGraph, error)
+	TwoHopsFromMany(ctx context.Context, p TwoHopsFromManyParams) (TwoHopsFromManyGraph, error)
 }
 
 var _ Querier = (*Graph)(nil)
@@ -323,6 +325,411 @@ func collectFixedPointGraph(sub *FixedPointGraph, result *runtime.Result, from, 
 }
 
 var (
+	descriptorOfOneHopFromMany = string(compiled["query_one_hop_from_many.gen.json"])
+	kernelOfOneHopFromMany     = string(compiled["query_one_hop_from_many.gen.ptx"])
+)
+
+// OneHopFromManyQuery stands for OneHopFromMany in runtime.ForQueries.
+var OneHopFromManyQuery = runtime.NewQueryAt(descriptorOfOneHopFromMany, kernelOfOneHopFromMany, "chains.gfql", 19)
+
+// OneHopFromManyParams are the parameters of OneHopFromMany.
+type OneHopFromManyParams struct {
+	Seeds []int64 `json:"seeds"`
+}
+
+// OneHopFromManyGraph is the subgraph of OneHopFromMany, a slice a table, each in no set order.
+type OneHopFromManyGraph struct {
+	Vertex []OneHopFromManyVertex `json:"Vertex"`
+	Link   []OneHopFromManyLink   `json:"Link"`
+}
+
+// OneHopFromManyVertex is an element of Vertex in the subgraph of OneHopFromMany.
+type OneHopFromManyVertex struct {
+	ID int64 `json:"id"`
+}
+
+// OneHopFromManyLink is an element of Link in the subgraph of OneHopFromMany.
+type OneHopFromManyLink struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// OneHopFromMany is the links that leave some seeds, with their ends.
+func (g *Graph) OneHopFromMany(ctx context.Context, p OneHopFromManyParams) (OneHopFromManyGraph, error) {
+	result, err := g.graph.Call(ctx, OneHopFromManyQuery, genimpl.EncodeList(p.Seeds, runtime.IntValue))
+	if err != nil {
+		return OneHopFromManyGraph{}, err
+	}
+	defer result.Close()
+	var sub OneHopFromManyGraph
+	collectOneHopFromManyGraph(&sub, result, 0, result.Len())
+	return sub, nil
+}
+
+// OneHopFromManyBatch is OneHopFromMany for many sets of parameters. It returns a subgraph for each set.
+// If some fail, they have an empty one, and the error is a *runtime.BatchError.
+//
+// It makes one call a set, since the query has no batch kernel:
+// gfqlc does not support a batch whose parameters choose a subgraph.
+func (g *Graph) OneHopFromManyBatch(ctx context.Context, sets []OneHopFromManyParams) ([]OneHopFromManyGraph, error) {
+	batch, err := g.callOneHopFromManyBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	subs := make([]OneHopFromManyGraph, len(sets))
+	var all, before OneHopFromManyGraph
+	for i := range subs {
+		collectOneHopFromManyGraph(&all, result, offsets[i], offsets[i+1])
+		subs[i] = all
+	}
+	for i, after := range subs {
+		subs[i] = OneHopFromManyGraph{
+			Vertex: genimpl.Cut(all.Vertex, len(before.Vertex), len(after.Vertex)),
+			Link:   genimpl.Cut(all.Link, len(before.Link), len(after.Link)),
+		}
+		before = after
+	}
+	return subs, err
+}
+
+func (g *Graph) callOneHopFromManyBatch(ctx context.Context, sets []OneHopFromManyParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, OneHopFromManyQuery, len(sets), func(args []runtime.BatchArg) {
+		for i := range sets {
+			args[0].Set(i, genimpl.EncodeList(sets[i].Seeds, runtime.IntValue))
+		}
+	})
+}
+
+func collectOneHopFromManyGraph(sub *OneHopFromManyGraph, result *runtime.Result, from, to int) {
+	var nodes [1]int
+	result.CountByTable(0, from, to, nodes[:])
+	sub.Vertex = slices.Grow(sub.Vertex, nodes[0])
+	var edges [1]int
+	result.CountByTable(1, from, to, edges[:])
+	sub.Link = slices.Grow(sub.Link, edges[0])
+	for row := from; row < to; row++ {
+		if c := result.Cell(row, 0); !c.IsNull() {
+			sub.Vertex = append(sub.Vertex, OneHopFromManyVertex{
+				ID: c.Field(0).Int(),
+			})
+		}
+		if c := result.Cell(row, 1); !c.IsNull() {
+			sub.Link = append(sub.Link, OneHopFromManyLink{
+				Source: result.Cell(row, 2).Int(),
+				Target: result.Cell(row, 3).Int(),
+			})
+		}
+	}
+}
+
+var (
+	descriptorOfTwoHopsFromMany = string(compiled["query_two_hops_from_many.gen.json"])
+	kernelOfTwoHopsFromMany     = string(compiled["query_two_hops_from_many.gen.ptx"])
+)
+
+// TwoHopsFromManyQuery stands for TwoHopsFromMany in runtime.ForQueries.
+var TwoHopsFromManyQuery = runtime.NewQueryAt(descriptorOfTwoHopsFromMany, kernelOfTwoHopsFromMany, "chains.gfql", 24)
+
+// TwoHopsFromManyParams are the parameters of TwoHopsFromMany.
+type TwoHopsFromManyParams struct {
+	Seeds []int64 `json:"seeds"`
+}
+
+// TwoHopsFromManyGraph is the subgraph of TwoHopsFromMany, a slice a table, each in no set order.
+type TwoHopsFromManyGraph struct {
+	Vertex []TwoHopsFromManyVertex `json:"Vertex"`
+	Link   []TwoHopsFromManyLink   `json:"Link"`
+}
+
+// TwoHopsFromManyVertex is an element of Vertex in the subgraph of TwoHopsFromMany.
+type TwoHopsFromManyVertex struct {
+	ID int64 `json:"id"`
+}
+
+// TwoHopsFromManyLink is an element of Link in the subgraph of TwoHopsFromMany.
+type TwoHopsFromManyLink struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// TwoHopsFromMany is all that lies within two links of some seeds.
+func (g *Graph) TwoHopsFromMany(ctx context.Context, p TwoHopsFromManyParams) (TwoHopsFromManyGraph, error) {
+	result, err := g.graph.Call(ctx, TwoHopsFromManyQuery, genimpl.EncodeList(p.Seeds, runtime.IntValue))
+	if err != nil {
+		return TwoHopsFromManyGraph{}, err
+	}
+	defer result.Close()
+	var sub TwoHopsFromManyGraph
+	collectTwoHopsFromManyGraph(&sub, result, 0, result.Len())
+	return sub, nil
+}
+
+// TwoHopsFromManyBatch is TwoHopsFromMany for many sets of parameters. It returns a subgraph for each set.
+// If some fail, they have an empty one, and the error is a *runtime.BatchError.
+//
+// It makes one call a set, since the query has no batch kernel:
+// gfqlc does not support a batch whose parameters choose a subgraph.
+func (g *Graph) TwoHopsFromManyBatch(ctx context.Context, sets []TwoHopsFromManyParams) ([]TwoHopsFromManyGraph, error) {
+	batch, err := g.callTwoHopsFromManyBatch(ctx, sets)
+	if err != nil {
+		return nil, err
+	}
+	defer batch.Close()
+	result, offsets, err := batch.Rows()
+	subs := make([]TwoHopsFromManyGraph, len(sets))
+	var all, before TwoHopsFromManyGraph
+	for i := range subs {
+		collectTwoHopsFromManyGraph(&all, result, offsets[i], offsets[i+1])
+		subs[i] = all
+	}
+	for i, after := range subs {
+		subs[i] = TwoHopsFromManyGraph{
+			Vertex: genimpl.Cut(all.Vertex, len(before.Vertex), len(after.Vertex)),
+			Link:   genimpl.Cut(all.Link, len(before.Link), len(after.Link)),
+		}
+		before = after
+	}
+	return subs, err
+}
+
+func (g *Graph) callTwoHopsFromManyBatch(ctx context.Context, sets []TwoHopsFromManyParams) (*runtime.BatchResult, error) {
+	return g.graph.CallBatch(ctx, TwoHopsFromManyQuery, len(sets), func(args []runtime.BatchArg) {
+		for i := range sets {
+			args[0].Set(i, genimpl.EncodeList(sets[i].Seeds, runtime.IntValue))
+		}
+	})
+}
+
+func collectTwoHopsFromManyGraph(sub *TwoHopsFromManyGraph, result *runtime.Result, from, to int) {
+	var nodes [1]int
+	result.CountByTable(0, from, to, nodes[:])
+	sub.Vertex = slices.Grow(sub.Vertex, nodes[0])
+	var edges [1]int
+	result.CountByTable(1, from, to, edges[:])
+	sub.Link = slices.Grow(sub.Link, edges[0])
+	for row := from; row < to; row++ {
+		if c := result.Cell(row, 0); !c.IsNull() {
+			sub.Vertex = append(sub.Vertex, TwoHopsFromManyVertex{
+				ID: c.Field(0).Int(),
+			})
+		}
+		if c := result.Cell(row, 1); !c.IsNull() {
+			sub.Link = append(sub.Link, TwoHopsFromManyLink{
+				Source: result.Cell(row, 2).Int(),
+				Target: result.Cell(row, 3).Int(),
+			})
+		}
+	}
+}
+
+// TwoHopsColumns is the subgraph of TwoHops, a struct of columns a table.
+type TwoHopsColumns struct {
+	Vertex TwoHopsVertexColumns `json:"Vertex"`
+	Link   TwoHopsLinkColumns   `json:"Link"`
+}
+
+// TwoHopsVertexColumns has a slice for each field of TwoHopsVertex, all in one order.
+type TwoHopsVertexColumns struct {
+	ID []int64 `json:"id"`
+}
+
+// TwoHopsLinkColumns has a slice for each field of TwoHopsLink, all in one order.
+type TwoHopsLinkColumns struct {
+	Source []int64 `json:"source"`
+	Target []int64 `json:"target"`
+}
+
+// TwoHopsColumns is TwoHops by columns.
+func (g *Graph) TwoHopsColumns(ctx context.Context, p TwoHopsParams) (TwoHopsColumns, error) {
+	result, err := g.graph.Call(ctx, TwoHopsQuery, runtime.IntValue(p.Seed))
+	if err != nil {
+		return TwoHopsColumns{}, err
+	}
+	defer result.Close()
+	var sub TwoHopsColumns
+	nodes := result.ByTable(0)
+	edges := result.ByTable(1)
+	genimpl.Fill(
+		genimpl.Job{View: &nodes[0], Read: func(result *runtime.Result) {
+			sub.Vertex.ID = result.Ints(4)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Link.Source = result.Ints(2)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Link.Target = result.Ints(3)
+		}},
+	)
+	return sub, nil
+}
+
+// ThreeHopsColumns is the subgraph of ThreeHops, a struct of columns a table.
+type ThreeHopsColumns struct {
+	Vertex ThreeHopsVertexColumns `json:"Vertex"`
+	Link   ThreeHopsLinkColumns   `json:"Link"`
+}
+
+// ThreeHopsVertexColumns has a slice for each field of ThreeHopsVertex, all in one order.
+type ThreeHopsVertexColumns struct {
+	ID []int64 `json:"id"`
+}
+
+// ThreeHopsLinkColumns has a slice for each field of ThreeHopsLink, all in one order.
+type ThreeHopsLinkColumns struct {
+	Source []int64 `json:"source"`
+	Target []int64 `json:"target"`
+}
+
+// ThreeHopsColumns is ThreeHops by columns.
+func (g *Graph) ThreeHopsColumns(ctx context.Context, p ThreeHopsParams) (ThreeHopsColumns, error) {
+	result, err := g.graph.Call(ctx, ThreeHopsQuery, runtime.IntValue(p.Seed))
+	if err != nil {
+		return ThreeHopsColumns{}, err
+	}
+	defer result.Close()
+	var sub ThreeHopsColumns
+	nodes := result.ByTable(0)
+	edges := result.ByTable(1)
+	genimpl.Fill(
+		genimpl.Job{View: &nodes[0], Read: func(result *runtime.Result) {
+			sub.Vertex.ID = result.Ints(4)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Link.Source = result.Ints(2)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Link.Target = result.Ints(3)
+		}},
+	)
+	return sub, nil
+}
+
+// FixedPointColumns is the subgraph of FixedPoint, a struct of columns a table.
+type FixedPointColumns struct {
+	Vertex FixedPointVertexColumns `json:"Vertex"`
+	Link   FixedPointLinkColumns   `json:"Link"`
+}
+
+// FixedPointVertexColumns has a slice for each field of FixedPointVertex, all in one order.
+type FixedPointVertexColumns struct {
+	ID []int64 `json:"id"`
+}
+
+// FixedPointLinkColumns has a slice for each field of FixedPointLink, all in one order.
+type FixedPointLinkColumns struct {
+	Source []int64 `json:"source"`
+	Target []int64 `json:"target"`
+}
+
+// FixedPointColumns is FixedPoint by columns.
+func (g *Graph) FixedPointColumns(ctx context.Context, p FixedPointParams) (FixedPointColumns, error) {
+	result, err := g.graph.Call(ctx, FixedPointQuery, runtime.IntValue(p.Seed))
+	if err != nil {
+		return FixedPointColumns{}, err
+	}
+	defer result.Close()
+	var sub FixedPointColumns
+	nodes := result.ByTable(0)
+	edges := result.ByTable(1)
+	genimpl.Fill(
+		genimpl.Job{View: &nodes[0], Read: func(result *runtime.Result) {
+			sub.Vertex.ID = result.Ints(4)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Link.Source = result.Ints(2)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Link.Target = result.Ints(3)
+		}},
+	)
+	return sub, nil
+}
+
+// OneHopFromManyColumns is the subgraph of OneHopFromMany, a struct of columns a table.
+type OneHopFromManyColumns struct {
+	Vertex OneHopFromManyVertexColumns `json:"Vertex"`
+	Link   OneHopFromManyLinkColumns   `json:"Link"`
+}
+
+// OneHopFromManyVertexColumns has a slice for each field of OneHopFromManyVertex, all in one order.
+type OneHopFromManyVertexColumns struct {
+	ID []int64 `json:"id"`
+}
+
+// OneHopFromManyLinkColumns has a slice for each field of OneHopFromManyLink, all in one order.
+type OneHopFromManyLinkColumns struct {
+	Source []int64 `json:"source"`
+	Target []int64 `json:"target"`
+}
+
+// OneHopFromManyColumns is OneHopFromMany by columns.
+func (g *Graph) OneHopFromManyColumns(ctx context.Context, p OneHopFromManyParams) (OneHopFromManyColumns, error) {
+	result, err := g.graph.Call(ctx, OneHopFromManyQuery, genimpl.EncodeList(p.Seeds, runtime.IntValue))
+	if err != nil {
+		return OneHopFromManyColumns{}, err
+	}
+	defer result.Close()
+	var sub OneHopFromManyColumns
+	nodes := result.ByTable(0)
+	edges := result.ByTable(1)
+	genimpl.Fill(
+		genimpl.Job{View: &nodes[0], Read: func(result *runtime.Result) {
+			sub.Vertex.ID = result.Ints(4)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Link.Source = result.Ints(2)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Link.Target = result.Ints(3)
+		}},
+	)
+	return sub, nil
+}
+
+// TwoHopsFromManyColumns is the subgraph of TwoHopsFromMany, a struct of columns a table.
+type TwoHopsFromManyColumns struct {
+	Vertex TwoHopsFromManyVertexColumns `json:"Vertex"`
+	Link   TwoHopsFromManyLinkColumns   `json:"Link"`
+}
+
+// TwoHopsFromManyVertexColumns has a slice for each field of TwoHopsFromManyVertex, all in one order.
+type TwoHopsFromManyVertexColumns struct {
+	ID []int64 `json:"id"`
+}
+
+// TwoHopsFromManyLinkColumns has a slice for each field of TwoHopsFromManyLink, all in one order.
+type TwoHopsFromManyLinkColumns struct {
+	Source []int64 `json:"source"`
+	Target []int64 `json:"target"`
+}
+
+// TwoHopsFromManyColumns is TwoHopsFromMany by columns.
+func (g *Graph) TwoHopsFromManyColumns(ctx context.Context, p TwoHopsFromManyParams) (TwoHopsFromManyColumns, error) {
+	result, err := g.graph.Call(ctx, TwoHopsFromManyQuery, genimpl.EncodeList(p.Seeds, runtime.IntValue))
+	if err != nil {
+		return TwoHopsFromManyColumns{}, err
+	}
+	defer result.Close()
+	var sub TwoHopsFromManyColumns
+	nodes := result.ByTable(0)
+	edges := result.ByTable(1)
+	genimpl.Fill(
+		genimpl.Job{View: &nodes[0], Read: func(result *runtime.Result) {
+			sub.Vertex.ID = result.Ints(4)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Link.Source = result.Ints(2)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Link.Target = result.Ints(3)
+		}},
+	)
+	return sub, nil
+}
+
+var (
 	residentDescriptor = string(compiled["resident.gen.json"])
 	residentKernel     = string(compiled["resident.gen.ptx"])
 )
@@ -332,5 +739,7 @@ func init() {
 		TwoHopsQuery,
 		ThreeHopsQuery,
 		FixedPointQuery,
+		OneHopFromManyQuery,
+		TwoHopsFromManyQuery,
 	)
 }

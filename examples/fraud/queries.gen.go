@@ -233,6 +233,69 @@ func readRanksRow(result *runtime.Result, row int) RanksRow {
 	}
 }
 
+// SuspectsColumns is the subgraph of Suspects, a struct of columns a table.
+type SuspectsColumns struct {
+	Account  SuspectsAccountColumns  `json:"Account"`
+	Transfer SuspectsTransferColumns `json:"TRANSFER"`
+}
+
+// SuspectsAccountColumns has a slice for each field of SuspectsAccount, all in one order.
+type SuspectsAccountColumns struct {
+	ID       []int64   `json:"id"`
+	Holder   []string  `json:"holder"`
+	Verified []bool    `json:"verified"`
+	Score    []float64 `json:"score"`
+	Hub      []bool    `json:"hub"`
+}
+
+// SuspectsTransferColumns has a slice for each field of SuspectsTransfer, all in one order.
+type SuspectsTransferColumns struct {
+	Source []int64               `json:"source"`
+	Target []int64               `json:"target"`
+	Amount []int64               `json:"amount"`
+	Day    []runtime.Date        `json:"day"`
+	Hop    []runtime.Null[int64] `json:"hop"`
+}
+
+// SuspectsColumns is Suspects by columns.
+func (g *Graph) SuspectsColumns(ctx context.Context, p SuspectsParams) (SuspectsColumns, error) {
+	result, err := g.graph.Call(ctx, SuspectsQuery, runtime.IntValue(p.MinAmount), runtime.FloatValue(p.MinScore))
+	if err != nil {
+		return SuspectsColumns{}, err
+	}
+	defer result.Close()
+	var sub SuspectsColumns
+	nodes := result.ByTable(0)
+	edges := result.ByTable(1)
+	genimpl.Fill(
+		genimpl.Job{View: &nodes[0], Read: func(result *runtime.Result) {
+			sub.Account.ID = result.Ints(7)
+		}},
+		genimpl.Job{View: &nodes[0], Read: func(result *runtime.Result) {
+			sub.Account.Score = result.Floats(4)
+		}},
+		genimpl.Job{View: &nodes[0], Read: func(result *runtime.Result) {
+			sub.Account.Holder = genimpl.DecodeColumn(result, 8, runtime.Cell.Text)
+			sub.Account.Verified = genimpl.DecodeColumn(result, 9, runtime.Cell.Bool)
+			sub.Account.Hub = genimpl.DecodeColumn(result, 5, runtime.Cell.Bool)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Transfer.Source = result.Ints(2)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Transfer.Target = result.Ints(3)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Transfer.Amount = result.Ints(7)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Transfer.Day = genimpl.DecodeColumn(result, 8, runtime.Cell.Date)
+			sub.Transfer.Hop = genimpl.DecodeNullColumn(result, 6, runtime.Cell.Int)
+		}},
+	)
+	return sub, nil
+}
+
 var (
 	residentDescriptor = string(compiled["resident.gen.json"])
 	residentKernel     = string(compiled["resident.gen.ptx"])

@@ -310,3 +310,60 @@ func (g *Graph) callNothingBatch(ctx context.Context, sets []NothingParams) (*ru
 		}
 	})
 }
+
+// GraphColumns is the subgraph of Graph, a struct of columns a table.
+type GraphColumns struct {
+	GraphNode GraphGraphNodeColumns `json:"Graph"`
+	FuncRel   GraphFuncRelColumns   `json:"FUNC"`
+}
+
+// GraphGraphNodeColumns has a slice for each field of GraphGraphNode, all in one order.
+type GraphGraphNodeColumns struct{}
+
+// GraphFuncRelColumns has a slice for each field of GraphFuncRel, all in one order.
+type GraphFuncRelColumns struct {
+	SourceKey []int64 `json:"sourceKey"`
+	AB        []int64
+	Source    []int64       `json:"source"`
+	Source2   []GraphSource `json:"Source"`
+}
+
+// GraphColumns is Graph by columns.
+func (g *Graph) GraphColumns(ctx context.Context) (GraphColumns, error) {
+	result, err := g.graph.Call(ctx, GraphQuery)
+	if err != nil {
+		return GraphColumns{}, err
+	}
+	defer result.Close()
+	var sub GraphColumns
+	edges := result.ByTable(1)
+	genimpl.Fill(
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.FuncRel.SourceKey = result.Ints(2)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.FuncRel.AB = result.Ints(5)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.FuncRel.Source = result.Ints(6)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.FuncRel.Source2 = genimpl.DecodeColumn(result, 4, readGraphSource)
+		}},
+	)
+	return sub, nil
+}
+
+// NothingColumns is the subgraph of Nothing, a struct of columns a table.
+type NothingColumns struct{}
+
+// NothingColumns is Nothing by columns.
+func (g *Graph) NothingColumns(ctx context.Context, p NothingParams) (NothingColumns, error) {
+	result, err := g.graph.Call(ctx, NothingQuery, runtime.IntValue(p.Type))
+	if err != nil {
+		return NothingColumns{}, err
+	}
+	defer result.Close()
+	var sub NothingColumns
+	return sub, nil
+}

@@ -1017,3 +1017,135 @@ func collectAroundGraph(sub *AroundGraph, result *runtime.Result, from, to int) 
 		}
 	}
 }
+
+// NearColumns is the subgraph of Near, a struct of columns a table.
+type NearColumns struct {
+	Author NearAuthorColumns `json:"Author"`
+	Book   NearBookColumns   `json:"Book"`
+}
+
+// NearAuthorColumns has a slice for each field of NearAuthor, all in one order.
+type NearAuthorColumns struct {
+	ID   []int64                      `json:"id"`
+	Name []string                     `json:"name"`
+	Born []runtime.Null[runtime.Date] `json:"born"`
+}
+
+// NearBookColumns has a slice for each field of NearBook, all in one order.
+type NearBookColumns struct {
+	Isbn []string                 `json:"isbn"`
+	Tags []runtime.Null[[]string] `json:"tags"`
+}
+
+// NearColumns is Near by columns.
+func (g *Graph) NearColumns(ctx context.Context, p NearParams) (NearColumns, error) {
+	result, err := g.graph.Call(ctx, NearQuery, runtime.IntValue(p.Authors))
+	if err != nil {
+		return NearColumns{}, err
+	}
+	defer result.Close()
+	var sub NearColumns
+	nodes := result.ByTable(0)
+	genimpl.Fill(
+		genimpl.Job{View: &nodes[0], Read: func(result *runtime.Result) {
+			sub.Author.ID = result.Ints(4)
+		}},
+		genimpl.Job{View: &nodes[0], Read: func(result *runtime.Result) {
+			sub.Author.Name = genimpl.DecodeColumn(result, 5, runtime.Cell.Text)
+			sub.Author.Born = genimpl.DecodeNullColumn(result, 6, runtime.Cell.Date)
+		}},
+		genimpl.Job{View: &nodes[1], Read: func(result *runtime.Result) {
+			sub.Book.Isbn = genimpl.DecodeColumn(result, 4, runtime.Cell.Text)
+			sub.Book.Tags = genimpl.DecodeNullColumn(result, 5, genimpl.SharedLists(result, 5, 0, runtime.Cell.Text))
+		}},
+	)
+	return sub, nil
+}
+
+// AroundColumns is the subgraph of Around, a struct of columns a table.
+type AroundColumns struct {
+	Author AroundAuthorColumns `json:"Author"`
+	Book   AroundBookColumns   `json:"Book"`
+	Shelf  AroundShelfColumns  `json:"Shelf"`
+	Wrote  AroundWroteColumns  `json:"WROTE"`
+	IsNear AroundIsNearColumns `json:"IS_NEAR"`
+}
+
+// AroundAuthorColumns has a slice for each field of AroundAuthor, all in one order.
+type AroundAuthorColumns struct {
+	ID   []int64                      `json:"id"`
+	Born []runtime.Null[runtime.Date] `json:"born"`
+	Name []bool                       `json:"name"`
+}
+
+// AroundBookColumns has a slice for each field of AroundBook, all in one order.
+type AroundBookColumns struct {
+	Isbn []string                 `json:"isbn"`
+	Tags []runtime.Null[[]string] `json:"tags"`
+	Name []bool                   `json:"name"`
+}
+
+// AroundShelfColumns has a slice for each field of AroundShelf, all in one order.
+type AroundShelfColumns struct {
+	Name []bool `json:"name"`
+}
+
+// AroundWroteColumns has a slice for each field of AroundWrote, all in one order.
+type AroundWroteColumns struct {
+	Source []int64               `json:"source"`
+	Target []string              `json:"target"`
+	Year   []int16               `json:"year"`
+	Hop    []runtime.Null[int64] `json:"hop"`
+}
+
+// AroundIsNearColumns has a slice for each field of AroundIsNear, all in one order.
+type AroundIsNearColumns struct {
+	Source      []string               `json:"source"`
+	Target      []runtime.Null[string] `json:"target"`
+	TargetTable []string               `json:"targetTable"`
+	Hop         []runtime.Null[int64]  `json:"hop"`
+}
+
+// AroundColumns is Around by columns.
+func (g *Graph) AroundColumns(ctx context.Context) (AroundColumns, error) {
+	result, err := g.graph.Call(ctx, AroundQuery)
+	if err != nil {
+		return AroundColumns{}, err
+	}
+	defer result.Close()
+	var sub AroundColumns
+	nodes := result.ByTable(0)
+	edges := result.ByTable(1)
+	genimpl.Fill(
+		genimpl.Job{View: &nodes[0], Read: func(result *runtime.Result) {
+			sub.Author.ID = result.Ints(6)
+		}},
+		genimpl.Job{View: &nodes[0], Read: func(result *runtime.Result) {
+			sub.Author.Born = genimpl.DecodeNullColumn(result, 8, runtime.Cell.Date)
+			sub.Author.Name = genimpl.DecodeColumn(result, 4, runtime.Cell.Bool)
+		}},
+		genimpl.Job{View: &nodes[1], Read: func(result *runtime.Result) {
+			sub.Book.Isbn = genimpl.DecodeColumn(result, 6, runtime.Cell.Text)
+			sub.Book.Tags = genimpl.DecodeNullColumn(result, 7, genimpl.SharedLists(result, 7, 0, runtime.Cell.Text))
+			sub.Book.Name = genimpl.DecodeColumn(result, 4, runtime.Cell.Bool)
+		}},
+		genimpl.Job{View: &nodes[2], Read: func(result *runtime.Result) {
+			sub.Shelf.Name = genimpl.DecodeColumn(result, 4, runtime.Cell.Bool)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Wrote.Source = result.Ints(2)
+		}},
+		genimpl.Job{View: &edges[0], Read: func(result *runtime.Result) {
+			sub.Wrote.Target = genimpl.DecodeColumn(result, 3, runtime.Cell.Text)
+			sub.Wrote.Year = genimpl.DecodeColumn(result, 6, func(c runtime.Cell) int16 { return int16(c.Int()) })
+			sub.Wrote.Hop = genimpl.DecodeNullColumn(result, 5, runtime.Cell.Int)
+		}},
+		genimpl.Job{View: &edges[1], Read: func(result *runtime.Result) {
+			sub.IsNear.Source = genimpl.DecodeColumn(result, 2, runtime.Cell.Text)
+			sub.IsNear.Target = genimpl.DecodeNullColumn(result, 3, runtime.Cell.Text)
+			sub.IsNear.TargetTable = genimpl.DecodeColumn(result, 1, runtime.Cell.TargetTable)
+			sub.IsNear.Hop = genimpl.DecodeNullColumn(result, 5, runtime.Cell.Int)
+		}},
+	)
+	return sub, nil
+}
