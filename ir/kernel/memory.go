@@ -25,6 +25,15 @@ func (p Ptr) register() U64 {
 	return p.base.with(p.base.b.emit(OpMove, TypeU64, TypeU64, p.base.o))
 }
 
+// accessed returns the base in a form that an access accepts, which a constant is not. Code that no row reaches, such
+// as that for an element of no table, can have one.
+func (p Ptr) accessed() Operand {
+	if !p.base.o.IsConst() {
+		return p.base.o
+	}
+	return p.base.b.emit(OpMove, TypeU64, TypeU64, p.base.o)
+}
+
 // Generic returns the generic address of a pointer into shared memory.
 func (p Ptr) Generic() U64 {
 	return p.base.with(p.base.b.emit(OpGeneric, TypeU64, TypeU64, p.Addr().o))
@@ -82,7 +91,7 @@ func (p Ptr) System() Ptr {
 func (p Ptr) load(memory, result Type) Operand {
 	b := p.base.b
 	dst := b.newReg(result)
-	b.append(&Instr{Op: OpLoad, Type: memory, Dst: []Operand{dst}, Args: []Operand{p.base.o}, Access: p.access})
+	b.append(&Instr{Op: OpLoad, Type: memory, Dst: []Operand{dst}, Args: []Operand{p.accessed()}, Access: p.access})
 	return dst
 }
 
@@ -111,7 +120,7 @@ func (p Ptr) F64() F64 { return FromBits(p.U64()) }
 func (p Ptr) F32() F64 { return FromSingle(p.U32()) }
 
 func (p Ptr) store(memory Type, value Operand) {
-	p.base.b.append(&Instr{Op: OpStore, Type: memory, Args: []Operand{p.base.o, value}, Access: p.access})
+	p.base.b.append(&Instr{Op: OpStore, Type: memory, Args: []Operand{p.accessed(), value}, Access: p.access})
 }
 
 // Store stores a number at its own width.
@@ -130,7 +139,7 @@ func (p Ptr) atomic(op Op, args ...Operand) Operand {
 	b := p.base.b
 	dst := b.newReg(args[0].Type)
 	p.access.Order = Relaxed
-	b.append(&Instr{Op: op, Type: dst.Type, Dst: []Operand{dst}, Args: append([]Operand{p.base.o}, args...), Access: p.access})
+	b.append(&Instr{Op: op, Type: dst.Type, Dst: []Operand{dst}, Args: append([]Operand{p.accessed()}, args...), Access: p.access})
 	return dst
 }
 
