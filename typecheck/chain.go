@@ -27,13 +27,15 @@ type ChainChecker struct {
 	*checker
 	// optionSets holds the set of each long list of In, since a test is checked once for each pass.
 	optionSets map[*chain.Value]*typed.Set
+	// lacking holds the nulls that stand for a column which an element's tables lack, with its type in the whole graph.
+	lacking map[*typed.Expr]abi.Type
 }
 
 // chainQuery checks a chain over the current graph.
 func (c *checker) chainQuery(q *chain.Query) ([]typed.Clause, []column) {
 	reported := len(c.diags)
 	defer func() { q.Locate(c.diags[reported:]) }()
-	result := c.buildChain(&ChainChecker{checker: c, optionSets: map[*chain.Value]*typed.Set{}}, q)
+	result := c.buildChain(&ChainChecker{checker: c, optionSets: map[*chain.Value]*typed.Set{}, lacking: map[*typed.Expr]abi.Type{}}, q)
 	if result.Table != nil {
 		return result.Table.finish()
 	}

@@ -67,7 +67,10 @@ func (t *ChainChecker) Cell(s Elements, x *typed.Var, column chain.Name) *typed.
 	case !t.isDerived(s, name):
 		declared, found := t.declaredProperty(x.Type, name)
 		if !found {
-			return typed.Constant(at, nil)
+			null := typed.Constant(at, nil)
+			declared, _ = t.declaredProperty(typed.Widest(t.schema, s.Kind), name)
+			t.lacking[null] = typed.Wide(declared)
+			return null
 		}
 		return propertyOf(at, typed.Wide(declared), typed.Use(at, x), name)
 	case name == chain.KeyColumn:

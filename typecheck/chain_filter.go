@@ -21,12 +21,17 @@ func (t *ChainChecker) AlwaysPasses(s Elements, test chain.Test, x *typed.Var) b
 	return exact && len(intersect(x.Type.Tables, tables)) == len(x.Type.Tables)
 }
 
-// TablesFor returns those of some tables whose elements may pass a filter.
+// TablesFor returns those of some tables whose elements may pass a filter, and reports a test that leaves none.
 func (t *ChainChecker) TablesFor(s Elements, filter chain.Filter, tables []int) []int {
+	return t.narrow(s, filter, tables, true)
+}
+
+// narrow is TablesFor. A filter is not required if there is a match even when nothing passes it.
+func (t *ChainChecker) narrow(s Elements, filter chain.Filter, tables []int, required bool) []int {
 	for _, test := range filter {
 		passing, _ := t.tablesPassing(s, test)
 		left := intersect(tables, passing)
-		if len(left) == 0 && len(tables) > 0 && !t.lenient {
+		if len(left) == 0 && len(tables) > 0 && required && !t.lenient {
 			t.report(diag.New(diag.ImpossiblePattern, test.Column.Span, "this test fails for everything in %s", listing(t.tableNames(s.Kind, tables), "and")))
 			continue
 		}
@@ -111,7 +116,7 @@ func (t *ChainChecker) KeyList(s Elements, test chain.Test, tables []int) *typed
 		return nil // each compares by its own rule, and may match many keys
 	}
 	keys, sample := t.literal(in.Options), t.Cell(s, &typed.Var{Type: abi.Type{Kind: abi.Node, Tables: tables}}, test.Column)
-	if kind := sample.Type.Kind; keys.Type.Kind != abi.List || kind == abi.Date || kind == abi.Timestamp {
+	if kind := sample.Type.Kind; keys.Type.Kind != abi.List || kind == abi.Null || kind == abi.Date || kind == abi.Timestamp {
 		return nil
 	}
 	return keys

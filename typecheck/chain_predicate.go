@@ -14,6 +14,18 @@ import (
 
 // predicate gives a condition that is null or false where a cell fails a test.
 func (t *ChainChecker) predicate(test chain.Test, cell typed.Term) *typed.Expr {
+	var read *typed.Expr
+	cond := t.testCell(test, func() *typed.Expr { read = cell(); return read })
+	if declared, lacks := t.lacking[read]; lacks && !isInvalid(cond) {
+		standIn := &typed.Var{ID: -1, Name: test.Column.Text, Type: declared} // only for checking
+		if check := t.testCell(test, func() *typed.Expr { return typed.Use(read.Span, standIn) }); isInvalid(check) {
+			return check
+		}
+	}
+	return cond
+}
+
+func (t *ChainChecker) testCell(test chain.Test, cell typed.Term) *typed.Expr {
 	at := test.Span
 	switch p := test.Predicate.(type) {
 	case chain.Compare:

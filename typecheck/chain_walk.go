@@ -43,9 +43,10 @@ func (w *CheckedWalk) chooseTables(nodes, edges Elements) {
 		w.Places = append(w.Places, tables)
 	}
 	for i, e := range w.Edges {
-		w.Rels = append(w.Rels, t.TablesFor(edges, e.Match, edges.Tables))
-		t.TablesFor(nodes, e.Source, nodes.Tables)
-		t.TablesFor(nodes, e.Destination, nodes.Tables)
+		required := !e.Stays // a walk of zero hops meets none of the step's filters
+		w.Rels = append(w.Rels, t.narrow(edges, e.Match, edges.Tables, required))
+		t.narrow(nodes, e.Source, nodes.Tables, required)
+		t.narrow(nodes, e.Destination, nodes.Tables, required)
 		lefts, rels, rights := w.fitStep(i)
 		if len(lefts) == 0 && !t.lenient && len(w.Rels[i]) > 0 && len(w.Places[i]) > 0 && len(w.Places[i+1]) > 0 {
 			t.reportImpossible(w.Pattern(i), w.Places[i], w.Places[i+1], len(w.Rels[i]) < len(t.schema.Rels))

@@ -37,7 +37,7 @@ func Query(catalog *logical.Catalog, batch bool) *logical.Query {
 	b.Main = b.branch(checked.Clauses, logical.Each(checked.Columns, func(c typed.Column) *typed.Expr { return c.Expr })...)
 	// A set uses only earlier ones.
 	for _, set := range slices.Backward(checked.Sets) {
-		if b.used[set] {
+		if b.used[set] || set.Asserts {
 			b.Sets = append(b.Sets, b.set(set))
 		}
 	}

@@ -73,6 +73,11 @@ func Build(q *logical.Query) *Plan {
 	for _, set := range q.Sets {
 		p.unplanned[set.Set] = set
 	}
+	for _, set := range q.Sets {
+		if set.Asserts {
+			p.use(set.Set)
+		}
+	}
 	p.Main = p.branch(q.Main, q.Context(), nil, nil)
 	return p.Plan
 }

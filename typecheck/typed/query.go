@@ -19,7 +19,7 @@ type Query struct {
 	// SchemaDigest is Schema.Digest, which is computed once for all queries.
 	SchemaDigest string
 	Params       []abi.Field
-	// Sets are computed first, and only if something uses them.
+	// Sets are computed first, and only if something uses them or they assert.
 	Sets    []*Set
 	Clauses []Clause
 	Columns []Column

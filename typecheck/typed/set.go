@@ -22,6 +22,8 @@ type Set struct {
 	Branches []Branch
 	// Again, if set, makes more rows of each new one, round after round, until a round adds none.
 	Again *Recursion
+	// Asserts is set if the query asks for the errors of computing the set, so that it is computed even if unused.
+	Asserts bool
 }
 
 func (s *Set) String() string { return s.Name + "@" + strconv.Itoa(s.ID) }

@@ -222,6 +222,9 @@ func TestChainCalls(test *testing.T) {
 	t.fails("get_topological_levels(allow_cycles=False)", runtime.ErrArgument)
 	t.fails("get_topological_levels(allow_cycles=False), count_table()", runtime.ErrArgument)
 	t.fails("get_topological_levels(allow_cycles=False), rows('edges')", runtime.ErrArgument)
+	for _, rest := range []string{"n(), rows(table='edges')", "n({id: []})", "limit(0)"} {
+		t.fails("get_topological_levels(allow_cycles=False), "+rest, runtime.ErrArgument)
+	}
 	t.fails("keep_nodes([3, 4]), get_topological_levels(allow_cycles=False, remove_self_loops=False)", runtime.ErrArgument)
 }
 
@@ -351,5 +354,23 @@ func TestChainSortsAreStable(test *testing.T) {
 		for _, between := range []string{"", "select(['name', 'age']), distinct(), "} {
 			t.expect("n({label__Person: True}), order_by([('id', '"+direction+"')]), "+between+"order_by([('age', 'asc')]), select(['name'])", want)
 		}
+	}
+}
+
+func TestChainOfZeroHopsNeedsNothingToPassItsFilters(test *testing.T) {
+	t := newTown(test)
+	for _, filter := range []string{"{type: 'LIVES_IN', w: 1}", "source_node_match={code: 'P', age: 1}", "destination_node_match={code: 'P', age: 1}"} {
+		t.expect("n({id: 1}), e_forward("+filter+", min_hops=0, include_zero_hop_seed=True)", "Ada /")
+	}
+}
+
+// With no table of relationships, the text of a type has a constant address.
+func TestChainComparesTypeWithoutRelationshipTables(t *testing.T) {
+	table := querytest.Case{
+		Schema: "CREATE NODE TABLE C(id STRING PRIMARY KEY, s STRING NOT NULL);",
+		Query:  "CHAIN [n(name='a'), e_reverse(label_node_hops='n', name='e')], where=[compare(col('e', 'type'), '<', col('a', 's'))]",
+	}.Must(t, testdevice.Open(t, testdevice.Options{}).Device)
+	if len(table.Nodes.Rows) != 0 {
+		t.Errorf("got the nodes %q, want none", table.Nodes.Lines())
 	}
 }

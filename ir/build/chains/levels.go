@@ -27,15 +27,7 @@ func (t *builder) levels(g view, call *chain.Levels) view {
 	level := t.Internal(at, guard, t.lookUp(at, deepest, f.element, int64(0)), typed.Logic(typed.OpNot, at, typed.InSet(at, deepest, f.Use(f.element))))
 	levels := t.NewSet(at, "levels", []string{"node", "level"}, 1, f.Branch(f.Use(f.element), level))
 	g.nodes = g.nodes.with(typecheck.AddedColumn{Name: call.Column.Text, Value: func(x *typed.Var) *typed.Expr { return t.lookUp(at, levels, x, int64(0)) }})
-	if call.AllowCycles {
-		return g
-	}
-	// The call is also an assertion, so whatever reads the graph must depend on the levels, even if it drops them.
-	levelled := func(node *typed.Expr) []*typed.Expr {
-		return []*typed.Expr{t.Compare(typed.OpGreaterEqual, at, t.Coalesce(at, []*typed.Expr{typed.SetValue(at, levels, 1, node), typed.Integer(at, 0)}), typed.Integer(at, 0))}
-	}
-	g.nodes = g.nodes.tested(func(x *typed.Var) []*typed.Expr { return levelled(typed.Use(at, x)) })
-	g.rels = g.rels.tested(func(x *typed.Var) []*typed.Expr { return levelled(t.Ends(at, x)[0]) })
+	levels.Asserts = !call.AllowCycles
 	return g
 }
 
