@@ -2,7 +2,6 @@ package build
 
 import (
 	"github.com/gfqlc/gfqlc/ir/logical"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -64,11 +63,9 @@ func (b *builder) length(path *typed.Expr) *typed.Expr {
 	if fixed := len(path.Args)/2 - len(terms); fixed > 0 || len(terms) == 0 {
 		terms = append(terms, logical.Int(fixed))
 	}
-	// Numbers of hops cannot overflow.
-	add := []typed.Overload{{ID: "add_int", Params: []abi.Kind{abi.Int64, abi.Int64}, Result: logical.AnInt}}
 	sum := terms[0]
 	for _, term := range terms[1:] {
-		sum = &typed.Expr{Op: typed.OpCall, Type: logical.AnInt, Text: "+", Args: []*typed.Expr{sum, term}, Overloads: add}
+		sum = logical.SmallSum(sum, term)
 	}
 	return sum
 }

@@ -67,6 +67,27 @@ func NewLet(v *typed.Var, e *typed.Expr) *Let {
 // NewFilter tests a condition.
 func NewFilter(cond *typed.Expr) *Filter { return &Filter{At: typed.At{Span: cond.Span}, Cond: cond} }
 
+// SmallSum adds two integers that are known not to overflow.
+func SmallSum(x, y *typed.Expr) *typed.Expr { return smallArithmetic("add_int", "+", x, y) }
+
+func smallArithmetic(id, operator string, x, y *typed.Expr) *typed.Expr {
+	overload := typed.Overload{ID: id, Params: []abi.Kind{abi.Int64, abi.Int64}, Result: AnInt}
+	return &typed.Expr{Op: typed.OpCall, Type: AnInt, Text: operator, Args: []*typed.Expr{x, y}, Overloads: []typed.Overload{overload}}
+}
+
+// PackRanks makes one rank that orders rows by major and then by minor, which has that many bits. Both must fit in 63.
+func PackRanks(major, minor *typed.Expr, bits int) *typed.Expr {
+	return SmallSum(smallArithmetic("multiply_int", "*", major, Int(1<<bits)), minor)
+}
+
+// MajorRank returns the first of the ranks that PackRanks has joined.
+func MajorRank(rank *typed.Expr) *typed.Expr {
+	for rank.Op == typed.OpCall {
+		rank = rank.Args[0]
+	}
+	return rank
+}
+
 // IsCall reports whether e applies the overload with this ID, and can apply no other.
 func IsCall(e *typed.Expr, id string) bool {
 	return e.Op == typed.OpCall && len(e.Overloads) == 1 && e.Overloads[0].ID == id

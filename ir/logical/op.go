@@ -28,11 +28,13 @@ type Filter struct {
 	Recheck bool
 }
 
-// Unwind is typed.Unwind. Index rises along the items of a list, and those of two lists do not interleave.
+// Unwind is typed.Unwind. Index rises along the items of a list.
 type Unwind struct {
 	typed.At
 	List        *typed.Expr
 	Item, Index *typed.Var
+	// Local is set if Index counts from 0 in each list. Otherwise those of two lists do not interleave.
+	Local bool
 }
 
 // Read repeats a row for each row of a set. It defines a variable for each of the set's first columns.

@@ -27,14 +27,16 @@ var windowed = map[string]string{
 		"EXISTS { (b)-[*2..6]->(a) }, COUNT { MATCH (b)-->()-->(c) RETURN DISTINCT c LIMIT 3 }",
 	"union": "MATCH (a)-->()-->(c) WHERE a.id < $n RETURN c.name + '1' AS s UNION ALL RETURN 'one' AS s " +
 		"UNION ALL MATCH (a)-[*1..2]->(c) WHERE a.id < $n RETURN a.name + c.name AS s",
-	"trails":         "MATCH p = (a)-[*0..3]-(b) WHERE a.id < $n RETURN length(p), count(*), sum(reduce(w = 0, r IN relationships(p) | w + r.w))",
-	"cycles":         "MATCH p = (a)-[*1..6]->(a) WHERE a.id < $n RETURN a.id, length(p), count(*)",
-	"shortest paths": "MATCH p = allShortestPaths((a)-[*]->(b)) WHERE a.id < $n RETURN a.id, max(length(p)), count(*)",
-	"far ends":       "MATCH (a)-[*2..7]->(b) WHERE a.id < $n RETURN a.id, count(DISTINCT b)",
-	"ordered lists":  "MATCH (a) WHERE a.id < $n WITH a ORDER BY a.id UNWIND range(1, 3) AS i RETURN collect(a.id * 10 + i)",
-	"join":           "MATCH (a)-->()-->(c), (d)-->(e)-->() WHERE a.id < $n AND d.name + '' = c.name + '' RETURN a.id, count(e)",
-	"limit in order": "MATCH (a) WITH a ORDER BY a.id DESC MATCH (a)-->()-->(c) WHERE c.id < 5 * $n RETURN a.id LIMIT 20",
-	"limit":          "MATCH (a)-->()-->()-->(c) WHERE a.id < $n WITH c SKIP 5 LIMIT 9 RETURN count(c)",
+	"trails":            "MATCH p = (a)-[*0..3]-(b) WHERE a.id < $n RETURN length(p), count(*), sum(reduce(w = 0, r IN relationships(p) | w + r.w))",
+	"cycles":            "MATCH p = (a)-[*1..6]->(a) WHERE a.id < $n RETURN a.id, length(p), count(*)",
+	"shortest paths":    "MATCH p = allShortestPaths((a)-[*]->(b)) WHERE a.id < $n RETURN a.id, max(length(p)), count(*)",
+	"far ends":          "MATCH (a)-[*2..7]->(b) WHERE a.id < $n RETURN a.id, count(DISTINCT b)",
+	"ordered lists":     "MATCH (a) WHERE a.id < $n WITH a ORDER BY a.id UNWIND range(1, 3) AS i RETURN collect(a.id * 10 + i)",
+	"join":              "MATCH (a)-->()-->(c), (d)-->(e)-->() WHERE a.id < $n AND d.name + '' = c.name + '' RETURN a.id, count(e)",
+	"limit in order":    "MATCH (a) WITH a ORDER BY a.id DESC MATCH (a)-->()-->(c) WHERE c.id < 5 * $n RETURN a.id LIMIT 20",
+	"distinct in order": "UNWIND range(40 * $n, 1, -1) AS i UNWIND [2, 0, 1] AS j WITH DISTINCT i / 7 * 3 + j AS k LIMIT 11 RETURN collect(k)",
+	"top-k of a scan":   "MATCH (a)-[x]->(b) WHERE a.id < $n RETURN x.w, a.id, b.id ORDER BY x.w DESC, a.id, b.id LIMIT 4",
+	"limit":             "MATCH (a)-->()-->()-->(c) WHERE a.id < $n WITH c SKIP 5 LIMIT 9 RETURN count(c)",
 }
 
 func TestWindowsChangeNoAnswer(t *testing.T) {
@@ -104,15 +106,16 @@ func TestWorkStopsOnceThereIsEnough(t *testing.T) {
 	const hops = "-->()-->()-->()-->()-->()-->()-->()-->()-->"
 	g := complete(60)
 	for text, want := range map[string]any{
-		"MATCH (a)" + hops + "(b) WITH a, b LIMIT 10 RETURN count(a.id + b.id)":                                      10,
-		"MATCH (a)" + hops + "(b) WITH DISTINCT b.id % 4 AS k LIMIT 4 RETURN sum(k)":                                 6,
-		"MATCH (a) OPTIONAL MATCH (a)" + hops + "(b) WITH b LIMIT 3 RETURN count(b)":                                 3,
-		"MATCH p = (a {id: 0})-[*12..]->(a) WITH p LIMIT 2 RETURN count(p)":                                          2,
-		"MATCH (a) RETURN sum(COUNT { MATCH (a)-[*3..]->(b) RETURN b LIMIT 2 })":                                     120,
-		"MATCH (a) WHERE EXISTS { (a)-[*2..]->(a) } RETURN count(*)":                                                 60,
-		"MATCH ({id: 0})-[*2..]->(b) RETURN count(DISTINCT b)":                                                       60,
-		"MATCH (a) WHERE (a)-[*3..]-({id: 7}) RETURN count(*)":                                                       60,
-		"UNWIND range(1, 2000000000) AS i UNWIND [1, 2] AS j WITH i, j WHERE i % 7 = j WITH i LIMIT 3 RETURN sum(i)": 1 + 2 + 8,
+		"MATCH (a)" + hops + "(b) WITH a, b LIMIT 10 RETURN count(a.id + b.id)":                                                     10,
+		"MATCH (a)" + hops + "(b) WITH DISTINCT b.id % 4 AS k LIMIT 4 RETURN sum(k)":                                                6,
+		"MATCH (a) OPTIONAL MATCH (a)" + hops + "(b) WITH b LIMIT 3 RETURN count(b)":                                                3,
+		"MATCH p = (a {id: 0})-[*12..]->(a) WITH p LIMIT 2 RETURN count(p)":                                                         2,
+		"MATCH (a) RETURN sum(COUNT { MATCH (a)-[*3..]->(b) RETURN b LIMIT 2 })":                                                    120,
+		"MATCH (a) WHERE EXISTS { (a)-[*2..]->(a) } RETURN count(*)":                                                                60,
+		"MATCH ({id: 0})-[*2..]->(b) RETURN count(DISTINCT b)":                                                                      60,
+		"UNWIND range(2000000000, 1, -1) AS i UNWIND [3, 1] AS j WITH DISTINCT i / 5000 * 10 + j AS k SKIP 2 LIMIT 3 RETURN sum(k)": 3999993 + 3999991 + 3999983,
+		"MATCH (a) WHERE (a)-[*3..]-({id: 7}) RETURN count(*)":                                                                      60,
+		"UNWIND range(1, 2000000000) AS i UNWIND [1, 2] AS j WITH i, j WHERE i % 7 = j WITH i LIMIT 3 RETURN sum(i)":                1 + 2 + 8,
 	} {
 		device := testdevice.Open(t, testdevice.Options{MemoryLimit: 32 << 20})
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
@@ -145,13 +148,15 @@ func TestMemoryFollowsTheState(t *testing.T) {
 	const paths, walks = n * (n - 1) * (n - 1), "MATCH (a)-[x]->(b)-[y]->(c) UNWIND range(1, 8) AS i "
 	g := complete(n)
 	for text, want := range map[string]any{
-		walks + "WITH a, c, i WHERE toUpper(a.name + c.name) <> toString(i) RETURN count(*)":                8 * paths,
-		walks + "WITH toString(i) + toString(x.w) AS k, count(*) AS rows RETURN sum(rows)":                  8 * paths,
-		walks + "RETURN x.w + y.w + i AS s ORDER BY s DESC, toString(c.id) LIMIT 1":                         26,
-		walks + "RETURN toInteger(stDevP(1700000000123 + 4 * (i % 2)))":                                     2,
-		"MATCH (a) WITH a, [(a)-[*2]->(c) | c.name + 'x'] AS l RETURN sum(size(l))":                         paths,
-		"MATCH (a)-[*3]->(b) RETURN count(*)":                                                               paths*(n-1) - n*(n-1),
-		"MATCH ()-[x]->()-->()-[z]->() RETURN x.w < z.w AS k UNION RETURN null AS k UNION RETURN true AS k": nil,
+		walks + "WITH a, c, i WHERE toUpper(a.name + c.name) <> toString(i) RETURN count(*)":                                  8 * paths,
+		walks + "WITH toString(i) + toString(x.w) AS k, count(*) AS rows RETURN sum(rows)":                                    8 * paths,
+		walks + "RETURN x.w + y.w + i AS s ORDER BY s DESC, toString(c.id) LIMIT 1":                                           26,
+		walks + "RETURN toInteger(stDevP(1700000000123 + 4 * (i % 2)))":                                                       2,
+		"UNWIND range(1, 400000) AS x RETURN x ORDER BY -x LIMIT 1":                                                           400000,
+		"UNWIND range(1, 600) AS x UNWIND range(1, 600) AS y WITH (x + y) % 2 AS k, count(*) AS rows RETURN k + rows LIMIT 1": 180000,
+		"MATCH (a) WITH a, [(a)-[*2]->(c) | c.name + 'x'] AS l RETURN sum(size(l))":                                           paths,
+		"MATCH (a)-[*3]->(b) RETURN count(*)":                                                                                 paths*(n-1) - n*(n-1),
+		"MATCH ()-[x]->()-->()-[z]->() RETURN x.w < z.w AS k UNION RETURN null AS k UNION RETURN true AS k":                   nil,
 	} {
 		rows := g.compile(t, text).on(t, testdevice.Open(t, testdevice.Options{MemoryLimit: limit})).lines(t, nil)
 		if !slices.Contains(rows, oneRow(want)[0]) || len(rows) > 3 {

@@ -1,6 +1,8 @@
 package opt
 
 import (
+	"math/bits"
+
 	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
@@ -18,11 +20,13 @@ type ranker struct {
 	rows *logical.Node
 	// nested is set if the rows of many outer rows are mixed, so that only a Sort can arrange them.
 	nested bool
+	// bits has the width of the latest UNWINDs' positions, for as long as those tell all rows apart.
+	bits map[*typed.Var]int
 }
 
 // rank has the rows lie in order at the end if that is wanted. A subquery in one lane keeps its order by itself.
 func (o *optimizer) rank(b logical.Branch, c logical.Context, wanted bool) logical.Branch {
-	r := &ranker{Catalog: o.Catalog, rows: o.Start(), nested: c.Nested}
+	r := &ranker{Catalog: o.Catalog, rows: o.Start(), nested: c.Nested, bits: map[*typed.Var]int{}}
 	for _, n := range b.Nodes() {
 		op := logical.Map(n.Op, logical.Mapping{Body: func(body logical.Branch) logical.Branch {
 			return o.rank(body, c.Bodies(n), is[*logical.Union](n.Op))
@@ -39,6 +43,7 @@ func (o *optimizer) rank(b logical.Branch, c logical.Context, wanted bool) logic
 				op.Rank = r.arrange()
 			}
 		}
+		r.measure(op)
 		r.rows = r.rows.Then(op)
 	}
 	if wanted {
@@ -80,10 +85,11 @@ func (r *ranker) group(g *logical.Group) {
 	if len(r.rows.Order.By) == 0 || !collects && !keepsOrder {
 		return
 	}
-	if len(r.rows.Order.By) > 1 {
+	rank := r.packed()
+	if rank == nil || collects && len(r.rows.Order.By) > 1 {
 		r.restore(g.At)
+		rank = logical.Ref(r.rows.Order.By[0])
 	}
-	rank := logical.Ref(r.rows.Order.By[0])
 	for i, a := range g.Aggregates {
 		if a.Func == typed.Collect {
 			g.Aggregates[i].Rank = rank
@@ -93,4 +99,48 @@ func (r *ranker) group(g *logical.Group) {
 		first := typed.Aggregate{Span: g.Span, Var: r.NewVar("rank", logical.AnInt), Func: typed.Min, Arg: rank}
 		g.Aggregates = append(g.Aggregates, logical.Aggregate{Aggregate: first, First: true})
 	}
+}
+
+// measure keeps bits true of the rows that leave an operator.
+func (r *ranker) measure(op logical.Op) {
+	switch op := op.(type) {
+	case *logical.Let, *logical.Filter:
+	case *logical.Unwind:
+		by := r.rows.Order.By
+		op.Local = len(by) > 0 && r.bits[by[0]] > 0
+		if op.Local || len(by) == 0 && r.rows.Single() && !r.nested {
+			r.bits[op.Index] = max(indexBits(op.List), 1)
+		}
+	default:
+		clear(r.bits)
+	}
+}
+
+// listBits is enough for a position in any list.
+const listBits = 31
+
+// indexBits is enough for a position in this list.
+func indexBits(list *typed.Expr) int {
+	isInt := func(e *typed.Expr) bool { return e.Op == typed.OpInt }
+	switch {
+	case list.Op == typed.OpList:
+		return bits.Len(uint(len(list.Args)))
+	case logical.IsCall(list, "range_int") && isInt(list.Args[0]) && isInt(list.Args[1]):
+		from, to := list.Args[0].Int, list.Args[1].Int
+		return min(bits.Len64(uint64(max(from, to)-min(from, to))), listBits)
+	}
+	return listBits
+}
+
+// packed returns the rows' order as one integer, which spares a sort of them all. It is nil if that does not fit.
+func (r *ranker) packed() *typed.Expr {
+	by := r.rows.Order.By
+	rank, total := logical.Ref(by[0]), r.bits[by[0]]
+	for _, v := range by[1:] {
+		if total += r.bits[v]; r.bits[by[0]] == 0 || total > 62 {
+			return nil
+		}
+		rank = logical.PackRanks(rank, logical.Ref(v), r.bits[v])
+	}
+	return rank
 }

@@ -57,6 +57,10 @@ type Step struct {
 	Until *Step
 	// Limit is set on such a step, and on a Sort that need not order the rows past it.
 	Limit *logical.Slice
+	// InOrder is set if only the first rows in the order of the outermost windows are enough, and not just any.
+	InOrder bool
+	// Streamed is set on a Sort with a Limit whose rows may far outnumber the nodes, so that it keeps only the best so far.
+	Streamed bool
 }
 
 type planner struct {
@@ -98,6 +102,9 @@ func (p *planner) branch(b logical.Branch, c logical.Context, live logical.Vars,
 	}
 	for i, step := range planned.Steps {
 		step.stopInOrder(planned.Steps[:i])
+		if _, sorts := step.Op.(*logical.Sort); sorts && step.Limit != nil {
+			step.Streamed = step.InOrder || outgrowNodes(planned.Steps[:i])
+		}
 	}
 	for i, step := range planned.Steps {
 		p.complete(step, nodes[i], c)
@@ -131,11 +138,17 @@ func (s *Step) passOn(later []*Step, c logical.Context) (until *Step) {
 }
 
 // stopInOrder lets a top-k end the work early if it only restores the order of an earlier step's rows. Those are taken in
-// that order, so the first few windows of them give the best.
+// that order, so the first few windows of them give the best. If a DISTINCT lies between, it is that which has enough.
 func (s *Step) stopInOrder(earlier []*Step) {
 	sort, ok := s.Op.(*logical.Sort)
 	if !ok || s.Limit == nil || sort.Keys[0].Descending {
 		return
+	}
+	key, stopping := sort.Keys[0].Expr, s
+	if last := len(earlier) - 1; last >= 0 {
+		if g, ok := earlier[last].Op.(*logical.Group); ok && len(g.Aggregates) == 1 && g.Aggregates[0].First && logical.IsVar(key, g.Aggregates[0].Var) {
+			key, stopping, earlier = logical.MajorRank(g.Aggregates[0].Arg), earlier[last], earlier[:last]
+		}
 	}
 	for i, step := range slices.Backward(earlier) {
 		var rank *typed.Var
@@ -147,9 +160,10 @@ func (s *Step) stopInOrder(earlier []*Step) {
 				rank = op.Index
 			}
 		}
-		if logical.IsVar(sort.Keys[0].Expr, rank) {
+		if logical.IsVar(key, rank) {
+			stopping.Limit, stopping.InOrder = s.Limit, true
 			for _, between := range earlier[i:] {
-				between.Until = s
+				between.Until = stopping
 			}
 			return
 		}
@@ -157,6 +171,27 @@ func (s *Step) stopInOrder(earlier []*Step) {
 			return
 		}
 	}
+}
+
+// outgrowNodes reports whether the rows since the last step that held them come from a range of numbers, or from the
+// relationships of many nodes.
+func outgrowNodes(steps []*Step) bool {
+	for _, step := range slices.Backward(steps) {
+		switch op := step.Op.(type) {
+		case *logical.Unwind:
+			if logical.IsCall(op.List, "range_int") {
+				return true
+			}
+		case *logical.Expand:
+			if !step.Single && !op.Into && !op.Arms.ToOne() {
+				return true
+			}
+		}
+		if step.gathers() {
+			break
+		}
+	}
+	return false
 }
 
 // gathers reports whether the step, outside any Apply, needs all its rows before it gives any.

@@ -52,10 +52,14 @@ func (l *Evaluator) SpreadOf(step *physical.Step) pipeline.Spread {
 		if !step.Live.Has(s.Index) {
 			unwind.Index = nil
 		}
+		spread := l.Unwind
 		if isRange(s.List) {
-			return l.unwindRange(&unwind)
+			spread = l.unwindRange
 		}
-		return l.Unwind(&unwind)
+		if s.Local {
+			return byPosition(spread(&unwind))
+		}
+		return spread(&unwind)
 	case *logical.Join:
 		return l.Joins[s]
 	case *logical.Read:
@@ -181,6 +185,16 @@ func (l *Evaluator) Unwind(s *logical.Unwind) pipeline.Spread {
 			r.Set(s.Item, item)
 		},
 	}
+}
+
+// byPosition gives a spread's slot variable the position in its run.
+func byPosition(sp pipeline.Spread) pipeline.Spread {
+	index, bind := sp.Slot, sp.Bind
+	sp.Slot, sp.Bind = nil, func(r *pipeline.Row, position kernel.U32, backward kernel.Bool) {
+		bind(r, position, backward)
+		r.Set(index, value.Int(position.I64()))
+	}
+	return sp
 }
 
 // serially runs steps in one lane, as nested loops, and body for each of their rows.

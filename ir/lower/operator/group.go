@@ -48,7 +48,7 @@ func (l *Lowerer) Group(s pipeline.Stream, planned *physical.Step, step *logical
 	g := &grouping{Gatherer: l.Gather(s), l: l, step: step, quota: l.Quotas[planned], totals: map[cell][]kernel.U64{}}
 	if g.quota != nil {
 		g.Enough = g.quota.AllMet
-	} else if planned.Limit != nil {
+	} else if planned.Limit != nil && !planned.InOrder {
 		g.limit = l.Bounds[planned.Limit].End.Get
 		g.Enough = func() kernel.Bool { return g.entries.Count.Get().Ge(g.limit()) }
 	}
@@ -65,6 +65,9 @@ func (l *Lowerer) Group(s pipeline.Stream, planned *physical.Step, step *logical
 		g.entries = g.Room.NewBuffer(0)
 	}
 	g.Run(pipeline.Sink{Name: "group", Note: step.String(), Take: g.take, Put: g.put, Flush: g.flush, Setup: g.setup, Open: g.open, Close: g.close})
+	if planned.InOrder {
+		g.StopInOrder(func() kernel.Bool { return g.entries.Count.Get().Ge(l.Bounds[planned.Limit].End.Get()) })
+	}
 	g.Finish(g.trim)
 	for _, a := range g.aggregates {
 		if a.items != nil {

@@ -87,7 +87,7 @@ func (l *Lowerer) Sort(s pipeline.Stream, step *physical.Step, op *logical.Sort)
 	})
 
 	var order device.Order
-	if live := step.Live.With(k.keys...); step.Limit != nil && (len(l.Loops) > l.Floor || s.Vast && !s.Held || s.Until == step) {
+	if live := step.Live.With(k.keys...); step.Limit != nil && (len(l.Loops) > l.Floor || s.Vast && !s.Held || step.Streamed && !s.Unit) {
 		order = k.keepBest(keyed, live)
 	} else {
 		k.rows = l.Store(keyed, live, pipeline.Storing{Why: "with their sort keys"})
@@ -154,10 +154,8 @@ func (k *sorter) keepBest(s pipeline.Stream, live logical.Vars) device.Order {
 	}
 	end.Close = k.rows.CheckOverflow
 	g.BytesEach, g.Enough = func() int { return k.rows.Stride }, func() kernel.Bool { return limit().Is(0) }
-	if g.Run(end); s.Until == k.step {
-		// Only the outermost windows come in order.
-		outermost := g.Own()[0]
-		outermost.Stops = append(outermost.Stops, func() kernel.Bool { return k.rows.Count.Get().Ge(limit()) })
+	if g.Run(end); k.step.InOrder {
+		g.StopInOrder(func() kernel.Bool { return k.rows.Count.Get().Ge(limit()) })
 	}
 
 	order := k.order(g.Room, func() kernel.U64 {

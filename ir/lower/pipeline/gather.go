@@ -92,6 +92,13 @@ func (g *Gatherer) Run(k Sink) {
 	}
 }
 
+// StopInOrder ends the work after the first outermost window that leaves enough: only those windows come in order.
+// Call it after Run.
+func (g *Gatherer) StopInOrder(enough func() kernel.Bool) {
+	outermost := g.Own()[0]
+	outermost.Stops = append(outermost.Stops, enough)
+}
+
 func (g *Gatherer) enterLoops() {
 	outermost, nested := g.Own()[0], inWindow(g.Loops[:g.Floor])
 	g.fresh = g.G.NewVar("first window")
