@@ -183,7 +183,7 @@ func outgrowNodes(steps []*Step) bool {
 				return true
 			}
 		case *logical.Expand:
-			if !step.Single && !op.Into && !op.Arms.ToOne() {
+			if !step.Single && !op.Into && op.Count == nil && !op.Arms.ToOne() {
 				return true
 			}
 		}
