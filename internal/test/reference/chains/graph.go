@@ -79,7 +79,9 @@ func (in *interpreter) call(g graph, function string, params Object) graph {
 		keys := in.constant(params.Get("nodes"))
 		return graph{
 			lists.Filter(g.nodes, func(n element) bool { return !isIn(n.cells[Key], keys) }),
-			lists.Filter(g.edges, func(e element) bool { return !isIn(e.rel.From.Properties[Key], keys) && !isIn(e.rel.To.Properties[Key], keys) }),
+			lists.Filter(g.edges, func(e element) bool {
+				return !isIn(e.rel.From.Properties[Key], keys) && !isIn(e.rel.To.Properties[Key], keys)
+			}),
 		}
 	case "prune_self_edges":
 		return graph{g.nodes, lists.Filter(g.edges, func(e element) bool { return e.rel.From != e.rel.To })}
