@@ -22,6 +22,8 @@ type builder struct {
 	// A test is generated once for each pass. This holds the sets that Duplicated looks into, by the place of the test,
 	// which all predicates of a column share.
 	occurrences map[source.Span]*typed.Set
+	// needed is set while the chain being translated is the result, or one that the result starts from.
+	needed bool
 }
 
 // Build is a [typecheck.ChainBuilder].
@@ -29,9 +31,15 @@ func Build(checker *typecheck.ChainChecker, q *chain.Query) typecheck.ChainResul
 	t := &builder{ChainChecker: checker, bindings: map[*chain.Chain]chainValue{}, occurrences: map[source.Span]*typed.Set{}}
 	nodes, rels, closed := t.Input()
 	t.input = view{nodes: side{Elements: nodes, stored: true}, rels: side{Elements: rels, stored: true}, closed: closed}
+	needed := map[*chain.Chain]bool{}
+	for ch := q.Result; ch != nil; ch = ch.From {
+		needed[ch] = true
+	}
 	for _, binding := range q.Bindings {
+		t.needed = needed[binding]
 		t.bindings[binding] = t.evaluate(binding)
 	}
+	t.needed = true
 	result, bound := t.bindings[q.Result]
 	if !bound {
 		result = t.evaluate(q.Result)

@@ -221,6 +221,8 @@ func TestChainCalls(test *testing.T) {
 	t.fails("get_topological_levels()", runtime.ErrUnsupported)
 	t.fails("get_topological_levels(allow_cycles=False)", runtime.ErrArgument)
 	t.fails("get_topological_levels(allow_cycles=False), count_table()", runtime.ErrArgument)
+	t.fails("let({a: [get_topological_levels(allow_cycles=False)], b: ref('a', [n(), rows(table='edges')])})", runtime.ErrArgument)
+	t.expect("let({unused: [get_topological_levels(allow_cycles=False)], b: n({id: 1})})", "Ada /")
 	t.fails("get_topological_levels(allow_cycles=False), rows('edges')", runtime.ErrArgument)
 	for _, rest := range []string{"n(), rows(table='edges')", "n({id: []})", "limit(0)"} {
 		t.fails("get_topological_levels(allow_cycles=False), "+rest, runtime.ErrArgument)

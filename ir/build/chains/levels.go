@@ -27,7 +27,7 @@ func (t *builder) levels(g view, call *chain.Levels) view {
 	level := t.Internal(at, guard, t.lookUp(at, deepest, f.element, int64(0)), typed.Logic(typed.OpNot, at, typed.InSet(at, deepest, f.Use(f.element))))
 	levels := t.NewSet(at, "levels", []string{"node", "level"}, 1, f.Branch(f.Use(f.element), level))
 	g.nodes = g.nodes.with(typecheck.AddedColumn{Name: call.Column.Text, Value: func(x *typed.Var) *typed.Expr { return t.lookUp(at, levels, x, int64(0)) }})
-	levels.Asserts = !call.AllowCycles
+	levels.Asserts = !call.AllowCycles && t.needed
 	return g
 }
 
