@@ -120,7 +120,8 @@ func (in *inference) nodeFile(s *survey) error {
 	column, err := s.keyColumn(&want{Copy: s.options}, len(in.edgeInputs) > 0)
 	if err != nil {
 		return err
-	} else if column == absent {
+	}
+	if column == absent {
 		s.watchSums()
 	} else {
 		if key = s.header[column]; key.property == "" || key.role > roleKey {
