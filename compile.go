@@ -1,7 +1,7 @@
 // Package gfqlc compiles graph queries into one GPU kernel each.
 //
 // Most programs never import it: they run `gfqlc generate` and call the package that it writes. [Compile] is for
-// tools, and for programs that get their queries at run time.
+// tools, and a [Compiler] for programs that get their queries at run time.
 package gfqlc
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/gfqlc/gfqlc/ir/build/chains"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/typecheck"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // Options adjusts [Compile]. The zero Options check strictly, and compile every query.
@@ -33,6 +34,8 @@ type Options struct {
 	// launches the others. Nil stands for all, and an empty slice for none. The heaviest of them sets the register
 	// count of the whole kernel. That kernel is compiled by [Program.GoPackage], or when a device first needs it.
 	Resident []string
+	// Kernels is the most that a [Compiler] keeps. Zero stands for [DefaultKernels].
+	Kernels int
 	// Arrow has [Program.GoPackage] write a constructor from Arrow records, and so link arrow-go.
 	Arrow bool
 	// Args gives each parameter that its query leaves without a type that of its value. If Lenient is set, the
@@ -70,15 +73,13 @@ func Compile(sources []Source, options Options) (*Program, error) {
 	if err := keepQuery(files, options.Query); err != nil && len(diags) == 0 {
 		return nil, err
 	}
-	checked, found := typecheck.Queries(files, schema, typecheck.Options{
-		Lenient: options.Lenient, ParamTypes: valuetype.OfEach(options.Args), Functions: functions, BuildChain: chains.Build,
-	})
+	checked, found := typecheck.Queries(files, schema, checkingOf(options, functions))
 	diags = append(diags, found...)
 	if len(schemaDiags)+len(functionDiags) > 0 { // the back end relies on sound declarations
 		checked = nil
 	}
 
-	program := &Program{schema: schema, dataDir: dataDir(files), arrow: options.Arrow}
+	program := &Program{schema: schema, dataDir: dataDir(files), functions: functions, options: options}
 	for _, query := range checked {
 		compiled, err := newQuery(query, planning)
 		if refusal, ok := errors.AsType[*diag.Diagnostic](err); ok {
@@ -96,6 +97,10 @@ func Compile(sources []Source, options Options) (*Program, error) {
 		return nil, err
 	}
 	return program, nil
+}
+
+func checkingOf(options Options, functions []*typed.Function) typecheck.Options {
+	return typecheck.Options{Lenient: options.Lenient, ParamTypes: valuetype.OfEach(options.Args), Functions: functions, BuildChain: chains.Build}
 }
 
 // A sourceError is the diagnostics of a compilation.

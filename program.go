@@ -7,15 +7,16 @@ import (
 	"github.com/gfqlc/gfqlc/codegen/gobind"
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/runtime/abi"
-	"github.com/gfqlc/gfqlc/typecheck"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // Program is a schema with its compiled queries.
 type Program struct {
-	schema  *abi.Schema
-	dataDir string
-	arrow   bool
-	queries []*Query
+	schema    *abi.Schema
+	dataDir   string
+	functions []*typed.Function
+	options   Options
+	queries   []*Query
 	// resident compiles the resident kernel, once. It is nil if no query is resident.
 	resident func() (*gobind.Resident, error)
 }
@@ -34,8 +35,7 @@ func (p *Program) Queries() []*Query { return slices.Clone(p.queries) }
 func (p *Program) Warnings() error {
 	var found diag.List
 	for _, q := range p.queries {
-		found = append(found, typecheck.Warnings(q.kernel.plan.Query)...)
-		found = append(found, q.kernel.plan.Warnings()...)
+		found = append(found, q.warnings()...)
 	}
 	return found.Sorted().Err()
 }
@@ -43,7 +43,7 @@ func (p *Program) Warnings() error {
 // GoPackage returns the files of a Go package with typed bindings, by their names. Every query needs a name.
 // It compiles the batch kernels and the resident one.
 func (p *Program) GoPackage(name string) (map[string][]byte, error) {
-	input := gobind.Package{Name: name, Schema: p.schema, Arrow: p.arrow}
+	input := gobind.Package{Name: name, Schema: p.schema, Arrow: p.options.Arrow}
 	var unnamed diag.List
 	for _, q := range p.queries {
 		if q.Name() == "" {

@@ -7,7 +7,9 @@ import (
 	"sync"
 
 	"github.com/gfqlc/gfqlc/codegen/ptx"
+	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/typecheck"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -79,11 +81,22 @@ func (q *Query) positional(args map[string]runtime.Value) (values []runtime.Valu
 	for _, param := range q.kernel.descriptor.Params {
 		value, given := args[param.Name]
 		if !given {
-			return nil, fmt.Errorf("%w: parameter `$%s` has no value", runtime.ErrArgument, param.Name)
+			return nil, errNoValue(param.Name)
 		}
 		values = append(values, value)
 	}
 	return values, nil
+}
+
+func errNoValue(param string) error {
+	return fmt.Errorf("%w: parameter `$%s` has no value", runtime.ErrArgument, param)
+}
+
+// Warnings is [Program.Warnings] for one query.
+func (q *Query) Warnings() error { return q.warnings().Sorted().Err() }
+
+func (q *Query) warnings() diag.List {
+	return append(typecheck.Warnings(q.kernel.plan.Query), q.kernel.plan.Warnings()...)
 }
 
 // Stage is a form that a query takes on its way to PTX.

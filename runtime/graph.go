@@ -57,6 +57,15 @@ func (g *Graph) callInto(ctx context.Context, q *Query, args []Value, placement 
 	return result, nil
 }
 
+// Schema returns the graph's schema, in the form that [NewBuilder] and the compiler's NewCompiler take.
+func (g *Graph) Schema() string {
+	text, err := json.Marshal(&g.calls.Catalog().Schema.Schema)
+	if err != nil {
+		panic(err) // it was read from JSON
+	}
+	return string(text)
+}
+
 // Statistics returns the sizes of the graph's tables, the spread of their values and the skew of their degrees, as the
 // JSON text that the compiler's Options.Statistics takes. It reads the graph back from the device, one column at a time.
 // The same graph always gives the same text.

@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -79,6 +80,7 @@ func (ps *params) named(at source.Span, name string) *param {
 
 func declareParams(file *source.File, query *ast.Query, options Options) (*params, diag.List) {
 	ps := &params{byName: map[string]*param{}, options: options, declared: map[string]abi.Type{}}
+	maps.Copy(ps.declared, options.DeclaredTypes)
 	var diags diag.List
 	seen := map[string]source.Span{}
 	for _, decl := range query.Params {

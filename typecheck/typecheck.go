@@ -20,6 +20,8 @@ type Options struct {
 	// ParamTypes are the types of the values that the parameters will have. A directive comes before them, and so
 	// does inference, unless checking is lenient.
 	ParamTypes map[string]abi.Type
+	// DeclaredTypes settle the types of some parameters as a directive does, but a query need not have them.
+	DeclaredTypes map[string]abi.Type
 	// Functions are the users' functions that queries may call.
 	Functions []*typed.Function
 	// BuildChain must be set if a query has a chain.

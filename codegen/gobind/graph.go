@@ -36,6 +36,10 @@ func (g *generator) writeGraph(f *jen.File) {
 	f.Add(comment("Close releases the graph once its running queries have ended.")).
 		Func().Params(receiver()).Id("Close").Params().Error().Block(jen.Return(jen.Id("g").Dot("graph").Dot("Close").Call()))
 	f.Line()
+	untyped := g.methods.pick("Runtime", "RuntimeGraph")
+	f.Add(comment(untyped+" returns the same graph, for queries that are compiled at run time.")).
+		Func().Params(receiver()).Id(untyped).Params().Op("*").Add(rt("Graph")).Block(jen.Return(jen.Id("g").Dot("graph")))
+	f.Line()
 	f.Add(comment("Tables holds the rows of a graph, for New.")).Type().Id("Tables").StructFunc(func(fields *jen.Group) {
 		for _, s := range all {
 			fields.Id(s.name).Index().Add((&goType{record: s.row}).code())

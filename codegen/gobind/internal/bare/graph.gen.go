@@ -35,5 +35,10 @@ func (g *Graph) Close() error {
 	return g.graph.Close()
 }
 
+// Runtime returns the same graph, for queries that are compiled at run time.
+func (g *Graph) Runtime() *runtime.Graph {
+	return g.graph
+}
+
 // Tables holds the rows of a graph, for New.
 type Tables struct{}
