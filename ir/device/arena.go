@@ -1,5 +1,5 @@
 // Package device is the kernel's library of parallel data structures: an arena, buffers, a fan that spreads
-// uneven work evenly, a hash table and a sort. They move records of bytes, and know nothing of values. It is the
+// uneven work evenly, a hash table and sorts. They move records of bytes, and know nothing of values. It is the
 // compiler's own and no API.
 package device
 

@@ -5,7 +5,7 @@ import (
 	"github.com/gfqlc/gfqlc/ir/task"
 )
 
-// Sorting is the one sort: a merge sort of record numbers. With a limit, each run keeps only that many of its
+// Sorting is a merge sort of record numbers, for any order. With a limit, each run keeps only that many of its
 // records, so the work shrinks by half from pass to pass and the sort becomes a top-k. While a block has the threads
 // to merge several pairs of runs, it also does the passes that follow on those, with a barrier between them.
 type Sorting struct {
@@ -22,14 +22,16 @@ type Order struct {
 	Count task.Var
 	// runs holds the sorted runs. It is zero until the first pass, when each record is a run.
 	runs task.Var
+	// stride is the distance between two records' numbers there.
+	stride int
 }
 
 // At returns the record that has this rank.
-func (o Order) At(rank kernel.U32) kernel.U32 { return recordAt(o.runs.Get(), rank) }
+func (o Order) At(rank kernel.U32) kernel.U32 { return o.recordAt(o.runs.Get(), rank) }
 
-func recordAt(runs kernel.U64, place kernel.U32) kernel.U32 {
+func (o Order) recordAt(runs kernel.U64, place kernel.U32) kernel.U32 {
 	record := place.Var()
-	place.Builder().If(runs.IsNot(0), func() { record.Set(global(runs).Index(place, 4).U32()) })
+	place.Builder().If(runs.IsNot(0), func() { record.Set(global(runs).Index(place, o.stride).U32()) })
 	return record
 }
 
@@ -60,7 +62,7 @@ func (a *Arena) Sort(sorting Sorting) Order {
 	g, b := a.g, a.b
 	word := func(name string) task.Var { return g.NewVar("sort." + name) }
 	s := sorter{
-		Arena: a, Order: Order{word("count"), word("runs")}, records: word("records"), merged: word("merged"), spare: word("spare"),
+		Arena: a, Order: Order{word("count"), word("runs"), 4}, records: word("records"), merged: word("merged"), spare: word("spare"),
 		width: word("width"), grain: word("grain"), passes: word("passes"), tiles: word("tiles"),
 	}
 	g.Do("start a sort", func() {
@@ -156,7 +158,7 @@ func (s sorter) merge(p pass, lane, perPair kernel.U32, before func(x, y kernel.
 	leftLength, rightLength := kept.Min(remaining), kept.Min(remaining.Sub(p.width.Min(remaining)))
 	to := from.Add(s.grain.U32()).Min(s.mergedLength(p.width)).Min(leftLength.Add(rightLength))
 	rightFirst := func(l, r kernel.U32) kernel.Bool {
-		return before(recordAt(p.from, right.Add(r)), recordAt(p.from, left.Add(l)))
+		return before(s.recordAt(p.from, right.Add(r)), s.recordAt(p.from, left.Add(l)))
 	}
 
 	b.If(from.Lt(to), func() {
@@ -171,7 +173,7 @@ func (s sorter) merge(p pass, lane, perPair kernel.U32, before func(x, y kernel.
 			other := at.Sub(taken)
 			fromRight := taken.Ge(leftLength).Var()
 			b.If(fromRight.Not().And(other.Lt(rightLength)), func() { fromRight.Set(rightFirst(taken, other)) })
-			record := recordAt(p.from, kernel.Select(fromRight, right.Add(other), left.Add(taken)))
+			record := s.recordAt(p.from, kernel.Select(fromRight, right.Add(other), left.Add(taken)))
 			global(p.to).Index(left.Add(at), 4).Store(record)
 			taken.Set(taken.Add(fromRight.Not().U32()))
 		})
