@@ -48,7 +48,7 @@ func TestWorkloadsAgreeWithTheHost(t *testing.T) {
 	}
 	for _, target := range targets() {
 		for _, subject := range target.subjects {
-			if !slices.Contains(lsqbSubjects, subject) && all.index(subject, onCPU) < 0 {
+			if !slices.Contains(lsqbSubjects, subject) && subject != synchronizing && all.index(subject, onCPU) < 0 {
 				t.Errorf("no figure for %s", subject)
 			}
 		}

@@ -37,12 +37,20 @@ func targets() (all []target) {
 	}
 	each(onGPU, handWritten, 1/1.25, searchSubjects[:3]...)
 	each(onGPU, handWritten, 1, searchSubjects[3])
+	each(onGPU, handWritten, 1/1.4, residentCount)
+	each(onGPU, handWritten, 0.5, residentRows)
 	for _, subject := range []string{residentCount, residentRows} {
-		each(onGPU, handWritten, 0.5, subject)
 		all = append(all, target{name: subject + ", p99", subjects: []string{subject}, ours: onGPU, theirs: handWritten, lead: 0.5, tail: true})
 	}
-	each(onGPU, handWritten, 0.5, launchedCount, concurrentCounts)
-	each(onGPU, handWritten, 0.2, batchedCounts)
+	each(onGPU, handWritten, 0.5, launchedCount, concurrentCounts, batchedCounts)
+	tailWithin := func(budget float64, subjects ...string) {
+		for _, subject := range subjects {
+			all = append(all, target{name: subject + ", p99", subjects: []string{subject}, ours: onGPU, lead: 1, tail: true, budget: budget})
+		}
+	}
+	tailWithin(1000, besideLaunches, besideResident, besideAdHoc)
+	tailWithin(5000, synchronizing)
+	within(100, newLiteral)
 
 	small, large := slices.Concat(socialSubjects(1), lsqbSubjects), socialSubjects(10)
 	each(onGPU, ladybug, 10, small...)

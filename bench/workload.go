@@ -27,6 +27,7 @@ type workload struct {
 var workloads = []workload{
 	{"searches", prepareSearches},
 	{"seeded", prepareSeeded},
+	{"sharing", prepareSharing},
 	{"floors", prepareFloors},
 	{"social", prepareSocial(1)},
 	{"social10", prepareSocial(10)},

@@ -25,11 +25,12 @@ type Device struct {
 
 // Open opens a device: by default a GPU if there is one, else the CPU.
 func Open(options ...Option) (_ *Device, err error) {
-	settings := tuning.Settings{Solo: tuning.DefaultSolo, OpenGPU: cuda.Open}
+	settings := tuning.Settings{Solo: tuning.DefaultSolo}
+	settings.OpenGPU = func() (driver.Device, error) { return cuda.OpenNumber(*cmp.Or(settings.GPU, new(0))) }
 	for _, option := range options {
 		option(&settings)
 	}
-	if settings.MemoryLimit < 0 {
+	if settings.MemoryLimit < 0 || settings.CallMemoryLimit < 0 {
 		return nil, failure.New(ErrArgument, "the memory limit is negative")
 	}
 	d := new(Device)
@@ -45,6 +46,9 @@ func Open(options ...Option) (_ *Device, err error) {
 }
 
 func (d *Device) openDriver(settings *tuning.Settings) (driver.Device, error) {
+	if settings.GPU != nil {
+		settings.Mode = cmp.Or(settings.Mode, string(GPU))
+	}
 	switch mode := Mode(cmp.Or(settings.Mode, os.Getenv("GFQLC_DEVICE"), string(Auto))); mode {
 	case GPU:
 		gpu, err := settings.OpenGPU()

@@ -131,6 +131,7 @@ func (e *DataError) Unwrap() error { return e.Err }
 // Its Need is a lower bound on the bytes that the device would have to hold in all, and its Limit is the device's memory
 // limit. If Need is within that, other programs hold the difference. For a call, Step names the part of the query that
 // ran out, with its position. Estimate, unless 0, is the limit that would probably do, going by how far the call has come.
+// If OfCall is set, Limit is that for one call, and Need and Estimate are of the call alone.
 type MemoryError = memory.Error
 
 var errResultClosed = failure.New(ErrClosed, "the result is closed")

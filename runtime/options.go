@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"github.com/gfqlc/gfqlc/internal/tuning"
@@ -33,6 +34,21 @@ func WithMemoryLimit(bytes int64) Option {
 	return func(s *tuning.Settings) { s.MemoryLimit = bytes }
 }
 
+// WithCallMemoryLimit bounds the bytes that one call may use for its work and its result. The default, also for 0, is
+// what the device's limit leaves.
+func WithCallMemoryLimit(bytes int64) Option {
+	return func(s *tuning.Settings) { s.CallMemoryLimit = bytes }
+}
+
+// LimitMemory returns a context whose calls each have this limit, in place of that of [WithCallMemoryLimit].
+func LimitMemory(ctx context.Context, bytes int64) context.Context { return call.WithLimit(ctx, bytes) }
+
+// WithGPU chooses among the GPUs that the process can see, which package cuda's List numbers from 0. Unless [WithMode] is given
+// too, the mode is then [GPU].
+func WithGPU(number int) Option {
+	return func(s *tuning.Settings) { s.GPU = &number }
+}
+
 // WithDriver runs on a device that is already open, whatever the mode. Closing the [Device] closes it.
 func WithDriver(device driver.Device) Option {
 	return func(s *tuning.Settings) { s.Driver = device }
@@ -42,7 +58,7 @@ func WithDriver(device driver.Device) Option {
 type Resident struct {
 	// Coordinators is the number of calls that run at once, from 1 to 32. Further calls wait. The default is 8.
 	Coordinators int
-	// Processors caps the multiprocessors that the kernel takes, coordinators included. The default is all.
+	// Processors caps the multiprocessors that the kernel takes, coordinators included. The default is all but two.
 	Processors int
 	// Idle is how long the kernel stays without a call. The default is 100 ms.
 	Idle time.Duration

@@ -5,6 +5,7 @@
 package tuning
 
 import (
+	"context"
 	"time"
 
 	"github.com/gfqlc/gfqlc/runtime/driver"
@@ -15,13 +16,16 @@ const DefaultSolo = 2
 
 // Settings configure a device. A zero takes the default, except in Solo and OpenGPU.
 type Settings struct {
-	Mode        string
-	Driver      driver.Device
-	MemoryLimit int64
+	Mode                         string
+	Driver                       driver.Device
+	MemoryLimit, CallMemoryLimit int64
+	// GPU is nil unless one has been chosen.
+	GPU  *int
+	Hook func(context.Context, Call)
 	// Resident is nil unless the device is in resident mode.
 	Resident *Resident
 
-	// OpenGPU holds cuda.Open before any option runs.
+	// OpenGPU holds a function that opens the chosen one before any option runs.
 	OpenGPU func() (driver.Device, error)
 	// Arena, Heap and Output are the sizes in bytes that those regions start with.
 	Arena, Heap, Output int
@@ -39,6 +43,18 @@ type Settings struct {
 type Resident struct {
 	Coordinators, Processors int
 	Idle                     time.Duration
+	// Lease is how long one launch of the kernel stays. By default that has no end on the CPU.
+	Lease time.Duration
+}
+
+// Call is runtime.CallInfo.
+type Call struct {
+	Query                     string
+	Duration, Queued, Loading time.Duration
+	Rows                      int
+	Reruns                    int
+	Resident                  bool
+	Err                       error
 }
 
 // Stats describe one call.

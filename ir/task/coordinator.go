@@ -22,15 +22,13 @@ type coordinator struct {
 	// These are sets of slots in the current wave: those to run here, those in the queue, and those of the latter
 	// that may have chunks left.
 	solo, queued, open kernel.U32
-	// These count tasks for the reply.
-	soloTasks, postedTasks kernel.U32
 }
 
 func (q *queue) newCoordinator(tickets kernel.Ptr, coordinators kernel.U32) *coordinator {
 	zero := func() kernel.U32 { return q.B.U32(0).Var() }
 	return &coordinator{
 		queue: q, tickets: tickets, hasWorkers: q.B.Blocks().Gt(coordinators),
-		resume: zero(), solo: zero(), queued: zero(), open: zero(), soloTasks: zero(), postedTasks: zero(),
+		resume: zero(), solo: zero(), queued: zero(), open: zero(),
 	}
 }
 
@@ -43,8 +41,8 @@ func (c *coordinator) receive(mailbox kernel.Ptr, factBytes int, paramsAt kernel
 		run{c.requestWord(c.wordFacts()), request, factBytes})
 }
 
-// start completes the frame of a request that has been received.
-func (c *coordinator) start(mailbox, control kernel.Ptr) {
+// reset prepares all of the frame that does not depend on the request.
+func (c *coordinator) reset(mailbox, control kernel.Ptr) {
 	b := c.B
 	word := b.Lane().Var()
 	b.Loop("clear_state", func(loop *kernel.Label) {
@@ -52,14 +50,23 @@ func (c *coordinator) start(mailbox, control kernel.Ptr) {
 		b.At(c.state).Index(word, wordBytes).Store(b.U64(0))
 		word.Set(word.Plus(kernel.WarpSize))
 	})
-	b.SyncWarp()
 	b.If(b.Lane().Is(0), func() {
 		c.requestWord(wordMailbox).Store(mailbox.Addr())
 		c.requestWord(wordControl).Store(control.Addr())
 		control.Plus(controlAsked).Relaxed().Store(b.U64(0))
-		c.Epoch.Set(c.Request(abi.RequestEpoch))
 	})
+}
+
+// start completes the frame, once it has been reset and the request received.
+func (c *coordinator) start() {
+	b := c.B
 	b.SyncWarp()
+	b.If(b.Lane().Is(0), func() { c.Epoch.Set(c.Request(abi.RequestEpoch)) })
+}
+
+// count adds a task to one of the counts in the reply.
+func (c *coordinator) count(tasks Var) {
+	c.B.If(c.B.Lane().Is(0), func() { kernel.AtomicAdd(tasks.Change().Relaxed(), c.B.U32(1)) })
 }
 
 // decide finds the block's next order. The tasks of a wave that are for the queue go there first, so that they
@@ -148,11 +155,10 @@ func (c *coordinator) startWave(stop *kernel.Label) {
 		work := at.Plus(slotItems).U64().Min(b.U64(1 << 32)).Mul(at.Plus(slotCost).U32().U64())
 		b.IfElse(work.Le(limit), func() {
 			c.solo.Set(c.solo.Or(bit))
-			c.soloTasks.Set(c.soloTasks.Plus(1))
 		}, func() {
+			c.count(c.postedTasks)
 			c.post(c.tickets, slot)
 			c.queued.Set(c.queued.Or(bit))
-			c.postedTasks.Set(c.postedTasks.Plus(1))
 		})
 		sorted.BreakIf(ready.Is(0))
 	})
@@ -164,26 +170,27 @@ func (c *coordinator) startWave(stop *kernel.Label) {
 func (c *coordinator) runHere(slot kernel.U32, o order) {
 	b := c.B
 	b.Comment("run a small task here")
+	c.count(c.soloTasks)
 	items := c.slot(slot).Plus(slotItems).U32()
 	b.If(b.Lane().Is(0), func() { c.slot(slot).Plus(slotShare).Store(c.warpShare(items).U64()) })
 	o.set(orderBlock, slot, b.U32(0))
 	b.If(items.Le(b.U32(kernel.WarpSize)), func() { o.kind.Set(b.U32(orderWarp)) })
 }
 
-// reply runs in one thread.
+// reply sends the first words of the state. Each store across the bus takes its time, so the warp makes one of them all.
 func (c *coordinator) reply(mailbox kernel.Ptr, call kernel.U64) {
-	b := c.B
+	b, lane := c.B, c.B.Lane()
 	b.Comment("reply")
-	reply, status := mailbox.Plus(abi.MailboxReply).Relaxed().System(), c.status.Get()
-	arriving := status.Is(abi.CodeDone).And(c.Arriving.U32().IsNot(0))
-	words := [abi.ReplyWords]kernel.U64{
-		abi.ReplyCode: kernel.Select(arriving, b.U64(abi.CodeArriving), status), abi.ReplyRows: c.Rows.Get(), abi.ReplyDemand: c.demand.Get(),
-		abi.ReplyEpoch: c.Epoch.Get(), abi.ReplySolo: c.soloTasks.U64(), abi.ReplyPosted: c.postedTasks.U64(),
-		abi.ReplyFaults: c.Faults.Get(),
-	}
-	for i := abi.ReplyCall + 1; i < abi.ReplyWords; i++ {
-		reply.Plus(wordBytes * i).Store(words[i])
-	}
-	b.If(arriving.Not(), func() { b.Fence(kernel.System) }) // pairs with the host's load of the call's number
-	reply.Plus(wordBytes * abi.ReplyCall).Store(call)
+	reply := mailbox.Plus(abi.MailboxReply).Relaxed().System()
+	arriving := c.status.U32().Is(abi.CodeDone).And(c.Arriving.U32().IsNot(0))
+	word := b.At(c.state).Index(lane.Mask(abi.ReplyWords-1), wordBytes).U64()
+	word = kernel.Select(lane.Is(abi.ReplyCall), call, kernel.Select(arriving.And(lane.Is(abi.ReplyCode)), b.U64(abi.CodeArriving), word))
+	b.If(lane.Below(abi.ReplyWords).And(arriving.Or(lane.IsNot(abi.ReplyCall))), func() { reply.Index(lane, wordBytes).Store(word) })
+	b.If(arriving.Not(), func() {
+		b.SyncWarp()
+		b.If(lane.Is(0), func() {
+			b.Fence(kernel.System) // pairs with the host's load of the call's number
+			reply.Plus(wordBytes * abi.ReplyCall).Store(call)
+		})
+	})
 }

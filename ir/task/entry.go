@@ -56,45 +56,69 @@ func (q *queue) entry(name string, argNames [3]string, start func(leader kernel.
 		q.profiler.block(log, func() kernel.Bool {
 			leader := b.Thread().Below(kernel.WarpSize)
 			role := start(leader, args)
-			b.Loop("serve", func(serve *kernel.Label) { q.serveOrder(leader, role, board, serve) })
+			q.serveOrders(leader, role, board)
 			return role.coordinating
 		})
 	})
 	return f
 }
 
-// serveOrder has the first warp find an order, and the block carry it out.
-func (q *queue) serveOrder(leader kernel.Bool, role roles, board kernel.Ptr, stop *kernel.Label) {
+// serveOrders is the loop of a block, whose turns are of two kinds that alternate. In one, the first warp finds orders and
+// carries out those that are for it alone, until it has one for the block. In the other, all warps carry that out.
+//
+// Every thread reaches the one barrier once a turn, under no condition, as an aligned barrier requires. Both kinds of turn
+// call the tasks from one place, so that the assembler makes one copy of each.
+func (q *queue) serveOrders(leader kernel.Bool, role roles, board kernel.Ptr) {
 	b := q.B
-	o := order{b.U32(orderStop).Var(), b.U32(0).Var(), b.U32(0).Var()}
-	b.If(leader, func() {
-		b.IfElse(role.coordinating, func() {
-			b.Place("coordinator")
-			b.Comment("---- COORDINATOR: find the next thing to run ----")
-			role.coordinate(o)
+	o, deciding := order{b.U32(orderStop).Var(), b.U32(0).Var(), b.U32(0).Var()}, b.Bool(true).Var()
+	timer := q.profiler.newOrderTimer(o, func() kernel.U32 { return q.slot(o.slot).Plus(slotTask).U32() })
+	b.Loop("serve", func(serve *kernel.Label) {
+		b.If(leader.Or(deciding.Not()), func() {
+			b.Loop("order", func(turn *kernel.Label) {
+				b.If(deciding, func() {
+					q.findOrder(role, o)
+					b.If(o.kind.IsNot(orderWarp), func() {
+						b.Comment("---- BOTH: pass the order on to the block ----")
+						b.If(b.Lane().Is(0), func() {
+							board.Store(o.kind)
+							board.Plus(4).Store(o.slot)
+							board.Plus(8).Store(o.chunk)
+						})
+						turn.Break()
+					})
+					b.SyncWarp()
+				})
+				timer.start()
+				q.execute(o.kind, o.slot, o.chunk)
+				turn.BreakUnless(deciding)
+				b.SyncWarp()
+				timer.stop(func() {})
+			})
+		})
+		b.Barrier()
+		b.IfElse(deciding, func() {
+			o.kind.Set(board.U32())
+			serve.BreakIf(o.kind.Is(orderStop))
+			o.slot.Set(board.Plus(4).U32())
+			o.chunk.Set(board.Plus(8).U32())
 		}, func() {
-			b.Place("worker")
-			b.Comment("---- WORKER: wait for a chunk, or for the end ----")
-			role.work(o)
+			timer.stop(func() { b.If(o.kind.Is(orderChunk).And(b.Thread().Is(0)), func() { q.complete(o.slot) }) })
 		})
-		b.Comment("---- BOTH: pass the order on to the block ----")
-		b.If(b.Lane().Is(0), func() {
-			board.Store(o.kind)
-			board.Plus(4).Store(o.slot)
-			board.Plus(8).Store(o.chunk)
-		})
+		deciding.Set(deciding.Not())
 	})
-	// The other warps wait here through any number of orders that the first runs alone.
-	sync := func() { b.IfElse(o.kind.Is(orderWarp), b.SyncWarp, b.Barrier) }
-	sync()
-	o.kind.Set(board.U32())
-	stop.BreakIf(o.kind.Is(orderStop))
-	o.slot.Set(board.Plus(4).U32())
-	q.profiler.order(o, func() kernel.U32 { return q.slot(o.slot).Plus(slotTask).U32() }, func() {
-		q.execute(o.kind, o.slot, board.Plus(8).U32())
-		sync()
+}
+
+func (q *queue) findOrder(role roles, o order) {
+	b := q.B
+	o.set(orderStop, b.U32(0), b.U32(0))
+	b.IfElse(role.coordinating, func() {
+		b.Place("coordinator")
+		b.Comment("---- COORDINATOR: find the next thing to run ----")
+		role.coordinate(o)
 	}, func() {
-		b.If(o.kind.Is(orderChunk).And(b.Thread().Is(0)), func() { q.complete(o.slot) })
+		b.Place("worker")
+		b.Comment("---- WORKER: wait for a chunk, or for the end ----")
+		role.work(o)
 	})
 }
 

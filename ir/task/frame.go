@@ -22,7 +22,7 @@ type frame struct {
 	// status is a reply code. The first failure sets it.
 	status, demand Var
 	// These go into the reply.
-	Rows, Epoch, Faults Var
+	Rows, Epoch, Faults, soloTasks, postedTasks Var
 	// Arriving, unless zero, turns abi.CodeDone into abi.CodeArriving.
 	Arriving Var
 	// slots is the first word of those that describe the current wave.
@@ -40,8 +40,9 @@ const wordBytes = 8
 func (g *Graph) initFrame(params int) {
 	g.params = params
 	g.fitRequest()
-	g.status, g.demand = g.NewUnorderedVar("status"), g.NewUnorderedVar("bytes demanded")
-	g.Rows, g.Epoch, g.Faults, g.Arriving = g.NewVar("result rows"), g.NewVar("epoch"), g.NewVar("faults"), g.NewVar("arriving")
+	// The words lie as those of a reply do, so that a warp can send them in one store.
+	g.Arriving, g.status, g.Rows, g.demand = g.NewVar("arriving"), g.NewUnorderedVar("status"), g.NewVar("result rows"), g.NewUnorderedVar("bytes demanded")
+	g.Epoch, g.soloTasks, g.postedTasks, g.Faults = g.NewVar("epoch"), g.NewUnorderedVar("tasks run here"), g.NewUnorderedVar("tasks posted"), g.NewVar("faults")
 	g.slots = g.reserve("slot", maxWidth*slotBytes)
 }
 

@@ -11,10 +11,8 @@ func (q *queue) launched(leader kernel.Bool, args [3]kernel.U64) roles {
 	c := q.newCoordinator(tickets, b.U32(1))
 	c.choose = func(body func(*Graph)) { body(q.Graph) }
 	c.end = func(stop *kernel.Label) {
-		b.If(b.Lane().Is(0), func() {
-			control.Plus(controlStop).Relaxed().Store(call)
-			c.reply(mailbox, call)
-		})
+		b.If(b.Lane().Is(0), func() { control.Plus(controlStop).Relaxed().Store(call) })
+		c.reply(mailbox, call)
 		stop.Break()
 	}
 
@@ -26,7 +24,8 @@ func (q *queue) launched(leader kernel.Bool, args [3]kernel.U64) roles {
 		elected.Set(previous.Ne(call).InAnyLane())
 		b.If(elected, func() {
 			c.receive(mailbox, q.factBytes(), b.U32(uint32(q.factBytes())))
-			c.start(mailbox, control)
+			c.reset(mailbox, control)
+			c.start()
 		})
 	})
 

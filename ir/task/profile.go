@@ -105,21 +105,39 @@ func (p *profiler) step(kind abi.EventKind, code func()) {
 	p.write(event{start: start, end: b.Nanoseconds(), in: b.U64(0), out: b.U64(0), kind: p.kind(kind), task: b.U32(0), wave: p.wave.U32()})
 }
 
-// order wraps a block's work on an order, which must end with a barrier, and what it does to report that.
-func (p *profiler) order(o order, task func() kernel.U32, work, report func()) {
+// orderTimer logs a block's work on its orders. Its methods generate nothing if it is nil.
+type orderTimer struct {
+	*profiler
+	order   order
+	task    func() kernel.U32
+	started kernel.U64
+}
+
+func (p *profiler) newOrderTimer(o order, task func() kernel.U32) *orderTimer {
 	if p == nil {
-		work()
+		return nil
+	}
+	return &orderTimer{p, o, task, p.g.B.U64(0).Var()}
+}
+
+func (t *orderTimer) start() {
+	if t != nil {
+		t.started.Set(t.g.B.Nanoseconds())
+	}
+}
+
+// stop comes after the barrier that ends the work. It wraps what the block does to report that.
+func (t *orderTimer) stop(report func()) {
+	if t == nil {
 		report()
 		return
 	}
-	b := p.g.B
-	start := b.Nanoseconds()
-	work()
+	p, b := t.profiler, t.g.B
 	end := b.Nanoseconds()
 	report() // first, so that the coordinator does not wait for the log
 	b.If(b.Thread().Is(0), func() {
-		kind := kernel.Select(o.kind.Is(orderChunk), p.kind(abi.EventChunk), p.kind(abi.EventSolo))
-		p.write(event{start, end, b.At(p.rowCounts).U64(), b.At(p.rowCounts).Plus(wordBytes).U64(), kind, task(), p.wave.U32()})
+		kind := kernel.Select(t.order.kind.Is(orderChunk), p.kind(abi.EventChunk), p.kind(abi.EventSolo))
+		p.write(event{t.started, end, b.At(p.rowCounts).U64(), b.At(p.rowCounts).Plus(wordBytes).U64(), kind, t.task(), p.wave.U32()})
 		p.clearRowCounts()
 	})
 }

@@ -29,6 +29,7 @@ func (r *Resident) NewGraph(params int) *Graph {
 // The header of a resident kernel's control block. Each coordinator's own part is laid out as for a launch, but its
 // tickets are here with the others', so that a worker reads those of eight coordinators at once.
 const (
+	// The counts of blocks that have arrived, and of coordinators that have left, go on from launch to launch.
 	residentArrived = 0
 	residentLeft    = cacheLine
 	residentTickets = 2 * cacheLine
@@ -45,7 +46,7 @@ func (r *Resident) Build(entry string) (*kernel.Module, *abi.Resident, error) {
 		g.fillAdvance(schedules[i], &queue{g, width})
 	}
 	s := &server{queue: &queue{r.graphs[0], width}, graphs: r.graphs}
-	module, err := r.finish(s.entry(entry, [3]string{"posts", "control", "coordinators"}, s.serve))
+	module, err := r.finish(s.entry(entry, [3]string{"channels", "control", "launch_and_coordinators"}, s.serve))
 	return module, &abi.Resident{Version: abi.Version, Entry: entry, ChannelBytes: s.channelBytes(), ControlBytes: s.controlBytes()}, err
 }
 
@@ -66,25 +67,25 @@ func (s *server) partsOf(control kernel.Ptr, coordinator kernel.U32) (tickets, o
 
 func (s *server) serve(leader kernel.Bool, args [3]kernel.U64) roles {
 	b := s.B
-	control, coordinators := kernel.PtrTo(kernel.Global, args[1]), args[2].U32()
+	control, coordinators, launch := kernel.PtrTo(kernel.Global, args[1]), args[2].U32(), args[2].Shr(32).U32()
 	place := b.U32(0).Var()
 	b.If(leader, func() {
 		b.Comment("the first blocks to arrive coordinate")
 		b.If(b.Lane().Is(0), func() { place.Set(kernel.AtomicAdd(control.Plus(residentArrived), b.U32(1))) })
-		place.Set(place.FromLane(b.U32(0)))
+		place.Set(place.FromLane(b.U32(0)).Sub(launch.Mul(b.Blocks())))
 	})
 	tickets, own := s.partsOf(control, place)
 	d := &residentCoordinator{
-		coordinator: s.newCoordinator(tickets, coordinators), server: s, own: own, left: control.Plus(residentLeft),
+		coordinator: s.newCoordinator(tickets, coordinators), server: s, own: own, left: control.Plus(residentLeft), launch: launch,
 		channel: kernel.PtrTo(kernel.Global, args[0]).Index(place, s.channelBytes()),
 		rung:    b.U64(0).Var(), busy: b.Bool(false).Var(), warm: b.Bool(false).Var(),
 	}
 	d.begin, d.choose, d.end = d.listen, d.chooseGraph, d.finish
-	return roles{place.Lt(coordinators), d.decide, func(o order) { s.work(control, coordinators, o) }}
+	return roles{place.Lt(coordinators), d.decide, func(o order) { s.work(control, coordinators, launch, o) }}
 }
 
 // work waits for a chunk of any coordinator, or until all have left.
-func (s *server) work(control kernel.Ptr, coordinators kernel.U32, o order) {
+func (s *server) work(control kernel.Ptr, coordinators, launch kernel.U32, o order) {
 	b := s.B
 	lane, tickets := b.Lane(), coordinators.Times(maxWidth)
 	b.Loop("await", func(await *kernel.Label) {
@@ -101,7 +102,7 @@ func (s *server) work(control kernel.Ptr, coordinators kernel.U32, o order) {
 				s.take(theirs, own, chosen.Mask(maxWidth-1), o, await)
 			})
 		})
-		await.BreakIf(left.Eq(coordinators).InAnyLane())
+		await.BreakIf(left.Eq(launch.Plus(1).Mul(coordinators)).InAnyLane())
 		b.Sleep(pollPause)
 	})
 }

@@ -10,6 +10,8 @@ type residentCoordinator struct {
 	*coordinator
 	server             *server
 	channel, own, left kernel.Ptr
+	// launch is the number of this one.
+	launch kernel.U32
 	// rung is the first word of the doorbell that was last answered, or is being.
 	rung kernel.U64
 	// busy is set during a request, and warm once there has been one, which is still in the frame.
@@ -34,12 +36,22 @@ const eagerPolls = 16
 func (d *residentCoordinator) listen(stop *kernel.Label) {
 	b, lane := d.B, d.B.Lane()
 	b.If(d.busy.Not(), func() {
+		b.SyncWarp() // all lanes have finished with the last request's frame
+		d.reset(d.mailbox(), d.own)
+		d.resume.Set(b.U32(0))
+		d.queued.Set(b.U32(0))
 		b.Comment("wait for the doorbell")
-		answered := d.mailbox().Plus(abi.MailboxReply + wordBytes*abi.ReplyCall).Relaxed().System()
-		b.If(d.warm.Not(), func() { d.rung.Set(answered.U64().FromLane(b.U32(0))) })
+		b.If(d.warm.Not(), func() {
+			b.If(lane.Is(0), func() { d.mailbox().Plus(abi.MailboxStarted).Relaxed().System().Store(d.launch.U64().Plus(1)) })
+			d.rung.Set(d.mailbox().Plus(abi.MailboxReply + wordBytes*abi.ReplyCall).Relaxed().System().U64().FromLane(b.U32(0)))
+		})
 		word, isPatch, polls := b.U64(0).Var(), b.Bool(false).Var(), b.U32(0).Var()
 		b.Loop("listen", func(heard *kernel.Label) {
-			word.Set(d.channel.Index(lane, wordBytes).Relaxed().System().U64())
+			word.Set(d.channel.Index(lane.Mask(abi.DoorbellWords-1), wordBytes).Relaxed().System().U64())
+			b.If(lane.Is(abi.DoorbellLease).And(word.U32().Ne(d.launch)).InAnyLane(), func() {
+				b.If(lane.Is(0), func() { kernel.AtomicAdd(d.left, b.U32(1)) })
+				stop.Break()
+			})
 			head := word.FromLane(b.U32(0))
 			isPatch.Set(lane.Minus(1).Lt(doorbellIndex(head)).And(doorbellIndex(head).IsNot(abi.DoorbellReload)))
 			stale := isPatch.And(word.Xor(head).Shr(abi.DoorbellRingShift).IsNot(0))
@@ -49,20 +61,9 @@ func (d *residentCoordinator) listen(stop *kernel.Label) {
 			})
 			b.IfElse(polls.Below(eagerPolls), func() { polls.Set(polls.Plus(1)) }, func() { b.Sleep(pollPause) })
 		})
-		b.If(d.rung.U32().Is(abi.DoorbellLeave), func() {
-			b.If(lane.Is(0), func() {
-				kernel.AtomicAdd(d.left, b.U32(1))
-				answered.Store(d.rung)
-			})
-			stop.Break()
-		})
-		b.SyncWarp() // the first lane has finished with the last request's frame
 		b.IfElse(d.warm.And(doorbellIndex(d.rung).IsNot(abi.DoorbellReload)), func() { d.patch(word, isPatch) }, d.reload)
-		d.start(d.mailbox(), d.own)
+		d.start()
 		b.If(d.Request(abi.RequestInputBytes).IsNot(0), d.acquire)
-		for _, count := range []kernel.U32{d.resume, d.queued, d.soloTasks, d.postedTasks} {
-			count.Set(b.U32(0))
-		}
 		d.busy.Set(b.Bool(true))
 		d.warm.Set(b.Bool(true))
 	})
@@ -91,6 +92,6 @@ func (d *residentCoordinator) reload() {
 }
 
 func (d *residentCoordinator) finish(*kernel.Label) {
-	d.B.If(d.B.Lane().Is(0), func() { d.reply(d.mailbox(), d.rung) })
+	d.reply(d.mailbox(), d.rung)
 	d.busy.Set(d.B.Bool(false))
 }

@@ -4,10 +4,12 @@ package abi
 // that of a launch, by the query's own descriptor. Its three arguments are:
 //
 //   - the channels, one for each coordinator, ChannelBytes apart in mapped host memory;
-//   - the control block, of ResidentHeader bytes and then ControlBytes for each coordinator, all zero;
-//   - the number of coordinators, from 1 to MaxCoordinators. At least as many blocks must be able to run at once.
+//   - the control block, of ResidentHeader bytes and then ControlBytes for each coordinator, zero before the first launch;
+//   - the number of coordinators, from 1 to MaxCoordinators, with the number of the launch in the upper half. Launches
+//     count from 0, and all have the same grid. At least as many blocks as coordinators must be able to run at once.
 //
-// It ends when each coordinator has been told to leave.
+// A coordinator stores the launch's number plus one at MailboxStarted. It leaves, between requests, once the word
+// DoorbellLease of its doorbell is not that number. The kernel ends when all have left.
 type Resident struct {
 	Version string `json:"version"`
 	Entry   string `json:"entry"`
@@ -29,17 +31,19 @@ const (
 // coordinator needs only the one read that finds it. It keeps the last request, and the doorbell lists what has changed.
 // Each word has the ring's number, so a read that overtakes part of the host's writes is noticed and repeated.
 //
-// The host writes the whole request to the mailbox, then a patch to each of the doorbell's words from 1 on, and last
-// word 0. The reply's ReplyCall receives word 0, and a coordinator serves any word 0 that differs from its
+// The host writes the whole request to the mailbox, then a patch to each of the doorbell's words from 1 on, short of
+// DoorbellLease, and last word 0. The reply's ReplyCall receives word 0, and a coordinator serves any word 0 that differs from its
 // ReplyCall, even one that was written before the kernel started. It reads the mailbox for its first request.
 const (
-	DoorbellWords  = 32
+	DoorbellWords  = 16
+	DoorbellLease  = DoorbellWords - 1
+	MailboxStarted = MailboxReply + 8*ReplyWords
 	ChannelMailbox = 8 * DoorbellWords
 )
 
 // The fields of a doorbell's word, from the top: the ring's number, an index, and 32 bits of data.
 //
-// In word 0, the index is the number of patches or DoorbellReload, and the data is the query's number or DoorbellLeave. In
+// In word 0, the index is the number of patches or DoorbellReload, and the data is the query's number. In
 // a patch, the index counts 32-bit halves from the start of the request or, with DoorbellParam added, from the start
 // of its parameters.
 const (
@@ -50,7 +54,6 @@ const (
 	// DoorbellReload makes the coordinator read the whole mailbox. The host must use it for another query than the last.
 	DoorbellReload = DoorbellIndexMask
 	DoorbellParam  = 1 << 11
-	DoorbellLeave  = 1<<32 - 1
 
 	// DoorbellRings is where ring numbers wrap. A stale word must never have the current number, so the host writes all
 	// the words at least once in half as many rings.

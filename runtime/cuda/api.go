@@ -10,6 +10,7 @@ const (
 	cuDriverGetVersion
 	cuGetErrorName
 	cuGetErrorString
+	cuDeviceGetCount
 	cuDeviceGet
 	cuDeviceGetName
 	cuDeviceGetAttribute
@@ -45,6 +46,7 @@ var symbols = [functions]string{
 	cuDriverGetVersion:        "cuDriverGetVersion",
 	cuGetErrorName:            "cuGetErrorName",
 	cuGetErrorString:          "cuGetErrorString",
+	cuDeviceGetCount:          "cuDeviceGetCount",
 	cuDeviceGet:               "cuDeviceGet",
 	cuDeviceGetName:           "cuDeviceGetName",
 	cuDeviceGetAttribute:      "cuDeviceGetAttribute",

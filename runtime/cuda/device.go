@@ -25,17 +25,37 @@ var (
 	errClosed = errors.New("cuda: the device is closed")
 )
 
-// Open opens the first GPU that the process can see; CUDA_VISIBLE_DEVICES chooses among several.
-// The error says what is missing or too old.
+// Open is OpenNumber for the first GPU.
+func Open() (driver.Device, error) { return OpenNumber(0) }
+
+// OpenNumber opens one of the GPUs that the process can see, counting from 0. The error says what is missing or too old.
 //
 // It uses the GPU's primary context, which it shares with other CUDA libraries in the process. It leaves each
 // thread's current context as it was.
-func Open() (driver.Device, error) {
+func OpenNumber(number int) (driver.Device, error) {
 	a, err := library()
 	if err != nil {
 		return nil, err
 	}
-	return open(a)
+	return open(a, number)
+}
+
+// List describes the GPUs that the process can see, by their numbers, and opens none. Those that are too old are among them.
+func List() ([]driver.Info, error) {
+	a, err := library()
+	if err != nil {
+		return nil, err
+	}
+	count, err := a.count()
+	infos := make([]driver.Info, count)
+	for number := range infos {
+		d, err := a.find(number)
+		if d == nil || d.info.Name == "" {
+			return nil, err
+		}
+		infos[number] = d.info
+	}
+	return infos, err
 }
 
 // Adopt opens the GPU of the context that is current on the calling thread, to which the goroutine must be locked.
@@ -63,15 +83,34 @@ type device struct {
 	closed  atomic.Bool
 }
 
-func open(a *api) (driver.Device, error) {
+func (a *api) count() (int, error) {
 	if err := a.start(); err != nil {
-		return nil, err
+		return 0, err
 	}
+	var count int32
+	err := a.call(cuDeviceGetCount, uintptr(unsafe.Pointer(&count)))
+	return int(count), err
+}
+
+// find returns a device without a context. One that cannot run the kernels comes with an error.
+func (a *api) find(number int) (*device, error) {
 	d := &device{api: a}
-	if err := a.call(cuDeviceGet, uintptr(unsafe.Pointer(&d.handle)), 0); err != nil {
+	if err := a.call(cuDeviceGet, uintptr(unsafe.Pointer(&d.handle)), uintptr(number)); err != nil {
 		return nil, err
 	}
-	if err := d.inspect(); err != nil {
+	return d, d.inspect()
+}
+
+func open(a *api, number int) (driver.Device, error) {
+	count, err := a.count()
+	if err != nil {
+		return nil, err
+	}
+	if number < 0 || number >= count {
+		return nil, fmt.Errorf("there is no GPU %d: the process can see %d, numbered from 0", number, count)
+	}
+	d, err := a.find(number)
+	if err != nil {
 		return nil, err
 	}
 	if err := a.call(cuDevicePrimaryCtxRetain, uintptr(unsafe.Pointer(&d.context)), uintptr(d.handle)); err != nil {

@@ -40,7 +40,7 @@ func wantError(t *testing.T, err error, text string) {
 func openMock(t *testing.T) (*mock, driver.Device) {
 	t.Helper()
 	m, a := newMock(t)
-	d := must(open(a))
+	d := must(open(a, 0))
 	m.calls = nil
 	return m, d
 }
@@ -66,7 +66,7 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 	} {
 		m, a := newMock(t)
 		spoil(m)
-		_, err := open(a)
+		_, err := open(a, 0)
 		wantError(t, err, text)
 	}
 	_, err := resolve(func(string) (uintptr, error) { return 0, errors.New("undefined symbol") })

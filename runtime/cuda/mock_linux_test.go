@@ -131,6 +131,7 @@ var mockFunctions = map[string]any{
 	"cuGetErrorString": func(_ uint32, p **byte) uint64 {
 		return plain("text", func(*mock) bool { return set(p, &errorText[0]) })
 	},
+	"cuDeviceGetCount": func(n *int32) uint64 { return plain("count", func(*mock) bool { return set(n, 1) }) },
 	"cuDeviceGet": func(d *int32, ordinal int32) uint64 {
 		return plain("get", func(*mock) bool { return ordinal == 0 && set(d, mockDevice) })
 	},

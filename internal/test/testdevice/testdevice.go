@@ -28,6 +28,8 @@ type Options struct {
 	MemoryLimit     int64
 	// Resident, if set, opens the device in resident mode.
 	Resident *runtime.Resident
+	// More are applied last.
+	More []runtime.Option
 }
 
 // OnGPU reports whether tests run on the GPU.
@@ -93,6 +95,9 @@ func On(t testing.TB, device driver.Device, options Options) *Device {
 			runtime.WithResident(*options.Resident)(s)
 		}
 		s.Observe = func(stats tuning.Stats) { d.last.Store(&stats) }
+		for _, option := range options.More {
+			option(s)
+		}
 	})
 	if err != nil {
 		t.Fatal(err)

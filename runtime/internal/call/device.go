@@ -4,9 +4,11 @@
 //
 //  1. It takes a slot. A device has a few, so only that many calls run at once.
 //  2. It writes a request to the slot's workspace, which is the scratch memory that its calls share in turn.
-//  3. It launches the query's kernel, or passes the request to a resident one, and waits for the reply.
-//  4. If the reply asks for more memory, it grows a region of the workspace and goes back to step 2.
-//  5. It gives back the slot, and returns a Result, which keeps the kernel's output until it is closed.
+//  3. It enters a lane, which keeps long calls from shutting short ones out. If it must wait for one, or for its kernel
+//     to be loaded, it gives back the slot meanwhile.
+//  4. It launches the query's kernel, or passes the request to a resident one, and waits for the reply.
+//  5. If the reply asks for more memory, it grows a region of the workspace and goes back to step 2.
+//  6. It gives back the slot, and returns a Result, which keeps the kernel's output until it is closed.
 package call
 
 import (
@@ -16,11 +18,13 @@ import (
 	"math"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gfqlc/gfqlc/internal/tuning"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
 	"github.com/gfqlc/gfqlc/runtime/internal/failure"
+	"github.com/gfqlc/gfqlc/runtime/internal/gate"
 	"github.com/gfqlc/gfqlc/runtime/internal/memory"
 	"github.com/gfqlc/gfqlc/runtime/internal/module"
 	"github.com/gfqlc/gfqlc/runtime/internal/refcount"
@@ -37,10 +41,17 @@ type Device struct {
 	settings tuning.Settings
 	memory   *memory.Allocator
 	kernels  module.Cache
-	// resident is nil unless the device is in resident mode. residentTakesAll is set if its kernel leaves no processor.
+	// resident is nil unless the device is in resident mode. residentTakesAll is set if its kernel leaves too few
+	// processors for a launch in the main lane.
 	resident         *resident.Manager
 	residentTakesAll bool
 	slots            slots
+	// reserve is the number of processors that launches in the main lane, and a resident kernel, leave free.
+	reserve             int
+	launches, residents lanes
+	// queued counts the calls that wait for a lane.
+	queued atomic.Int64
+	frees  lateFrees
 
 	// operations counts what Close must wait for. Once closed is set, each that ends notifies ended.
 	operations refcount.Counter
@@ -63,22 +74,49 @@ var (
 // Open takes over the settings' Driver, unless it fails.
 func Open(settings tuning.Settings) (*Device, error) {
 	d := &Device{driver: settings.Driver, info: settings.Driver.Info(), settings: settings, ended: make(chan struct{}, 1)}
-	d.settings.Blocks = cmp.Or(settings.Blocks, d.info.Processors)
-	var deferrer memory.Deferrer
+	d.reserve, d.frees.device = reserveOf(d.info.GPU, d.info.Processors), d
+	d.settings.Blocks = cmp.Or(settings.Blocks, d.info.Processors-d.reserve)
 	slots := DefaultSlots
 	if settings.Resident != nil {
-		s := *settings.Resident
-		if s.Coordinators < 1 || s.Coordinators > abi.MaxCoordinators || s.Processors < 0 || s.Idle < 0 {
-			return nil, failure.New(failure.ErrArgument, "resident mode takes 1 to %d coordinators, and no negative setting", abi.MaxCoordinators)
+		var err error
+		if slots, err = d.openResident(*settings.Resident); err != nil {
+			return nil, err
 		}
-		s.Processors = min(cmp.Or(s.Processors, d.settings.Blocks), d.info.Processors)
-		s.Coordinators = min(s.Coordinators, s.Processors)
-		d.resident, d.residentTakesAll = resident.NewManager(d.driver, s, settings.Threads), s.Processors == d.info.Processors
-		deferrer, slots = d.resident, s.Coordinators
 	}
 	d.slots.open(slots)
+	if d.launches = newLanes(gate.New(mainSlots(slots)), d.info.GPU); d.reserve > 0 {
+		d.launches.main = gate.New(1) // the blocks of a second kernel would take the reserve
+	}
+	var deferrer memory.Deferrer
+	if d.resident != nil || d.reserve > 0 {
+		deferrer = &d.frees
+	}
 	d.memory = memory.NewAllocator(d.driver, cmp.Or(settings.MemoryLimit, d.info.Memory, math.MaxInt64), deferrer)
 	return d, nil
+}
+
+// gpuLease keeps other libraries waiting for about 2 ms at most, since a timer may be late by one.
+const gpuLease = 1500 * time.Microsecond
+
+// openResident returns the number of coordinators.
+func (d *Device) openResident(s tuning.Resident) (int, error) {
+	if s.Coordinators < 1 || s.Coordinators > abi.MaxCoordinators || s.Processors < 0 || s.Idle < 0 {
+		return 0, failure.New(failure.ErrArgument, "resident mode takes 1 to %d coordinators, and no negative setting", abi.MaxCoordinators)
+	}
+	usable := d.info.Processors - d.reserve
+	s.Processors = min(cmp.Or(s.Processors, d.settings.Blocks), usable)
+	s.Coordinators = min(s.Coordinators, s.Processors)
+	if d.info.GPU {
+		s.Lease = cmp.Or(s.Lease, gpuLease)
+	}
+	if d.residentTakesAll = s.Processors == usable; d.reserve > 0 {
+		if d.residentTakesAll = usable-s.Processors < usable/4; !d.residentTakesAll {
+			d.settings.Blocks = min(d.settings.Blocks, usable-s.Processors)
+		}
+	}
+	d.residents = newLanes(gate.New(mainSlots(s.Coordinators)), d.info.GPU)
+	d.resident = resident.NewManager(d.driver, s, d.settings.Threads, d.residents.main)
+	return s.Coordinators, nil
 }
 
 // Info describes the device.

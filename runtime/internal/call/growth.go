@@ -27,9 +27,9 @@ func (w *workspace) allocateScratch(out *Result) error {
 		mapped bool
 	}{
 		{&w.input, smallRegion, true},
-		{&out.Region, d.firstSize(d.settings.Output, 4<<20, 256<<10, 64), out.placement == OnHost},
-		{&w.heap, d.firstSize(d.settings.Heap, 32<<20, 1<<20, 32), false},
-		{&w.arena, d.firstSize(d.settings.Arena, 256<<20, 8<<20, 8), false},
+		{&out.Region, w.firstSize(d.settings.Output, 4<<20, 256<<10, 64), out.placement == OnHost},
+		{&w.heap, w.firstSize(d.settings.Heap, 32<<20, 1<<20, 32), false},
+		{&w.arena, w.firstSize(d.settings.Arena, 256<<20, 8<<20, 8), false},
 	} {
 		if first.region.Size == 0 {
 			if err := w.resize(first.region, min(first.size, smallRegion), first.size, first.mapped); err != nil {
@@ -42,12 +42,12 @@ func (w *workspace) allocateScratch(out *Result) error {
 
 // firstSize returns the setting if there is one, else the default for the kind of device, cut down to a share of the
 // free memory.
-func (d *Device) firstSize(setting, gpu, cpu int, share int64) int {
+func (w *workspace) firstSize(setting, gpu, cpu int, share int64) int {
 	size := cpu
-	if d.info.GPU {
+	if w.device.info.GPU {
 		size = gpu
 	}
-	return cmp.Or(setting, int(max(smallRegion, min(int64(size), d.memory.Room()/share))))
+	return cmp.Or(setting, int(max(smallRegion, min(int64(size), w.room()/share))))
 }
 
 const (
@@ -61,26 +61,29 @@ const (
 	beyondAnyDevice = 1 << 50
 )
 
-// startCall gives a call its first window. If the last one had to take smaller windows, it enlarges the arena too.
-func (w *workspace) startCall() error {
+// startCall gives a call its quota and its first window. If the last one had to take smaller windows, it enlarges the arena too.
+func (w *workspace) startCall(p *prepared) error {
+	if err := w.startQuota(p); err != nil {
+		return err
+	}
 	d, cramped := w.device, w.cramped
 	w.window, w.cramped = uint64(cmp.Or(d.settings.Window, cpuWindow)), false
 	if d.info.GPU {
 		w.window = uint64(cmp.Or(d.settings.Window, gpuWindow))
 	}
-	if !cramped || w.arena.Size == 0 || d.isPlenty(&w.arena) {
+	if !cramped || w.size(&w.arena) == 0 || w.isPlenty(&w.arena) {
 		return nil
 	}
-	return w.resize(&w.arena, w.arena.Size, 2*w.arena.Size, false)
+	return w.resize(&w.arena, w.size(&w.arena), 2*w.size(&w.arena), false)
 }
 
 // isPlenty reports whether a region is as large as windows are worth.
-func (d *Device) isPlenty(r *memory.Region) bool {
+func (w *workspace) isPlenty(r *memory.Region) bool {
 	plenty := int64(cpuPlenty)
-	if d.info.GPU {
+	if w.device.info.GPU {
 		plenty = gpuPlenty
 	}
-	return int64(2*r.Size) > min(plenty, (d.memory.Room()+int64(r.Size))/4)
+	return int64(2*w.size(r)) > min(plenty, (w.room()+int64(w.size(r)))/4)
 }
 
 func asksForMemory(code uint64) bool {
@@ -89,7 +92,7 @@ func asksForMemory(code uint64) bool {
 
 // satisfy answers a reply that asksForMemory, so that the query can run again.
 func (w *workspace) satisfy(p *prepared, reply []uint64, out *Result) error {
-	d, code, demand, estimate := w.device, reply[abi.ReplyCode], reply[abi.ReplyDemand], min(reply[abi.ReplyEstimate], beyondAnyDevice)
+	code, demand, estimate := reply[abi.ReplyCode], reply[abi.ReplyDemand], min(reply[abi.ReplyEstimate], beyondAnyDevice)
 	var step abi.Step
 	if at := reply[abi.ReplyStep]; at < uint64(len(p.Steps)) {
 		step = p.Steps[at]
@@ -101,19 +104,19 @@ func (w *workspace) satisfy(p *prepared, reply []uint64, out *Result) error {
 	case abi.CodeNeedOutput:
 		r, mapped = &out.Region, out.placement == OnHost
 	}
-	need, available := int64(min(max(demand, uint64(r.Size)+abi.ObjectAlign), beyondAnyDevice)), d.memory.Room()+int64(r.Size)
+	need, available := int64(min(max(demand, uint64(w.size(r))+abi.ObjectAlign), beyondAnyDevice)), w.room()+int64(w.size(r))
 	mayGrow := code != abi.CodeNeedWindow && need <= available
 	mayShrink := w.window > 1 && (code == abi.CodeNeedWindow || step.InWindow && (code == abi.CodeNeedArena || code == abi.CodeNeedHeap))
 	switch {
-	case mayShrink && (!mayGrow || w.window > windowShrink*windowShrink && d.isPlenty(r)):
+	case mayShrink && (!mayGrow || w.window > windowShrink*windowShrink && w.isPlenty(r)):
 		w.window = max(w.window/windowShrink, 1)
 		return nil
 	case code == abi.CodeNeedWindow, code == abi.CodeTooManyRecords && mayGrow:
 		step.Kind, step.Message = abi.FaultLimit, fmt.Sprintf("%s would hold more than %d rows at once", step.Message, abi.MaxRecords)
 		return &Fault{p.Name, step.Fault}
-	case !mayGrow && r != &w.arena && need <= available+int64(w.arena.Size/2):
+	case !mayGrow && r != &w.arena && need <= available+int64(w.size(&w.arena)/2):
 		// The arena grows on guesses, and may do with less. It never takes memory back, so this ends.
-		spare := w.arena.Size - int(max(need-available, int64(w.arena.Size/8)))
+		spare := w.size(&w.arena) - int(max(need-available, int64(w.size(&w.arena)/8)))
 		if err := w.resize(&w.arena, spare/2, spare, false); err != nil {
 			return err
 		}
@@ -130,13 +133,20 @@ func (w *workspace) satisfy(p *prepared, reply []uint64, out *Result) error {
 
 // grow enlarges a region that proved too small. A demand is only a lower bound, hence the margin and the doubling.
 func (w *workspace) grow(r *memory.Region, demand, estimate uint64, mapped bool) error {
-	need := max(int(min(demand, beyondAnyDevice)), r.Size+1)
-	likely := int(min(estimate+estimate/8, mostGrowth*uint64(r.Size)))
-	return w.resize(r, need, max(need+need/4, 2*r.Size, likely), mapped)
+	need := max(int(min(demand, beyondAnyDevice)), w.size(r)+1)
+	likely := int(min(estimate+estimate/8, mostGrowth*uint64(w.size(r))))
+	return w.resize(r, need, max(need+need/4, 2*w.size(r), likely), mapped)
 }
 
-// resize frees a region and allocates another: of want bytes if it can, and of at least need.
+// resize gives a region want bytes if it can, and at least need. It keeps none of the contents.
 func (w *workspace) resize(r *memory.Region, need, want int, mapped bool) error {
+	if part := w.part(r); part != nil {
+		return w.resizeWithin(part, r, need, want, mapped)
+	}
+	return w.reallocate(r, need, want, mapped)
+}
+
+func (w *workspace) reallocate(r *memory.Region, need, want int, mapped bool) error {
 	return w.detach(func(ctx context.Context) error {
 		if err := w.awaitLaunch(); err != nil {
 			return err
@@ -151,12 +161,7 @@ func replace(ctx context.Context, allocator *memory.Allocator, r *memory.Region,
 		return err
 	}
 	need = abi.Align(max(need, 1))
-	// Near the limit an eighth stays free for the other regions, unless this one can grow in no other way.
-	if room := allocator.Room(); int64(want) > room {
-		if want = int(room - room/8); want <= old+old/16 {
-			want = int(room)
-		}
-	}
+	want = fit(want, old, allocator.Room())
 	for size := max(need, want&^(abi.ObjectAlign-1)); ; size = abi.Align(need + (size-need)/2) {
 		var err error
 		*r, err = allocator.Alloc(ctx, size, mapped)
@@ -165,4 +170,16 @@ func replace(ctx context.Context, allocator *memory.Allocator, r *memory.Region,
 			return err
 		}
 	}
+}
+
+// fit cuts the wanted size of a region down to the room. An eighth then stays free for the other regions, unless this
+// one can grow in no other way.
+func fit(want, old int, room int64) int {
+	if int64(want) <= room {
+		return want
+	}
+	if most := int(room - room/8); most > old+old/16 {
+		return most
+	}
+	return int(room)
 }

@@ -5,17 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
+	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/driver"
 	"github.com/gfqlc/gfqlc/runtime/internal/module"
-	"github.com/gfqlc/gfqlc/runtime/internal/refcount"
 	"github.com/gfqlc/gfqlc/runtime/internal/resident"
 )
 
 // execute has the device serve the request in the mailbox, and returns the words of its reply.
-func (w *workspace) execute(ctx context.Context, q *module.Query, p *prepared, out *Result) ([]uint64, error) {
-	served, err := w.askResident(ctx, q, p, out)
-	if err == nil && !served {
+func (w *workspace) execute(ctx context.Context, q *module.Query, p *prepared, out *Result) (_ []uint64, err error) {
+	w.outstayed.Store(false)
+	if w.served, err = w.askResident(ctx, q, p, out); err == nil && !w.served {
 		err = w.launch(ctx, q, p, out)
 	}
 	if err != nil {
@@ -36,28 +38,38 @@ func (w *workspace) keepEpoch(p *prepared) {
 // askResident sends the request to the resident kernel, if that can serve it. A result that stays on the device needs
 // a launch, whose end orders it for other streams.
 func (w *workspace) askResident(ctx context.Context, q *module.Query, p *prepared, out *Result) (served bool, err error) {
-	manager, entry := w.device.resident, q.ResidentEntry()
-	if manager == nil || entry == nil || out.placement != OnHost {
+	d := w.device
+	manager, entry := d.resident, q.ResidentEntry()
+	if manager == nil || entry == nil || out.placement != OnHost || w.pass.lanes == &d.launches {
 		return false, nil
 	}
-	kernel, err := manager.Enter(ctx, entry.Kernel, w.slot.stripe())
+	kernel := manager.TryEnter(entry.Kernel, w.slot.stripe())
 	if kernel == nil {
-		return false, err
+		// Rather than wait for a launch that has the kernel parked, a call is launched too, if that is likely to be quicker.
+		impatient := d.kernelOf(q, p) != nil || d.launches.main.HeldFor() > d.launches.brief
+		if kernel, err = manager.Enter(ctx, entry.Kernel, w.slot.stripe(), impatient); kernel == nil {
+			return false, err
+		}
 	}
 	defer func() {
 		if w.awaitAbandoned == nil {
 			manager.Leave(w.slot.stripe())
 		}
 	}()
+	if err := w.admit(&d.residents, q.Expected() < d.residents.brief, true); err != nil {
+		return false, err
+	}
 	channel := kernel.Channel(w.slot.number)
 	request := w.allowCancel(channel.Mailbox())
 	defer w.forbidCancel()
-	if err := w.device.interrupted(ctx); err != nil {
+	if err := d.interrupted(ctx); err != nil {
 		return false, err
 	}
 	pending := expectReply(channel.Mailbox(), p, out)
 	pending.call = channel.Send(entry.Number, w.mailbox.Words()[abi.MailboxRequest/8:p.requestBytes/8], abi.RequestWords+len(p.bindings))
-	if err := w.poll(ctx, kernel, request, &pending); err != nil {
+	start := time.Now()
+	kernel.RenewIfOverdue(start)
+	if err := w.poll(ctx, start, kernel, request, &pending); err != nil {
 		return false, w.failResident(err, kernel, p, pending)
 	}
 	copy(w.reply()[1:], pending.reply[1:])
@@ -72,7 +84,7 @@ func (w *workspace) failResident(err error, kernel *resident.Kernel, p *prepared
 		return fmt.Errorf("running query `%s`: %w", p.Name, kernel.Check(err))
 	}
 	w.awaitAbandoned = func() {
-		w.failed = kernel.Check(w.poll(context.Background(), kernel, anyRequest, &pending)) != nil
+		w.failed = kernel.Check(w.poll(context.Background(), time.Now(), kernel, anyRequest, &pending)) != nil
 		copy(w.reply()[1:], pending.reply[1:])
 		w.keepEpoch(p)
 		w.device.resident.Leave(w.slot.stripe())
@@ -80,20 +92,59 @@ func (w *workspace) failResident(err error, kernel *resident.Kernel, p *prepared
 	return err
 }
 
-// launch runs the query's own kernel.
+// errMustLoad says that a call must give up its slot while its kernel is loaded.
+var errMustLoad = errors.New("the kernel is not loaded")
+
+// launch runs the query's own kernel: with all the blocks that it may have in the main lane, and with one in another.
 func (w *workspace) launch(ctx context.Context, q *module.Query, p *prepared, out *Result) error {
 	d := w.device
-	if p.kernel.Load() == nil {
-		if err := w.detach(func(ctx context.Context) error { return d.loadKernel(ctx, q, p) }); err != nil {
-			return err
-		}
+	kernel := d.kernelOf(q, p)
+	if kernel == nil {
+		return errMustLoad
 	}
-	if d.residentTakesAll {
+	// On a GPU one block is all that the express lane has, so it is only for queries that have needed no workers.
+	brief := q.Expected() == 0 || d.reserve == 0 && q.Expected() < d.launches.brief
+	if err := w.admit(&d.launches, brief, d.residentTakesAll && d.reserve > 0 && d.resident.Serving()); err != nil {
+		return err
+	}
+	if d.residentTakesAll && (w.pass.isMain() || d.reserve == 0) {
 		if err := d.resident.Pause(ctx, w.slot.stripe()); err != nil {
 			return err
 		}
-		defer d.resident.Leave(w.slot.stripe())
+		defer d.resident.Resume(w.slot.stripe())
 	}
+	switch {
+	case !w.pass.isMain():
+		return w.runKernel(ctx, q, p, out, kernel, 1)
+	case d.reserve == 0:
+		return w.runKernel(ctx, q, p, out, kernel, d.settings.Blocks)
+	}
+	d.frees.running.Store(true)
+	err := w.runKernel(ctx, q, p, out, kernel, d.settings.Blocks)
+	return w.freeLate(d.frees.end(), err)
+}
+
+// freeLate does the frees that have waited for a launch, and passes its error on. Theirs would be of no use to the caller.
+func (w *workspace) freeLate(frees []func() error, err error) error {
+	if len(frees) == 0 {
+		return err
+	}
+	release := func(context.Context) error {
+		_ = w.device.frees.release(frees...)
+		return nil
+	}
+	if await := w.awaitAbandoned; await != nil {
+		w.awaitAbandoned = func() {
+			await()
+			_ = release(context.Background())
+		}
+		return err
+	}
+	return cmp.Or(w.detach(release), err)
+}
+
+func (w *workspace) runKernel(ctx context.Context, q *module.Query, p *prepared, out *Result, kernel driver.Kernel, blocks int) error {
+	d := w.device
 	request := w.allowCancel(w.mailbox.Words())
 	defer w.forbidCancel()
 	// From here on Close reaches the launch through cancel. This catches a Close that came earlier.
@@ -101,12 +152,12 @@ func (w *workspace) launch(ctx context.Context, q *module.Query, p *prepared, ou
 		return err
 	}
 	w.launches++
-	kernel, pending := *p.kernel.Load(), expectReply(w.mailbox.Words(), p, out)
+	pending := expectReply(w.mailbox.Words(), p, out)
 	pending.call = w.launches
 	w.launchArgs = [...]uint64{uint64(w.mailbox.Addr), uint64(w.control.Addr), w.launches}
-	err := w.stream.Launch(kernel, d.settings.Blocks, cmp.Or(d.settings.Threads, kernel.Threads()), w.launchArgs[:]...)
+	err := w.stream.Launch(kernel, blocks, cmp.Or(d.settings.Threads, kernel.Threads()), w.launchArgs[:]...)
 	if err == nil && d.info.GPU {
-		err = w.poll(ctx, w.stream, request, &pending)
+		err = w.poll(ctx, time.Now(), w.stream, request, &pending)
 	} else if err == nil {
 		err = w.block(ctx, request, &pending)
 	}
@@ -128,16 +179,40 @@ func (w *workspace) failLaunch(err error, p *prepared) error {
 	return err
 }
 
-func (d *Device) loadKernel(ctx context.Context, q *module.Query, p *prepared) error {
-	if d.resident != nil {
-		if err := d.resident.Pause(ctx, refcount.AnyStripe); err != nil {
-			return err
-		}
-		defer d.resident.Leave(refcount.AnyStripe)
+// kernelOf returns a query's kernel, or nil if that is not loaded.
+func (d *Device) kernelOf(q *module.Query, p *prepared) driver.Kernel {
+	if kernel := p.kernel.Load(); kernel != nil {
+		return *kernel
 	}
-	kernel, err := d.kernels.Load(d.driver, q, p.Descriptor)
-	if err == nil {
-		p.kernel.Store(&kernel)
+	kernel := d.kernels.Loaded(q)
+	if kernel != nil {
+		p.kernel.Store(new(kernel))
 	}
-	return err
+	return kernel
+}
+
+// load loads the call's kernel. That may wait for other kernels, so it goes on alone if the context ends first.
+func (c *call) load(ctx context.Context) error {
+	g, q, descriptor, stripe, done := c.graph, c.query, c.prepared.Descriptor, c.preferred.stripe(), make(chan error, 1)
+	defer func(start time.Time) { c.loading += time.Since(start) }(time.Now())
+	g.retain(stripe)
+	go func() {
+		defer g.leave(stripe)
+		done <- crash.Catch(func() error {
+			d := g.device
+			if d.resident != nil && !d.resident.Renews() {
+				if err := d.resident.Pause(ctx, stripe); err != nil {
+					return err
+				}
+				defer d.resident.Resume(stripe)
+			}
+			return d.kernels.Load(d.driver, q, descriptor)
+		})
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }

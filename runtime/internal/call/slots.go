@@ -20,6 +20,7 @@ type slot struct {
 	// Only the holder changes workspace. spare has a result that is closed.
 	workspace atomic.Pointer[workspace]
 	spare     [placements]atomic.Pointer[Result]
+	counts    counts
 	_         [refcount.CacheLines]byte
 }
 
@@ -80,18 +81,25 @@ func (s *slots) tryAny() *slot {
 	return nil
 }
 
+// tryTake is take if that need not wait, and else returns nil.
+func (s *slots) tryTake(preferred *slot, all bool) *slot {
+	switch {
+	case all || s.reserved.Load():
+		return nil
+	case preferred.try():
+		return preferred
+	default:
+		return s.tryAny()
+	}
+}
+
 // take returns one slot. If all is set, the caller holds the others too.
 func (s *slots) take(ctx context.Context, preferred *slot, all bool) (*slot, error) {
 	if all {
 		return s.await(ctx, len(s.all))
 	}
-	if !s.reserved.Load() {
-		if preferred.try() {
-			return preferred, nil
-		}
-		if one := s.tryAny(); one != nil {
-			return one, nil
-		}
+	if one := s.tryTake(preferred, false); one != nil {
+		return one, nil
 	}
 	return s.await(ctx, 1)
 }
@@ -184,4 +192,10 @@ func (s *slots) free() (count int) {
 		}
 	}
 	return count
+}
+
+func (s *slots) queued() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.waiters)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/internal/resident"
 )
 
 // How the host waits for a GPU. Waking from a sleep can take a millisecond, so it sleeps only once that is small
@@ -34,8 +35,9 @@ var (
 type idler interface{ Idle() (bool, error) }
 
 // poll waits by reading mapped memory, which shows the reply microseconds before the driver would report a launch's end.
-func (w *workspace) poll(ctx context.Context, kernel idler, request uint64, pending *pendingReply) error {
-	start, yieldAt, probeAt, sleepAt := time.Now(), yieldEvery, probeEvery, sleepAfter
+func (w *workspace) poll(ctx context.Context, start time.Time, kernel idler, request uint64, pending *pendingReply) error {
+	yieldAt, probeAt, sleepAt := yieldEvery, probeEvery, sleepAfter
+	w.took = 1
 	if !w.device.info.GPU {
 		sleepAt = 0 // the kernel needs the processor
 	}
@@ -47,6 +49,10 @@ func (w *workspace) poll(ctx context.Context, kernel idler, request uint64, pend
 			}
 		}
 		waited := time.Since(start)
+		if w.took = waited; !w.pass.isMain() && waited > w.pass.budget && !w.outstayed.Load() && !w.moveUp(kernel) {
+			w.outstayed.Store(true)
+			w.cancel(request)
+		}
 		if !cancelled && ctx.Err() != nil {
 			w.cancel(request)
 			cancelled, abandonAt = true, waited+abandonAfter
@@ -70,12 +76,36 @@ func (w *workspace) poll(ctx context.Context, kernel idler, request uint64, pend
 	}
 }
 
+// moveUp takes a resident call into the main lane, if there is room. Unlike a launch of one block, it need not start again.
+func (w *workspace) moveUp(kernel idler) bool {
+	serving, isResident := kernel.(*resident.Kernel)
+	l := w.pass.lanes
+	if !isResident || !l.main.TryEnter() {
+		return false
+	}
+	if !serving.Settled() { // it would keep the kernel's next launch from starting
+		l.main.Leave()
+		return false
+	}
+	w.pass.release()
+	w.pass = pass{lanes: l, gate: l.main}
+	return true
+}
+
 // block waits without polling, for a device whose kernel needs the very processors that polling would take.
 func (w *workspace) block(ctx context.Context, request uint64, pending *pendingReply) error {
 	if ctx.Done() != nil {
 		defer context.AfterFunc(ctx, func() { w.cancel(request) })()
 	}
-	if err := w.stream.Wait(); err != nil {
+	if !w.pass.isMain() {
+		defer time.AfterFunc(w.pass.budget, func() {
+			w.outstayed.Store(true)
+			w.cancel(request)
+		}).Stop()
+	}
+	start := time.Now()
+	err := w.stream.Wait()
+	if w.took = time.Since(start); err != nil {
 		return err
 	}
 	if !pending.arrived() {

@@ -3,6 +3,8 @@ package call
 import (
 	"context"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
@@ -34,6 +36,15 @@ type workspace struct {
 	failed bool
 	// ctx is that of the call that has the workspace.
 	ctx context.Context
+	// So are its pass, its quota and the region of its result.
+	pass   pass
+	quota  quota
+	output *memory.Region
+	// These describe the latest request: whether the resident kernel served it, its time, and whether it was cancelled
+	// for outstaying its lane.
+	served    bool
+	took      time.Duration
+	outstayed atomic.Bool
 	// awaitAbandoned is set with errAbandoned. It waits for what the call has left running.
 	awaitAbandoned func()
 
@@ -105,10 +116,10 @@ func (w *workspace) writeRequest(p *prepared, encode Encoder, out *Result) error
 	if err := w.writeArguments(encode); err != nil {
 		return err
 	}
-	request[abi.RequestArena], request[abi.RequestArenaBytes] = uint64(w.arena.Addr), uint64(w.arena.Size)
-	request[abi.RequestHeap], request[abi.RequestHeapBytes] = uint64(w.heap.Addr), uint64(w.heap.Size)
+	request[abi.RequestArena], request[abi.RequestArenaBytes] = uint64(w.arena.Addr), uint64(w.size(&w.arena))
+	request[abi.RequestHeap], request[abi.RequestHeapBytes] = uint64(w.heap.Addr), uint64(w.size(&w.heap))
 	request[abi.RequestInput], request[abi.RequestInputBytes] = uint64(w.input.Addr), uint64(len(w.arguments.Objects.Bytes))
-	request[abi.RequestOutput], request[abi.RequestOutputBytes] = uint64(out.Addr), uint64(out.Size)
+	request[abi.RequestOutput], request[abi.RequestOutputBytes] = uint64(out.Addr), uint64(w.size(&out.Region))
 	request[abi.RequestMarks], request[abi.RequestEpoch] = uint64(w.marks.Addr), w.epoch
 	request[abi.RequestSolo], request[abi.RequestWindow] = uint64(w.device.settings.Solo), w.window
 	return nil
@@ -122,7 +133,7 @@ func (w *workspace) writeArguments(encode Encoder) error {
 		return err
 	}
 	size := len(objects.Bytes)
-	if size > w.heap.Size {
+	if size > w.size(&w.heap) {
 		if err := w.grow(&w.heap, uint64(size), 0, false); err != nil {
 			return err
 		}

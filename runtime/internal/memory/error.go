@@ -16,6 +16,8 @@ type Error struct {
 	Estimate int64
 	// Step, unless empty, is the part of a query that ran out of memory, such as "the sort at top.gfql:3:1".
 	Step string
+	// OfCall says that Limit is that for one call. Need and Estimate are then of the call alone.
+	OfCall bool
 }
 
 func (e *Error) Error() string {
@@ -27,6 +29,9 @@ func (e *Error) Error() string {
 		need = "need " + need
 	} else {
 		need = e.Step + " needs " + need
+	}
+	if e.OfCall {
+		return fmt.Sprintf("%v: %s, and the limit for one call is %s", driver.ErrOutOfMemory, need, FormatBytes(e.Limit))
 	}
 	if max(e.Need, e.Estimate) > e.Limit {
 		return fmt.Sprintf("%v: %s, and the limit is %s", driver.ErrOutOfMemory, need, FormatBytes(e.Limit))

@@ -29,7 +29,7 @@ func (r Region) Words() []uint64 {
 	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(r.Host))), r.Size/8)
 }
 
-// A Deferrer puts frees off while a resident kernel runs, since the driver would wait for that kernel to end.
+// A Deferrer puts frees off while a resident kernel or a long one runs, since the driver would wait for that kernel to end.
 type Deferrer interface {
 	// Defer calls free now, or when the kernel next stops.
 	Defer(free func() error) error
@@ -45,21 +45,24 @@ type Allocator struct {
 	deferrer Deferrer
 	deferred atomic.Int64
 
+	// used and peak change only under mu, which may be held for as long as the driver waits.
+	used, peak atomic.Int64
+
 	mu   sync.Mutex
-	used int64
 	live map[driver.Addr]Region
 }
 
-// NewAllocator takes a nil deferrer for a device that is not in resident mode.
+// NewAllocator takes a nil deferrer for a device whose frees never wait.
 func NewAllocator(device driver.Device, limit int64, deferrer Deferrer) *Allocator {
 	return &Allocator{driver: device, limit: limit, deferrer: deferrer, live: map[driver.Addr]Region{}}
 }
 
 // Room returns the bytes that the limit still allows.
-func (a *Allocator) Room() int64 {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.limit - a.used
+func (a *Allocator) Room() int64 { return a.limit - a.used.Load() }
+
+// Use returns the bytes that are held, also by frees that wait, the most that have been, and the limit.
+func (a *Allocator) Use() (held, peak, limit int64) {
+	return a.used.Load() + a.deferred.Load(), a.peak.Load(), a.limit
 }
 
 // Deferred frees are flushed early once they pass both leastFlushed and what is in use. A flush holds up new calls
@@ -73,17 +76,17 @@ const (
 func (a *Allocator) Alloc(ctx context.Context, size int, mapped bool) (Region, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if int64(size) > a.limit-a.used {
-		return Region{}, &Error{Need: a.used + int64(size), Limit: a.limit}
+	if int64(size) > a.limit-a.used.Load() {
+		return Region{}, &Error{Need: a.used.Load() + int64(size), Limit: a.limit}
 	}
-	if a.deferred.Load() > max(a.used, leastFlushed) {
+	if a.deferred.Load() > max(a.used.Load(), leastFlushed) {
 		patience, cancel := context.WithTimeout(ctx, flushPatience)
 		_ = a.deferrer.Flush(patience) // if the kernel has failed, the next call says so
 		cancel()
 	}
 	deferred := a.deferred.Load()
 	r, err := Region{}, driver.ErrOutOfMemory
-	if int64(size) <= a.limit-a.used-deferred {
+	if int64(size) <= a.limit-a.used.Load()-deferred {
 		r, err = a.take(size, mapped)
 	}
 	if errors.Is(err, driver.ErrOutOfMemory) && deferred > 0 {
@@ -92,13 +95,13 @@ func (a *Allocator) Alloc(ctx context.Context, size int, mapped bool) (Region, e
 		}
 	}
 	if errors.Is(err, driver.ErrOutOfMemory) {
-		err = &Error{Need: a.used + int64(size), Limit: a.limit}
+		err = &Error{Need: a.used.Load() + int64(size), Limit: a.limit}
 	}
 	if err != nil {
 		return Region{}, err
 	}
 	a.live[r.Addr] = r
-	a.used += int64(size)
+	a.peak.Store(max(a.peak.Load(), a.used.Add(int64(size))+a.deferred.Load()))
 	return r, nil
 }
 
@@ -120,7 +123,7 @@ func (a *Allocator) Free(r *Region) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	delete(a.live, freed.Addr)
-	a.used -= int64(freed.Size)
+	a.used.Add(-int64(freed.Size))
 	if a.deferrer == nil {
 		return a.giveBack(freed)
 	}

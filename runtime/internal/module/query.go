@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 	"weak"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -20,6 +21,7 @@ type Query struct {
 	origin     origin
 	key        Key
 	resident   atomic.Pointer[ResidentEntry]
+	expected   atomic.Int64
 }
 
 // Key stands for a query in a cache, without keeping it alive. Its Value is nil once the query is gone.
@@ -48,6 +50,17 @@ func (q *Query) Key() Key { return q.key }
 
 // ResidentEntry returns nil unless a resident kernel serves the query.
 func (q *Query) ResidentEntry() *ResidentEntry { return q.resident.Load() }
+
+// Expected is about how long the query's last call took. It is 0 if that was brief and needed no workers, or if there
+// has been none.
+func (q *Query) Expected() time.Duration { return time.Duration(q.expected.Load()) }
+
+// Expect sets that. It passes over small changes, so that calls on many cores do not all write one word.
+func (q *Query) Expect(d time.Duration) {
+	if old := q.Expected(); d > old+old/4 || d < old-old/4 {
+		q.expected.Store(int64(d))
+	}
+}
 
 // parseDescriptor reads the version first, since nothing else need parse if that is another.
 func parseDescriptor(text string, descriptor any) error {

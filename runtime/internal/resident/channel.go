@@ -1,6 +1,7 @@
 package resident
 
 import (
+	"math"
 	"sync/atomic"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -17,8 +18,15 @@ type Channel struct {
 }
 
 func newChannel(words []uint64) *Channel {
-	return &Channel{doorbell: words[:abi.DoorbellWords], mailbox: words[abi.ChannelMailbox/8:], query: abi.DoorbellLeave}
+	return &Channel{doorbell: words[:abi.DoorbellWords], mailbox: words[abi.ChannelMailbox/8:], query: math.MaxUint32}
 }
+
+// grantLease tells every launch but one to leave. Any goroutine may call it, and the next, during a call.
+func (c *Channel) grantLease(launch uint32) {
+	atomic.StoreUint64(&c.doorbell[abi.DoorbellLease], uint64(launch))
+}
+
+func (c *Channel) started() uint64 { return atomic.LoadUint64(&c.mailbox[abi.MailboxStarted/8]) }
 
 // Mailbox has the reply and the cancel flag, where a launch's mailbox does.
 func (c *Channel) Mailbox() []uint64 { return c.mailbox }
@@ -41,12 +49,12 @@ func (c *Channel) Send(query uint32, request []uint64, paramsAt int) uint64 {
 			if uint32(changed>>(32*half)) == 0 {
 				continue
 			}
-			if patches++; patches < abi.DoorbellWords {
+			if patches++; patches < abi.DoorbellLease {
 				atomic.StoreUint64(&c.doorbell[patches], abi.DoorbellWord(next, uint32(index+half), uint32(word>>(32*half))))
 			}
 		}
 	}
-	if query != c.query || patches >= abi.DoorbellWords || 2*len(request) >= abi.DoorbellParam {
+	if query != c.query || patches >= abi.DoorbellLease || 2*len(request) >= abi.DoorbellParam {
 		patches = abi.DoorbellReload
 	}
 	return c.ring(uint32(patches), query)
@@ -59,7 +67,7 @@ func (c *Channel) ring(patches, query uint32) uint64 {
 	c.rings, c.query = c.nextRing(), query
 	if c.rings%(abi.DoorbellRings/2) == 0 {
 		patches = abi.DoorbellReload
-		for i := 1; i < abi.DoorbellWords; i++ {
+		for i := 1; i < abi.DoorbellLease; i++ {
 			atomic.StoreUint64(&c.doorbell[i], abi.DoorbellWord(c.rings, 0, 0))
 		}
 	}

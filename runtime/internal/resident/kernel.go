@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
+	"github.com/gfqlc/gfqlc/runtime/internal/gate"
 	"github.com/gfqlc/gfqlc/runtime/internal/memory"
 	"github.com/gfqlc/gfqlc/runtime/internal/module"
 )
@@ -26,13 +28,25 @@ type Kernel struct {
 	// broken is set once the kernel has failed or has ended unasked.
 	broken atomic.Bool
 
-	// mu guards the stream.
-	mu     sync.Mutex
-	stream driver.Stream
+	// lease is 0 if a launch stays until it is stopped. long admits the calls that are in the way of its renewal.
+	lease time.Duration
+	long  *gate.Gate
+	timer *time.Timer
+	// launchedAt and drainAt count from loadedAt.
+	loadedAt            time.Time
+	launchedAt, drainAt atomic.Int64
+
+	// mu guards the stream. running and launches, which counts those that have been told to leave, change only under it.
+	mu       sync.Mutex
+	stream   driver.Stream
+	running  atomic.Bool
+	launches atomic.Uint32
 }
 
 func (m *Manager) load(source *module.Resident) (_ *Kernel, err error) {
 	k := &Kernel{module: source, device: m.driver, blocks: m.settings.Processors, channels: make([]*Channel, m.settings.Coordinators)}
+	k.lease, k.long, k.loadedAt, k.timer = m.settings.Lease, m.long, time.Now(), time.AfterFunc(time.Hour, k.renewInTime)
+	k.timer.Stop()
 	defer func() {
 		if err != nil {
 			err = errors.Join(fmt.Errorf("loading the resident kernel: %w", err), k.close())
@@ -46,6 +60,9 @@ func (m *Manager) load(source *module.Resident) (_ *Kernel, err error) {
 		return nil, err
 	}
 	if k.control, err = k.device.Alloc(k.controlBytes()); err != nil {
+		return nil, err
+	}
+	if err = memory.Zero(k.device, k.control, k.controlBytes()); err != nil {
 		return nil, err
 	}
 	if k.mapped, err = k.device.AllocMapped(len(k.channels) * k.descriptor.ChannelBytes); err != nil {
@@ -66,18 +83,19 @@ func (k *Kernel) controlBytes() int {
 }
 
 func (k *Kernel) start() error {
-	err := memory.Zero(k.device, k.control, k.controlBytes())
-	if err == nil {
-		err = k.stream.Launch(k.kernel, k.blocks, k.threads, uint64(k.mapped.Addr), uint64(k.control), uint64(len(k.channels)))
-	}
-	return k.Check(err)
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	err := k.launch()
+	k.running.Store(err == nil)
+	return err
 }
 
 // stop runs while no call does.
 func (k *Kernel) stop() error {
-	for _, c := range k.channels {
-		c.ring(0, abi.DoorbellLeave)
-	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.running.Store(false)
+	k.dismiss()
 	return k.Check(k.stream.Wait())
 }
 
@@ -90,15 +108,18 @@ func (k *Kernel) Check(err error) error {
 	return fmt.Errorf("the resident kernel: %w", err)
 }
 
-// Idle is that of the kernel's stream, for any goroutine.
+// Idle is that of the kernel's stream, for any goroutine. During a renewal, which the driver may hold up, it is not idle.
 func (k *Kernel) Idle() (bool, error) {
-	k.mu.Lock()
+	if !k.mu.TryLock() {
+		return false, nil
+	}
 	defer k.mu.Unlock()
 	return k.stream.Idle()
 }
 
 // close releases what load has acquired. The kernel is not running.
 func (k *Kernel) close() (err error) {
+	k.timer.Stop()
 	if k.mapped.Host != nil {
 		err = k.device.FreeMapped(k.mapped)
 	}

@@ -1,7 +1,8 @@
 // Package resident runs the kernel that stays on a device between calls, and takes their requests through mapped memory.
 //
 // While that kernel runs, the driver cannot load or free anything, and a launch may find no processor. So the kernel is
-// stopped for such operations and when it is idle, and the next call starts it again.
+// stopped for such operations and when it is idle, and the next call starts it again. For the sake of other libraries it
+// also leaves every few milliseconds, and comes straight back.
 package resident
 
 import (
@@ -13,18 +14,21 @@ import (
 
 	"github.com/gfqlc/gfqlc/internal/tuning"
 	"github.com/gfqlc/gfqlc/runtime/driver"
+	"github.com/gfqlc/gfqlc/runtime/internal/gate"
 	"github.com/gfqlc/gfqlc/runtime/internal/module"
 	"github.com/gfqlc/gfqlc/runtime/internal/refcount"
 )
 
 // Manager decides when a device's resident kernel runs. Its users are of two sorts, which exclude each other: calls
-// that the kernel serves, and operations that need it stopped. The kernel starts and stops only while there are no
-// users, so no request is ever lost.
+// that the kernel serves, and operations that need it stopped. The kernel is started and stopped only while there are
+// no users.
 type Manager struct {
 	driver   driver.Device
 	settings tuning.Resident
 	// threads is the size of a block, or 0 for the kernel's own choice.
 	threads int
+	// long admits the calls that may take any time.
+	long *gate.Gate
 	// transition is a lock, held to start or stop the kernel. New users queue for it, so neither sort starves the other.
 	transition chan struct{}
 
@@ -35,8 +39,10 @@ type Manager struct {
 	left     chan struct{}
 	// called is set by each call, and cleared by the timer, which stops the kernel if it finds it clear.
 	called atomic.Bool
-	_      [refcount.CacheLines]byte
-	users  refcount.Counter
+	// pausing counts the users that need the kernel stopped, from when they ask.
+	pausing atomic.Int64
+	_       [refcount.CacheLines]byte
+	users   refcount.Counter
 
 	mu sync.Mutex
 	// loaded may be nil. It gives way to another package's kernel only once it has been idle.
@@ -48,44 +54,71 @@ type Manager struct {
 }
 
 // NewManager takes settings in which nothing is left to a default.
-func NewManager(device driver.Device, settings tuning.Resident, threads int) *Manager {
-	m := &Manager{driver: device, settings: settings, threads: threads, transition: make(chan struct{}, 1), left: make(chan struct{}, 1)}
+func NewManager(device driver.Device, settings tuning.Resident, threads int, long *gate.Gate) *Manager {
+	m := &Manager{driver: device, settings: settings, threads: threads, long: long, transition: make(chan struct{}, 1), left: make(chan struct{}, 1)}
 	m.timer = time.AfterFunc(time.Hour, m.stopIfIdle)
 	m.timer.Stop()
 	return m
 }
 
-// Enter admits a call, which ends with Leave, and returns the running kernel of its module. If another package's
-// kernel is resident, it admits nothing and returns nil.
-func (m *Manager) Enter(ctx context.Context, wanted *module.Resident, stripe refcount.Stripe) (*Kernel, error) {
+// Renews reports whether the kernel leaves often enough that loading another need not stop it.
+func (m *Manager) Renews() bool { return m.settings.Lease > 0 }
+
+// Serving reports whether a kernel runs, and takes calls.
+func (m *Manager) Serving() bool { return m.serving.Load() != nil }
+
+// TryEnter is Enter if the kernel of the module is serving, and else returns nil.
+func (m *Manager) TryEnter(wanted *module.Resident, stripe refcount.Stripe) *Kernel {
 	m.users.Add(stripe, 1)
 	if k := m.serving.Load(); k != nil && k.module == wanted && !k.broken.Load() {
 		if !m.called.Load() {
 			m.called.Store(true)
 		}
-		return k, nil
+		return k
 	}
 	m.Leave(stripe)
-	return m.enterSlowly(ctx, wanted, stripe)
+	return nil
 }
 
-// Pause keeps the kernel stopped until Leave.
+// Enter admits a call, which ends with Leave, and returns the running kernel of its module. It admits nothing and returns
+// nil if another package's kernel is resident or, for an impatient call, if the kernel is paused.
+func (m *Manager) Enter(ctx context.Context, wanted *module.Resident, stripe refcount.Stripe, impatient bool) (*Kernel, error) {
+	return m.enterSlowly(ctx, user{wanted, stripe, impatient})
+}
+
+// Pause keeps the kernel stopped until Resume.
 func (m *Manager) Pause(ctx context.Context, stripe refcount.Stripe) error {
-	_, err := m.enterSlowly(ctx, nil, stripe)
+	m.pausing.Add(1)
+	_, err := m.enterSlowly(ctx, user{stripe: stripe})
+	if err != nil {
+		m.pausing.Add(-1)
+	}
 	return err
 }
 
-// Leave ends what Enter or Pause began.
+// Resume ends what Pause began.
+func (m *Manager) Resume(stripe refcount.Stripe) {
+	m.pausing.Add(-1)
+	m.Leave(stripe)
+}
+
+// Leave ends what Enter began.
 func (m *Manager) Leave(stripe refcount.Stripe) {
 	if m.users.Add(stripe, -1); m.draining.Load() {
 		refcount.Notify(m.left)
 	}
 }
 
-// enterSlowly admits a user of either sort. Here and below, a nil module stands for no kernel running.
-func (m *Manager) enterSlowly(ctx context.Context, wanted *module.Resident, stripe refcount.Stripe) (*Kernel, error) {
+// A user is of either sort. Here and below, a nil module stands for no kernel running.
+type user struct {
+	wanted    *module.Resident
+	stripe    refcount.Stripe
+	impatient bool
+}
+
+func (m *Manager) enterSlowly(ctx context.Context, u user) (*Kernel, error) {
 	m.mu.Lock()
-	k, decided := m.admit(wanted, m.draining.Load(), stripe)
+	k, decided := m.admit(u, m.draining.Load())
 	m.mu.Unlock()
 	if decided {
 		return k, nil
@@ -100,13 +133,13 @@ func (m *Manager) enterSlowly(ctx context.Context, wanted *module.Resident, stri
 	}
 	entered := make(chan outcome)
 	go func() {
-		k, err := m.switchAndAdmit(ctx, wanted, stripe)
+		k, err := m.switchAndAdmit(ctx, u)
 		m.unlockTransition()
 		select {
 		case entered <- outcome{k, err}:
 		case <-ctx.Done():
-			if err == nil && (wanted == nil || k != nil) {
-				m.Leave(stripe)
+			if err == nil && (u.wanted == nil || k != nil) {
+				m.Leave(u.stripe)
 			}
 		}
 	}()
@@ -118,31 +151,31 @@ func (m *Manager) enterSlowly(ctx context.Context, wanted *module.Resident, stri
 	}
 }
 
-func (m *Manager) switchAndAdmit(ctx context.Context, wanted *module.Resident, stripe refcount.Stripe) (*Kernel, error) {
+func (m *Manager) switchAndAdmit(ctx context.Context, u user) (*Kernel, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if k, decided := m.admit(wanted, false, stripe); decided {
+	if k, decided := m.admit(u, false); decided {
 		return k, nil
 	}
-	if err := m.switchTo(ctx, wanted); err != nil {
+	if err := m.switchTo(ctx, u.wanted); err != nil {
 		return nil, err
 	}
-	k, _ := m.admit(wanted, false, stripe)
+	k, _ := m.admit(u, false)
 	return k, nil
 }
 
 // admit lets a user in if the kernel's state suits it and no transition is ahead of it. It reports whether the user is
 // in or refused, as against having to wait.
-func (m *Manager) admit(wanted *module.Resident, behind bool, stripe refcount.Stripe) (_ *Kernel, decided bool) {
-	own := m.loaded != nil && m.loaded.module == wanted
+func (m *Manager) admit(u user, behind bool) (_ *Kernel, decided bool) {
+	own := m.loaded != nil && m.loaded.module == u.wanted
 	switch {
-	case wanted != nil && m.loaded != nil && !own && !m.idle:
+	case u.wanted != nil && m.loaded != nil && !own && !m.idle, u.impatient && m.pausing.Load() > 0:
 		return nil, true
-	case behind, wanted == nil && m.running, wanted != nil && (!own || !m.running || m.loaded.broken.Load()):
+	case behind, u.wanted == nil && m.running, u.wanted != nil && (!own || !m.running || m.loaded.broken.Load()):
 		return nil, false
 	}
-	m.users.Add(stripe, 1)
-	if wanted == nil {
+	m.users.Add(u.stripe, 1)
+	if u.wanted == nil {
 		return nil, true
 	}
 	m.called.Store(true)
