@@ -8,36 +8,40 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// breadthFirst is checked like the other algorithms, and then turned into a match.
-const breadthFirst typed.AlgorithmName = "bfs"
-
 // newAlgorithm makes an algorithm over all of g, with its variables and without arguments.
-func (c *checker) newAlgorithm(at source.Span, name typed.AlgorithmName, g subgraph) *typed.Algorithm {
-	return c.algorithmOver(at, name, g, c.elementType(g, abi.Node).Tables, c.elementType(g, abi.Rel).Tables)
+func (c *checker) newAlgorithm(at source.Span, p *typed.Procedure, g subgraph) *typed.Algorithm {
+	return c.algorithmOver(at, p, g, c.elementType(g, abi.Node).Tables, c.elementType(g, abi.Rel).Tables)
 }
 
 // algorithmOver is newAlgorithm for some of g's tables.
-func (c *checker) algorithmOver(at source.Span, name typed.AlgorithmName, g subgraph, nodes, rels []int) *typed.Algorithm {
+func (c *checker) algorithmOver(at source.Span, p *typed.Procedure, g subgraph, nodes, rels []int) *typed.Algorithm {
 	rels = slices.DeleteFunc(slices.Clone(rels), func(table int) bool {
 		return !slices.ContainsFunc(c.schema.Rels[table].Pairs, func(p abi.Pair) bool { return has(nodes, p.From) && has(nodes, p.To) })
 	})
-	node, outputs := abi.Type{Kind: abi.Node, Tables: nodes}, procedures[name].outputs
 	a := &typed.Algorithm{
-		At: typed.At{Span: at}, Name: name, NodeTables: nodes, RelTables: rels,
-		EachNode: c.newVar(at, "", node), EachRel: c.newVar(at, "", abi.Type{Kind: abi.Rel, Tables: rels}),
-		Node: c.newVar(at, outputs[0], node), Value: c.newVar(at, outputs[1], abi.Of(procedures[name].value)),
+		At: typed.At{Span: at}, Procedure: p, NodeTables: nodes, RelTables: rels,
+		EachNode: c.newVar(at, "", abi.Type{Kind: abi.Node, Tables: nodes}), EachRel: c.newVar(at, "", abi.Type{Kind: abi.Rel, Tables: rels}),
+	}
+	for _, output := range p.Outputs {
+		v := c.newVar(at, output.Name, abi.Of(output.Kind))
+		switch {
+		case output.Key && len(nodes) > 0:
+			v.Type = c.keyType(at, nodes)
+		case output.Kind == abi.Node:
+			v.Type.Tables = nodes
+		case output.Kind == abi.Rel:
+			v.Type.Tables = rels
+		case output.Kind == abi.Path && len(rels) > 0:
+			c.facts[v] = fact{nodes: nodes, rels: rels}
+		}
+		v.Type.Nullable = output.Nullable
+		a.Vars = append(a.Vars, v)
 	}
 	if g.nodes != nil {
 		a.NodeCond = typed.InSet(at, g.nodes, typed.Use(at, a.EachNode))
 	}
 	if g.rels != nil {
 		a.RelCond = typed.InSet(at, g.rels, typed.Use(at, a.EachRel))
-	}
-	if name == typed.ShortestDistance {
-		a.Parent = c.newVar(at, outputs[2], node.OrNull())
-	}
-	if name == typed.LabelPropagation && len(nodes) > 0 {
-		a.Value.Type = c.keyType(at, nodes)
 	}
 	return a
 }
@@ -67,16 +71,16 @@ func (c *checker) weigh(a *typed.Algorithm, at source.Span, property string) *ty
 // breadthFirstMatch spells the search as a shortest path from the start, a variable, to every node. Where only some
 // labels were asked for, a table of relationships may still lead to others.
 func (c *checker) breadthFirstMatch(a *typed.Algorithm, labels []string) []typed.Clause {
-	at, start := a.Span, a.Start.Var
+	at, start := a.Span, a.Args[typed.Start].Var
 	rel := &typed.RelPattern{
-		Span: at, Left: start, Right: a.Node, Tables: a.RelTables,
+		Span: at, Left: start, Right: a.Node(), Tables: a.RelTables,
 		Range: &typed.Range{Max: typed.Unbounded, Each: a.EachRel, Shortest: typed.OneShortest},
 	}
 	if a.Undirected {
 		rel.Direction = typed.Either
 	}
 	starts, rels, ends := c.fit(rel, intersect(start.Type.Tables, a.NodeTables), a.NodeTables)
-	rel.Tables, a.EachRel.Type.Tables, a.Node.Type.Tables = rels, rels, ends
+	rel.Tables, a.EachRel.Type.Tables, a.Node().Type.Tables = rels, rels, ends
 	rel.Var = c.newVar(at, "", abi.ListOf(a.EachRel.Type))
 	if slices.ContainsFunc(hopsOf(c.schema, rel), func(h hop) bool { return has(a.NodeTables, h.from) && !has(a.NodeTables, h.to) }) && labels != nil {
 		for _, end := range c.ends(at, a.EachRel) {
@@ -84,9 +88,9 @@ func (c *checker) breadthFirstMatch(a *typed.Algorithm, labels []string) []typed
 		}
 	}
 	match := &typed.Match{At: a.At, Rels: []*typed.RelPattern{rel}, Nodes: []*typed.NodePattern{
-		{Span: at, Var: start, Bound: true, Tables: starts}, {Span: at, Var: a.Node, Tables: ends},
+		{Span: at, Var: start, Bound: true, Tables: starts}, {Span: at, Var: a.Node(), Tables: ends},
 	}}
 	c.confine(match, c.graph)
-	depth := typed.Binding{Var: a.Value, Expr: c.call(at, "size", typed.Use(at, rel.Var))}
+	depth := typed.Binding{Var: a.Vars[1], Expr: c.call(at, "size", typed.Use(at, rel.Var))}
 	return []typed.Clause{match, &typed.Let{At: a.At, Binding: depth}}
 }

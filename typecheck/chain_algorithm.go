@@ -9,11 +9,11 @@ import (
 
 // CheckAlgorithm makes the algorithm of a call over a subgraph, with its variables and without arguments.
 func (t *ChainChecker) CheckAlgorithm(call *chain.Algorithm, nodes, rels *typed.Set) *typed.Algorithm {
-	name := typed.AlgorithmName(call.Name)
-	if name == breadthFirst { // cuGraph's gives predecessors too
-		name = typed.ShortestDistance
+	name := call.Name
+	if name == typed.BreadthFirst { // cuGraph's gives predecessors too
+		name = "sssp"
 	}
-	return t.newAlgorithm(call.Span, name, subgraph{nodes: nodes, rels: rels})
+	return t.newAlgorithm(call.Span, typed.ProcedureNamed(name), subgraph{nodes: nodes, rels: rels})
 }
 
 // CheckStart checks the key of the node that a search starts from.
@@ -27,10 +27,10 @@ func (t *ChainChecker) CheckStart(start *chain.Value) {
 // CheckOptions sets the options of an algorithm that are not nodes.
 func (t *ChainChecker) CheckOptions(call *chain.Algorithm, a *typed.Algorithm, rels Elements) {
 	if call.Damping != nil {
-		a.Damping, a.Tolerance = t.float(t.literal(call.Damping)), t.float(t.literal(call.Tolerance))
+		a.Args[typed.Damping], a.Args[typed.Tolerance] = t.float(t.literal(call.Damping)), t.float(t.literal(call.Tolerance))
 	}
 	if call.Iterations != nil {
-		a.Iterations, a.MustConverge = t.Bound(call.Iterations), true
+		a.Args[typed.Iterations], a.MustConverge = t.Bound(call.Iterations), true
 	}
 	if call.Weight != nil {
 		a.Weight = t.number(t.Cell(rels, a.EachRel, *call.Weight))
@@ -40,8 +40,8 @@ func (t *ChainChecker) CheckOptions(call *chain.Algorithm, a *typed.Algorithm, r
 
 // AlgorithmValue is what the call's column holds for a node that the algorithm yields.
 func (t *ChainChecker) AlgorithmValue(call *chain.Algorithm, a *typed.Algorithm) *typed.Expr {
-	value := typed.Use(call.Span, a.Value)
-	if call.Name == string(breadthFirst) {
+	value := typed.Use(call.Span, a.Vars[1])
+	if call.Name == typed.BreadthFirst {
 		return t.call(call.Span, "toInteger", value)
 	}
 	return value

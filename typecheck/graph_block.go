@@ -20,7 +20,8 @@ func (c *checker) graphBlock(block *ast.Graph) *subgraph {
 		return c.graphValue(text)
 	}
 	call, ranks := clauses[len(clauses)-1].(*ast.Procedure)
-	if ranks {
+	// What an algorithm yields that is not about one node a row, such as a path, counts as a pattern's variables do.
+	if ranks = ranks && (procedureOf(call) == nil || procedureOf(call).Rows <= typed.ReachedNodes); ranks {
 		clauses = clauses[:len(clauses)-1]
 	}
 	var steps, matches []typed.Clause
@@ -51,14 +52,15 @@ func (c *checker) graphBlock(block *ast.Graph) *subgraph {
 
 // yieldedGraph is the nodes that an algorithm gives a row, with its outputs as columns, and the relationships between them.
 func (c *checker) yieldedGraph(at source.Span, steps []typed.Clause, call called) *subgraph {
-	if call.node == nil {
+	if call.algorithm == nil {
 		return nil
 	}
-	outputs := slices.DeleteFunc(call.yielded, func(col column) bool { return col.expr.Var == call.node })
+	each := call.algorithm.Node()
+	outputs := slices.DeleteFunc(call.yielded, func(col column) bool { return col.expr.Var == each })
 	g := subgraph{rels: c.graph.rels}
-	steps, member := append(steps, call.steps...), call.node
-	if call.search != nil && len(outputs) > 0 {
-		steps, member = c.nearest(at, steps, call.search, outputs)
+	steps, member := append(steps, call.steps...), each
+	if call.algorithm.Ends != nil && len(outputs) > 0 {
+		steps, member = c.nearest(at, steps, call.algorithm, outputs)
 	}
 	g.nodes = c.elementSet(at, abi.Node, columnNames(outputs), c.member(at, abi.Node, steps, typed.Use(at, member), outputs...))
 	if !call.partial && (c.graph.nodes == nil || c.closedGraphs[c.graph]) {
@@ -66,7 +68,7 @@ func (c *checker) yieldedGraph(at source.Span, steps []typed.Clause, call called
 		return &g
 	}
 	node := func() *typed.NodePattern {
-		return &typed.NodePattern{Span: at, Var: c.newVar(at, "", call.node.Type), Tables: call.node.Type.Tables}
+		return &typed.NodePattern{Span: at, Var: c.newVar(at, "", each.Type), Tables: each.Type.Tables}
 	}
 	from, to := node(), node()
 	rel := &typed.RelPattern{Span: at, Left: from.Var, Right: to.Var, Tables: c.elementType(g, abi.Rel).Tables}
@@ -83,22 +85,23 @@ func (c *checker) yieldedGraph(at source.Span, steps []typed.Clause, call called
 // nearest leaves one row for each node that searches have reached, that from the nearest start. It returns the
 // variable of the node, and points the outputs to their values in that row.
 func (c *checker) nearest(at source.Span, steps []typed.Clause, search *typed.Algorithm, outputs []column) ([]typed.Clause, *typed.Var) {
-	group := &typed.Group{At: typed.At{Span: at}, Keys: []typed.Binding{c.bind("node", typed.Use(at, search.Node))}}
+	group := &typed.Group{At: typed.At{Span: at}, Keys: []typed.Binding{c.bind("node", typed.Use(at, search.Node()))}}
 	aggregate := func(fn typed.AggregateFunc, arg *typed.Expr) *typed.Expr {
 		a := &typed.Aggregate{Span: at, Func: fn, Arg: arg}
 		a.Var = c.newVar(at, "", aggregateType(a, true))
 		group.Aggregates = append(group.Aggregates, a)
 		return typed.Use(at, a.Var)
 	}
+	distance := search.Vars[1]
 	for i, output := range outputs {
 		switch output.expr.Var {
-		case search.Value:
+		case distance:
 			outputs[i].expr = aggregate(typed.Min, output.expr)
-		case search.Parent:
+		default: // the parent
 			// A start goes before a path to it that weighs nothing. The list keeps its null from being skipped.
-			keys := []typed.SortKey{{Expr: typed.Use(at, search.Value)}, {Expr: typed.NotNull(at, typed.Use(at, search.Parent))}}
+			keys := []typed.SortKey{{Expr: typed.Use(at, distance)}, {Expr: typed.NotNull(at, typed.Use(at, output.expr.Var))}}
 			steps = append(steps, &typed.Sort{At: group.At, Keys: keys})
-			parents := aggregate(typed.Collect, typed.Operation(typed.OpList, at, abi.ListOf(search.Parent.Type), output.expr))
+			parents := aggregate(typed.Collect, typed.Operation(typed.OpList, at, abi.ListOf(output.expr.Var.Type), output.expr))
 			outputs[i].expr = c.call(at, "head", c.call(at, "head", parents))
 		}
 	}

@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -12,68 +13,53 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// procedure is how CALL spells an algorithm.
-type procedure struct {
-	// traverses is set if the first argument is a node to start from.
-	traverses bool
-	// options are those beyond commonOptions.
-	options []string
-	// outputs name the algorithm's Node, Value and Parent, and value is the kind of its Value.
-	outputs []string
-	value   abi.Kind
-}
-
 var commonOptions = []string{"labels", "types", "undirected"}
-
-var procedures = map[typed.AlgorithmName]procedure{
-	breadthFirst:           {true, nil, []string{"node", "depth"}, abi.Int64},
-	typed.ShortestDistance: {true, []string{"weight"}, []string{"node", "distance", "parent"}, abi.Double},
-	typed.PageRank:         {false, []string{"damping", "iterations", "tolerance", "sources"}, []string{"node", "score"}, abi.Double},
-	typed.Components:       {false, nil, []string{"node", "component"}, abi.Int64},
-	typed.LabelPropagation: {false, []string{"iterations"}, []string{"node", "label"}, abi.Int64},
-	typed.Clustering:       {false, nil, []string{"node", "coefficient"}, abi.Double},
-	typed.Core:             {false, nil, []string{"node", "core"}, abi.Int64},
-}
 
 // called is a checked CALL.
 type called struct {
 	steps []typed.Clause
-	// node is the algorithm's Node whether or not it is yielded, and nil if there is no such algorithm.
-	node *typed.Var
-	// search is set if each row that arrives starts a search of its own.
-	search  *typed.Algorithm
-	yielded []column
+	// algorithm is nil if there is none of that name.
+	algorithm *typed.Algorithm
+	yielded   []column
 	// partial is set if some of the graph's nodes may get no row.
 	partial bool
 }
 
+func procedureOf(call *ast.Procedure) *typed.Procedure {
+	return typed.ProcedureNamed(strings.ToLower(call.Name.Member.String()))
+}
+
 // procedure checks a CALL, and adds what it yields to the scope. Without YIELD, that is everything.
 func (c *checker) procedure(call *ast.Procedure) (result called) {
-	at, name := c.span(call), typed.AlgorithmName(strings.ToLower(call.Name.Member.String()))
-	outputs := map[string]*typed.Var{}
-	p, known := procedures[name]
-	if known {
-		options := c.options(call, name)
-		nodes, labels := c.chosenTables(options["labels"], abi.Node)
-		rels, _ := c.chosenTables(options["types"], abi.Rel)
-		a := c.algorithmOver(at, name, c.graph, nodes, rels)
-		if p.traverses {
-			a.Start, result.steps = c.start(at, call.Args)
-			result.search = a
-		}
-		if c.setOptions(a, options); name != breadthFirst {
-			result.steps = append(result.steps, a)
-		} else {
-			result.steps = append(result.steps, c.breadthFirstMatch(a, labels)...)
-		}
-		for i, v := range []*typed.Var{a.Node, a.Value, a.Parent}[:len(p.outputs)] {
-			outputs[p.outputs[i]] = v
-		}
-		result.node, result.partial = a.Node, p.traverses || labels != nil || call.Where != nil
-	} else {
+	p := procedureOf(call)
+	if p == nil {
 		c.report(errUnknownAlgorithm(c.span(call.Name.Member), call.Name.Member.String()))
+		return c.yield(call, "", nil, result)
 	}
+	at, options := c.span(call), c.options(call, p)
+	nodes, labels := c.chosenTables(options["labels"], abi.Node)
+	rels, _ := c.chosenTables(options["types"], abi.Rel)
+	a := c.algorithmOver(at, p, c.graph, nodes, rels)
+	for i, end := range p.Ends {
+		var steps []typed.Clause
+		a.Args[end], steps = c.start(at, call.Args[min(i, len(call.Args)):])
+		result.steps = append(result.steps, steps...)
+	}
+	if c.setOptions(a, options); p.Name != typed.BreadthFirst {
+		result.steps = append(result.steps, a)
+	} else {
+		result.steps = append(result.steps, c.breadthFirstMatch(a, labels)...)
+	}
+	result.algorithm, result.partial = a, p.Rows != typed.EveryNode || labels != nil || call.Where != nil
+	return c.yield(call, "algo."+p.Name, a.Vars, result)
+}
 
+// yield checks what follows the arguments. The outputs have their names, and are nil after a mistake.
+func (c *checker) yield(call *ast.Procedure, procedure string, outputs []*typed.Var, result called) called {
+	var names []string
+	for _, v := range outputs {
+		names = append(names, v.Name)
+	}
 	c.scope = maps.Clone(c.scope)
 	yield := func(at source.Span, alias string, v *typed.Var) {
 		if c.scope[alias] != nil {
@@ -82,19 +68,16 @@ func (c *checker) procedure(call *ast.Procedure) (result called) {
 		c.scope[alias], result.yielded = v, append(result.yielded, column{name: alias, expr: typed.Use(at, v)})
 	}
 	if len(call.Yields) == 0 {
-		for _, output := range p.outputs {
-			yield(c.span(call.Name), output, outputs[output])
+		for _, v := range outputs {
+			yield(c.span(call.Name), v.Name, v)
 		}
 	}
 	for _, item := range call.Yields {
-		v, alias := outputs[item.Name.String()], item.Name
-		if item.Alias != nil {
-			alias = item.Alias
-		}
-		if v == nil {
-			if v = c.newVar(at, "", abi.Of(typed.Invalid)); known {
-				c.report(errUnknownOutput(c.span(item.Name), name, item.Name.String()))
-			}
+		v, alias := (*typed.Var)(nil), cmp.Or(item.Alias, item.Name)
+		if i := slices.Index(names, item.Name.String()); i >= 0 {
+			v = outputs[i]
+		} else if v = c.newVar(c.span(call), "", abi.Of(typed.Invalid)); outputs != nil {
+			c.report(errUnknownOutput(c.span(item.Name), procedure, item.Name.String(), names))
 		}
 		yield(c.span(alias), alias.String(), v)
 	}
@@ -105,14 +88,17 @@ func (c *checker) procedure(call *ast.Procedure) (result called) {
 }
 
 // options checks the number of arguments, and returns the known entries of the last if it is the map of options.
-func (c *checker) options(call *ast.Procedure, name typed.AlgorithmName) map[string]ast.Expr {
-	p, required := procedures[name], 0
-	if p.traverses {
-		required = 1
+func (c *checker) options(call *ast.Procedure, p *typed.Procedure) map[string]ast.Expr {
+	required, known := len(p.Ends), []string{}
+	for _, option := range p.Options {
+		known = append(known, typed.Parameters[option].Name)
+	}
+	if p.Weighted {
+		known = append(known, "weight")
 	}
 	if len(call.Args) != required+1 {
 		if len(call.Args) != required {
-			c.report(errArgumentCount(c.span(call.Name), "algo."+string(name), len(call.Args), required, required+1))
+			c.report(errArgumentCount(c.span(call.Name), "algo."+p.Name, len(call.Args), required, required+1))
 		}
 		return nil
 	}
@@ -121,13 +107,13 @@ func (c *checker) options(call *ast.Procedure, name typed.AlgorithmName) map[str
 		c.report(errOption(c.span(call.Args[required]), "the options must be written as a map, such as `{undirected: true}`"))
 		return nil
 	}
-	options, places, known := map[string]ast.Expr{}, map[string]source.Span{}, slices.Concat(p.options, commonOptions)
+	options, places, known := map[string]ast.Expr{}, map[string]source.Span{}, append(known, commonOptions...)
 	for _, entry := range entries.Entries {
 		key, at := entry.Key.String(), c.span(entry.Key)
 		if first, taken := places[key]; taken {
 			c.report(errRedeclared(at, "option", key, first))
 		} else if !slices.Contains(known, key) {
-			c.report(errUnknownOption(at, name, key, known))
+			c.report(errUnknownOption(at, p.Name, key, known))
 		} else {
 			options[key], places[key] = entry.Value, at
 		}
@@ -167,7 +153,7 @@ func literal[T bool | string](e ast.Expr) (value T, ok bool) {
 	return value, ok
 }
 
-// start checks the first argument, and gives it as a variable of the kind Node.
+// start checks the first of some arguments, and gives it as a variable of the kind Node.
 func (c *checker) start(at source.Span, args []ast.Expr) (*typed.Expr, []typed.Clause) {
 	e := invalidAt(at)
 	if len(args) > 0 {
@@ -198,15 +184,30 @@ func (c *checker) setOptions(a *typed.Algorithm, options map[string]ast.Expr) {
 			} else {
 				c.report(errOption(c.span(value), "`weight` must be written out as the name of a property, in quotes"))
 			}
-		case "damping":
-			a.Damping = c.float(c.expr(value))
-		case "tolerance":
-			a.Tolerance = c.float(c.expr(value))
-		case "iterations":
-			a.Iterations = c.need(c.expr(value), abi.Int64)
-		case "sources":
-			a.Sources = c.needItems(c.expr(value), abi.Node)
 		}
+	}
+	for _, option := range a.Options {
+		switch parameter := typed.Parameters[option]; {
+		case options[parameter.Name] != nil:
+			a.Args[option] = c.argument(option, c.expr(options[parameter.Name]))
+		case parameter.Required:
+			c.report(errOption(a.Span, "`algo."+a.Name+"` needs the option `"+parameter.Name+"`"))
+		}
+	}
+}
+
+// argument checks the type of an option.
+func (c *checker) argument(option typed.Argument, e *typed.Expr) *typed.Expr {
+	switch parameter := typed.Parameters[option]; parameter.Kind {
+	case abi.Double:
+		return c.float(e)
+	case abi.List:
+		if parameter.Item == abi.Int64 {
+			c.infer(e, abi.ListOf(abi.Of(abi.Int64)), certain)
+		}
+		return c.needItems(e, parameter.Item)
+	default:
+		return c.need(e, parameter.Kind)
 	}
 }
 
@@ -216,20 +217,19 @@ func errNoYield(at source.Span) *diag.Diagnostic {
 
 func errUnknownAlgorithm(at source.Span, name string) *diag.Diagnostic {
 	var known []string
-	for _, name := range slices.Sorted(maps.Keys(procedures)) {
-		known = append(known, string(name))
+	for _, p := range typed.Procedures {
+		known = append(known, p.Name)
 	}
 	return diag.New(diag.UnknownFunction, at, "there is no algorithm `%s`", name).
 		WithHelp("the algorithms are `%s`", strings.Join(known, "`, `")).Suggest(name, known)
 }
 
-func errUnknownOutput(at source.Span, algorithm typed.AlgorithmName, name string) *diag.Diagnostic {
-	known := procedures[algorithm].outputs
-	return diag.New(diag.UnknownVariable, at, "`algo.%s` does not yield `%s`", algorithm, name).
+func errUnknownOutput(at source.Span, procedure, name string, known []string) *diag.Diagnostic {
+	return diag.New(diag.UnknownVariable, at, "`%s` does not yield `%s`", procedure, name).
 		WithHelp("it yields %s", listing(known, "and")).Suggest(name, known)
 }
 
-func errUnknownOption(at source.Span, algorithm typed.AlgorithmName, name string, known []string) *diag.Diagnostic {
+func errUnknownOption(at source.Span, algorithm, name string, known []string) *diag.Diagnostic {
 	return diag.New(diag.BadArgument, at, "`algo.%s` has no option `%s`", algorithm, name).
 		WithHelp("its options are `%s`", strings.Join(known, "`, `")).Suggest(name, known)
 }

@@ -52,6 +52,9 @@ func (c *Catalog) rows(op Op, input *Node) float64 {
 	case *Match:
 		return in * guessTableRows
 	case *Algorithm:
+		if op.Rows == typed.AtMostOne {
+			return in
+		}
 		return in * c.NodeRows(op.NodeTables)
 	case *Join:
 		return in * c.joinRows(op)

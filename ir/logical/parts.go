@@ -176,7 +176,7 @@ func (o Transform) visit(v *visitor) Op {
 
 func (o Algorithm) visit(v *visitor) Op {
 	v.local(o.EachNode, o.EachRel)
-	v.define(o.Node, o.Value, o.Parent)
+	v.define(o.Vars...)
 	for _, e := range o.Arguments() {
 		*e = v.expr(*e)
 	}

@@ -201,5 +201,5 @@ func (o *Transform) String() string {
 
 func (o *Algorithm) String() string {
 	return fmt.Sprintf("%s over ()%s()%s%s%s", o.Name, o.Arms.arrow(nil, ""), optional(" where ", list(o.NodeCond, o.RelCond)),
-		optional(" weighing ", list(o.Weight)), optional(" as ", list(o.Node, o.Value, o.Parent)))
+		optional(" weighing ", list(o.Weight)), optional(" as ", list(o.Vars...)))
 }

@@ -136,7 +136,14 @@ func (p *Props) shape(op Op, in *Props) {
 	case *Repeat:
 		p.repeat(op, in)
 	case *Algorithm:
-		p.join(in, Linear, op.Node)
+		switch op.Rows {
+		case typed.AtMostOne:
+			p.join(in, One)
+		case typed.AnyRows:
+			p.join(in, Many)
+		default:
+			p.join(in, Linear, op.Node())
+		}
 	case *Match, *Union:
 		p.join(in, Many)
 	case *Join:

@@ -99,7 +99,7 @@ func nameOf(op logical.Op) string {
 	case *logical.Unwind, *logical.Hash:
 		return "the list"
 	case *logical.Algorithm:
-		return "`algo." + string(op.Name) + "`"
+		return "`algo." + op.Name + "`"
 	case *logical.Transform:
 		return "`" + op.Function.Name + "`"
 	}

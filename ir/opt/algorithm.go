@@ -3,7 +3,6 @@ package opt
 import (
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/ir/logical"
-	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // placeAlgorithms runs an algorithm that takes nothing from the row only once, and joins its rows. Any other needs a
@@ -15,8 +14,8 @@ func (o *optimizer) placeAlgorithms(b logical.Branch, c logical.Context) logical
 		case !ok:
 		case len(n.Needs) == 0 && (n.Input.Op != nil || c.Nested):
 			return &logical.Join{At: algorithm.At, Build: logical.Branch{Node: o.Start().Then(algorithm)}}
-		case !c.After(n.Input).Single && algorithm.Name != typed.ShortestDistance:
-			panic(diag.Unsupported(algorithm.Span, "options of `algo."+string(algorithm.Name)+"` that differ from row to row").
+		case !c.After(n.Input).Single && algorithm.Ends == nil:
+			panic(diag.Unsupported(algorithm.Span, "options of `algo."+algorithm.Name+"` that differ from row to row").
 				WithHelp("make one row first, as in `WITH collect(n) AS sources`"))
 		}
 		return n.Op

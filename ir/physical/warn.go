@@ -65,7 +65,7 @@ func (w *warner) branch(b *Branch, outer bool) bool {
 		case *logical.Repeat:
 			many = many || !op.Into
 		case *logical.Algorithm:
-			many = true
+			many = many || op.Rows != typed.AtMostOne
 		case *logical.Apply:
 			many = w.branch(step.Bodies[0], many)
 		case *logical.Union:

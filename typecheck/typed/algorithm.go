@@ -1,50 +1,69 @@
 package typed
 
-// Algorithm repeats a row for each node that a graph algorithm gives a value.
+// Algorithm repeats a row for each result of a graph algorithm.
 type Algorithm struct {
 	At
-	Name AlgorithmName
+	*Procedure
+	Variant
 
 	// The algorithm sees the nodes of NodeTables that pass NodeCond, and the relationships of RelTables between them
 	// that pass RelCond. A nil condition passes all. These and Weight use no variable but EachNode or EachRel.
 	NodeTables, RelTables []int
 	EachNode, EachRel     *Var
 	NodeCond, RelCond     *Expr
-	// Undirected takes each relationship both ways.
-	Undirected bool
-	// Multigraph has Core count each end of every relationship, and not the distinct neighbours.
-	Multigraph bool
-	// MustConverge makes PageRank fail if Iterations run out before Tolerance is met. Without Iterations it always does.
-	MustConverge bool
 	// Weight is a number for each relationship, or ANY. It is nil for a weight of 1.
 	Weight *Expr
 
-	// The arguments are evaluated in the row, and are nil where absent. Start is a node, Sources a list of nodes,
-	// Iterations an INT64, and the others are numbers. Any may be null or out of range at run time.
-	Start, Sources, Iterations, Damping, Tolerance *Expr
-
-	// Node and Value are the first two things that it yields. Parent is the third of ShortestDistance, else nil.
-	Node, Value, Parent *Var
+	// Args are evaluated in the row, and are nil where absent. Any may be null or out of range at run time.
+	Args [len(Parameters)]*Expr
+	// Vars has a variable for each of the procedure's Outputs.
+	Vars []*Var
 }
 
-// AlgorithmName is an algorithm, spelled as in the language. Breadth-first search is not among them, because it
-// is a shortest path to every node.
-type AlgorithmName string
+// Variant is how an algorithm departs from its plain definition. Only Undirected is an option of algo.*; the rest lets
+// a call of another library give that library's answer.
+type Variant struct {
+	// Undirected takes each relationship both ways.
+	Undirected bool
+	// Multigraph counts every relationship where the plain algorithm counts distinct neighbours. Simple is the
+	// opposite: relationships with the same source and target count once.
+	Multigraph, Simple bool
+	// MustConverge fails if Iterations run out before Tolerance is met. Without Iterations that always happens.
+	MustConverge bool
+	// PerNode makes Tolerance a bound on the mean change of a score.
+	PerNode bool
+	Scale   Scale
+}
 
-// The algorithms, with the type of their Value.
+// Scale says what the scores of a centrality are divided by in the end.
+type Scale int
+
 const (
-	ShortestDistance AlgorithmName = "sssp"     // DOUBLE
-	PageRank         AlgorithmName = "pagerank" // DOUBLE
-	Components       AlgorithmName = "wcc"      // INT64: the least id() in the component
-	// LabelPropagation gives a key. Its tables have keys, and the type is the union of theirs.
-	LabelPropagation AlgorithmName = "cdlp"
-	Clustering       AlgorithmName = "lcc"   // DOUBLE
-	Core             AlgorithmName = "kcore" // INT64
+	// UsualScale is that of the algorithm's definition.
+	UsualScale Scale = iota
+	// Unscaled leaves them as the iteration has.
+	Unscaled
+	// ByGreatest makes the greatest score 1.
+	ByGreatest
+	// ByPairs divides by the number of pairs of other nodes.
+	ByPairs
 )
+
+// Node returns the variable of the node that a row is about, or nil if the rows are not about one each.
+func (a *Algorithm) Node() *Var {
+	if a.Rows != EveryNode && a.Rows != ReachedNodes {
+		return nil
+	}
+	return a.Vars[0]
+}
 
 // Arguments points to the expressions that are evaluated in the row.
 func (a *Algorithm) Arguments() []**Expr {
-	return []**Expr{&a.Start, &a.Sources, &a.Iterations, &a.Damping, &a.Tolerance}
+	all := make([]**Expr, len(a.Args))
+	for i := range a.Args {
+		all[i] = &a.Args[i]
+	}
+	return all
 }
 
 // ElementExprs points to the expressions that are evaluated for each node or relationship.

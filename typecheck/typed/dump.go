@@ -127,16 +127,17 @@ func (d *dump) algorithm(a *Algorithm, margin string) {
 		direction = "undirected"
 	}
 	d.line(margin, "algorithm %s %s, each %s and %s", a.Name, direction, d.definition(a.EachNode), d.definition(a.EachRel))
-	words := []string{"node where", "rel where", "weight", "start", "sources", "iterations", "damping", "tolerance"}
+	words := []string{"node where", "rel where", "weight"}
+	for _, parameter := range Parameters {
+		words = append(words, parameter.Name)
+	}
 	for i, e := range append(a.ElementExprs(), a.Arguments()...) {
 		if *e != nil {
 			d.line(inner, "%s %s", words[i], *e)
 		}
 	}
-	for _, v := range []*Var{a.Node, a.Value, a.Parent} {
-		if v != nil {
-			d.line(inner, "output %s", d.definition(v))
-		}
+	for _, v := range a.Vars {
+		d.line(inner, "output %s", d.definition(v))
 	}
 }
 

@@ -114,7 +114,7 @@ func (p parts) of(clauses []Clause) {
 			for _, e := range append(c.Arguments(), c.ElementExprs()...) {
 				p.expr(*e)
 			}
-			for _, v := range []*Var{c.EachNode, c.EachRel, c.Node, c.Value, c.Parent} {
+			for _, v := range append([]*Var{c.EachNode, c.EachRel}, c.Vars...) {
 				p.define(v)
 			}
 		case *Union:

@@ -7,6 +7,7 @@ import (
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 const (
@@ -47,13 +48,13 @@ func (v *view) propagateLabels() pipeline.Stream {
 		e.leaders.change(node).Store(b.U64(0))
 	})
 
-	e.lists = v.listsOf(v.bothArms())
-	e.cells = e.perSlot("neighbours")
+	e.lists = v.listsOf(v.bothArms(), 0)
+	e.cells = e.perSlot("neighbours", 4)
 	v.Visit(e.slots, "list", "copy the neighbours", func(p *pipeline.Pipe, r *pipeline.Row) { e.cells.change(p.Item).Store(e.neighbour(r, nil)) })
 	boxes := func() kernel.U64 { return boxOf(e.slots.Size().U32()).U64() }
-	e.boxes = v.arrayOf("votes", 8, func() (first, count kernel.U64) { return b.U64(0), boxes() })
+	e.boxes = v.arrayOf("votes", 8, upTo(boxes))
 
-	left := v.setting("iterations", v.iterations, defaultLabelIterations)
+	left := v.setting(typed.Iterations, defaultLabelIterations)
 	g.Do("start the iterations", func() { e.changed.Set(b.U64(1)) })
 	g.Loop("over iterations", func() {
 		g.ExitIf("the labels are final", func() kernel.Bool {

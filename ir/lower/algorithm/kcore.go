@@ -3,12 +3,10 @@ package algorithm
 import (
 	"math"
 
-	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/lower/pipeline"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
-	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // peeling finds core numbers. A level k removes the nodes that have k neighbours left, then those that this brings
@@ -21,40 +19,26 @@ type peeling struct {
 	aliveCount, keptCount task.Var
 	// least is the lowest degree that was left when the level started.
 	level, least task.Var
-	// next collects the lists of the nodes that are removed while those in removed are read.
-	next    *pipeline.Fanned
-	removed *device.Fan
+	removed      frontier
 }
 
 func (v *view) cores() pipeline.Stream {
 	b, g := v.B, v.G
-	listed := func() (first, count kernel.U64) { return b.U64(0), v.tableNodes().Size() }
+	listed := upTo(v.tableNodes().Size)
 	k := &peeling{
-		simple: v.simplify(nil), core: v.perNode("core numbers", 4),
+		simple: v.simplify(v.bothArms(), nil), core: v.perNode("core numbers", 4),
 		alive: v.arrayOf("nodes that are left", 4, listed), kept: v.arrayOf("nodes that are kept", 4, listed),
 		aliveCount: g.NewVar("alive count"), keptCount: g.NewVar("kept count"), level: g.NewVar("level"), least: g.NewVar("least"),
 	}
-	k.next = v.NewFanned(pipeline.Spread{
-		Arms: 1, RunNeeds: []*typed.Var{v.node},
-		Run: func(r *pipeline.Row, _ int) (first, count kernel.U32) {
-			first, count = b.U32(0).Var(), k.lengthOf(r.Get(v.node))
-			b.If(count.IsNot(0), func() { first.Set(k.starts.at(r.Number(v.node)).U32()) })
-			return first, count
-		},
-		Bind: func(r *pipeline.Row, slot kernel.U32, _ kernel.Bool) { r.SetNumber(v.other, k.cells.at(slot).U32()) },
-	})
-	k.next.Settle(pipeline.Stream{}, pipeline.NewRow(nil), nil)
-	k.removed = k.next.Twin()
+	k.removed = v.newFrontier(k.neighbours(), nil)
 
 	v.Run(v.nodes(), pipeline.Sink{
 		Name: "list", Note: "list the nodes",
 		Take: func(_ *pipeline.Pipe, r *pipeline.Row) []value.Value { return []value.Value{r.Get(v.node)} },
 		Put:  func(p *pipeline.Pipe, node []value.Value, live kernel.Bool) { k.keep(p, node[0].Number(), live) },
-		Open: func(nodes kernel.U64) {
+		Open: func(kernel.U64) {
 			k.keptCount.Set(b.U64(0))
 			k.level.Set(b.U64(0))
-			k.next.Open(nodes)
-			k.removed.Open(nodes)
 		},
 	})
 	g.Loop("over levels", func() {
@@ -65,12 +49,7 @@ func (v *view) cores() pipeline.Stream {
 		})
 		k.startLevel()
 		g.Loop("over rounds", func() {
-			g.ExitIf("the level is done", func() kernel.Bool {
-				k.next.Close()
-				k.next.Exchange(k.removed)
-				k.next.Reset()
-				return k.removed.Slots.Get().Is(0)
-			})
+			g.ExitIf("the level is done", func() kernel.Bool { return k.removed.advance().Is(0) })
 			k.peel()
 		})
 		g.Do("take the next level", func() { k.level.Set(k.level.Get().Plus(1).Max(k.least.Get())) })
@@ -80,13 +59,12 @@ func (v *view) cores() pipeline.Stream {
 
 // keep and remove act in the live lanes. All lanes must call them.
 func (k *peeling) keep(p *pipeline.Pipe, node kernel.U32, live kernel.Bool) {
-	i := device.Take(p.Counter(k.keptCount), live)
-	k.B.If(live, func() { k.kept.change(i).Store(node) })
+	k.enlist(p, k.kept, k.keptCount, node, live)
 }
 
 func (k *peeling) remove(p *pipeline.Pipe, node kernel.U32, live kernel.Bool) {
 	k.B.If(live, func() { k.core.change(node).Store(k.level.U32()) })
-	k.next.PushRow(p, pipeline.RowOf([]*typed.Var{k.node}, []value.Value{pipeline.NodeIn(k.algo.NodeTables, node)}), live)
+	k.removed.push(p, node, live)
 }
 
 // startLevel appends the task that removes a level's first nodes. If there are none, least is the next level
@@ -124,7 +102,7 @@ func (k *peeling) startLevel() {
 func (k *peeling) peel() {
 	b := k.B
 	degree := func(node kernel.U32) kernel.Ptr { return k.degrees.change(node).Relaxed() }
-	k.Run(k.next.Stream(k.removed, pipeline.Stream{}, "read the removed nodes' neighbours"), pipeline.Sink{
+	k.Run(k.removed.edges("read the removed nodes' neighbours"), pipeline.Sink{
 		Name: "peel", Note: "lower their degrees, and remove those that reach the level",
 		Take: func(_ *pipeline.Pipe, r *pipeline.Row) []value.Value {
 			other := r.Number(k.other)

@@ -25,7 +25,7 @@ type triangles struct {
 func (v *view) clustering() pipeline.Stream {
 	b := v.B
 	t := &triangles{heights: v.perNode("lengths of upward lists", 4), links: v.perNode("counts of links", 8)}
-	t.simple = v.simplify(func(node kernel.U32) {
+	t.simple = v.simplify(v.bothArms(), func(node kernel.U32) {
 		t.heights.change(node).Store(b.U32(0))
 		t.links.change(node).Store(b.U64(0))
 	})
@@ -69,7 +69,7 @@ func (t *triangles) upwardOf(node kernel.U32) (first, count kernel.U32) {
 
 // orient appends the task that makes the upward lists, in no order.
 func (t *triangles) orient() array {
-	unsorted := t.perSlot("upward lists")
+	unsorted := t.perSlot("upward lists", 4)
 	t.Run(t.slots, pipeline.Sink{
 		Name: "orient", Note: "keep the neighbours of higher degree",
 		Take: func(p *pipeline.Pipe, r *pipeline.Row) []value.Value {

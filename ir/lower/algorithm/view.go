@@ -1,6 +1,7 @@
 package algorithm
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gfqlc/gfqlc/ir/device"
@@ -17,22 +18,16 @@ import (
 // view is the part of the graph that a whole-graph algorithm sees. It is empty if no row arrives.
 type view struct {
 	*lowerer
-	algo *logical.Algorithm
-	options
-	input pipeline.Stream
-	only  *pipeline.Stored
+	only *pipeline.Stored
 	// shown has a byte for each node, and passing one for each relationship between shown nodes. They hold the
 	// outcome of the conditions, and are nil where there is none.
 	shown, passing *array
-	// The rows of the view's streams have a node, and some also a relationship and the node at its other end.
-	node, rel, other *typed.Var
 }
 
 // newView appends the tasks that evaluate the arguments and the conditions.
-func (l *lowerer) newView(s pipeline.Stream, step *logical.Algorithm, live logical.Vars) *view {
-	v := &view{lowerer: l, algo: step, node: l.Hidden("node"), rel: l.Hidden("rel"), other: l.Hidden("other")}
-	v.input, v.options = l.checkOptions(s, step)
-	v.only = l.Store(v.input, live.With(v.sources, v.iterations, v.damping, v.tolerance), pipeline.Storing{Why: "that call " + string(step.Name)})
+func (l *lowerer) newView() *view {
+	v, step := &view{lowerer: l}, l.algo
+	v.only = l.Store(l.input, l.live.With(l.args[:]...), pipeline.Storing{Why: "that call " + step.Name})
 	outcome := func(r *pipeline.Row, each *typed.Var, element value.Value, cond *typed.Expr, to *array) {
 		r.Set(each, element)
 		to.change(element.Number()).StoreU8(l.Eval(r, cond).IsTrue().U32())
@@ -58,7 +53,7 @@ func (l *lowerer) newView(s pipeline.Stream, step *logical.Algorithm, live logic
 func (v *view) extentOf(kind abi.Kind, tables []int) extent {
 	return func() (first, count kernel.U64) {
 		from, n := v.Storage.Span(kind, tables)
-		return from.U64(), n.U64().Mul(v.only.Count.Get()).Plus(1)
+		return from.U64(), n.U64().Mul(v.exists()).Plus(1)
 	}
 }
 
@@ -72,18 +67,41 @@ func (v *view) spare() kernel.U32 {
 	return first.Add(count)
 }
 
+// setSpare appends the step that sets the spare node's item.
+func (v *view) setSpare(a array, x kernel.Value) {
+	v.G.Do("set the spare node", func() { v.B.If(v.exists().IsNot(0), func() { a.change(v.spare()).Store(x) }) })
+}
+
+// exists is 1 if a row has arrived, and 0 otherwise.
+func (v *view) exists() kernel.U64 { return v.only.Count.Get() }
+
+// load gives a row the variables of the one that arrived, and arrived is the stream of that.
+func (v *view) load(r *pipeline.Row) { v.only.Load(r, v.B.U32(0)) }
+
+func (v *view) arrived() pipeline.Stream {
+	return pipeline.Stream{}.From("read the stored row", v.exists, func(r *pipeline.Row, _ kernel.U32) { v.load(r) })
+}
+
+// abort fails the call, in the coordinator.
+func (v *view) abort(kind abi.FaultKind, message string) { v.G.Abort(v.Code(kind, message)) }
+
 // setting returns a word that holds an option, or fallback if the option is absent.
-func (v *view) setting(name string, option *typed.Var, fallback uint64) task.Var {
+func (v *view) setting(option typed.Argument, fallback uint64) task.Var {
+	name := typed.Parameters[option].Name
 	word := v.G.NewVar(name)
 	v.G.Do("set the "+name, func() {
 		word.Set(v.B.U64(fallback))
-		v.B.If(v.B.Bool(option != nil).And(v.only.Count.Get().IsNot(0)), func() {
+		v.B.If(v.B.Bool(v.args[option] != nil).And(v.exists().IsNot(0)), func() {
 			r := pipeline.NewRow(nil)
-			v.only.Load(r, v.B.U32(0))
-			word.Set(r.Get(option).Bits)
+			v.load(r)
+			word.Set(r.Get(v.args[option]).Bits)
 		})
 	})
 	return word
+}
+
+func (v *view) floatSetting(option typed.Argument, fallback float64) task.Var {
+	return v.setting(option, math.Float64bits(fallback))
 }
 
 // tableNodes returns the nodes of the view's tables, shown or not.
@@ -91,7 +109,7 @@ func (v *view) tableNodes() pipeline.Stream {
 	scan := &logical.Scan{Node: v.node}
 	scan.Tables.Indexes = v.algo.NodeTables
 	all := v.ScanOnce(scan)
-	return pipeline.Stream{}.From("read the nodes", func() kernel.U64 { return all.Size().Mul(v.only.Count.Get()) }, all.At)
+	return pipeline.Stream{}.From("read the nodes", func() kernel.U64 { return all.Size().Mul(v.exists()) }, all.At)
 }
 
 // nodeAt returns an item of tableNodes.
@@ -146,13 +164,21 @@ func (v *view) follow(nodes pipeline.Stream, arms logical.Arms) pipeline.Stream 
 	return v.FanOut(nodes, "follow the relationships", sp, logical.VarsOf(v.node)).Then("", !v.filtered(), v.admit)
 }
 
-// countRows ends a stream in a task that counts each node's rows.
-func (v *view) countRows(s pipeline.Stream, note string, counts array) {
-	v.Run(s, pipeline.Sink{
-		Name: "count", Note: note,
-		Take: func(_ *pipeline.Pipe, r *pipeline.Row) []value.Value { return []value.Value{r.Get(v.node)} },
-		Put:  func(_ *pipeline.Pipe, node []value.Value, live kernel.Bool) { countIn(counts, node[0].Number(), live) },
-	})
+// startNodes appends the task that calls start for each shown node, and returns the word that has their number.
+func (v *view) startNodes(note string, start func(node kernel.U32)) task.Var {
+	count := v.newFold("nodes", integerSum)
+	v.foldRows(v.nodes(), "clear", note, func(r *pipeline.Row) {
+		start(r.Number(v.node))
+		count.add(v.B.U64(1))
+	}, count)
+	return count.Var
+}
+
+// onlyIf makes a stream empty unless a condition holds in the coordinator.
+func onlyIf(s pipeline.Stream, cond func() kernel.Bool) pipeline.Stream {
+	all := s.Size
+	s.Size = func() kernel.U64 { return all().Mul(cond().U64()) }
+	return s
 }
 
 // countIn adds one to a node's count in each live lane, and returns the count before. All lanes must call it.
@@ -160,14 +186,16 @@ func countIn(counts array, node kernel.U32, live kernel.Bool) kernel.U32 {
 	return device.TakeEach[uint32](node, func() kernel.Ptr { return counts.change(node) }, live)
 }
 
-// yield returns the algorithm's result: the row that arrived, for each of some nodes.
-func (v *view) yield(nodes pipeline.Stream, result func(node kernel.U32) value.Value) pipeline.Stream {
-	s := v.input.From("read the result of "+string(v.algo.Name), nodes.Size, func(r *pipeline.Row, item kernel.U32) {
+// yield returns the algorithm's result: the row that arrived, for each of some nodes, with the outputs after the node.
+func (v *view) yield(nodes pipeline.Stream, results ...func(node kernel.U32) value.Value) pipeline.Stream {
+	s := v.input.From("read the result of "+v.algo.Name, nodes.Size, func(r *pipeline.Row, item kernel.U32) {
 		nodes.At(r, item)
 		v.Pass(r, nodes)
-		v.only.Load(r, v.B.U32(0))
-		r.Set(v.algo.Node, r.Get(v.node))
-		r.Set(v.algo.Value, result(r.Number(v.node)))
+		v.load(r)
+		r.Set(v.algo.Node(), r.Get(v.node))
+		for i, result := range results {
+			r.Set(v.algo.Vars[1+i], result(r.Number(v.node)))
+		}
 	})
 	s.Sparse = nodes.Sparse
 	return s

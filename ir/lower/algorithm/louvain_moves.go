@@ -1,0 +1,173 @@
+package algorithm
+
+import (
+	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/ir/lower/pipeline"
+	"github.com/gfqlc/gfqlc/ir/task"
+	"github.com/gfqlc/gfqlc/ir/value"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
+)
+
+// moves takes each node of a level to the community where it adds most to the modularity. What it gains in one is its
+// weight to the members, less the weight that chance would give.
+//
+// Nodes that move together do not see each other's moves. So a sweep deals them at random into turns, and those of
+// one turn all choose before any moves. That also makes the outcome independent of the schedule.
+type moves struct {
+	*coarse
+	// totals has the strength of each community.
+	communities, totals array
+	// stays has what a node gains where it is. best is zero, or its greatest gain elsewhere, as a single, above the
+	// complement of that community.
+	stays, best array
+	// turn counts through all sweeps and levels.
+	seed, turn task.Var
+}
+
+const (
+	turnsPerSweep = 8
+	// A level ends after a sweep that gains at most one part in so many of all that the level has, or after mostSweeps.
+	littleGain = 256
+	mostSweeps = 32
+)
+
+func (k *coarse) newMoves() *moves {
+	return &moves{
+		coarse: k, communities: k.perNode("communities", 4), totals: k.perNode("communities' strengths", 8),
+		stays: k.perNode("gains of staying", 8), best: k.perNode("best moves", 8), seed: k.setting(typed.Seed, 0), turn: k.word("turn", 0),
+	}
+}
+
+// sweep appends the loop of a level's moves.
+func (m *moves) sweep() {
+	b, gain := m.B, m.newFold("gain", integerSum)
+	turns, bySweep, byLevel := m.word("turns of the level", 0), m.word("gain of the sweep", 0), m.word("gain of the level", 0)
+	m.repeatFreeing("over turns", func() {
+		m.choose()
+		m.move(gain)
+		m.G.ExitIf("little is left to gain", func() kernel.Bool {
+			m.turn.Set(m.turn.Get().Plus(1))
+			turns.Set(turns.Get().Plus(1))
+			swept, gained := turns.Get().Mask(turnsPerSweep-1).Is(0), floatIn(bySweep).Add(gain.Get().F64())
+			bySweep.Set(kernel.Select(swept, b.U64(0), gained.Bits()))
+			byLevel.Set(floatIn(byLevel).Add(gain.Get().F64()).Bits())
+			return swept.And(gained.Mul(b.F64(littleGain)).Le(floatIn(byLevel)).Or(turns.Get().Is(mostSweeps * turnsPerSweep)))
+		})
+	})
+}
+
+// movers returns the nodes whose turn it is.
+func (m *moves) movers() pipeline.Stream {
+	return m.listed(m.linked, m.linkedCount).Then("take those whose turn it is", false, func(r *pipeline.Row) {
+		turn := m.turn.Get()
+		dealt := randomKey(m.seed.Get(), pair(turn.Over(turnsPerSweep).U32(), r.Number(m.node)))
+		r.Drop.BreakIf(dealt.Xor(turn).Mask(turnsPerSweep - 1).IsNot(0))
+	})
+}
+
+// byChance is the weight that a node would have to members of some strength, times the resolution.
+func (m *moves) byChance(node kernel.U32, strength kernel.U64) kernel.I64 {
+	weight := m.strengths.at(node).U64().F64().Mul(strength.F64()).Div(m.total.Get().Max(m.B.U64(1)).F64()).Mul(floatIn(m.resolution))
+	return kernel.FromBits(weight.Bits().Min(weight.Like(1 << 62).Bits())).I64()
+}
+
+// choose appends the tasks that find the movers' best communities. Each sums its weights by community in a hash table of
+// its own. Sums only rise, so the best gain that any lane has seen when all are done is the best there is.
+func (m *moves) choose() {
+	b, length, index := m.B, m.Hidden("length"), m.Hidden("index")
+	slots := m.FanOut(m.movers(), "read their lists", pipeline.Spread{
+		Prepare: func(r *pipeline.Row) {
+			node := r.Number(m.node)
+			others := m.totals.at(m.communities.at(node).U32()).U64().Sub(m.strengths.at(node).U64())
+			m.stays.change(node).Store(m.byChance(node, others).Neg())
+			m.best.change(node).Store(b.U64(0))
+			r.SetNumber(length, m.lengths.at(node).U32())
+		},
+		Arms: 1, RunNeeds: []*typed.Var{length},
+		Run:  func(r *pipeline.Row, _ int) (first, count kernel.U32) { return b.U32(0), r.Number(length) },
+		Bind: func(r *pipeline.Row, position kernel.U32, _ kernel.Bool) { r.SetNumber(index, position) },
+	}, logical.VarsOf(m.node, length))
+	sums := m.newSums(func() kernel.U64 { return boxOf(slots.Size().U32()).U64() })
+	m.Run(slots, pipeline.Sink{
+		Name: "choose", Note: "sum the weights by community, and keep the best",
+		Take: func(p *pipeline.Pipe, r *pipeline.Row) []value.Value {
+			slot, first := m.starts.at(r.Number(m.node)).U32().Add(r.Number(index)), p.Item.Sub(r.Number(index))
+			other, weight := m.cells.at(slot).Streaming().U32(), m.weights.at(slot).Streaming().U64()
+			r.Drop.BreakIf(other.Eq(m.spare()))
+			community := m.communities.at(other).U32()
+			return []value.Value{r.Get(m.node), pipeline.Number(community), value.Int(weight.I64()), pipeline.Number(first), pipeline.Number(first.Add(r.Number(length)))}
+		},
+		Put: func(_ *pipeline.Pipe, edge []value.Value, live kernel.Bool) {
+			node, community, first, end := edge[0].Number(), edge[1].Number(), edge[3].Number(), edge[4].Number()
+			weight, leads := sumOfPeers(pair(node, community), edge[2].Bits, live)
+			b.If(leads, func() {
+				b.IfElse(community.Eq(m.communities.at(node).U32()), func() { kernel.AtomicAdd(m.stays.change(node), weight) }, func() {
+					best := m.best.change(node).Relaxed()
+					known, chance := best.U64(), m.byChance(node, m.totals.at(community).U64())
+					// A list within the warp's 32 slots has all its weights here.
+					b.If(first.Xor(end.Minus(1)).Above(lastLane), func() {
+						sum, _ := sums.add(community.U64().Plus(1), weight, boxOf(first), boxOf(end))
+						weight.Set(sum)
+					})
+					gain := weight.I64().Sub(chance)
+					b.If(gain.Above(0), func() { raise(best, known, pair(gain.F64().Single(), community.Not())) })
+				})
+			})
+		},
+	})
+}
+
+// move appends the task that makes the moves which gain something.
+func (m *moves) move(gain *fold) {
+	m.Run(m.movers(), m.folding(pipeline.Sink{
+		Name: "move", Note: "move them where they gain",
+		Take: func(_ *pipeline.Pipe, r *pipeline.Row) []value.Value {
+			node := r.Number(m.node)
+			best, community := unpair(m.best.at(node).U64())
+			gained := kernel.FromSingle(best).Sub(kernel.FromSingle(m.stays.at(node).U64().I64().F64().Single()))
+			r.Drop.BreakUnless(best.IsNot(0).And(gained.Gt(gained.Like(0))))
+			gain.add(gained.I64().U64().Min(m.strengths.at(node).U64()))
+			old := m.communities.at(node).U32()
+			m.communities.change(node).Store(community.Not())
+			return []value.Value{pipeline.Number(old), pipeline.Number(community.Not()), value.Int(m.strengths.at(node).U64().I64())}
+		},
+		Put: func(_ *pipeline.Pipe, move []value.Value, live kernel.Bool) {
+			addTo(m.totals, move[0].Number(), move[2].Bits.Neg(), live)
+			addTo(m.totals, move[1].Number(), move[2].Bits, live)
+		},
+	}, gain))
+}
+
+// weightSums is room for hash tables of sums. A box has a key, which is zero while it is empty, and then the sum.
+type weightSums struct {
+	boxes array
+	size  task.Var
+}
+
+// newSums appends the task that makes so many empty boxes.
+func (l *lowerer) newSums(size func() kernel.U64) weightSums {
+	s := weightSums{l.newArray("sums of weights", 16), l.G.NewVar("boxes")}
+	words := func() kernel.U64 {
+		s.size.Set(size())
+		l.Arena.CheckCount(s.size.Get(), s.boxes.size)
+		l.allocate(s.boxes, l.B.U64(0), s.size.Get())
+		return s.size.Get().Times(2)
+	}
+	l.EachItem("clear", "clear the sums", words, func(_ *pipeline.Pipe, i kernel.U32) {
+		s.boxes.change(l.B.U32(0)).Index(i, 8).Store(l.B.U64(0))
+	})
+	return s
+}
+
+// add adds to a key's sum in the table between two boxes, which has room for it. It returns the sum so far.
+func (s weightSums) add(key, weight kernel.U64, first, end kernel.U32) (sum kernel.U64, fresh kernel.Bool) {
+	b := key.Builder()
+	at, held := first.Add(value.HashWord(key).MulHigh(end.Sub(first))).Var(), b.U64(0).Var()
+	b.Loop("probe", func(loop *kernel.Label) {
+		held.Set(kernel.AtomicCAS(s.boxes.change(at), b.U64(0), key))
+		loop.BreakIf(held.Is(0).Or(held.Eq(key)))
+		at.Set(kernel.Select(at.Plus(1).Eq(end), first, at.Plus(1)))
+	})
+	return kernel.AtomicAdd(s.boxes.change(at).Plus(8), weight).Add(weight), held.Is(0)
+}
