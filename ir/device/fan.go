@@ -136,8 +136,8 @@ func reserve(counter kernel.U64, shift, count kernel.U32) (index kernel.U32, sta
 		lanes := count.IsNot(0).Ballot()
 		through := b.U64(0).Var()
 		b.IfElse(count.Above(1<<32/kernel.WarpSize-1).InAnyLane(),
-			func() { through.Set(prefixSum(count.U64())) },
-			func() { through.Set(prefixSum(count).U64()) })
+			func() { through.Set(PrefixSum(count.U64())) },
+			func() { through.Set(PrefixSum(count).U64()) })
 		before := b.U64(0).Var()
 		b.If(b.Lane().Is(last), func() {
 			before.Set(kernel.AtomicAdd(kernel.PtrTo(kernel.Generic, counter), lanes.PopCount().U64().ShiftLeft(shift).Add(through)))

@@ -174,7 +174,7 @@ func (s radixSorter) findStarts(part, parts kernel.U32) {
 		lower := b.U32(0).Var()
 		eachDigit(b.Lane(), b.U32(kernel.WarpSize), func(digit kernel.U32) {
 			all := total(digit).U32()
-			through := prefixSum(all).Add(lower)
+			through := PrefixSum(all).Add(lower)
 			s.ofDigit(digit).Store(s.ofDigit(digit).U32().Add(through).Sub(all))
 			lower.Set(through.FromLane(b.U32(lastLane)))
 		})

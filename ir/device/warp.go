@@ -16,8 +16,8 @@ func Take(counter kernel.Ptr, wanted kernel.Bool) kernel.U32 {
 	return first.Add(lanes.And(b.LanesBelow()).PopCount())
 }
 
-// prefixSum returns the sum of x over this lane and those below it.
-func prefixSum[T kernel.Integer](x kernel.Int[T]) kernel.Int[T] {
+// PrefixSum returns the sum of x over this lane and those below it.
+func PrefixSum[T kernel.Integer](x kernel.Int[T]) kernel.Int[T] {
 	lane := x.Builder().Lane()
 	for distance := uint32(1); distance < kernel.WarpSize; distance *= 2 {
 		x = x.Add(kernel.Select(lane.Below(distance), x.Like(0), x.FromBelow(distance)))
