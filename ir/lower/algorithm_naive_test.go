@@ -11,6 +11,9 @@ import (
 type seen struct {
 	nodes []int
 	arcs  []arc
+	// rels has each relationship once.
+	rels       []arc
+	undirected bool
 }
 
 type arc struct {
@@ -53,7 +56,7 @@ func (s seen) pageRank(sources []int, damping float64, iterations int, tolerance
 	}
 	scores, degrees := spread(1), map[int]float64{}
 	for _, a := range s.arcs {
-		degrees[a.from]++
+		degrees[a.from] += a.weight
 	}
 	for range iterations {
 		var stranded, change float64
@@ -64,7 +67,9 @@ func (s seen) pageRank(sources []int, damping float64, iterations int, tolerance
 		}
 		next := spread(1 - damping + damping*stranded)
 		for _, a := range s.arcs {
-			next[a.to] += damping * scores[a.from] / degrees[a.from]
+			if a.weight > 0 {
+				next[a.to] += damping * scores[a.from] * a.weight / degrees[a.from]
+			}
 		}
 		for node, score := range scores {
 			change += math.Abs(next[node] - score)

@@ -14,25 +14,28 @@ import (
 	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/simt"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // A judge checks the rows of one algorithm on one view.
 type judge func(t *testing.T, got [][]runtime.Value)
 
-var algorithms = []struct {
+type algorithmCase struct {
 	// query has OPTIONS where those of the lens go.
 	name, query string
 	judge       func(world, seen) judge
-}{
+}
+
+var algorithms = []algorithmCase{
 	{
 		"pagerank", "CALL algo.pagerank({OPTIONS, iterations: 4}) YIELD node, score RETURN node.n, score",
-		func(_ world, s seen) judge { return numbersAre(s.pageRank(s.nodes, 0.85, 4, -1)) },
+		func(_ world, s seen) judge { return numbersAre(s.unweighted().pageRank(s.nodes, 0.85, 4, -1)) },
 	},
 	{
 		"personalized", "MATCH (s) WHERE s.n % 9 < 2 WITH collect(s) AS some " +
 			"CALL algo.pagerank({OPTIONS, sources: some + some, damping: 0.5, tolerance: 0.01}) YIELD node, score RETURN node.n, score",
 		func(_ world, s seen) judge {
-			return numbersAre(s.pageRank(slices.DeleteFunc(slices.Clone(s.nodes), func(n int) bool { return n%9 >= 2 }), 0.5, 1000, 0.01))
+			return numbersAre(s.unweighted().pageRank(slices.DeleteFunc(slices.Clone(s.nodes), func(n int) bool { return n%9 >= 2 }), 0.5, 1000, 0.01))
 		},
 	},
 	{"wcc", "CALL algo.wcc({OPTIONS}) YIELD node, component RETURN node.n, component, id(node)", judgeComponents},
@@ -67,8 +70,11 @@ func numbersAre(want map[int]float64) judge {
 	}
 }
 
-func judgeComponents(_ world, s seen) judge {
-	judge := numbersAre(s.components())
+func judgeComponents(_ world, s seen) judge { return leastNodesAre(s.components()) }
+
+// leastNodesAre judges rows of a node, the id() of the least in its component, and its own id().
+func leastNodesAre(want map[int]float64) judge {
+	judge := numbersAre(want)
 	return func(t *testing.T, got [][]runtime.Value) {
 		t.Helper()
 		nodeOf := map[int64]int64{}
@@ -145,9 +151,14 @@ func judgeDistances(w world, s seen) judge {
 // eachAlgorithm has on run every algorithm on a world, through some lenses.
 func eachAlgorithm(t *testing.T, w world, lenses []lens, on func(*testing.T, kerneltest.Test)) {
 	t.Helper()
+	eachOf(t, algorithms, w, lenses, on)
+}
+
+func eachOf(t *testing.T, cases []algorithmCase, w world, lenses []lens, on func(*testing.T, kerneltest.Test)) {
+	t.Helper()
 	for _, l := range lenses {
-		for _, a := range algorithms {
-			if l.name == "no relationships" && a.name == "sssp" {
+		for _, a := range cases {
+			if l.name == "no relationships" && (strings.Contains(a.query, "'w'") || strings.Contains(a.query, "r.w")) {
 				continue // no table has the weight, which is an error
 			}
 			t.Run(l.name+"/"+a.name, func(t *testing.T) {
@@ -213,6 +224,16 @@ func TestAlgorithmsAmongOtherClauses(t *testing.T) {
 		{"MATCH (n:N {id: 3}) WITH collect(n) + [null] AS ns CALL algo.pagerank({sources: ns}) YIELD score RETURN max(score)", "1.0"},
 		{"CALL algo.pagerank({iterations: 0}) YIELD score RETURN min(score), max(score)", "0.2 | 0.2"},
 		{"CALL algo.pagerank() YIELD node, score RETURN node.id, abs(score - 3.4225 / 8.2725) < 1e-5 ORDER BY score DESC LIMIT 1", "3 | true"},
+		{"MATCH (s:N {id: 0}), (t:N) CALL algo.cheapest(s, t, {weight: 'w'}) YIELD path, cost RETURN count(*), sum(cost), sum(length(path))", "4 | 12.0 | 4"},
+		{"MATCH (s:N {id: 0}) CALL algo.cheapest(s, null) YIELD cost RETURN count(*)", "0"},
+		{"MATCH (s:N) RETURN sum(COUNT { MATCH (t:N) CALL algo.cheapest(s, t) YIELD cost RETURN cost })", "10"},
+		{"GRAPH g = GRAPH { MATCH (s:N {id: 0}), (t:N {id: 3}) CALL algo.cheapest(s, t, {weight: 'w'}) YIELD path } USE g MATCH ()-[r]->() RETURN sum(r.w)", "6"},
+		{"UNWIND [[], [0, 1], [9], [1, 1, 1]] AS fanout MATCH (s:N {id: 0}) CALL algo.sample(s, {fanout: fanout}) YIELD hop RETURN count(*), sum(hop)", "4 | 5"},
+		{"WITH 3 AS k WHERE k < 0 CALL algo.louvain({seed: k}) YIELD node CALL algo.betweenness({samples: 2}) YIELD score RETURN count(*)", "0"},
+		{"CALL algo.betweenness({samples: 99}) YIELD score RETURN sum(score)", "1.0"},
+		{"CALL algo.katz({alpha: 0.5}) YIELD score RETURN round(max(score) / min(score), 9)", "2.5"},
+		{"CALL algo.eigenvector({undirected: true}) YIELD score RETURN round(max(score), 5)", "0.5"},
+		{"CALL algo.hits() YIELD hub, authority RETURN round(sum(hub), 9), round(max(authority), 9)", "1.0 | 0.5"},
 		{"MATCH (a:N) CALL algo.kcore() YIELD node, core WHERE node = a RETURN sum(core)", "8"},
 		{"CALL algo.wcc() YIELD node AS a, component CALL algo.lcc() YIELD node WHERE node = a RETURN count(DISTINCT component)", "2"},
 	}
@@ -239,6 +260,15 @@ func TestAlgorithmFaults(t *testing.T) {
 			"CREATE (:A {id: 1})-[:E]->(b:A {id: 2})-[:E]->(:A {id: 3})-[:E]->(b)", "CALL algo.pagerank({damping: 1})",
 			runtime.ErrArgument, "has not converged",
 		},
+		{weighing("{w: -1}"), "CALL algo.louvain({weight: 'w'})", runtime.ErrArgument, "a weight must not be negative or NaN"},
+		{weighing("{w: 'far'}"), "CALL algo.hits({weight: 'w'})", runtime.ErrType, "a weight must be a number"},
+		{weighing(""), "CALL algo.pagerank({weight: 'w'})", runtime.ErrArgument, "a weight must not be null"},
+		{weighing(""), "MATCH (s {id: 1}), (t {id: 3}) CALL algo.cheapest(s, t, {weight: 'w'}) YIELD cost RETURN cost", runtime.ErrArgument, "a weight must not be null"},
+		{weighing(""), "CALL algo.katz({alpha: 2, undirected: true})", runtime.ErrArgument, "`algo.katz` has not converged"},
+		{weighing(""), "CALL algo.louvain({resolution: 1.0 / 0.0})", runtime.ErrArgument, "`resolution` must be finite"},
+		{weighing(""), "CALL algo.betweenness({samples: 0})", runtime.ErrArgument, "`samples` must be at least 1"},
+		{weighing(""), "MATCH (s) CALL algo.sample(s, {fanout: [2, -1]}) YIELD hop RETURN hop", runtime.ErrArgument, "an item of `fanout` must not be negative"},
+		{weighing(""), "MATCH (s) CALL algo.sample(s, {fanout: null}) YIELD hop RETURN hop", runtime.ErrArgument, "`fanout` must not be null"},
 		{weighing(""), "CALL algo.pagerank({damping: 1.5})", runtime.ErrArgument, "`damping` must not be above 1"},
 		{weighing(""), "CALL algo.pagerank({damping: -1})", runtime.ErrArgument, "`damping` must not be negative or NaN"},
 		{weighing(""), "CALL algo.pagerank({tolerance: 0.0 / 0.0})", runtime.ErrArgument, "`tolerance` must not be negative or NaN"},
@@ -278,11 +308,17 @@ func TestLabelsNeedDistinctKeys(t *testing.T) {
 	}
 }
 
+// Every record of the registry has its code.
 func TestAlgorithmsAssemble(t *testing.T) {
-	for _, call := range []string{"pagerank()", "wcc()", "cdlp()", "lcc()", "kcore()"} {
-		kerneltest.Assemble(t, diamond.compile(t, "CALL algo."+call+" YIELD node RETURN node.id").PTX())
+	for _, p := range typed.Procedures {
+		options := map[bool]string{true: "weight: 'w'"}[p.Weighted]
+		if slices.Contains(p.Options, typed.Fanout) {
+			options = "fanout: [2]"
+		}
+		last := p.Outputs[len(p.Outputs)-1].Name
+		query := fmt.Sprintf("MATCH (s:N {id: 0}) CALL algo.%s(%s{%s}) YIELD %s RETURN count(%[4]s)", p.Name, strings.Repeat("s, ", len(p.Ends)), options, last)
+		kerneltest.Assemble(t, diamond.compile(t, query).PTX())
 	}
-	kerneltest.Assemble(t, diamond.compile(t, "MATCH (s:N) CALL algo.sssp(s, {weight: 'w'}) YIELD parent RETURN parent.id").PTX())
 }
 
 // A place for each start and node would take 4 GB.

@@ -147,13 +147,14 @@ func (l lens) options() string {
 func (w world) through(l lens) (s seen) {
 	has := func(letters, letter string) bool { return slices.Contains([]byte(letters), letter[0]) }
 	touched := map[int]bool{}
+	s.undirected = l.undirected
 	for _, r := range w.rels {
 		if l.subgraph && (r.from%5 == 0 || r.to%5 == 0 || r.weight >= 2 || r.weight == 0.3) {
 			continue
 		}
 		touched[r.from], touched[r.to] = true, true
 		if has(l.types, r.table) && has(l.labels, w.table(r.from)) && has(l.labels, w.table(r.to)) {
-			s.arcs = append(s.arcs, r.arc)
+			s.arcs, s.rels = append(s.arcs, r.arc), append(s.rels, r.arc)
 			if l.undirected && r.from != r.to {
 				s.arcs = append(s.arcs, arc{r.to, r.from, r.weight})
 			}
