@@ -20,6 +20,8 @@ const (
 	graphistry  system = "pygraphistry"
 	duckDB      system = "DuckDB"
 	cuSPARSE    system = "cuSPARSE"
+	networKit   system = "NetworKit"
+	igraph      system = "igraph"
 	handWritten system = "hand-written"
 )
 
@@ -36,7 +38,9 @@ const (
 	microseconds    unit = "µs"
 	millionsASecond unit = "M/s"
 	bytesAnEdge     unit = "bytes"
-	mebibytes       unit = "MiB"
+	// fraction is a share, such as a modularity, of which more is better.
+	fraction  unit = ""
+	mebibytes unit = "MiB"
 )
 
 // value is the outcome of a measurement. Of several calls, Value is the median. P99 and Calls are 0 where unknown.

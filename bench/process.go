@@ -18,6 +18,8 @@ type process struct {
 	input   io.WriteCloser
 	replies *json.Decoder
 	late    atomic.Bool
+	// abandoned says that it was ended on purpose, which is no failure.
+	abandoned bool
 }
 
 var errEnded = errors.New("the process ended")
@@ -68,6 +70,9 @@ func (p *process) Close() error {
 	defer p.killAfter(10 * time.Second)()
 	_ = p.input.Close() // Wait says more
 	err := p.cmd.Wait()
+	if p.abandoned {
+		return nil
+	}
 	if err != nil && p.late.Load() {
 		return fmt.Errorf("out of time: %w", err)
 	}

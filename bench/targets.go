@@ -70,7 +70,7 @@ func targets() (all []target) {
 	mean("CPU device: social ×1", onCPU, 1.0/3, socialSubjects(1))
 	mean("CPU device: social ×10", onCPU, 1.0/3, large)
 	each(onCPU, graphistry, 1, chainSubjects...)
-	return slices.Concat(all, heavyTargets(1), heavyTargets(10))
+	return slices.Concat(all, analysisTargets(), heavyTargets(1), heavyTargets(10))
 }
 
 func heavyTargets(size int) (all []target) {
@@ -142,7 +142,7 @@ func (all figures) judge(t target) outcome {
 	for i, f := range theirs {
 		o.mixed = o.mixed || !f.Run.Equal(ours[i].Run)
 	}
-	if o.achieved = o.theirFigure / o.ourFigure; o.unit == millionsASecond {
+	if o.achieved = o.theirFigure / o.ourFigure; o.unit == millionsASecond || o.unit == fraction {
 		o.achieved = o.ourFigure / o.theirFigure
 	}
 	over := func(f figure) bool { return f.Over }

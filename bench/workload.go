@@ -36,6 +36,8 @@ var workloads = []workload{
 	{"heavy", prepareHeavy(1)},
 	{"heavy10", prepareHeavy(10)},
 	{"pagerank", preparePageRank},
+	{"analysis", prepareAnalysis},
+	{"routes", prepareRoutes},
 	{"streaming", prepareStreaming},
 	{"billion", prepareBillion},
 }
