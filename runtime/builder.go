@@ -17,7 +17,6 @@ import (
 // Its methods are safe for concurrent use, and different goroutines may fill different parts. Mistakes are kept
 // for [Builder.Build] to report, so filling needs no error checks.
 type Builder struct {
-	text string
 	// rows gets its Parts in Build. Its Selection is nil if every table is wanted.
 	rows         storage.Rows
 	skipDangling bool
@@ -74,17 +73,28 @@ func NewBuilder(schema string, options ...BuildOption) (*Builder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the schema: %w", err)
 	}
-	b := &Builder{text: schema, rows: storage.NewRows(parsed, formatKey)}
-	for _, option := range options {
-		if err := option(b); err != nil {
-			return nil, err
-		}
+	b := newBuilder(parsed)
+	if err := b.configure(options); err != nil {
+		return nil, err
 	}
 	return b, nil
 }
 
+func newBuilder(schema *storage.Schema) *Builder {
+	return &Builder{rows: storage.NewRows(schema, formatKey)}
+}
+
+func (b *Builder) configure(options []BuildOption) error {
+	for _, option := range options {
+		if err := option(b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Schema returns the text given to [NewBuilder].
-func (b *Builder) Schema() string { return b.text }
+func (b *Builder) Schema() string { return b.rows.Schema.Text() }
 
 // WantsNodes reports whether the graph will keep the rows of a node table; see [ForQueries].
 func (b *Builder) WantsNodes(table string) bool {
@@ -101,7 +111,7 @@ func (b *Builder) WantsRelationships(table, from, to string) bool {
 func (b *Builder) Nodes(table string) *Part {
 	p := &Part{name: table, table: storage.NodeTable(b.nodeTable(table))}
 	if p.table.Index < 0 {
-		p.err = fmt.Errorf("the schema has no node table `%s`", table)
+		p.err = errNoNodeTable(table)
 		return b.add(p)
 	}
 	nodes := &b.rows.Schema.Nodes[p.table.Index]
@@ -115,8 +125,14 @@ func (b *Builder) Nodes(table string) *Part {
 	return b.add(p)
 }
 
+func errNoNodeTable(name string) error { return fmt.Errorf("the schema has no node table `%s`", name) }
+
 // Relationships adds an empty part to a relationship table, for rows that lead from one node table to another.
 func (b *Builder) Relationships(table, from, to string) *Part {
+	return b.relationships(table, from, to, true)
+}
+
+func (b *Builder) relationships(table, from, to string, properties bool) *Part {
 	at, ok := b.pair(table, from, to)
 	p := &Part{name: table, table: at, stored: storage.Part{SkipDangling: b.skipDangling}}
 	if !ok {
@@ -125,7 +141,9 @@ func (b *Builder) Relationships(table, from, to string) *Part {
 	}
 	rels := &b.rows.Schema.Rels[at.Index]
 	for _, field := range rels.Columns {
-		p.columns = append(p.columns, newColumn(p, field))
+		if properties {
+			p.columns = append(p.columns, newColumn(p, field))
+		}
 	}
 	pair := rels.Pairs[at.Pair]
 	p.source = newEndpoint(p, "source", &b.rows.Schema.Nodes[pair.From], b.rows.KeyStrings[pair.From])
@@ -154,34 +172,56 @@ func (b *Builder) pair(name, from, to string) (storage.Table, bool) {
 	return storage.Table{Index: table, Pair: pair}, pair >= 0
 }
 
-// Build checks the rows, lays them out and copies them to a device. A bad row gives a [*DataError], and after
-// any error nothing stays on the device. Build uses up the builder and its parts, whose memory it sorts in.
+// Build checks the rows, and lays them out on a device. A bad row gives a [*DataError], and after any error nothing stays
+// on the device. Build uses up the builder and its parts, whose memory it may sort in.
 func (b *Builder) Build(ctx context.Context, device *Device) (*Graph, error) {
+	parts, err := b.finish(device.calls.Downloader(ctx))
+	if err != nil {
+		return nil, err
+	}
+	rows := b.rows
+	rows.Parts = map[storage.Table][]*storage.Part{}
+	groupParts(rows.Parts, parts, rows.Selection)
+	g, err := device.calls.NewGraph(ctx, rows.Build)
+	if err != nil {
+		return nil, err
+	}
+	b.countSkipped(parts)
+	return newGraph(g), nil
+}
+
+var errBuilt = errors.New("a Builder builds one graph only")
+
+// finish takes the parts out of the builder, and completes their cells.
+func (b *Builder) finish(download downloader) ([]*Part, error) {
 	b.mu.Lock()
 	parts, built := b.parts, b.built
 	b.parts, b.built = nil, true
 	b.mu.Unlock()
 	if built {
-		return nil, errors.New("a Builder builds one graph only")
+		return nil, errBuilt
 	}
-	rows := b.rows
-	rows.Parts = map[storage.Table][]*storage.Part{}
 	for _, p := range parts {
-		if err := p.finish(); err != nil {
+		if err := p.finish(download); err != nil {
 			return nil, err
 		}
-		if rows.Selection.Has(p.table) {
-			rows.Parts[p.table] = append(rows.Parts[p.table], &p.stored)
+	}
+	return parts, nil
+}
+
+// groupParts adds the parts of the selected tables to those of each table.
+func groupParts(tables map[storage.Table][]*storage.Part, parts []*Part, selection *storage.Selection) {
+	for _, p := range parts {
+		if selection.Has(p.table) {
+			tables[p.table] = append(tables[p.table], &p.stored)
 		}
 	}
-	g, err := device.calls.NewGraph(ctx, rows.Build)
-	if err != nil {
-		return nil, err
-	}
-	if b.skipped != nil {
-		for _, p := range parts {
+}
+
+func (b *Builder) countSkipped(parts []*Part) {
+	for _, p := range parts {
+		if b.skipped != nil {
 			*b.skipped += p.stored.Skipped
 		}
 	}
-	return newGraph(g), nil
 }

@@ -46,7 +46,7 @@ func TestAResultOutlivesItsGraphAndDevice(t *testing.T) {
 	columns := []abi.Field{{Name: "stored", Type: stringType}, {Name: "made", Type: stringType}}
 	d := abi.Descriptor{Columns: columns, Bindings: []abi.Binding{{Kind: abi.Dictionary}}}
 	r := newRig(t, &fake.Device{}, small, d, func(c *fake.Call) error {
-		return c.Return(columns, []fake.Datum{{Tag: abi.String, Word: c.Request(abi.RequestWords)}, fake.String("new")})
+		return c.Return(columns, []fake.Datum{{Tag: abi.String, Word: c.Request(abi.RequestWords) + abi.ObjectHeader}, fake.String("new")})
 	})
 	result, err := r.graph.Call(t.Context(), r.query)
 	if err != nil {

@@ -10,39 +10,66 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 	"github.com/gfqlc/gfqlc/internal/test/testdevice/fake"
+	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/driver"
 )
 
-func TestLayoutMatchesTheModel(t *testing.T) {
-	for seed := range uint64(150) {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			m := &model{Rand: rand.New(rand.NewPCG(seed, 0)), strings: map[string]bool{}}
-			m.drawSchema()
-			b := newBuilder(t, m.schema)
-			m.drawRows(b, []int{2, 8, 8, 70, 70, 700}[seed%6])
+// sizes bounds the rows of a random graph's tables, by its seed.
+var sizes = []int{2, 8, 8, 70, 70, 700}
 
-			v := &view{T: t, model: m, Device: new(fake.Device), facts: map[abi.Binding]uint64{}}
-			bindings := m.bindings()
-			r := newRig(t, v.Device, small, abi.Descriptor{Schema: m.schema.Digest(), Bindings: bindings}, func(c *fake.Call) error {
-				for i, binding := range bindings {
-					v.facts[binding] = c.Request(abi.RequestWords + i)
+// drawGraph returns a random graph, and its rows in a builder.
+func drawGraph(t *testing.T, seed uint64, size int) (*model, *runtime.Builder) {
+	m := &model{Rand: rand.New(rand.NewPCG(seed, 0)), strings: map[string]bool{}}
+	m.drawSchema()
+	b := newBuilder(t, m.schema)
+	m.drawRows(b, size)
+	return m, b
+}
+
+func TestLayoutMatchesTheModel(t *testing.T) {
+	for name, options := range map[string]testdevice.Options{"host": {}, "kernels": {AlwaysMerge: true}} {
+		device := testdevice.Open(t, options)
+		for seed := range uint64(100) {
+			t.Run(fmt.Sprint(name, seed), func(t *testing.T) {
+				m, b := drawGraph(t, seed, sizes[seed%6])
+				if got := checkGraph(t, m, build(t, b, device), device); !slices.Equal(got, m.sortedStrings()) {
+					t.Errorf("the dictionary is %q, want %q", got, m.sortedStrings())
 				}
-				return nil
 			})
-			r.graph = build(t, b, r.device)
-			r.mustCall(t)
-			v.checkDictionary()
-			v.checkNodes()
-			v.checkRelationships()
-		})
+		}
 	}
+}
+
+// checkGraph compares a graph's arrays with its model, and returns the strings of its dictionary.
+func checkGraph(t *testing.T, m *model, g *runtime.Graph, device *testdevice.Device) []string {
+	v := &view{T: t, model: m, facts: map[abi.Binding]uint64{}}
+	v.Memory = func(addr uint64, size int) []byte {
+		data := make([]byte, size)
+		if err := device.Driver.Download(data, driver.Addr(addr)); err != nil {
+			t.Fatal(err)
+		}
+		return data
+	}
+	bindings := m.bindings()
+	values, err := g.Bind(t.Context(), &abi.Descriptor{Schema: m.schema.Digest(), Bindings: bindings})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, binding := range bindings {
+		v.facts[binding] = values[i]
+	}
+	v.checkNodes()
+	v.checkRelationships()
+	return v.checkDictionary(g)
 }
 
 // view reads a graph as a kernel would, and compares it with its model.
 type view struct {
 	*testing.T
-	*fake.Device
+	fake.Memory
 	model *model
 	facts map[abi.Binding]uint64
 }
@@ -53,7 +80,7 @@ func (v *view) fact(kind abi.BindingKind, table, index int) uint64 {
 
 // item reads a signed item of an array, and checks that 16 bytes beyond it can be read too.
 func (v *view) item(array uint64, width, i int) int64 {
-	word := binary.LittleEndian.Uint64(v.At(array+uint64(width*i), width+16))
+	word := binary.LittleEndian.Uint64(v.Memory(array+uint64(width*i), width+16))
 	return int64(word<<(64-8*width)) >> (64 - 8*width)
 }
 
@@ -64,13 +91,14 @@ func (v *view) same(what string, got, want any) {
 	}
 }
 
-func (v *view) checkDictionary() {
-	var texts []string
+func (v *view) checkDictionary(g *runtime.Graph) (texts []string) {
 	for at := v.fact(abi.Dictionary, 0, 0); at != v.fact(abi.DictionaryEnd, 0, 0); {
 		texts = append(texts, v.Read(abi.String, at).Text)
+		v.same("the host's copy", g.Text(uint32((at-v.fact(abi.Dictionary, 0, 0))/abi.ObjectAlign)), texts[len(texts)-1])
 		at += uint64(abi.StringBytes(len(texts[len(texts)-1])))
 	}
-	v.same("dictionary", texts, v.model.sortedStrings())
+	v.same("dictionary", texts, slices.Compact(slices.Sorted(slices.Values(texts))))
+	return texts
 }
 
 func (v *view) checkRow(cells, valid abi.BindingKind, table, number int, columns abi.Columns, want []fake.Datum) {

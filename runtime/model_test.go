@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gfqlc/gfqlc/internal/test/testdevice/fake"
@@ -21,6 +22,8 @@ type model struct {
 	nodes   [][][]fake.Datum
 	edges   [][][]edge
 	strings map[string]bool
+	// numbers has what the key of each node stands for.
+	numbers [][]int
 }
 
 // edge joins two rows of node tables.
@@ -84,6 +87,9 @@ func (m *model) cell(t abi.Type) (runtime.Value, fake.Datum) {
 	case abi.Timestamp:
 		return runtime.TimestampValue(time.UnixMicro(n)), fake.Datum{Tag: abi.Timestamp, Word: uint64(n)}
 	case abi.String:
+		if m.IntN(3) == 0 {
+			return m.text(fmt.Sprint(m.IntN(1e6), strings.Repeat("x", m.IntN(200))))
+		}
 		return m.text([]string{"", "\x00", "é", "a shared prefix "}[m.IntN(4)] + "ab\x00"[:m.IntN(4)])
 	case abi.Interval:
 		return runtime.IntervalValue(runtime.Interval{Months: 1, Days: n}), fake.Sequence(abi.Interval, fake.Int(1), fake.Int(n), fake.Int(0))
@@ -144,6 +150,22 @@ func (m *model) row(p *runtime.Part, columns abi.Columns, skip int) []fake.Datum
 	return cells
 }
 
+// node appends a node whose key stands for a number.
+func (m *model) node(p *runtime.Part, table abi.NodeTable, n int) []fake.Datum {
+	v, d := key(table, n)
+	if table.Key != abi.NoKey {
+		p.Column("key").Append(v)
+	}
+	cells := m.row(p, table.Columns, table.Key)
+	if table.Key != abi.NoKey {
+		cells[table.Key] = d
+	}
+	if d.Tag == abi.String {
+		m.text(d.Text)
+	}
+	return cells
+}
+
 // drawRows gives each table fewer than size rows, in a few parts.
 func (m *model) drawRows(b *runtime.Builder, size int) {
 	var numbers [][]int
@@ -154,20 +176,10 @@ func (m *model) drawRows(b *runtime.Builder, size int) {
 			if m.IntN(size/2) == 0 {
 				p = b.Nodes(table.Name)
 			}
-			v, d := key(table, n)
-			if table.Key != abi.NoKey {
-				p.Column("key").Append(v)
-			}
-			cells := m.row(p, table.Columns, table.Key)
-			if table.Key != abi.NoKey {
-				cells[table.Key] = d
-			}
-			if d.Tag == abi.String {
-				m.text(d.Text)
-			}
-			m.nodes[t] = append(m.nodes[t], cells)
+			m.nodes[t] = append(m.nodes[t], m.node(p, table, n))
 		}
 	}
+	m.numbers = numbers
 	for t, table := range m.schema.Rels {
 		m.edges = append(m.edges, nil)
 		for _, pair := range table.Pairs {
@@ -205,7 +217,10 @@ func (m *model) drawEdges(b *runtime.Builder, table abi.RelTable, pair abi.Pair,
 	return edges
 }
 
-func (m *model) sortedStrings() []string { return slices.Sorted(maps.Keys(m.strings)) }
+func (m *model) sortedStrings() []string {
+	m.strings[""] = true
+	return slices.Sorted(maps.Keys(m.strings))
+}
 
 // bindings lists every fact about the graph.
 func (m *model) bindings() (all []abi.Binding) {

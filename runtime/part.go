@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/internal/storage"
@@ -20,6 +21,9 @@ type Part struct {
 	locate func(row int, column *Column) Position
 	// err is the first mistake that lies in no cell.
 	err error
+	// filled has an entry for each column that Fill was called on.
+	filled   map[*Column]*filling
+	filledMu sync.Mutex
 }
 
 // Column returns the column of a property.
@@ -68,7 +72,7 @@ func (p *Part) Grow(rows int) {
 func (p *Part) EndRows(rows int) {
 	p.stored.Len += rows
 	for _, c := range p.columns {
-		for len(c.stored.Cells.Words) < p.stored.Len {
+		for p.filled[c] == nil && len(c.stored.Cells.Words) < p.stored.Len {
 			c.Append(Value{})
 		}
 	}
@@ -96,14 +100,22 @@ func (p *Part) Err() error {
 }
 
 // finish completes the cells, and returns the first mistake.
-func (p *Part) finish() error {
+func (p *Part) finish(download downloader) error {
+	for _, c := range p.columns {
+		if f := p.filled[c]; f != nil {
+			if err := f.finish(download); err != nil {
+				return fmt.Errorf("`%s` of `%s`: %w", c.name, p.name, err)
+			}
+		}
+	}
+	p.filled = nil
 	if err := p.Err(); err != nil {
 		return err
 	}
 	for _, c := range p.columns {
-		if c.queue.Flush(&c.stored.Cells, c.stored.Strings); len(c.stored.Cells.Words) != p.stored.Len {
+		if c.queue.Flush(&c.stored.Cells, c.stored.Strings); c.stored.Len() != p.stored.Len {
 			return fmt.Errorf("`%s` of `%s` has %d cells, but EndRows completed %d rows",
-				c.name, p.name, len(c.stored.Cells.Words), p.stored.Len)
+				c.name, p.name, c.stored.Len(), p.stored.Len)
 		}
 		switch c {
 		case p.source:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gfqlc/gfqlc/internal/tools/bindings"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 	"github.com/gfqlc/gfqlc/runtime/load"
 )
 
@@ -173,6 +174,132 @@ func addKnows(part *runtime.Part, rows []KnowsEdge) {
 	part.EndRows(len(rows))
 }
 
+// Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.
+func Open(ctx context.Context, device *runtime.Device, path string, options ...runtime.BuildOption) (*Graph, error) {
+	graph, err := runtime.OpenGraph(ctx, device, path, graphSchema, options...)
+	if err != nil {
+		return nil, err
+	}
+	return &Graph{graph: graph}, nil
+}
+
+// Save writes the graph to one file. If it fails, a file that was at the path is still whole.
+func (g *Graph) Save(ctx context.Context, path string) error {
+	return g.graph.Save(ctx, path)
+}
+
+// Apply returns a new graph with some changes, which last only once it is saved.
+// This graph stays as it is until it is closed.
+func (g *Graph) Apply(ctx context.Context, changes Changes, options ...runtime.BuildOption) (*Graph, error) {
+	graph, err := g.graph.Apply(ctx, changes.fill(g.graph.NewChange(options...)))
+	if err != nil {
+		return nil, err
+	}
+	return &Graph{graph: graph}, nil
+}
+
+// Live holds the current version of a graph that changes. It is safe for concurrent use; see runtime.Live.
+type Live struct {
+	live *runtime.Live
+}
+
+// NewLive takes over a graph as the first version.
+func NewLive(g *Graph) *Live {
+	return &Live{live: runtime.NewLive(g.graph)}
+}
+
+// View calls read with the current version, which stays open until that returns.
+func (l *Live) View(read func(*Graph) error) error {
+	return l.live.View(func(graph *runtime.Graph) error {
+		return read(&Graph{graph: graph})
+	})
+}
+
+// Apply makes changes, together with those of concurrent calls, and returns once every later View sees them.
+func (l *Live) Apply(ctx context.Context, changes Changes, options ...runtime.BuildOption) error {
+	return l.live.Apply(ctx, changes.fill(l.live.NewChange(options...)))
+}
+
+// Close releases the graph once its views have ended. It saves nothing.
+func (l *Live) Close() error {
+	return l.live.Close()
+}
+
+// Changes says what to delete from a graph, and what to put into it after that.
+type Changes struct {
+	// Put has nodes, which replace those with their keys, and relationships, which are added.
+	Put Tables
+	// Delete has keys. A node takes its relationships along.
+	Delete Keys
+	// DeleteSelected has calls of queries, all of whose nodes and relationships are deleted.
+	DeleteSelected []runtime.Selection
+}
+
+// Keys names nodes and relationships. A node without a key goes by its row. Keys that the graph lacks are ignored.
+type Keys struct {
+	Country     []int64
+	City        []int64
+	Tag         []int64
+	Person      []int64
+	HasInterest []HasInterestKey
+	IsLocatedIn []IsLocatedInKey
+	IsPartOf    []IsPartOfKey
+	Knows       []KnowsKey
+}
+
+func (c *Changes) fill(change *runtime.Change) *runtime.Change {
+	genimpl.DeleteNodes(change, "Country", c.Delete.Country, func(key int64) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteNodes(change, "City", c.Delete.City, func(key int64) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteNodes(change, "Tag", c.Delete.Tag, func(key int64) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteNodes(change, "Person", c.Delete.Person, func(key int64) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteRelationships(change, "HAS_INTEREST", "Person", "Tag", c.Delete.HasInterest, func(key HasInterestKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.IntValue(key.Target)
+	})
+	genimpl.DeleteRelationships(change, "IS_LOCATED_IN", "Person", "City", c.Delete.IsLocatedIn, func(key IsLocatedInKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.IntValue(key.Target)
+	})
+	genimpl.DeleteRelationships(change, "IS_PART_OF", "City", "Country", c.Delete.IsPartOf, func(key IsPartOfKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.IntValue(key.Target)
+	})
+	genimpl.DeleteRelationships(change, "KNOWS", "Person", "Person", c.Delete.Knows, func(key KnowsKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.IntValue(key.Target)
+	})
+	change.DeleteSelected(c.DeleteSelected...)
+	if len(c.Put.Country) > 0 {
+		addCountry(change.Put.Nodes("Country"), c.Put.Country)
+	}
+	if len(c.Put.City) > 0 {
+		addCity(change.Put.Nodes("City"), c.Put.City)
+	}
+	if len(c.Put.Tag) > 0 {
+		addTag(change.Put.Nodes("Tag"), c.Put.Tag)
+	}
+	if len(c.Put.Person) > 0 {
+		addPerson(change.Put.Nodes("Person"), c.Put.Person)
+	}
+	if len(c.Put.HasInterest) > 0 {
+		addHasInterest(change.Put.Relationships("HAS_INTEREST", "Person", "Tag"), c.Put.HasInterest)
+	}
+	if len(c.Put.IsLocatedIn) > 0 {
+		addIsLocatedIn(change.Put.Relationships("IS_LOCATED_IN", "Person", "City"), c.Put.IsLocatedIn)
+	}
+	if len(c.Put.IsPartOf) > 0 {
+		addIsPartOf(change.Put.Relationships("IS_PART_OF", "City", "Country"), c.Put.IsPartOf)
+	}
+	if len(c.Put.Knows) > 0 {
+		addKnows(change.Put.Relationships("KNOWS", "Person", "Person"), c.Put.Knows)
+	}
+	return change
+}
+
 // Country is a node of the table Country.
 type Country struct {
 	ID int64 `json:"id"`
@@ -217,6 +344,30 @@ type IsPartOfEdge struct {
 // KnowsEdge is a relationship of the table KNOWS, to load.
 // Source refers to Person.ID, and Target refers to Person.ID.
 type KnowsEdge struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// HasInterestKey stands for all relationships of the table HAS_INTEREST from one node to another.
+type HasInterestKey struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// IsLocatedInKey stands for all relationships of the table IS_LOCATED_IN from one node to another.
+type IsLocatedInKey struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// IsPartOfKey stands for all relationships of the table IS_PART_OF from one node to another.
+type IsPartOfKey struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// KnowsKey stands for all relationships of the table KNOWS from one node to another.
+type KnowsKey struct {
 	Source int64 `json:"source"`
 	Target int64 `json:"target"`
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gfqlc/gfqlc/internal/tools/bindings"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 )
 
 var graphSchema = string(compiled["schema.gen.json"])
@@ -198,6 +199,146 @@ func addInCountry(part *runtime.Part, rows []InCountryEdge) {
 	part.EndRows(len(rows))
 }
 
+// Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.
+func Open(ctx context.Context, device *runtime.Device, path string, options ...runtime.BuildOption) (*Graph, error) {
+	graph, err := runtime.OpenGraph(ctx, device, path, graphSchema, options...)
+	if err != nil {
+		return nil, err
+	}
+	return &Graph{graph: graph}, nil
+}
+
+// Save writes the graph to one file. If it fails, a file that was at the path is still whole.
+func (g *Graph) Save(ctx context.Context, path string) error {
+	return g.graph.Save(ctx, path)
+}
+
+// Apply returns a new graph with some changes, which last only once it is saved.
+// This graph stays as it is until it is closed.
+func (g *Graph) Apply(ctx context.Context, changes Changes, options ...runtime.BuildOption) (*Graph, error) {
+	graph, err := g.graph.Apply(ctx, changes.fill(g.graph.NewChange(options...)))
+	if err != nil {
+		return nil, err
+	}
+	return &Graph{graph: graph}, nil
+}
+
+// Live holds the current version of a graph that changes. It is safe for concurrent use; see runtime.Live.
+type Live struct {
+	live *runtime.Live
+}
+
+// NewLive takes over a graph as the first version.
+func NewLive(g *Graph) *Live {
+	return &Live{live: runtime.NewLive(g.graph)}
+}
+
+// View calls read with the current version, which stays open until that returns.
+func (l *Live) View(read func(*Graph) error) error {
+	return l.live.View(func(graph *runtime.Graph) error {
+		return read(&Graph{graph: graph})
+	})
+}
+
+// Apply makes changes, together with those of concurrent calls, and returns once every later View sees them.
+func (l *Live) Apply(ctx context.Context, changes Changes, options ...runtime.BuildOption) error {
+	return l.live.Apply(ctx, changes.fill(l.live.NewChange(options...)))
+}
+
+// Close releases the graph once its views have ended. It saves nothing.
+func (l *Live) Close() error {
+	return l.live.Close()
+}
+
+// Changes says what to delete from a graph, and what to put into it after that.
+type Changes struct {
+	// Put has nodes, which replace those with their keys, and relationships, which are added.
+	Put Tables
+	// Delete has keys. A node takes its relationships along.
+	Delete Keys
+	// DeleteSelected has calls of queries, all of whose nodes and relationships are deleted.
+	DeleteSelected []runtime.Selection
+}
+
+// Keys names nodes and relationships. A node without a key goes by its row. Keys that the graph lacks are ignored.
+type Keys struct {
+	Person    []int64
+	City      []int64
+	State     []int64
+	Country   []int64
+	Interest  []int64
+	Follows   []FollowsKey
+	Likes     []LikesKey
+	LivesIn   []LivesInKey
+	InState   []InStateKey
+	InCountry []InCountryKey
+}
+
+func (c *Changes) fill(change *runtime.Change) *runtime.Change {
+	genimpl.DeleteNodes(change, "Person", c.Delete.Person, func(key int64) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteNodes(change, "City", c.Delete.City, func(key int64) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteNodes(change, "State", c.Delete.State, func(key int64) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteNodes(change, "Country", c.Delete.Country, func(key int64) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteNodes(change, "Interest", c.Delete.Interest, func(key int64) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteRelationships(change, "FOLLOWS", "Person", "Person", c.Delete.Follows, func(key FollowsKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.IntValue(key.Target)
+	})
+	genimpl.DeleteRelationships(change, "LIKES", "Person", "Interest", c.Delete.Likes, func(key LikesKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.IntValue(key.Target)
+	})
+	genimpl.DeleteRelationships(change, "LIVES_IN", "Person", "City", c.Delete.LivesIn, func(key LivesInKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.IntValue(key.Target)
+	})
+	genimpl.DeleteRelationships(change, "IN_STATE", "City", "State", c.Delete.InState, func(key InStateKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.IntValue(key.Target)
+	})
+	genimpl.DeleteRelationships(change, "IN_COUNTRY", "State", "Country", c.Delete.InCountry, func(key InCountryKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.IntValue(key.Target)
+	})
+	change.DeleteSelected(c.DeleteSelected...)
+	if len(c.Put.Person) > 0 {
+		addPerson(change.Put.Nodes("Person"), c.Put.Person)
+	}
+	if len(c.Put.City) > 0 {
+		addCity(change.Put.Nodes("City"), c.Put.City)
+	}
+	if len(c.Put.State) > 0 {
+		addState(change.Put.Nodes("State"), c.Put.State)
+	}
+	if len(c.Put.Country) > 0 {
+		addCountry(change.Put.Nodes("Country"), c.Put.Country)
+	}
+	if len(c.Put.Interest) > 0 {
+		addInterest(change.Put.Nodes("Interest"), c.Put.Interest)
+	}
+	if len(c.Put.Follows) > 0 {
+		addFollows(change.Put.Relationships("FOLLOWS", "Person", "Person"), c.Put.Follows)
+	}
+	if len(c.Put.Likes) > 0 {
+		addLikes(change.Put.Relationships("LIKES", "Person", "Interest"), c.Put.Likes)
+	}
+	if len(c.Put.LivesIn) > 0 {
+		addLivesIn(change.Put.Relationships("LIVES_IN", "Person", "City"), c.Put.LivesIn)
+	}
+	if len(c.Put.InState) > 0 {
+		addInState(change.Put.Relationships("IN_STATE", "City", "State"), c.Put.InState)
+	}
+	if len(c.Put.InCountry) > 0 {
+		addInCountry(change.Put.Relationships("IN_COUNTRY", "State", "Country"), c.Put.InCountry)
+	}
+	return change
+}
+
 // Person is a node of the table Person.
 type Person struct {
 	ID     int64  `json:"id"`
@@ -261,6 +402,36 @@ type InStateEdge struct {
 // InCountryEdge is a relationship of the table IN_COUNTRY, to load.
 // Source refers to State.ID, and Target refers to Country.ID.
 type InCountryEdge struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// FollowsKey stands for all relationships of the table FOLLOWS from one node to another.
+type FollowsKey struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// LikesKey stands for all relationships of the table LIKES from one node to another.
+type LikesKey struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// LivesInKey stands for all relationships of the table LIVES_IN from one node to another.
+type LivesInKey struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// InStateKey stands for all relationships of the table IN_STATE from one node to another.
+type InStateKey struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// InCountryKey stands for all relationships of the table IN_COUNTRY from one node to another.
+type InCountryKey struct {
 	Source int64 `json:"source"`
 	Target int64 `json:"target"`
 }

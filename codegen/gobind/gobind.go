@@ -87,7 +87,7 @@ func Generate(p Package) (map[string][]byte, error) {
 	}
 	// The graph's file comes last, because it holds the types that the queries turned out to need.
 	f := g.newFile()
-	g.writeGraph(f)
+	g.writeGraph(f, queries)
 	g.writeRecords(f)
 	g.addGo(graphFile, f)
 	schema := *p.Schema

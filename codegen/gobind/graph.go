@@ -6,7 +6,7 @@ import (
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 )
 
-func (g *generator) writeGraph(f *jen.File) {
+func (g *generator) writeGraph(f *jen.File, queries []*query) {
 	all := g.slices()
 	f.Comment("//go:embed " + schemaFile).Line().Var().Id("graphSchema").String()
 	f.Line()
@@ -37,7 +37,7 @@ func (g *generator) writeGraph(f *jen.File) {
 		Func().Params(receiver()).Id("Close").Params().Error().Block(jen.Return(jen.Id("g").Dot("graph").Dot("Close").Call()))
 	f.Line()
 	untyped := g.methods.pick("Runtime", "RuntimeGraph")
-	f.Add(comment(untyped+" returns the same graph, for queries that are compiled at run time.")).
+	f.Add(comment(untyped + " returns the same graph, for queries that are compiled at run time.")).
 		Func().Params(receiver()).Id(untyped).Params().Op("*").Add(rt("Graph")).Block(jen.Return(jen.Id("g").Dot("graph")))
 	f.Line()
 	f.Add(comment("Tables holds the rows of a graph, for New.")).Type().Id("Tables").StructFunc(func(fields *jen.Group) {
@@ -49,6 +49,7 @@ func (g *generator) writeGraph(f *jen.File) {
 	for _, s := range all {
 		g.writeAdd(f, s)
 	}
+	g.writeChanges(f, all, queries)
 }
 
 func fillOrFail(call jen.Code) jen.Code {
@@ -95,7 +96,7 @@ func writeConstructor(f *jen.File, name, doc string, param jen.Code, fill ...jen
 			}
 			body.List(jen.Id("graph"), jen.Err()).Op(":=").Id("b").Dot("Build").Call(jen.Id("ctx"), jen.Id("device"))
 			body.Add(returnOnError(jen.Nil()))
-			body.Return(jen.Op("&").Id("Graph").Values(jen.Id("graph").Op(":").Id("graph")), jen.Nil())
+			body.Return(wrapGraph(), jen.Nil())
 		})
 	f.Line()
 }

@@ -82,9 +82,8 @@ func (g *generator) edgeRecord(name string, table int, pair abi.Pair) *record {
 		keys.pick(property.source)
 	}
 	end := func(key, name string, nodes int) (field, string) {
-		f := field{source: keys.pick(key, key+"Key"), name: names.pick(name, name+"Key"), typ: &goType{plain: rowIndex}}
+		f := field{source: keys.pick(key, key+"Key"), name: names.pick(name, name+"Key"), typ: g.nodeKeyType(nodes)}
 		if key := g.Schema.Nodes[nodes].Key; key != abi.NoKey {
-			f.typ = g.nodes[nodes].fields[key].typ.notNull()
 			return f, fmt.Sprintf("%s refers to %s.%s", f.name, g.nodes[nodes].name, g.nodes[nodes].fields[key].name)
 		}
 		return f, fmt.Sprintf("%s is an index into Tables.%s", f.name, g.nodes[nodes].name)

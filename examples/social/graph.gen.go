@@ -176,6 +176,125 @@ func addLikes(part *runtime.Part, rows []LikesEdge) {
 	part.EndRows(len(rows))
 }
 
+// Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.
+func Open(ctx context.Context, device *runtime.Device, path string, options ...runtime.BuildOption) (*Graph, error) {
+	graph, err := runtime.OpenGraph(ctx, device, path, graphSchema, options...)
+	if err != nil {
+		return nil, err
+	}
+	return &Graph{graph: graph}, nil
+}
+
+// Save writes the graph to one file. If it fails, a file that was at the path is still whole.
+func (g *Graph) Save(ctx context.Context, path string) error {
+	return g.graph.Save(ctx, path)
+}
+
+// Apply returns a new graph with some changes, which last only once it is saved.
+// This graph stays as it is until it is closed.
+func (g *Graph) Apply(ctx context.Context, changes Changes, options ...runtime.BuildOption) (*Graph, error) {
+	graph, err := g.graph.Apply(ctx, changes.fill(g.graph.NewChange(options...)))
+	if err != nil {
+		return nil, err
+	}
+	return &Graph{graph: graph}, nil
+}
+
+// Live holds the current version of a graph that changes. It is safe for concurrent use; see runtime.Live.
+type Live struct {
+	live *runtime.Live
+}
+
+// NewLive takes over a graph as the first version.
+func NewLive(g *Graph) *Live {
+	return &Live{live: runtime.NewLive(g.graph)}
+}
+
+// View calls read with the current version, which stays open until that returns.
+func (l *Live) View(read func(*Graph) error) error {
+	return l.live.View(func(graph *runtime.Graph) error {
+		return read(&Graph{graph: graph})
+	})
+}
+
+// Apply makes changes, together with those of concurrent calls, and returns once every later View sees them.
+func (l *Live) Apply(ctx context.Context, changes Changes, options ...runtime.BuildOption) error {
+	return l.live.Apply(ctx, changes.fill(l.live.NewChange(options...)))
+}
+
+// Close releases the graph once its views have ended. It saves nothing.
+func (l *Live) Close() error {
+	return l.live.Close()
+}
+
+// Changes says what to delete from a graph, and what to put into it after that.
+type Changes struct {
+	// Put has nodes, which replace those with their keys, and relationships, which are added.
+	Put Tables
+	// Delete has keys. A node takes its relationships along.
+	Delete Keys
+	// DeleteSelected has calls of queries, all of whose nodes and relationships are deleted.
+	DeleteSelected []runtime.Selection
+}
+
+// Keys names nodes and relationships. A node without a key goes by its row. Keys that the graph lacks are ignored.
+type Keys struct {
+	Person  []int64
+	City    []string
+	Post    []int64
+	Knows   []KnowsKey
+	LivesIn []LivesInKey
+	Wrote   []WroteKey
+	Likes   []LikesKey
+}
+
+func (c *Changes) fill(change *runtime.Change) *runtime.Change {
+	genimpl.DeleteNodes(change, "Person", c.Delete.Person, func(key int64) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteNodes(change, "City", c.Delete.City, func(key string) runtime.Value {
+		return runtime.StringValue(key)
+	})
+	genimpl.DeleteNodes(change, "Post", c.Delete.Post, func(key int64) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteRelationships(change, "KNOWS", "Person", "Person", c.Delete.Knows, func(key KnowsKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.IntValue(key.Target)
+	})
+	genimpl.DeleteRelationships(change, "LIVES_IN", "Person", "City", c.Delete.LivesIn, func(key LivesInKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.StringValue(key.Target)
+	})
+	genimpl.DeleteRelationships(change, "WROTE", "Person", "Post", c.Delete.Wrote, func(key WroteKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.IntValue(key.Target)
+	})
+	genimpl.DeleteRelationships(change, "LIKES", "Person", "Post", c.Delete.Likes, func(key LikesKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.IntValue(key.Target)
+	})
+	change.DeleteSelected(c.DeleteSelected...)
+	if len(c.Put.Person) > 0 {
+		addPerson(change.Put.Nodes("Person"), c.Put.Person)
+	}
+	if len(c.Put.City) > 0 {
+		addCity(change.Put.Nodes("City"), c.Put.City)
+	}
+	if len(c.Put.Post) > 0 {
+		addPost(change.Put.Nodes("Post"), c.Put.Post)
+	}
+	if len(c.Put.Knows) > 0 {
+		addKnows(change.Put.Relationships("KNOWS", "Person", "Person"), c.Put.Knows)
+	}
+	if len(c.Put.LivesIn) > 0 {
+		addLivesIn(change.Put.Relationships("LIVES_IN", "Person", "City"), c.Put.LivesIn)
+	}
+	if len(c.Put.Wrote) > 0 {
+		addWrote(change.Put.Relationships("WROTE", "Person", "Post"), c.Put.Wrote)
+	}
+	if len(c.Put.Likes) > 0 {
+		addLikes(change.Put.Relationships("LIKES", "Person", "Post"), c.Put.Likes)
+	}
+	return change
+}
+
 // Person is a node of the table Person.
 type Person struct {
 	ID     int64                      `json:"id"`
@@ -222,6 +341,30 @@ type WroteEdge struct {
 // LikesEdge is a relationship of the table LIKES, to load.
 // Source refers to Person.ID, and Target refers to Post.ID.
 type LikesEdge struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// KnowsKey stands for all relationships of the table KNOWS from one node to another.
+type KnowsKey struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// LivesInKey stands for all relationships of the table LIVES_IN from one node to another.
+type LivesInKey struct {
+	Source int64  `json:"source"`
+	Target string `json:"target"`
+}
+
+// WroteKey stands for all relationships of the table WROTE from one node to another.
+type WroteKey struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// LikesKey stands for all relationships of the table LIKES from one node to another.
+type LikesKey struct {
 	Source int64 `json:"source"`
 	Target int64 `json:"target"`
 }

@@ -35,6 +35,8 @@ type Settings struct {
 	Solo int
 	// Blocks and Threads give the shape of each launch.
 	Blocks, Threads int
+	// AlwaysMerge has every graph built by kernels, as only large ones on a GPU otherwise are.
+	AlwaysMerge bool
 	// Observe is told of each call that reached the device, on the caller's goroutine.
 	Observe func(Stats)
 }

@@ -26,6 +26,8 @@ type Options struct {
 	// Blocks and Threads give the shape of each launch.
 	Blocks, Threads int
 	MemoryLimit     int64
+	// AlwaysMerge has every graph built by kernels.
+	AlwaysMerge bool
 	// Resident, if set, opens the device in resident mode.
 	Resident *runtime.Resident
 	// More are applied last.
@@ -87,7 +89,7 @@ func On(t testing.TB, device driver.Device, options Options) *Device {
 		s.Driver, s.MemoryLimit = d.Driver, options.MemoryLimit
 		s.Arena, s.Heap, s.Output = options.Arena, options.Heap, options.Output
 		s.Blocks, s.Threads = options.Blocks, options.Threads
-		s.Window = options.Window
+		s.Window, s.AlwaysMerge = options.Window, options.AlwaysMerge
 		if options.Solo != nil {
 			s.Solo = *options.Solo
 		}

@@ -29,6 +29,7 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/internal/module"
 	"github.com/gfqlc/gfqlc/runtime/internal/refcount"
 	"github.com/gfqlc/gfqlc/runtime/internal/resident"
+	"github.com/gfqlc/gfqlc/runtime/internal/storage"
 )
 
 // DefaultSlots is the most calls that run at once. Each needs a workspace, and one alone can fill the processors.
@@ -41,6 +42,7 @@ type Device struct {
 	settings tuning.Settings
 	memory   *memory.Allocator
 	kernels  module.Cache
+	workshop *storage.Workshop
 	// resident is nil unless the device is in resident mode. residentTakesAll is set if its kernel leaves too few
 	// processors for a launch in the main lane.
 	resident         *resident.Manager
@@ -92,6 +94,7 @@ func Open(settings tuning.Settings) (*Device, error) {
 		deferrer = &d.frees
 	}
 	d.memory = memory.NewAllocator(d.driver, cmp.Or(settings.MemoryLimit, d.info.Memory, math.MaxInt64), deferrer)
+	d.workshop = storage.NewWorkshop(d.driver, d.memory, settings.AlwaysMerge)
 	return d, nil
 }
 
@@ -148,7 +151,7 @@ func (d *Device) releaseIfUnused() error {
 		return nil
 	}
 	d.trim() // a cell that is kept beyond its result must find no memory, rather than memory that is unmapped
-	return errors.Join(d.kernels.UnloadAll(), d.memory.FreeAll(), d.driver.Close())
+	return errors.Join(d.kernels.UnloadAll(), d.workshop.Close(), d.memory.FreeAll(), d.driver.Close())
 }
 
 // enter starts an operation, which ends with leave.

@@ -2,13 +2,11 @@ package call
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"sync/atomic"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
-	"github.com/gfqlc/gfqlc/runtime/internal/memory"
 	"github.com/gfqlc/gfqlc/runtime/internal/module"
 	"github.com/gfqlc/gfqlc/runtime/internal/refcount"
 	"github.com/gfqlc/gfqlc/runtime/internal/storage"
@@ -63,7 +61,7 @@ func (g *Graph) freeIfUnused() error {
 	if !g.closed.Load() || !g.users.IsZero() || g.freed.Swap(true) {
 		return nil
 	}
-	return g.stored.Free(g.device.memory.Free)
+	return g.stored.Free()
 }
 
 // enter starts a use of the graph and its device, which ends with leave.
@@ -131,35 +129,4 @@ func (g *Graph) prepareAnew(q *module.Query) (*prepared, error) {
 	maps.DeleteFunc(all, func(key module.Key, _ *prepared) bool { return key.Value() == nil })
 	g.prepared.Store(&all)
 	return p, nil
-}
-
-// storageDevice is the device as one operation of package storage sees it.
-type storageDevice struct {
-	ctx context.Context
-	d   *Device
-}
-
-func (s storageDevice) Err() error { return s.d.interrupted(s.ctx) }
-
-// Alloc takes the memory that is kept for later calls, if it must. Running calls are using theirs, so it waits for them.
-func (s storageDevice) Alloc(bytes int) (memory.Region, error) {
-	r, err := s.d.memory.Alloc(s.ctx, bytes, false)
-	if !errors.Is(err, driver.ErrOutOfMemory) {
-		return r, err
-	}
-	first, err := s.d.slots.take(s.ctx, nil, true)
-	if err != nil {
-		return r, err
-	}
-	defer s.d.slots.give(first, true)
-	s.d.trim()
-	return s.d.memory.Alloc(s.ctx, bytes, false)
-}
-
-func (s storageDevice) Free(r *memory.Region) error { return s.d.memory.Free(r) }
-
-func (s storageDevice) Upload(to driver.Addr, data []byte) error { return s.d.driver.Upload(to, data) }
-
-func (s storageDevice) Download(data []byte, from driver.Addr) error {
-	return s.d.driver.Download(data, from)
 }

@@ -92,6 +92,7 @@ func (d *Device) discard(w *workspace) {
 
 // trim frees the memory that is being kept for later calls. The caller holds every slot, or the device is closed.
 func (d *Device) trim() {
+	_ = d.workshop.Trim()
 	d.mu.Lock()
 	spares := slices.Concat(d.spares[:]...)
 	clear(d.spares[:])
@@ -122,5 +123,5 @@ func (d *Device) holdsMemoryBeside(own *slot) bool {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return len(d.spares[OnHost])+len(d.spares[OnDevice]) > 0
+	return len(d.spares[OnHost])+len(d.spares[OnDevice]) > 0 || d.workshop.HoldsMemory()
 }

@@ -13,4 +13,5 @@ func (b Bits) Add(n uint32) bool {
 	return b[n/32] != old
 }
 
-func (b Bits) has(n uint) bool { return n/32 < uint(len(b)) && b[n/32]>>(n%32)&1 != 0 }
+// Has reports whether a number is in the set, even one that it has no room for.
+func (b Bits) Has(n uint) bool { return n/32 < uint(len(b)) && b[n/32]>>(n%32)&1 != 0 }

@@ -19,7 +19,17 @@ func (c *Cells) SetNull(row int) {
 }
 
 // IsNull reports whether a row is null.
-func (c *Cells) IsNull(row int) bool { return c.nulls.has(uint(row)) }
+func (c *Cells) IsNull(row int) bool { return c.nulls.Has(uint(row)) }
+
+// Nulls returns the rows that are null. It is empty if there are none, and else may end before the rows do.
+func (c *Cells) Nulls() Bits { return c.nulls }
+
+// SetNulls takes over a set of the rows that are null.
+func (c *Cells) SetNulls(nulls Bits) {
+	for c.nulls = nulls; len(c.nulls) > 0 && c.nulls[len(c.nulls)-1] == 0; {
+		c.nulls = c.nulls[:len(c.nulls)-1]
+	}
+}
 
 // Map replaces each word that is not null.
 func (c *Cells) Map(replace func(word uint64) uint64) {

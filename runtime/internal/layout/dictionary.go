@@ -1,90 +1,221 @@
 package layout
 
-import "github.com/gfqlc/gfqlc/runtime/abi"
+import (
+	"encoding/binary"
+	"iter"
+	"slices"
+	"sort"
 
-// Dictionary holds string objects, each distinct and in byte order. It never changes.
-type Dictionary []byte
+	"github.com/gfqlc/gfqlc/internal/crash"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
 
-// MaxDictionary is the most bytes that 32-bit cells can address.
-const MaxDictionary int64 = abi.ObjectAlign << 32
-
-// NewDictionary merges sets of strings and gives each string its cell. It fails past MaxDictionary.
-func NewDictionary(sets []*Strings) (_ Dictionary, ok bool) {
-	p := pool(sets)
-	entries := p.sorted()
-	distinct, size := p.place(entries)
-	if int64(size) > MaxDictionary {
-		return nil, false
-	}
-	dictionary := Dictionary(large[byte](size, size))
-	eachRun(len(distinct), shares(len(distinct)), func(_, from, to int) {
-		eachBatch(from, to, func(from, to int) {
-			p.fetchTexts(distinct[from:to])
-			at := int(*p.cell(distinct[from])) * abi.ObjectAlign
-			for _, e := range distinct[from:to] {
-				at = len(AppendString(dictionary[:at], p.text(e)))
-			}
-		})
-	})
-	Release(entries)
-	for _, s := range sets {
-		if s.stored == nil {
-			Release(s.records)
-			Release(s.starts)
-			s.records, s.starts = nil, nil
-		}
-	}
-	return dictionary, true
+// Dictionary is the host's copy of a graph's string objects, each distinct and in byte order. It never changes. The first
+// is the empty string, so that a null's cell stays zero whatever is inserted. A cell counts words of abi.ObjectAlign bytes.
+//
+// It is cut into pages, and a dictionary with more strings shares the pages that got none.
+type Dictionary struct {
+	// whole has all pages, unless they are shared.
+	whole []byte
+	pages [][]byte
+	// starts has the cell of each page, and then the end.
+	starts []int
+	// pageAt has the page of every pageWords-th word.
+	pageAt []uint32
 }
 
-func (p pool) cell(e entry) *uint32 { return &p[e.set].cells[e.number] }
+// pageWords is the size that a page reaches before the next string starts another.
+const pageWords = 512
 
-// sorted seals the sets, and lists their stored strings in byte order.
-func (p pool) sorted() []entry {
-	count := 0
-	for _, s := range p {
-		s.seal()
-		count += s.Len()
-	}
-	entries, scratch := large[entry](0, count), large[entry](count, count)
-	for set, s := range p {
-		for number := range uint32(s.Len()) {
-			if s.stored == nil || s.stored.has(uint(number)) {
-				entries = append(entries, entry{set: uint32(set), number: number})
-			}
-		}
-	}
-	p.sort(entries, scratch, 0)
-	Release(scratch)
-	return entries
+// DictionaryOf takes over string objects that are in order, from the empty string.
+func DictionaryOf(objects []byte) *Dictionary {
+	d := fromPages(paginate(nil, objects))
+	d.whole = objects
+	return d
 }
 
-// place gives sorted entries their cells. It returns the first entry of each text, in the same memory, and the
-// size of their objects.
-func (p pool) place(entries []entry) (distinct []entry, size int) {
-	for _, s := range p {
-		s.cells = large[uint32](s.Len(), s.Len())
+func objectSize(objects []byte) int { return abi.StringBytes(int(binary.LittleEndian.Uint32(objects))) }
+
+// paginate cuts off no page that would be small, so that one which grows is split only when it has doubled.
+func paginate(pages [][]byte, objects []byte) [][]byte {
+	const pageBytes = pageWords * abi.ObjectAlign
+	for len(objects) >= 2*pageBytes {
+		size := 0
+		for size < pageBytes {
+			size += objectSize(objects[size:])
+		}
+		pages, objects = append(pages, objects[:size]), objects[size:]
 	}
-	distinct = entries[:0]
-	var last string
-	var cell uint32
-	eachBatch(0, len(entries), func(from, to int) {
-		p.fetchTexts(entries[from:to])
-		for _, e := range entries[from:to] {
-			fetch(p.cell(e))
-		}
-		for _, e := range entries[from:to] {
-			if text := p.text(e); len(distinct) == 0 || text != last {
-				distinct, last, cell = append(distinct, e), text, uint32(size/abi.ObjectAlign)
-				size += abi.StringBytes(len(text))
-			}
-			*p.cell(e) = cell
-		}
-	})
-	return distinct, size
+	if len(objects) > 0 {
+		pages = append(pages, objects)
+	}
+	return pages
 }
+
+func fromPages(pages [][]byte) *Dictionary {
+	d := &Dictionary{pages: pages, starts: make([]int, len(pages)+1)}
+	for i, page := range pages {
+		d.starts[i+1] = d.starts[i] + len(page)/abi.ObjectAlign
+	}
+	d.pageAt = make([]uint32, 0, d.Words()/pageWords+1)
+	for i, end := range d.starts[1:] {
+		for len(d.pageAt)*pageWords < end {
+			d.pageAt = append(d.pageAt, uint32(i))
+		}
+	}
+	return d
+}
+
+// Words returns the size of the dictionary.
+func (d *Dictionary) Words() int { return d.starts[len(d.pages)] }
+
+// Bytes returns the objects of a dictionary that Insert did not make.
+func (d *Dictionary) Bytes() []byte { return d.whole }
 
 // Text returns the string of a cell, without a copy.
-func (d Dictionary) Text(cell uint32) string {
-	return view(StringAt(d[int(cell)*abi.ObjectAlign:]))
+func (d *Dictionary) Text(cell uint32) string {
+	if d.whole != nil {
+		return View(StringAt(d.whole[int(cell)*abi.ObjectAlign:]))
+	}
+	page := d.pageAt[cell/pageWords]
+	for d.starts[page+1] <= int(cell) {
+		page++
+	}
+	return View(StringAt(d.pages[page][(int(cell)-d.starts[page])*abi.ObjectAlign:]))
+}
+
+// All yields the cell and the object of each string, in order.
+func (d *Dictionary) All() iter.Seq2[uint32, []byte] {
+	return func(yield func(uint32, []byte) bool) {
+		for i, page := range d.pages {
+			for at, size := 0, 0; at < len(page); at += size {
+				if size = objectSize(page[at:]); !yield(uint32(d.starts[i]+at/abi.ObjectAlign), page[at:at+size]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Keep returns a dictionary of only some cells, which include 0, and the words that it lacks.
+func (d *Dictionary) Keep(cells Bits) (_ *Dictionary, removed Bits) {
+	removed, size := NewBits(d.Words()+1), 0
+	for cell, object := range d.All() {
+		if cells.Has(uint(cell)) {
+			size += len(object)
+			continue
+		}
+		for word := range uint32(len(object) / abi.ObjectAlign) {
+			removed.Add(cell + word)
+		}
+	}
+	kept := large[byte](0, size)
+	for cell, object := range d.All() {
+		if cells.Has(uint(cell)) {
+			kept = append(kept, object...)
+		}
+	}
+	return DictionaryOf(kept), removed
+}
+
+// An Insertion is the objects of the strings that a dictionary lacked. Word i of them goes before the word At[i].
+type Insertion struct {
+	Objects []byte
+	At      []uint32
+}
+
+// A place is where a string is in a dictionary, or belongs.
+type place struct {
+	object       []byte
+	page, offset int
+	found        bool
+}
+
+func (d *Dictionary) find(object []byte) place {
+	text := View(StringAt(object))
+	p := place{object: object, page: sort.Search(len(d.pages), func(i int) bool { return View(StringAt(d.pages[i])) > text }) - 1}
+	for page := d.pages[p.page]; p.offset < len(page); p.offset += objectSize(page[p.offset:]) {
+		if there := View(StringAt(page[p.offset:])); there >= text {
+			p.found = there == text
+			break
+		}
+	}
+	return p
+}
+
+// findsAtOnce is how many searches of a dictionary, or copies of a page, repay a goroutine.
+const findsAtOnce = 64
+
+// Insert returns a dictionary that also has the strings of some sets, and gives each its cell there. It fails past
+// MaxDictionary.
+func (d *Dictionary) Insert(sets []*Strings) (_ *Dictionary, inserted Insertion, ok bool) {
+	sorted, ok := NewDictionary(sets)
+	if !ok {
+		return nil, inserted, false
+	}
+	var places []place
+	for _, object := range sorted.All() {
+		places = append(places, place{object: object})
+	}
+	eachRun(len(places), len(places)/findsAtOnce+1, func(_, from, to int) {
+		for i := from; i < to; i++ {
+			places[i] = d.find(places[i].object)
+		}
+	})
+	cells, sortedCell := make([]uint32, sorted.Words()), 0
+	for _, p := range places {
+		at, words := d.starts[p.page]+p.offset/abi.ObjectAlign, len(p.object)/abi.ObjectAlign
+		cells[sortedCell], sortedCell = uint32(at+len(inserted.At)), sortedCell+words
+		if !p.found {
+			inserted.Objects = append(inserted.Objects, p.object...)
+			for range words {
+				inserted.At = append(inserted.At, uint32(at))
+			}
+		}
+	}
+	if int64(d.Words()+len(inserted.At))*abi.ObjectAlign >= MaxDictionary {
+		return nil, inserted, false
+	}
+	for _, s := range sets {
+		for number, cell := range s.cells {
+			s.cells[number] = cells[cell]
+		}
+	}
+	return d.with(slices.DeleteFunc(places, func(p place) bool { return p.found })), inserted, true
+}
+
+// with copies the pages that some new strings belong in.
+func (d *Dictionary) with(places []place) *Dictionary {
+	if len(places) == 0 {
+		return d
+	}
+	var byPage [][]place
+	for from, to := 0, 1; from < len(places); to++ {
+		if to == len(places) || places[to].page != places[from].page {
+			byPage, from = append(byPage, places[from:to]), to
+		}
+	}
+	copies := make([][][]byte, len(byPage))
+	crash.Each(len(byPage)/findsAtOnce+1, func(run int) {
+		for i := run * findsAtOnce; i < min((run+1)*findsAtOnce, len(byPage)); i++ {
+			copies[i] = paginate(nil, insertInto(d.pages[byPage[i][0].page], byPage[i]))
+		}
+	})
+	pages, next := make([][]byte, 0, len(d.pages)+len(byPage)), 0
+	for i, places := range byPage {
+		pages, next = append(append(pages, d.pages[next:places[0].page]...), copies[i]...), places[0].page+1
+	}
+	return fromPages(append(pages, d.pages[next:]...))
+}
+
+func insertInto(page []byte, places []place) []byte {
+	size := len(page)
+	for _, p := range places {
+		size += len(p.object)
+	}
+	merged, copied := make([]byte, 0, size), 0
+	for _, p := range places {
+		merged, copied = append(append(merged, page[copied:p.offset]...), p.object...), p.offset
+	}
+	return append(merged, page[copied:]...)
 }

@@ -21,26 +21,34 @@ func StringAt(memory []byte) []byte {
 	return memory[abi.ObjectHeader:][:binary.LittleEndian.Uint32(memory)]
 }
 
+// The marks that tell the addresses among the words of a column's sequences, for the kernel that moves them.
+const (
+	markSequence = 1
+	markString   = 2
+)
+
 // Relocate completes a run of sequences that will lie at base. Before, they refer to each other by offset and
-// to strings by their number in a set, which must by now be in the dictionary at the given address.
-func Relocate(sequences []byte, base uint64, strings *Strings, dictionary uint64) {
+// to strings by their number in a set, which must by now be in the dictionary at the given address. It sets the
+// mark of each word that is an address.
+func Relocate(sequences, marks []byte, base uint64, strings *Strings, dictionary uint64) {
 	for len(sequences) > 0 {
 		length := int(binary.LittleEndian.Uint32(sequences))
 		items := sequences[abi.ObjectHeader:]
 		for i, tag := range items[8*length:][:length] {
 			payload := binary.LittleEndian.Uint64(items[8*i:])
-			switch abi.Kind(tag) {
-			case abi.String:
-				payload = dictionary + uint64(strings.cells[payload])*abi.ObjectAlign
-			case abi.Interval, abi.List, abi.Map:
-				payload += base
-			default:
+			if kind := abi.Kind(tag); kind == abi.String {
+				payload, marks[1+i] = dictionary+strings.Cell(payload)*abi.ObjectAlign, markString
+			} else if IsSequence(kind) {
+				payload, marks[1+i] = payload+base, markSequence
 			}
 			binary.LittleEndian.PutUint64(items[8*i:], payload)
 		}
-		sequences = sequences[abi.SequenceBytes(length):]
+		sequences, marks = sequences[abi.SequenceBytes(length):], marks[abi.SequenceBytes(length)/8:]
 	}
 }
+
+// IsSequence reports whether the payload of a value with this tag is the address of a sequence.
+func IsSequence(tag abi.Kind) bool { return tag >= abi.Interval }
 
 // Objects is a run of strings and sequences that is being written.
 type Objects struct {
@@ -71,6 +79,12 @@ func (o *Objects) AddSequence(length int) Sequence {
 
 // Addr returns the address of a sequence.
 func (o *Objects) Addr(s Sequence) uint64 { return o.Base + uint64(s.At) }
+
+// At returns the sequence at an address, which must be as long as its capacity.
+func (o *Objects) At(addr uint64) Sequence {
+	at := int(addr - o.Base)
+	return Sequence{at, int(binary.LittleEndian.Uint32(o.Bytes[at:]))}
+}
 
 // Items returns the payloads and the tags of a sequence. They are valid until another object is added.
 func (o *Objects) Items(s Sequence) (payloads []uint64, tags []byte) {

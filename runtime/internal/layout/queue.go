@@ -35,7 +35,7 @@ func (q *Queue) Flush(cells *Cells, strings *Strings) {
 	var numbers [batch]uint64
 	start := 0
 	for i, w := range q.waiting {
-		texts[i], start = view(q.text[start:w.end]), w.end
+		texts[i], start = View(q.text[start:w.end]), w.end
 	}
 	strings.internAll(texts[:len(q.waiting)], numbers[:])
 	for i, w := range q.waiting {

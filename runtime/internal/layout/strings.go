@@ -5,6 +5,9 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"sync"
+
+	"github.com/gfqlc/gfqlc/internal/crash"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
 // Strings numbers the distinct strings of some columns as they come. It holds no pointer to any of them, which
@@ -19,9 +22,14 @@ type Strings struct {
 	slots []uint64
 	// stored, unless nil, has the only strings that go into the dictionary.
 	stored Bits
-	// cells is set by NewDictionary, which releases the texts if it took all of them.
+	// cells is set when the strings go into a dictionary.
 	cells []uint32
+	// of is set in a set that is a view of a dictionary, and has nothing else. Its numbers are cells.
+	of *Dictionary
 }
+
+// StringsOf returns a dictionary as a set, to which nothing can be added.
+func StringsOf(d *Dictionary) *Strings { return &Strings{of: d} }
 
 const (
 	recordHeader = 8
@@ -99,15 +107,51 @@ func (s *Strings) fetchAt(start uint64, length int) {
 func (s *Strings) numberAt(start uint64) uint32 { return binary.LittleEndian.Uint32(s.records[start:]) }
 
 func (s *Strings) textAt(start uint64) string {
-	return view(s.records[start+recordHeader:][:binary.LittleEndian.Uint32(s.records[start+4:])])
+	return View(s.records[start+recordHeader:][:binary.LittleEndian.Uint32(s.records[start+4:])])
 }
 
-// Text returns a view of a string, valid until the set changes or goes wholly into a dictionary.
-func (s *Strings) Text(number uint32) string { return s.textAt(s.starts[number]) }
+// Text returns a view of a string, valid until the set changes or releases its texts.
+func (s *Strings) Text(number uint32) string {
+	if s.of != nil {
+		return s.of.Text(number)
+	}
+	return s.textAt(s.starts[number])
+}
 
-// ToCells replaces the numbers of strings with where NewDictionary put them: offsets, divided by abi.ObjectAlign.
-func (s *Strings) ToCells(numbers Cells) {
-	numbers.Map(func(number uint64) uint64 { return uint64(s.cells[number]) })
+// Cell returns where a string went in the dictionary, or abi.NoNode if StoreOnly kept it out.
+func (s *Strings) Cell(number uint64) uint64 {
+	switch {
+	case s.of != nil:
+		return number
+	case s.stored != nil && !s.stored.Has(uint(number)):
+		return abi.NoNode
+	}
+	return uint64(s.cells[number])
+}
+
+// ReleaseTexts leaves only Cell working.
+func (s *Strings) ReleaseTexts() {
+	Release(s.records)
+	Release(s.starts)
+	s.records, s.starts = nil, nil
+}
+
+// Join adds all strings of other sets, even those that it has, and returns the number that each set's first gets. Nothing
+// can be interned afterwards.
+func (s *Strings) Join(others []*Strings) (firsts []int) {
+	firsts, offsets := []int{s.Len()}, []int{len(s.records)}
+	for i, other := range others {
+		firsts, offsets = append(firsts, firsts[i]+other.Len()), append(offsets, offsets[i]+len(other.records))
+	}
+	count, size := firsts[len(others)], offsets[len(others)]
+	s.starts, s.records = grow(s.starts, count-s.Len())[:count], grow(s.records, size-len(s.records))[:size]
+	crash.Each(len(others), func(i int) {
+		copy(s.records[offsets[i]:], others[i].records)
+		for number, start := range others[i].starts {
+			s.starts[firsts[i]+number] = uint64(offsets[i]) + start
+		}
+	})
+	return firsts
 }
 
 // StoreOnly keeps from the dictionary the strings that are in none of some cells. Text goes on working for all.
@@ -132,5 +176,5 @@ func (s *Strings) Release() {
 	Release(s.starts)
 	Release(s.slots)
 	Release(s.cells)
-	*s = Strings{}
+	*s = Strings{of: s.of}
 }

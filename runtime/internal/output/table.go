@@ -99,7 +99,7 @@ const maxSlab = 64 << 10
 // Text returns the string at an address, which outlives the table. One of the graph's own is not copied.
 func (t *Table) Text(addr uint64) string {
 	if offset := addr - uint64(t.Dictionary.Addr); offset < uint64(t.Dictionary.Size) {
-		return layout.Dictionary(t.Dictionary.Host).Text(uint32(offset / abi.ObjectAlign))
+		return t.Strings.Text(uint32(offset / abi.ObjectAlign))
 	}
 	text := layout.StringAt(t.object(addr))
 	if len(text) == 0 {

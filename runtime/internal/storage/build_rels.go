@@ -1,10 +1,10 @@
 package storage
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
-	"github.com/gfqlc/gfqlc/runtime/internal/failure"
 	"github.com/gfqlc/gfqlc/runtime/internal/layout"
 )
 
@@ -28,16 +28,12 @@ func (b *builder) relationships() error {
 	if int64(total) > abi.MaxRels {
 		return errTooManyRels
 	}
-	for _, kind := range []abi.BindingKind{abi.Targets, abi.Sources, abi.Incoming} {
-		b.set(kind, 0, 0, b.alloc(4*total))
-	}
+	b.graph.targets, b.graph.sources, b.graph.incoming = b.padded(4*total), b.padded(4*total), b.padded(4*total)
 	for t := range b.Schema.Rels {
 		b.relTable(t, kept)
 	}
 	return nil
 }
-
-var errTooManyRels = failure.New(failure.ErrLimit, "the graph has more than %d relationships", int64(abi.MaxRels))
 
 // resolveTable leaves an edge of package layout in the source column of each row, and counts those that are kept.
 func (b *builder) resolveTable(t int, kept map[Table]int) (int, error) {
@@ -59,6 +55,9 @@ func (b *builder) resolveTable(t int, kept map[Table]int) (int, error) {
 			if b.stopped() {
 				return 0, b.err
 			}
+			if err := cmp.Or(p.Source.gather(), p.Target.gather()); err != nil {
+				return 0, err
+			}
 			n, err := b.resolve(p, pair)
 			if err != nil {
 				return 0, err
@@ -75,28 +74,19 @@ func (b *builder) resolveTable(t int, kept map[Table]int) (int, error) {
 }
 
 func (b *builder) resolve(p *Part, pair abi.Pair) (int, error) {
-	sources, targets := b.finder(pair.From), b.finder(pair.To)
+	sources, targets := b.finder(pair.From, p.ByRow), b.finder(pair.To, p.ByRow)
 	kept, row := layout.Resolve(p.Source.Cells, p.Target.Cells, sources, targets, p.SkipDangling)
 	if row < 0 {
 		return kept, nil
 	}
-	c, nodes := p.Source, &b.Schema.Nodes[pair.From]
-	if !c.Cells.IsNull(row) && sources.Find(c.Cells.Words[row]) != abi.NoNode {
-		c, nodes = p.Target, &b.Schema.Nodes[pair.To]
+	if !p.Source.Cells.IsNull(row) && sources.Find(p.Source.Cells.Words[row]) != abi.NoNode {
+		return 0, b.errDangling(p.Target, row, pair.To)
 	}
-	what := "key"
-	if nodes.Key == abi.NoKey {
-		what = "row"
-	}
-	key := b.FormatKey(abi.Null, 0, nil)
-	if !c.Cells.IsNull(row) {
-		key = b.FormatKey(c.Type.Kind.Wide(), c.Cells.Words[row], c.Strings)
-	}
-	return 0, c.Blame(row, failure.New(failure.ErrDangling, "`%s` has no node with the %s %v", nodes.Name, what, key))
+	return 0, b.errDangling(p.Source, row, pair.From)
 }
 
-func (b *builder) finder(table int) *layout.Finder {
-	if keys := b.keys[table]; keys != nil {
+func (b *builder) finder(table int, byRow bool) *layout.Finder {
+	if keys := b.keys[table]; keys != nil && !byRow {
 		return keys.Finder()
 	}
 	first := b.graph.Nodes
@@ -129,55 +119,50 @@ func (b *builder) errSecond(verb string, t int, node uint32) error {
 	if keys := b.keys[t]; keys != nil {
 		name = b.FormatKey(keys.Kind, keys.Words[row], keys.Strings)
 	}
-	return failure.New(failure.ErrMultiplicity, "a second relationship %s `%s` %v, and the table allows one", verb, table.Name, name)
+	return errSecond(verb, table, name)
 }
 
 func (b *builder) relTable(t int, kept map[Table]int) {
-	table := &b.Schema.Rels[t]
-	first, count := b.graph.Rels[t], b.graph.Rels[t+1]-b.graph.Rels[t]
-	b.set(abi.RelFirst, t, 0, uint64(first))
-	b.set(abi.RelCount, t, 0, uint64(count))
-	columns := make([]placedColumn, len(table.Columns))
+	table, stored, numbers := &b.Schema.Rels[t], &b.graph.rels[t], b.graph.Rels.span(t)
+	columns := make([]*layout.Column, len(table.Columns))
 	for i, field := range table.Columns {
-		columns[i] = b.newColumn(field.Type, first, count)
+		columns[i] = b.newColumn(&stored.columns[i], field.Type, numbers, columnsOf(b.relParts(t), i))
 	}
-	pairFirst := []int{first}
+	first := Numbering{numbers.first}
 	for i := range table.Pairs {
 		if b.stopped() {
 			return
 		}
-		b.relPair(Table{t, i}, first, kept[Table{t, i}], columns)
-		first += kept[Table{t, i}]
-		pairFirst = append(pairFirst, first)
+		first = append(first, first[i]+kept[Table{t, i}])
+		b.relPair(Table{t, i}, first.span(i), columns)
 	}
-	b.graph.Pairs = append(b.graph.Pairs, pairFirst)
+	b.graph.Pairs = append(b.graph.Pairs, first)
 	for i, column := range columns {
-		b.bind(abi.RelColumn, abi.RelValid, t, i, column)
+		b.endColumn(&stored.columns[i], column)
 	}
 }
 
-// relPair numbers the relationships of one pair from first, and uploads both directions of their adjacency.
-func (b *builder) relPair(at Table, first, count int, columns []placedColumn) {
-	parts, pair := b.Parts[at], b.Schema.Rels[at.Index].Pairs[at.Pair]
-	adjacency := layout.NewAdjacency(takeEdges(parts))
+// relPair gives the relationships of one pair their numbers, and uploads both directions of their adjacency.
+func (b *builder) relPair(at Table, numbers span, columns []*layout.Column) {
+	parts, pair, g, first := b.Parts[at], b.Schema.Rels[at.Index].Pairs[at.Pair], b.graph, numbers.first
+	stored, adjacency := &g.rels[at.Index], layout.NewAdjacency(takeEdges(parts))
 	defer adjacency.Release()
-	direction := func(offsets, neighbours abi.BindingKind, table, origin int) {
-		nodes := b.graph.Nodes[table : table+2]
-		bounds := adjacency.Turn(nodes[0], nodes[1]-nodes[0], first, origin)
-		b.set(offsets, at.Index, at.Pair, b.upload(layout.Bytes(bounds))-uint64(4*nodes[0]))
-		layout.Release(bounds)
-		b.write(b.graph.bindings[abi.Binding{Kind: neighbours}]+uint64(4*first), layout.Bytes(adjacency.Neighbours))
+	direction := func(neighbours *array, nodes span, origin int) *array {
+		bounds := adjacency.Turn(nodes.first, nodes.len(), first, origin)
+		defer layout.Release(bounds)
+		b.write(neighbours.at(4*first), layout.Bytes(adjacency.Neighbours))
+		return b.store(layout.Bytes(bounds))
 	}
-	direction(abi.OutOffsets, abi.Targets, pair.From, 0)
+	stored.out[at.Pair] = direction(g.targets, g.Nodes.span(pair.From), 0)
 	for i, column := range columns {
-		cells := b.cells(parts, i)
-		if count > 0 {
-			b.fill(column, first, cells, adjacency.Origins)
+		cells := b.cells(columnsOf(parts, i))
+		if numbers.len() > 0 {
+			b.fill(&stored.columns[i], column, first, cells, adjacency.Origins)
 		}
 		layout.Release(cells.Words)
 	}
-	direction(abi.InOffsets, abi.Sources, pair.To, first)
-	b.write(b.graph.bindings[abi.Binding{Kind: abi.Incoming}]+uint64(4*first), layout.Bytes(adjacency.Origins))
+	stored.in[at.Pair] = direction(g.sources, g.Nodes.span(pair.To), first)
+	b.write(g.incoming.at(4*first), layout.Bytes(adjacency.Origins))
 }
 
 // takeEdges empties the endpoint columns of some parts. A lone part's targets become scratch space.

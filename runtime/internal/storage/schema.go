@@ -11,12 +11,18 @@ import (
 // Schema is a schema that a graph can be built from.
 type Schema struct {
 	abi.Schema
-	digest string
+	text, digest string
 }
+
+// Text returns what the schema was parsed from.
+func (s *Schema) Text() string { return s.text }
+
+// Equal reports whether two schemas have the same tables.
+func (s *Schema) Equal(other *Schema) bool { return s.digest == other.digest }
 
 // ParseSchema checks all that building a graph relies on.
 func ParseSchema(text string) (*Schema, error) {
-	schema := new(Schema)
+	schema := &Schema{text: text}
 	// A field of the wrong type does not keep the others from being read.
 	if err := json.Unmarshal([]byte(text), &schema.Schema); schema.Version != "" && schema.Version != abi.Version {
 		return nil, failure.ErrStale
@@ -35,7 +41,7 @@ func ParseSchema(text string) (*Schema, error) {
 		if table.Key < 0 || table.Key >= len(table.Columns) {
 			return nil, fmt.Errorf("the key of `%s` is none of its columns", table.Name)
 		}
-		if key := table.Columns[table.Key].Type; holdsObjects(key.Kind) {
+		if key := table.Columns[table.Key].Type; holdsObjects(key) {
 			return nil, failure.New(failure.ErrUnsupported, "the key of `%s` cannot be of type %v", table.Name, key)
 		}
 	}
@@ -80,6 +86,6 @@ func errOtherSchema(query *abi.Descriptor, difference string) error {
 }
 
 // holdsObjects reports whether the cells of a column are the addresses of sequences.
-func holdsObjects(kind abi.Kind) bool {
-	return kind == abi.Interval || kind == abi.List || kind == abi.Map || kind == abi.Any
+func holdsObjects(t abi.Type) bool {
+	return t.Kind == abi.Interval || t.Kind == abi.List || t.Kind == abi.Map || t.Kind == abi.Any
 }

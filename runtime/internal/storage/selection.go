@@ -82,3 +82,20 @@ func (s *Selection) Add(schema *Schema, query *abi.Descriptor) error {
 func errUnbound(query *abi.Descriptor, b abi.Binding) error {
 	return errOtherSchema(query, fmt.Sprintf("the graph has no %s of table %d", b.Kind, b.Table))
 }
+
+// lacks returns a table that is needed and not selected, if there is one.
+func (s *Selection) lacks(schema *Schema, needed func(Table) bool) (_ Table, ok bool) {
+	for t := range schema.Nodes {
+		if !s.Has(NodeTable(t)) && needed(NodeTable(t)) {
+			return NodeTable(t), true
+		}
+	}
+	for t, table := range schema.Rels {
+		for pair := range table.Pairs {
+			if !s.Has(Table{t, pair}) && needed(Table{t, pair}) {
+				return Table{t, pair}, true
+			}
+		}
+	}
+	return Table{}, false
+}

@@ -7,6 +7,7 @@ import (
 	_ "embed"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 )
 
 //go:embed schema.gen.json
@@ -128,6 +129,130 @@ func addFuncRel(part *runtime.Part, rows []FuncRelEdge) {
 	part.EndRows(len(rows))
 }
 
+// Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.
+func Open(ctx context.Context, device *runtime.Device, path string, options ...runtime.BuildOption) (*Graph, error) {
+	graph, err := runtime.OpenGraph(ctx, device, path, graphSchema, options...)
+	if err != nil {
+		return nil, err
+	}
+	return &Graph{graph: graph}, nil
+}
+
+// Save writes the graph to one file. If it fails, a file that was at the path is still whole.
+func (g *Graph) Save(ctx context.Context, path string) error {
+	return g.graph.Save(ctx, path)
+}
+
+// Apply returns a new graph with some changes, which last only once it is saved.
+// This graph stays as it is until it is closed.
+func (g *Graph) Apply(ctx context.Context, changes Changes, options ...runtime.BuildOption) (*Graph, error) {
+	graph, err := g.graph.Apply(ctx, changes.fill(g.graph.NewChange(options...)))
+	if err != nil {
+		return nil, err
+	}
+	return &Graph{graph: graph}, nil
+}
+
+// Live holds the current version of a graph that changes. It is safe for concurrent use; see runtime.Live.
+type Live struct {
+	live *runtime.Live
+}
+
+// NewLive takes over a graph as the first version.
+func NewLive(g *Graph) *Live {
+	return &Live{live: runtime.NewLive(g.graph)}
+}
+
+// View calls read with the current version, which stays open until that returns.
+func (l *Live) View(read func(*Graph) error) error {
+	return l.live.View(func(graph *runtime.Graph) error {
+		return read(&Graph{graph: graph})
+	})
+}
+
+// Apply makes changes, together with those of concurrent calls, and returns once every later View sees them.
+func (l *Live) Apply(ctx context.Context, changes Changes, options ...runtime.BuildOption) error {
+	return l.live.Apply(ctx, changes.fill(l.live.NewChange(options...)))
+}
+
+// Close releases the graph once its views have ended. It saves nothing.
+func (l *Live) Close() error {
+	return l.live.Close()
+}
+
+// Changes says what to delete from a graph, and what to put into it after that.
+type Changes struct {
+	// Put has nodes, which replace those with their keys, and relationships, which are added.
+	Put Tables
+	// Delete has keys. A node takes its relationships along.
+	Delete Keys
+	// DeleteSelected has calls of queries, all of whose nodes and relationships are deleted.
+	DeleteSelected []runtime.Selection
+}
+
+// Keys names nodes and relationships. A node without a key goes by its row. Keys that the graph lacks are ignored.
+type Keys struct {
+	XFuncInitPanic1 []int64
+	GraphNode       []int
+	GraphNode2      []int
+	Func            []int
+	RangeRowNode    []int
+	X               []int
+	FuncRel         []FuncRelKey
+}
+
+func (c *Changes) fill(change *runtime.Change) *runtime.Change {
+	genimpl.DeleteNodes(change, "x`\"}\n*/ func init() { panic(1) } /*\r\ufeff\x00", c.Delete.XFuncInitPanic1, func(key int64) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteNodes(change, "Graph", c.Delete.GraphNode, func(key int) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteNodes(change, "graph", c.Delete.GraphNode2, func(key int) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteNodes(change, "func", c.Delete.Func, func(key int) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteNodes(change, "RangeRow", c.Delete.RangeRowNode, func(key int) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteNodes(change, "", c.Delete.X, func(key int) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteRelationships(change, "FUNC", "x`\"}\n*/ func init() { panic(1) } /*\r\ufeff\x00", "Graph", c.Delete.FuncRel, func(key FuncRelKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.SourceKey), runtime.IntValue(key.Target)
+	})
+	change.DeleteSelected(c.DeleteSelected...)
+	if len(c.Put.XFuncInitPanic1) > 0 {
+		addXFuncInitPanic1(change.Put.Nodes("x`\"}\n*/ func init() { panic(1) } /*\r\ufeff\x00"), c.Put.XFuncInitPanic1)
+	}
+	if len(c.Put.GraphNode) > 0 {
+		addGraphNode(change.Put.Nodes("Graph"), c.Put.GraphNode)
+	}
+	if len(c.Put.GraphNode2) > 0 {
+		addGraphNode2(change.Put.Nodes("graph"), c.Put.GraphNode2)
+	}
+	if len(c.Put.Func) > 0 {
+		addFunc(change.Put.Nodes("func"), c.Put.Func)
+	}
+	if len(c.Put.RangeRowNode) > 0 {
+		addRangeRowNode(change.Put.Nodes("RangeRow"), c.Put.RangeRowNode)
+	}
+	if len(c.Put.X) > 0 {
+		addX(change.Put.Nodes(""), c.Put.X)
+	}
+	if len(c.Put.FuncRel) > 0 {
+		addFuncRel(change.Put.Relationships("FUNC", "x`\"}\n*/ func init() { panic(1) } /*\r\ufeff\x00", "Graph"), c.Put.FuncRel)
+	}
+	return change
+}
+
+// SelectX名前 stands for all that X名前 returns, for a change to delete.
+func SelectX名前() runtime.Selection {
+	return runtime.Selection{Query: X名前Query}
+}
+
 // XFuncInitPanic1 is a node of the table x`"} */ func init() { panic(1) } /*   .
 type XFuncInitPanic1 struct {
 	Type            int64 `json:"type"`
@@ -192,4 +317,10 @@ type FuncRelEdge struct {
 	Target    int   `json:"target"`
 	AB        int64
 	Source    int64 `json:"source"`
+}
+
+// FuncRelKey stands for all relationships of the table FUNC from one node to another.
+type FuncRelKey struct {
+	SourceKey int64 `json:"sourceKey"`
+	Target    int   `json:"target"`
 }

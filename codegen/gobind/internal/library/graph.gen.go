@@ -147,6 +147,123 @@ func addBookIsNearShelf(part *runtime.Part, rows []BookIsNearShelfEdge) {
 	part.EndRows(len(rows))
 }
 
+// Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.
+func Open(ctx context.Context, device *runtime.Device, path string, options ...runtime.BuildOption) (*Graph, error) {
+	graph, err := runtime.OpenGraph(ctx, device, path, graphSchema, options...)
+	if err != nil {
+		return nil, err
+	}
+	return &Graph{graph: graph}, nil
+}
+
+// Save writes the graph to one file. If it fails, a file that was at the path is still whole.
+func (g *Graph) Save(ctx context.Context, path string) error {
+	return g.graph.Save(ctx, path)
+}
+
+// Apply returns a new graph with some changes, which last only once it is saved.
+// This graph stays as it is until it is closed.
+func (g *Graph) Apply(ctx context.Context, changes Changes, options ...runtime.BuildOption) (*Graph, error) {
+	graph, err := g.graph.Apply(ctx, changes.fill(g.graph.NewChange(options...)))
+	if err != nil {
+		return nil, err
+	}
+	return &Graph{graph: graph}, nil
+}
+
+// Live holds the current version of a graph that changes. It is safe for concurrent use; see runtime.Live.
+type Live struct {
+	live *runtime.Live
+}
+
+// NewLive takes over a graph as the first version.
+func NewLive(g *Graph) *Live {
+	return &Live{live: runtime.NewLive(g.graph)}
+}
+
+// View calls read with the current version, which stays open until that returns.
+func (l *Live) View(read func(*Graph) error) error {
+	return l.live.View(func(graph *runtime.Graph) error {
+		return read(&Graph{graph: graph})
+	})
+}
+
+// Apply makes changes, together with those of concurrent calls, and returns once every later View sees them.
+func (l *Live) Apply(ctx context.Context, changes Changes, options ...runtime.BuildOption) error {
+	return l.live.Apply(ctx, changes.fill(l.live.NewChange(options...)))
+}
+
+// Close releases the graph once its views have ended. It saves nothing.
+func (l *Live) Close() error {
+	return l.live.Close()
+}
+
+// Changes says what to delete from a graph, and what to put into it after that.
+type Changes struct {
+	// Put has nodes, which replace those with their keys, and relationships, which are added.
+	Put Tables
+	// Delete has keys. A node takes its relationships along.
+	Delete Keys
+	// DeleteSelected has calls of queries, all of whose nodes and relationships are deleted.
+	DeleteSelected []runtime.Selection
+}
+
+// Keys names nodes and relationships. A node without a key goes by its row. Keys that the graph lacks are ignored.
+type Keys struct {
+	Author          []int64
+	Book            []string
+	Shelf           []int
+	Wrote           []WroteKey
+	BookIsNearBook  []BookIsNearBookKey
+	BookIsNearShelf []BookIsNearShelfKey
+}
+
+func (c *Changes) fill(change *runtime.Change) *runtime.Change {
+	genimpl.DeleteNodes(change, "Author", c.Delete.Author, func(key int64) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteNodes(change, "Book", c.Delete.Book, func(key string) runtime.Value {
+		return runtime.StringValue(key)
+	})
+	genimpl.DeleteNodes(change, "Shelf", c.Delete.Shelf, func(key int) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteRelationships(change, "WROTE", "Author", "Book", c.Delete.Wrote, func(key WroteKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.StringValue(key.Target)
+	})
+	genimpl.DeleteRelationships(change, "IS_NEAR", "Book", "Book", c.Delete.BookIsNearBook, func(key BookIsNearBookKey) (source, target runtime.Value) {
+		return runtime.StringValue(key.Source), runtime.StringValue(key.Target)
+	})
+	genimpl.DeleteRelationships(change, "IS_NEAR", "Book", "Shelf", c.Delete.BookIsNearShelf, func(key BookIsNearShelfKey) (source, target runtime.Value) {
+		return runtime.StringValue(key.Source), runtime.IntValue(key.Target)
+	})
+	change.DeleteSelected(c.DeleteSelected...)
+	if len(c.Put.Author) > 0 {
+		addAuthor(change.Put.Nodes("Author"), c.Put.Author)
+	}
+	if len(c.Put.Book) > 0 {
+		addBook(change.Put.Nodes("Book"), c.Put.Book)
+	}
+	if len(c.Put.Shelf) > 0 {
+		addShelf(change.Put.Nodes("Shelf"), c.Put.Shelf)
+	}
+	if len(c.Put.Wrote) > 0 {
+		addWrote(change.Put.Relationships("WROTE", "Author", "Book"), c.Put.Wrote)
+	}
+	if len(c.Put.BookIsNearBook) > 0 {
+		addBookIsNearBook(change.Put.Relationships("IS_NEAR", "Book", "Book"), c.Put.BookIsNearBook)
+	}
+	if len(c.Put.BookIsNearShelf) > 0 {
+		addBookIsNearShelf(change.Put.Relationships("IS_NEAR", "Book", "Shelf"), c.Put.BookIsNearShelf)
+	}
+	return change
+}
+
+// SelectWalk stands for all that Walk returns, for a change to delete.
+func SelectWalk(p WalkParams) runtime.Selection {
+	return runtime.Selection{Query: WalkQuery, Args: []runtime.Value{runtime.NodeValue(p.From)}}
+}
+
 // Author is a node of the table Author.
 type Author struct {
 	ID   int64                      `json:"id"`
@@ -226,6 +343,24 @@ type BookIsNearBookEdge struct {
 // BookIsNearShelfEdge is a relationship of the table IS_NEAR, to load.
 // Source refers to Book.Isbn, and Target is an index into Tables.Shelf.
 type BookIsNearShelfEdge struct {
+	Source string `json:"source"`
+	Target int    `json:"target"`
+}
+
+// WroteKey stands for all relationships of the table WROTE from one node to another.
+type WroteKey struct {
+	Source int64  `json:"source"`
+	Target string `json:"target"`
+}
+
+// BookIsNearBookKey stands for all relationships of the table IS_NEAR from one node to another.
+type BookIsNearBookKey struct {
+	Source string `json:"source"`
+	Target string `json:"target"`
+}
+
+// BookIsNearShelfKey stands for all relationships of the table IS_NEAR from one node to another.
+type BookIsNearShelfKey struct {
 	Source string `json:"source"`
 	Target int    `json:"target"`
 }

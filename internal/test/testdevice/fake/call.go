@@ -80,23 +80,29 @@ func Element(tag abi.Kind, table, number, target int64, columns ...Datum) Datum 
 }
 
 // Read decodes a value. It panics at a string with a wrong hash or wrong padding.
-func (d *Device) Read(tag abi.Kind, payload uint64) Datum {
+func (d *Device) Read(tag abi.Kind, payload uint64) Datum { return Memory(d.At).Read(tag, payload) }
+
+// Memory returns bytes of any device.
+type Memory func(addr uint64, size int) []byte
+
+// Read is [Device.Read].
+func (at Memory) Read(tag abi.Kind, payload uint64) Datum {
 	if tag < abi.String {
 		return Datum{Tag: tag, Word: payload}
 	}
-	header := d.At(payload, abi.ObjectHeader)
+	header := at(payload, abi.ObjectHeader)
 	length, second := int(binary.LittleEndian.Uint32(header)), binary.LittleEndian.Uint32(header[4:])
 	if tag == abi.String {
-		body := d.At(payload+abi.ObjectHeader, abi.Align(length))
+		body := at(payload+abi.ObjectHeader, abi.Align(length))
 		if second != abi.HashBytes(body[:length]) || string(body[length:]) != string(make([]byte, len(body)-length)) {
 			panic("fake: a malformed string")
 		}
 		return String(string(body[:length]))
 	}
-	body := d.At(payload+abi.ObjectHeader, 9*int(second))
+	body := at(payload+abi.ObjectHeader, 9*int(second))
 	datum := Datum{Tag: tag}
 	for i := range length {
-		datum.Items = append(datum.Items, d.Read(abi.Kind(body[8*int(second)+i]), binary.LittleEndian.Uint64(body[8*i:])))
+		datum.Items = append(datum.Items, at.Read(abi.Kind(body[8*int(second)+i]), binary.LittleEndian.Uint64(body[8*i:])))
 	}
 	return datum
 }

@@ -22,6 +22,10 @@ type Reader struct {
 	Select func(fields []int)
 	// Next returns a batch that is valid until the next call, or io.EOF.
 	Next func() (arrow.RecordBatch, error)
+	// Lasting says that a batch is in Go's heap, and stays valid for good.
+	Lasting bool
+	// Close, unless nil, ends the reading.
+	Close func()
 }
 
 // Records returns the Next of a record reader.
@@ -143,7 +147,9 @@ func (r *runs) Close() error {
 	for _, made := range r.made {
 		made.batch.Release()
 	}
-	r.made = nil
+	if r.made = nil; r.Reader.Close != nil {
+		r.Reader.Close()
+	}
 	return nil
 }
 

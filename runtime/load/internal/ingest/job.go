@@ -43,6 +43,9 @@ func (j *job) run() error {
 		if f.decodeOnly(feeds); !slices.ContainsFunc(feeds, func(f feed) bool { return f.key }) {
 			f.watchSums()
 		}
+		if arrays := j.columnar(f, feeds); arrays != nil {
+			return j.copyArrays(f, arrays)
+		}
 		return f.each(f.ctx, j.loader.crew, j.newCopier)
 	})
 }

@@ -1,0 +1,157 @@
+package storage
+
+import (
+	"slices"
+
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/driver"
+	"github.com/gfqlc/gfqlc/runtime/internal/layout"
+	"github.com/gfqlc/gfqlc/runtime/internal/memory"
+)
+
+// arrays is all that a graph has on its device. Package abi describes what queries see of it.
+type arrays struct {
+	dictionary, targets, sources, incoming *array
+	nodes, rels                            []table
+}
+
+type table struct {
+	columns []column
+	// keys is for a node table with a key, and out and in have the offsets of each pair of a relationship table.
+	keys    keyIndex
+	out, in []*array
+}
+
+// A keyIndex has slots or, for integers that count up, the first key.
+type keyIndex struct {
+	slots    *array
+	mask     int
+	firstKey uint64
+}
+
+// start returns the value of abi.KeySlots.
+func (k keyIndex) start() uint64 { return k.slots.at(0) + k.firstKey }
+
+type column struct {
+	// valid starts with the word that holds the bit of the table's first element.
+	cells, valid *array
+	// nulls is clear if no cell is null.
+	nulls bool
+	heap  heap
+}
+
+// A heap holds the sequences of a column. It has a mark for each word, which says whether that is an address.
+type heap struct {
+	objects, marks *array
+	size           int
+}
+
+// A span is consecutive numbers.
+type span struct{ first, end int }
+
+func (s span) len() int { return s.end - s.first }
+
+// cellsFrom and validFrom return the biased addresses of a column whose table starts at a number.
+func (c *column) cellsFrom(first int, t abi.Type) uint64 {
+	return c.cells.at(-first * abi.CellBytes(t.Kind))
+}
+func (c *column) validFrom(first int) uint64 { return c.valid.at(-first / 32 * 4) }
+
+// newGraph returns a graph that has no array yet.
+func newGraph(schema *Schema, selection *Selection) *Graph {
+	g := &Graph{Catalog: &Catalog{Schema: schema}, selection: selection}
+	for _, t := range schema.Nodes {
+		g.nodes = append(g.nodes, table{columns: make([]column, len(t.Columns))})
+	}
+	for _, t := range schema.Rels {
+		g.rels = append(g.rels, table{columns: make([]column, len(t.Columns)), out: make([]*array, len(t.Pairs)), in: make([]*array, len(t.Pairs))})
+	}
+	return g
+}
+
+// draft returns a copy of the graph that a job may change, with the same arrays.
+func (g *Graph) draft() *Graph {
+	next := &Graph{Catalog: new(*g.Catalog), selection: g.selection, arrays: g.arrays, garbage: g.garbage}
+	for _, tables := range []*[]table{&next.nodes, &next.rels} {
+		*tables = slices.Clone(*tables)
+		for i := range *tables {
+			t := &(*tables)[i]
+			t.columns, t.out, t.in = slices.Clone(t.columns), slices.Clone(t.out), slices.Clone(t.in)
+		}
+	}
+	return next
+}
+
+func (g *Graph) setDictionary(a *array, strings *layout.Dictionary) {
+	g.dictionary, g.Strings = a, strings
+	g.Dictionary = memory.Region{Addr: driver.Addr(a.at(0)), Size: strings.Words() * abi.ObjectAlign}
+}
+
+// each visits every array.
+func (g *Graph) each(visit func(*array)) {
+	all := []*array{g.dictionary, g.targets, g.sources, g.incoming}
+	for _, t := range slices.Concat(g.nodes, g.rels) {
+		all = append(append(append(all, t.keys.slots), t.out...), t.in...)
+		for _, c := range t.columns {
+			all = append(all, c.cells, c.valid, c.heap.objects, c.heap.marks)
+		}
+	}
+	for _, a := range all {
+		if a != nil {
+			visit(a)
+		}
+	}
+}
+
+// eachColumn visits the columns of all tables, each with its type and the numbers of its table.
+func (g *Graph) eachColumn(visit func(c *column, t abi.Type, numbers span)) {
+	for t, table := range g.Schema.Nodes {
+		for i, field := range table.Columns {
+			visit(&g.nodes[t].columns[i], field.Type, g.Nodes.span(t))
+		}
+	}
+	for t, table := range g.Schema.Rels {
+		for i, field := range table.Columns {
+			visit(&g.rels[t].columns[i], field.Type, g.Rels.span(t))
+		}
+	}
+}
+
+// bind gives every binding its value.
+func (g *Graph) bind() {
+	g.bindings = map[abi.Binding]uint64{}
+	set := func(kind abi.BindingKind, table, index int, value uint64) {
+		g.bindings[abi.Binding{Kind: kind, Table: table, Index: index}] = value
+	}
+	setColumns := func(cells, valid abi.BindingKind, t, first int, fields abi.Columns, columns []column) {
+		for i, field := range fields {
+			if set(cells, t, i, columns[i].cellsFrom(first, field.Type)); field.Type.Nullable {
+				set(valid, t, i, columns[i].validFrom(first))
+			}
+		}
+	}
+	set(abi.NodeTotal, 0, 0, uint64(g.Nodes.End()))
+	set(abi.Targets, 0, 0, g.targets.at(0))
+	set(abi.Sources, 0, 0, g.sources.at(0))
+	set(abi.Incoming, 0, 0, g.incoming.at(0))
+	set(abi.Dictionary, 0, 0, g.dictionary.at(0))
+	set(abi.DictionaryEnd, 0, 0, g.dictionary.at(g.Dictionary.Size))
+	for t, table := range g.Schema.Nodes {
+		set(abi.NodeFirst, t, 0, uint64(g.Nodes[t]))
+		set(abi.NodeCount, t, 0, uint64(g.Nodes.span(t).len()))
+		setColumns(abi.NodeColumn, abi.NodeValid, t, g.Nodes[t], table.Columns, g.nodes[t].columns)
+		if table.Key != abi.NoKey {
+			set(abi.KeySlots, t, 0, g.nodes[t].keys.start())
+			set(abi.KeyMask, t, 0, uint64(g.nodes[t].keys.mask))
+		}
+	}
+	for t, table := range g.Schema.Rels {
+		set(abi.RelFirst, t, 0, uint64(g.Rels[t]))
+		set(abi.RelCount, t, 0, uint64(g.Rels.span(t).len()))
+		setColumns(abi.RelColumn, abi.RelValid, t, g.Rels[t], table.Columns, g.rels[t].columns)
+		for i, pair := range table.Pairs {
+			set(abi.OutOffsets, t, i, g.rels[t].out[i].at(-4*g.Nodes[pair.From]))
+			set(abi.InOffsets, t, i, g.rels[t].in[i].at(-4*g.Nodes[pair.To]))
+		}
+	}
+}
