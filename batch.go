@@ -36,19 +36,44 @@ func (q *Query) compileBatch(options planning) (*batch, error) {
 // query's batch kernel; a query that cannot have one is called once a set. A set that lacks a parameter is an error
 // of the whole batch.
 func (q *Query) CallBatch(ctx context.Context, graph *runtime.Graph, sets []map[string]runtime.Value) (*runtime.BatchResult, error) {
-	params := q.kernel.descriptor.Params
-	for i, set := range sets {
-		for _, param := range params {
-			if _, given := set[param.Name]; !given {
-				return nil, fmt.Errorf("%w: parameter `$%s` has no value in set %d", runtime.ErrArgument, param.Name, i)
-			}
-		}
-	}
 	b, err := q.batch()
 	if err != nil {
 		return nil, err
 	}
-	return graph.CallBatch(ctx, b.callable, len(sets), func(args []runtime.BatchArg) {
+	return q.callBatch(ctx, graph, b.callable, sets)
+}
+
+// ProfileBatch is [Query.Profile] for [Query.CallBatch]. If the query has no batch kernel, its error is that of [Query.BatchPTX].
+func (q *Query) ProfileBatch(ctx context.Context, graph *runtime.Graph, sets []map[string]runtime.Value) (*runtime.BatchResult, *Profile, error) {
+	profiled, err := q.profiledBatch()
+	if err != nil {
+		return nil, nil, err
+	}
+	result, err := q.callBatch(ctx, graph, profiled.callable, sets)
+	if err != nil {
+		return nil, nil, err
+	}
+	return result, newProfile(profiled.tasks, result.Events()), nil
+}
+
+func (q *Query) compileProfiledBatch() (*profiled, error) {
+	kernel, err := q.batchKernel()
+	if err != nil {
+		return nil, err
+	}
+	return q.compileProfiled(kernel)
+}
+
+func (q *Query) callBatch(ctx context.Context, graph *runtime.Graph, callable *runtime.Query, sets []map[string]runtime.Value) (*runtime.BatchResult, error) {
+	params := q.kernel.descriptor.Params
+	for i, set := range sets {
+		for _, param := range params {
+			if _, given := set[param.Name]; !given {
+				return nil, fmt.Errorf("%w in set %d", errNoValue(param.Name), i)
+			}
+		}
+	}
+	return graph.CallBatch(ctx, callable, len(sets), func(args []runtime.BatchArg) {
 		for i, set := range sets {
 			for j := range params {
 				args[j].Set(i, set[params[j].Name])

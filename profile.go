@@ -66,12 +66,12 @@ type profiled struct {
 	tasks    []task.Info
 }
 
-func (q *Query) compileProfiled() (*profiled, error) {
-	lowered, err := lower.Profiled(q.kernel.plan)
+func (q *Query) compileProfiled(plain *compiled) (*profiled, error) {
+	lowered, err := lower.Profiled(plain.plan)
 	if err != nil {
 		return nil, err
 	}
-	return &profiled{newCallable(q.checked, newCompiled(q.checked, q.kernel.planning, q.kernel.plan, lowered)), lowered.Tasks}, nil
+	return &profiled{newCallable(q.checked, newCompiled(q.checked, plain.planning, plain.plan, lowered)), lowered.Tasks}, nil
 }
 
 func newProfile(tasks []task.Info, events []abi.Event) *Profile {

@@ -183,3 +183,17 @@ func TestTraceHasATrackForEachBlock(t *testing.T) {
 		t.Errorf("the tracks are %q", roles)
 	}
 }
+
+func TestProfileOfABatchCountsTheRowsOfAllSets(t *testing.T) {
+	graph := crowdGraph(t)
+	compiler := must(gfqlc.NewCompiler(graph.Schema(), gfqlc.Options{}))
+	query := must(must(compiler.Prepare(gfqlc.Source{Text: "UNWIND range(1, $n) AS i RETURN i"}, nil)).Query())
+	result, profile, err := query.ProfileBatch(t.Context(), graph, []map[string]runtime.Value{{"n": runtime.IntValue(3)}, {"n": runtime.IntValue(4)}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer result.Close()
+	if must(result.Set(1)).Len() != 4 || !slices.ContainsFunc(profile.Tasks, func(task gfqlc.TaskProfile) bool { return task.RowsOut.V == 7 }) {
+		t.Errorf("the profile is\n%v", profile)
+	}
+}

@@ -18,9 +18,9 @@ type Query struct {
 	checked  *typed.Query
 	kernel   *compiled
 	callable *runtime.Query
-	// batch and profiled compile their kernels, once.
-	batch    func() (*batch, error)
-	profiled func() (*profiled, error)
+	// These compile their kernels, once.
+	batch                   func() (*batch, error)
+	profiled, profiledBatch func() (*profiled, error)
 }
 
 func newQuery(checked *typed.Query, options planning) (*Query, error) {
@@ -30,7 +30,8 @@ func newQuery(checked *typed.Query, options planning) (*Query, error) {
 	}
 	q := &Query{checked: checked, kernel: kernel, callable: newCallable(checked, kernel)}
 	q.batch = sync.OnceValues(func() (*batch, error) { return q.compileBatch(options) })
-	q.profiled = sync.OnceValues(q.compileProfiled)
+	q.profiled = sync.OnceValues(func() (*profiled, error) { return q.compileProfiled(kernel) })
+	q.profiledBatch = sync.OnceValues(q.compileProfiledBatch)
 	return q, nil
 }
 

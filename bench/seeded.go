@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/bench/search"
 	"github.com/gfqlc/gfqlc/runtime"
 )
@@ -118,7 +119,40 @@ func (s seeded) measureBatches(ctx context.Context, b *bench, d device, g *searc
 	if err != nil {
 		return blame(batchedCounts, d.contender, err)
 	}
-	return b.record(batchedCounts, d.contender, value{Value: float64(len(sets)) / v.Value, Unit: millionsASecond, Calls: v.Calls})
+	if b.Profiles != "" {
+		err = profileBatch(ctx, b, g, sets)
+	}
+	return errors.Join(err, b.record(batchedCounts, d.contender, value{Value: float64(len(sets)) / v.Value, Unit: millionsASecond, Calls: v.Calls}))
+}
+
+// profileBatch logs the times of the batch's tasks, which a profile of the host does not show.
+func profileBatch(ctx context.Context, b *bench, g *search.Graph, sets []search.TwoHopsParams) error {
+	compiler, err := gfqlc.NewCompiler(g.Runtime().Schema(), gfqlc.Options{})
+	if err != nil {
+		return err
+	}
+	statement, err := compiler.Prepare(gfqlc.Source{Text: "MATCH ({id: $source})-->()-->() RETURN count(*) AS count"}, nil)
+	if err != nil {
+		return err
+	}
+	query, err := statement.Query()
+	if err != nil {
+		return err
+	}
+	args := make([]map[string]runtime.Value, len(sets))
+	for i, set := range sets {
+		args[i] = map[string]runtime.Value{"source": runtime.IntValue(set.Source)}
+	}
+	var profile *gfqlc.Profile
+	for range 3 { // the first calls load the kernel and warm the caches
+		var result *runtime.BatchResult
+		if result, profile, err = query.ProfileBatch(ctx, g.Runtime(), args); err != nil {
+			return err
+		}
+		result.Close()
+	}
+	b.logf("%s:\n%v", batchedCounts, profile)
+	return nil
 }
 
 func (s seeded) measureCallers(ctx context.Context, b *bench, d device, g *search.Graph) error {

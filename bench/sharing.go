@@ -106,7 +106,7 @@ func (s *sharing) measureBeside(ctx context.Context, subject string, d device, g
 		return err
 	}
 	if subject == besideLaunches {
-		err = s.measure(longAlone, d.contender, timed(func() error { return checkedReport(ctx) }))
+		err = s.measure(longAlone, d.contender, timeOf(func() error { return checkedReport(ctx) }))
 	}
 	stop, lookup := repeat(ctx, longCallers, checkedReport), s.rows(ctx, g, 2)
 	var times []time.Duration
@@ -156,12 +156,12 @@ func (s *sharing) measureNeighbour(ctx context.Context, d device, g *search.Grap
 		return err
 	})
 	return errors.Join(
-		s.measure(synchronizing, d.contender, timed(synchronize)),
-		s.measure(loadingBeside, d.contender, timed(func() error { return cuda.Probe(neighbour) })),
+		s.measure(synchronizing, d.contender, timeOf(synchronize)),
+		s.measure(loadingBeside, d.contender, timeOf(func() error { return cuda.Probe(neighbour) })),
 		stop())
 }
 
-func timed(work func() error) trial {
+func timeOf(work func() error) trial {
 	return func(int) (time.Duration, error) {
 		start := time.Now()
 		err := work()

@@ -3,6 +3,7 @@ package runtime
 import (
 	"fmt"
 
+	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/internal/call"
 	"github.com/gfqlc/gfqlc/runtime/internal/output"
 )
@@ -88,4 +89,12 @@ func (e *BatchError) Unwrap() []error {
 		}
 	}
 	return errs
+}
+
+// Events is [Result.Events] for a batch.
+func (b *BatchResult) Events() []abi.Event {
+	if b.owned == nil {
+		return nil
+	}
+	return b.owned.Events
 }

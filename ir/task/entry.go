@@ -36,7 +36,7 @@ type roles struct {
 }
 
 // maxFrame leaves room for Scratch in the 48 KiB of shared memory that a block may declare.
-const maxFrame = 31 << 10
+const maxFrame = 30 << 10
 
 // entry generates the loop that every thread of every block runs. start takes the kernel's arguments.
 func (q *queue) entry(name string, argNames [3]string, start func(leader kernel.Bool, args [3]kernel.U64) roles) *kernel.Func {

@@ -96,6 +96,7 @@ type prepared struct {
 	bindings []uint64
 	// requestBytes and markBytes are the least sizes of the mailbox and the marks.
 	requestBytes, markBytes int
+	windows                 windowMemory
 }
 
 func (g *Graph) prepare(q *module.Query) (*prepared, error) {

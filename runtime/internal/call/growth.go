@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
@@ -71,10 +72,30 @@ func (w *workspace) startCall(p *prepared) error {
 	if d.info.GPU {
 		w.window = uint64(cmp.Or(d.settings.Window, gpuWindow))
 	}
+	w.window = p.windows.recall(w.window)
 	if !cramped || w.size(&w.arena) == 0 || w.isPlenty(&w.arena) {
 		return nil
 	}
 	return w.resize(&w.arena, w.size(&w.arena), 2*w.size(&w.arena), false)
+}
+
+// windowMemory spares the calls of a query from each failing their way down to the window that fits. It forgets after a
+// few, since other parameters may allow larger ones.
+type windowMemory struct {
+	window atomic.Uint64
+	uses   atomic.Int64
+}
+
+func (m *windowMemory) remember(window uint64) {
+	m.window.Store(window)
+	m.uses.Store(16)
+}
+
+func (m *windowMemory) recall(otherwise uint64) uint64 {
+	if m.uses.Load() > 0 && m.uses.Add(-1) >= 0 {
+		return m.window.Load()
+	}
+	return otherwise
 }
 
 // isPlenty reports whether a region is as large as windows are worth.
@@ -109,7 +130,9 @@ func (w *workspace) satisfy(p *prepared, reply []uint64, out *Result) error {
 	mayShrink := w.window > 1 && (code == abi.CodeNeedWindow || step.InWindow && (code == abi.CodeNeedArena || code == abi.CodeNeedHeap))
 	switch {
 	case mayShrink && (!mayGrow || w.window > windowShrink*windowShrink && w.isPlenty(r)):
-		w.window = max(w.window/windowShrink, 1)
+		if w.window = max(w.window/windowShrink, 1); w.quota.limit == w.device.settings.CallMemoryLimit {
+			p.windows.remember(w.window)
+		}
 		return nil
 	case code == abi.CodeNeedWindow, code == abi.CodeTooManyRecords && mayGrow:
 		step.Kind, step.Message = abi.FaultLimit, fmt.Sprintf("%s would hold more than %d rows at once", step.Message, abi.MaxRecords)
