@@ -39,6 +39,9 @@ var workloads = []workload{
 	{"analysis", prepareAnalysis},
 	{"routes", prepareRoutes},
 	{"streaming", prepareStreaming},
+	{"storage", prepareStorage},
+	{"storage-cpu", prepareSmallStorage},
+	{"churn", prepareChurn},
 	{"billion", prepareBillion},
 }
 

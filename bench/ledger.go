@@ -1,0 +1,172 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+
+	"github.com/gfqlc/gfqlc/bench/payments"
+	"github.com/gfqlc/gfqlc/runtime"
+)
+
+// A ledger is the columns of a graph of accounts and random transfers. Keys do not count up, so they need a hash table, and
+// every account has a name of its own. Amounts are quarters, which sum exactly.
+type ledger struct {
+	ids                   []int64
+	nameEnds              []int32
+	names                 []byte
+	sources, targets, ats []int64
+	amounts               []float64
+	totals                totals
+}
+
+const (
+	ledgerStart = 1_700_000_000_000_000
+	ledgerSpan  = 1 << 45
+)
+
+var ledgerMiddle = time.UnixMicro(ledgerStart + ledgerSpan/2)
+
+func accountID(account int) int64 { return 1000 + 3*int64(account) }
+
+// accountName differs for each account, and new names fall among the old.
+func accountName(id int64) string { return "acct-" + strconv.FormatUint(uint64(uint32(id)*2654435761), 36) }
+
+// transferAt returns a random transfer among so many accounts.
+func transferAt(i, accounts int) (source, target int64, amount float64, at int64) {
+	return accountID(stream(21).below(i, accounts)), accountID(stream(22).below(i, accounts)),
+		float64(stream(23).below(i, 40_000)) / 4, ledgerStart + int64(stream(24).below(i, ledgerSpan))
+}
+
+// totals is the answer of the query Totals.
+type totals struct {
+	transfers, ends, early int64
+	amounts                float64
+}
+
+func (t *totals) add(source, target int64, amount float64, at int64) {
+	t.join(totals{1, source%1009*(target%997) + int64(len(accountName(target))), 0, amount * float64(source%7)})
+	if at < ledgerStart+ledgerSpan/2 {
+		t.early += target % 13
+	}
+}
+
+func (t *totals) join(other totals) {
+	*t = totals{t.transfers + other.transfers, t.ends + other.ends, t.early + other.early, t.amounts + other.amounts}
+}
+
+func newLedger(transfers int) *ledger {
+	l := &ledger{ids: make([]int64, transfers/16), nameEnds: []int32{0}, amounts: make([]float64, transfers)}
+	l.sources, l.targets, l.ats = make([]int64, transfers), make([]int64, transfers), make([]int64, transfers)
+	for account := range l.ids {
+		l.ids[account] = accountID(account)
+		l.names = append(l.names, accountName(l.ids[account])...)
+		l.nameEnds = append(l.nameEnds, int32(len(l.names)))
+	}
+	var mu sync.Mutex
+	inRuns(transfers, func(from, to int) {
+		var sums totals
+		for i := from; i < to; i++ {
+			l.sources[i], l.targets[i], l.amounts[i], l.ats[i] = transferAt(i, len(l.ids))
+			sums.add(l.sources[i], l.targets[i], l.amounts[i], l.ats[i])
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		l.totals.join(sums)
+	})
+	return l
+}
+
+// build gives the builder whole columns.
+func (l *ledger) build(ctx context.Context, d device) (*runtime.Graph, error) {
+	b, err := runtime.NewBuilder(payments.Schema())
+	if err != nil {
+		return nil, err
+	}
+	accounts := b.Nodes("Account")
+	accounts.Column("id").Fill(runtime.ArrayOf(l.ids))
+	accounts.Column("name").Fill(runtime.Array{Format: "u", Len: len(l.ids), Offsets: runtime.ArrayOf(l.nameEnds).Values, Values: runtime.Buffer{Host: l.names}})
+	accounts.EndRows(len(l.ids))
+	l.fillTransfers(b)
+	return b.Build(ctx, d.Device)
+}
+
+func (l *ledger) fillTransfers(b *runtime.Builder) {
+	transfers, ats := b.Relationships("Transfer", "Account", "Account"), runtime.ArrayOf(l.ats)
+	ats.Format = "tsu:"
+	transfers.Source().Fill(runtime.ArrayOf(l.sources))
+	transfers.Target().Fill(runtime.ArrayOf(l.targets))
+	transfers.Column("amount").Fill(runtime.ArrayOf(l.amounts))
+	transfers.Column("at").Fill(ats)
+	transfers.EndRows(len(l.sources))
+}
+
+// writeParquet writes both tables with Snappy, in groups of a million rows as pyarrow does.
+func (l *ledger) writeParquet(folder string) error {
+	column := func(t arrow.DataType, rows int, buffers ...runtime.Array) arrow.Array {
+		all := []*memory.Buffer{nil}
+		for _, b := range buffers {
+			all = append(all, memory.NewBufferBytes(b.Values.Host))
+		}
+		return array.MakeFromData(array.NewData(t, rows, all, nil, 0, 0))
+	}
+	write := func(name string, names []string, columns ...arrow.Array) error {
+		var fields []arrow.Field
+		for i, c := range columns {
+			fields = append(fields, arrow.Field{Name: names[i], Type: c.DataType(), Nullable: true})
+		}
+		file, err := os.Create(filepath.Join(folder, name))
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		schema := arrow.NewSchema(fields, nil)
+		table := array.NewTableFromRecords(schema, []arrow.RecordBatch{array.NewRecordBatch(schema, columns, int64(columns[0].Len()))})
+		properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryDefault(false))
+		return pqarrow.WriteTable(table, file, 1<<20, properties, pqarrow.DefaultWriterProps())
+	}
+	integers, accounts, transfers := arrow.PrimitiveTypes.Int64, len(l.ids), len(l.sources)
+	return errors.Join(
+		write("accounts.parquet", []string{"id", "name"}, column(integers, accounts, runtime.ArrayOf(l.ids)),
+			column(arrow.BinaryTypes.String, accounts, runtime.ArrayOf(l.nameEnds), runtime.ArrayOf(l.names))),
+		write("transfers.parquet", []string{"source", "target", "amount", "at"},
+			column(integers, transfers, runtime.ArrayOf(l.sources)), column(integers, transfers, runtime.ArrayOf(l.targets)),
+			column(arrow.PrimitiveTypes.Float64, transfers, runtime.ArrayOf(l.amounts)),
+			column(arrow.FixedWidthTypes.Timestamp_us, transfers, runtime.ArrayOf(l.ats))))
+}
+
+// checkTotals compares the answer of Totals with the host's.
+func checkTotals(row payments.TotalsRow, err error, want totals) error {
+	if got := (totals{row.Transfers, row.Ends, row.Early, row.Amounts}); err == nil && got != want {
+		return fmt.Errorf("the totals are %+v, and the host has %+v", got, want)
+	}
+	return err
+}
+
+func (t totals) check(ctx context.Context, g *payments.Graph) error {
+	row, err := g.Totals(ctx, payments.TotalsParams{Middle: ledgerMiddle})
+	return checkTotals(row, err, t)
+}
+
+// checkUntyped is check for a graph that the runtime's own builder made.
+func (t totals) checkUntyped(ctx context.Context, g *runtime.Graph) error {
+	result, err := g.Call(ctx, payments.TotalsQuery, runtime.TimestampValue(ledgerMiddle))
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	cell := func(column int) runtime.Cell { return result.Cell(0, column) }
+	return checkTotals(payments.TotalsRow{Transfers: cell(0).Int(), Ends: cell(1).Int(), Amounts: cell(2).Float(), Early: cell(3).Int()}, nil, t)
+}
