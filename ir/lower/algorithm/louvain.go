@@ -36,6 +36,10 @@ type coarse struct {
 	resolution task.Var
 }
 
+// louvainPasses is how often the method goes through its levels. A later pass starts from the communities of the one
+// before, which lets single nodes leave the groups that an early level has put them in.
+const louvainPasses = 2
+
 func (v *view) louvain() pipeline.Stream {
 	b, g, listed := v.B, v.G, upTo(v.tableNodes().Size)
 	k := &coarse{
@@ -45,15 +49,24 @@ func (v *view) louvain() pipeline.Stream {
 		total: v.newFold("total weight", integerSum), between: v.newFold("weight between", integerSum),
 		members: v.perNode("members", 4), parts: forest{v, v.perNode("parents", 4)}, resolution: v.floatSetting(typed.Resolution, 1),
 	}
-	k.copyGraph()
-	moves := k.newMoves()
-	v.repeatFreeing("over levels", func() {
-		k.startLevel(moves)
-		moves.sweep()
-		edges := k.edges()
-		k.merge(edges, moves.communities)
-		k.contract(edges)
-		g.ExitIf("no nodes were merged", func() kernel.Bool { return k.mergedCount.Get().Eq(k.linkedCount.Get()) })
+	moves, passes := k.newMoves(), v.word("passes", 0)
+	v.Visit(v.nodes(), "plant", "make each node a community", func(_ *pipeline.Pipe, r *pipeline.Row) {
+		k.members.change(r.Number(v.node)).Store(r.Number(v.node))
+	})
+	v.repeatFreeing("over passes", func() {
+		k.copyGraph(moves)
+		v.repeatFreeing("over levels", func() {
+			k.startLevel(moves)
+			moves.sweep()
+			edges := k.edges()
+			k.merge(edges, moves.communities)
+			k.contract(edges, moves)
+			g.ExitIf("no nodes were merged", func() kernel.Bool { return k.mergedCount.Get().Eq(k.linkedCount.Get()) })
+		})
+		g.ExitIf("that was the last pass", func() kernel.Bool {
+			passes.Set(passes.Get().Plus(1))
+			return passes.Get().Is(louvainPasses)
+		})
 	})
 
 	const one = 1 << 62
@@ -73,13 +86,14 @@ func (v *view) louvain() pipeline.Stream {
 }
 
 // copyGraph appends the tasks that make the first level.
-func (k *coarse) copyGraph() {
+func (k *coarse) copyGraph(m *moves) {
 	b := k.B
 	k.Run(k.nodes(), pipeline.Sink{
 		Name: "clear", Note: "make each node a part of its own",
 		Open: func(kernel.U64) { k.mergedCount.Set(b.U64(0)) },
 		Take: func(_ *pipeline.Pipe, r *pipeline.Row) []value.Value {
 			node := r.Number(k.node)
+			m.place(node, k.members.at(node).U32())
 			k.members.change(node).Store(node)
 			k.parts.parents.change(node).Store(node)
 			k.lengths.change(node).Store(b.U32(0))
@@ -147,17 +161,16 @@ func (v *view) listed(list array, count task.Var) pipeline.Stream {
 
 func (k *coarse) startLevel(m *moves) {
 	k.Run(k.listed(k.merged, k.mergedCount), pipeline.Sink{
-		Name: "start_level", Note: "make each node that has neighbours a community",
+		Name: "start_level", Note: "list the nodes that have neighbours, and sum their communities' strengths",
 		Open: func(kernel.U64) { k.linkedCount.Set(k.B.U64(0)) },
 		Take: func(_ *pipeline.Pipe, r *pipeline.Row) []value.Value {
 			node := r.Number(k.node)
 			r.Drop.BreakIf(k.lengths.at(node).U32().Is(0))
-			m.communities.change(node).Store(node)
-			m.totals.change(node).Store(k.strengths.at(node).U64())
-			return []value.Value{r.Get(k.node)}
+			return []value.Value{r.Get(k.node), pipeline.Number(m.communities.at(node).U32()), value.Int(k.strengths.at(node).U64().I64())}
 		},
 		Put: func(p *pipeline.Pipe, node []value.Value, live kernel.Bool) {
 			k.enlist(p, k.linked, k.linkedCount, node[0].Number(), live)
+			addTo(m.totals, node[1].Number(), node[2].Bits, live)
 		},
 	})
 }
@@ -210,7 +223,7 @@ func (k *coarse) merge(edges pipeline.Stream, communities array) {
 }
 
 // contract appends the tasks that sum the weights between each two parts, and write them over the lists.
-func (k *coarse) contract(edges pipeline.Stream) {
+func (k *coarse) contract(edges pipeline.Stream, m *moves) {
 	b := k.B
 	sums := k.newSums(func() kernel.U64 {
 		parts := k.mergedCount.Get()
@@ -240,7 +253,7 @@ func (k *coarse) contract(edges pipeline.Stream) {
 
 	used := k.G.NewVar("slots used")
 	k.Run(k.listed(k.merged, k.mergedCount), pipeline.Sink{
-		Name: "place", Note: "give each part its list",
+		Name: "place", Note: "give each part its list, and a community of its own",
 		Open: func(kernel.U64) { used.Set(b.U64(0)) },
 		Take: func(_ *pipeline.Pipe, r *pipeline.Row) []value.Value {
 			return []value.Value{r.Get(k.node), pipeline.Number(k.lengths.at(r.Number(k.node)).U32())}
@@ -251,6 +264,7 @@ func (k *coarse) contract(edges pipeline.Stream) {
 			b.If(b.Lane().Is(lastLane), func() { first.Set(kernel.AtomicAdd(p.Counter(used), through)) })
 			start := first.FromLane(b.U32(lastLane)).Add(through).Sub(length)
 			b.If(live, func() {
+				m.place(list[0].Number(), list[0].Number())
 				k.starts.change(list[0].Number()).Store(start)
 				k.lengths.change(list[0].Number()).Store(b.U32(0))
 			})

@@ -23,12 +23,14 @@ type moves struct {
 	stays, best array
 	// turn counts through all sweeps and levels.
 	seed, turn task.Var
+	// gained is what all moves so far have, as a float.
+	gained task.Var
 }
 
 const (
 	turnsPerSweep = 8
-	// A level ends after a sweep that gains at most one part in so many of all that the level has, or after mostSweeps.
-	littleGain = 256
+	// A level ends after a sweep that gains at most one part in so many of what all sweeps have, or after mostSweeps.
+	littleGain = 1024
 	mostSweeps = 32
 )
 
@@ -36,13 +38,20 @@ func (k *coarse) newMoves() *moves {
 	return &moves{
 		coarse: k, communities: k.perNode("communities", 4), totals: k.perNode("communities' strengths", 8),
 		stays: k.perNode("gains of staying", 8), best: k.perNode("best moves", 8), seed: k.setting(typed.Seed, 0), turn: k.word("turn", 0),
+		gained: k.word("gain of all levels", 0),
 	}
+}
+
+// place puts a node into a community before a level starts, and clears the strength of the one with its number.
+func (m *moves) place(node, community kernel.U32) {
+	m.communities.change(node).Store(community)
+	m.totals.change(node).Store(m.B.U64(0))
 }
 
 // sweep appends the loop of a level's moves.
 func (m *moves) sweep() {
 	b, gain := m.B, m.newFold("gain", integerSum)
-	turns, bySweep, byLevel := m.word("turns of the level", 0), m.word("gain of the sweep", 0), m.word("gain of the level", 0)
+	turns, bySweep := m.word("turns of the level", 0), m.word("gain of the sweep", 0)
 	m.repeatFreeing("over turns", func() {
 		m.choose()
 		m.move(gain)
@@ -51,8 +60,8 @@ func (m *moves) sweep() {
 			turns.Set(turns.Get().Plus(1))
 			swept, gained := turns.Get().Mask(turnsPerSweep-1).Is(0), floatIn(bySweep).Add(gain.Get().F64())
 			bySweep.Set(kernel.Select(swept, b.U64(0), gained.Bits()))
-			byLevel.Set(floatIn(byLevel).Add(gain.Get().F64()).Bits())
-			return swept.And(gained.Mul(b.F64(littleGain)).Le(floatIn(byLevel)).Or(turns.Get().Is(mostSweeps * turnsPerSweep)))
+			m.gained.Set(floatIn(m.gained).Add(gain.Get().F64()).Bits())
+			return swept.And(gained.Mul(b.F64(littleGain)).Le(floatIn(m.gained)).Or(turns.Get().Is(mostSweeps * turnsPerSweep)))
 		})
 	})
 }
