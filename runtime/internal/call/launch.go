@@ -45,8 +45,8 @@ func (w *workspace) askResident(ctx context.Context, q *module.Query, p *prepare
 	}
 	kernel := manager.TryEnter(entry.Kernel, w.slot.stripe())
 	if kernel == nil {
-		// Rather than wait for a launch that has the kernel parked, a call is launched too, if that is likely to be quicker.
-		impatient := d.kernelOf(q, p) != nil || d.launches.main.HeldFor() > d.launches.brief
+		// Rather than wait for whatever has the kernel parked, a call is launched too, if that is likely to be quicker.
+		impatient := d.kernelOf(q, p) != nil || manager.PausedFor() > d.launches.brief
 		if kernel, err = manager.Enter(ctx, entry.Kernel, w.slot.stripe(), impatient); kernel == nil {
 			return false, err
 		}

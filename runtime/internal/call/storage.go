@@ -65,14 +65,16 @@ func (s storageDevice) TryAlloc(bytes int, mapped bool) (memory.Region, error) {
 
 func (s storageDevice) Workshop() *storage.Workshop { return s.d.workshop }
 
+// Pause stops a resident kernel for a change even if that leaves processors free. The change writes to arrays from the
+// pool, whose earlier contents a kernel that has kept running may have in its read-only cache.
 func (s storageDevice) Pause(loading bool) (resume func(), err error) {
-	if s.d.resident == nil || !loading && !s.d.residentTakesAll {
+	if s.d.resident == nil || loading && s.d.resident.Renews() {
 		return func() {}, nil
 	}
 	if err := s.d.resident.Pause(s.ctx, refcount.AnyStripe); err != nil {
 		return nil, err
 	}
-	return func() { s.d.resident.Leave(refcount.AnyStripe) }, nil
+	return func() { s.d.resident.Resume(refcount.AnyStripe) }, nil
 }
 
 func (s storageDevice) Upload(to driver.Addr, data []byte) error { return s.d.driver.Upload(to, data) }

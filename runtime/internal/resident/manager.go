@@ -39,10 +39,11 @@ type Manager struct {
 	left     chan struct{}
 	// called is set by each call, and cleared by the timer, which stops the kernel if it finds it clear.
 	called atomic.Bool
-	// pausing counts the users that need the kernel stopped, from when they ask.
-	pausing atomic.Int64
-	_       [refcount.CacheLines]byte
-	users   refcount.Counter
+	// pausing counts the users that need the kernel stopped, from when they ask. pausedAt is when the first of them did.
+	pausing  atomic.Int64
+	pausedAt atomic.Pointer[time.Time]
+	_        [refcount.CacheLines]byte
+	users    refcount.Counter
 
 	mu sync.Mutex
 	// loaded may be nil. It gives way to another package's kernel only once it has been idle.
@@ -88,12 +89,22 @@ func (m *Manager) Enter(ctx context.Context, wanted *module.Resident, stripe ref
 
 // Pause keeps the kernel stopped until Resume.
 func (m *Manager) Pause(ctx context.Context, stripe refcount.Stripe) error {
-	m.pausing.Add(1)
+	if m.pausing.Add(1) == 1 {
+		m.pausedAt.Store(new(time.Now()))
+	}
 	_, err := m.enterSlowly(ctx, user{stripe: stripe})
 	if err != nil {
 		m.pausing.Add(-1)
 	}
 	return err
+}
+
+// PausedFor returns 0 unless the kernel is paused, or is about to be.
+func (m *Manager) PausedFor() time.Duration {
+	if at := m.pausedAt.Load(); at != nil && m.pausing.Load() > 0 {
+		return time.Since(*at)
+	}
+	return 0
 }
 
 // Resume ends what Pause began.
