@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/cuda"
 )
 
 type versionCommand struct{}
@@ -52,6 +53,11 @@ func (devicesCommand) Run() error {
 			fmt.Fprintf(&out, ", memory: %.1f GiB", float64(info.Memory)/(1<<30))
 		}
 		out.WriteString(")\n")
+	}
+	if all, _ := cuda.List(); len(all) > 1 { // the first line has said why there is none
+		for number, info := range all {
+			fmt.Fprintf(&out, "--gpu %d: %s (memory: %.1f GiB)\n", number, info.Name, float64(info.Memory)/(1<<30))
+		}
 	}
 	_, err := fmt.Printf("%s%-5s takes the %s\n", &out, runtime.Auto, auto)
 	return err

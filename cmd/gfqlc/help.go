@@ -38,6 +38,10 @@ func (*runCommand) Help() string {
 		"gfqlc run --edges knows.csv -e 'MATCH ()-->() RETURN count(*)' --format json")
 }
 
+func (*shellCommand) Help() string {
+	return examples("gfqlc shell", "gfqlc shell --nodes Person=people.csv --edges KNOWS=knows.csv")
+}
+
 func (*schemaCommand) Help() string {
 	return examples("gfqlc schema --nodes Person=people.csv --edges KNOWS=knows.csv > schema.gfql")
 }

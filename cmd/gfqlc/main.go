@@ -34,6 +34,7 @@ type commands struct {
 	PTX        ptxCommand        `cmd:"" name:"ptx" help:"Print the PTX of queries."`
 	Explain    explainCommand    `cmd:"" help:"Print a stage of compilation."`
 	Run        runCommand        `cmd:"" help:"Compile a query, load its data and run it."`
+	Shell      shellCommand      `cmd:"" help:"Load data once, and take queries."`
 	Schema     schemaCommand     `cmd:"" help:"Print the schema that is inferred from data, with its COPY statements."`
 	Devices    devicesCommand    `cmd:"" help:"Say what can run queries here, and why."`
 	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete gfqlc's commands and flags."`

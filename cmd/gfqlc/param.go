@@ -64,13 +64,13 @@ var constructors = map[string]string{"DATE": "date", "TIMESTAMP": "datetime", "I
 
 // arguments fits the values to a query's parameters, where a shell's text leaves room for it. What still does
 // not fit is left for the call to refuse.
-func (p params) arguments(query *gfqlc.Query) (map[string]runtime.Value, error) {
+func (p params) arguments(all []gfqlc.Param, howToSet string) (map[string]runtime.Value, error) {
 	args := p.values()
-	for _, wanted := range query.Params() {
+	for _, wanted := range all {
 		given, ok := p[wanted.Name]
 		switch kind := given.value.Kind(); {
 		case !ok:
-			return nil, fmt.Errorf("parameter `$%s` has no value; give it with --param %[1]s=%s", wanted.Name, wanted.Type)
+			return nil, fmt.Errorf("parameter `$%s` has no value; give it with %s %[1]s=%[3]s", wanted.Name, howToSet, wanted.Type)
 		case kind == runtime.KindString && constructors[wanted.Type] != "":
 			value, err := literal(fmt.Sprintf("%s(%v)", constructors[wanted.Type], given.value))
 			if err != nil {

@@ -2,12 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/cmd/gfqlc/internal/printer"
@@ -16,11 +15,9 @@ import (
 
 type runCommand struct {
 	inputFlags
-	Device  runtime.Mode  `enum:"auto,gpu,cpu," default:"" env:"GFQLC_DEVICE" placeholder:"auto|gpu|cpu" help:"Where to run. auto, the default, takes the CPU if there is no GPU."`
-	Format  string        `enum:"table,csv,json,parquet,arrow" default:"table" help:"The form of the result: table, csv, json, parquet or arrow."`
-	Raw     bool          `help:"In CSV, put no apostrophe before text that a spreadsheet would run or change."`
-	Timeout time.Duration `placeholder:"30s" help:"Stop the query after this long. Compiling and loading data do not count."`
-	Memory  byteSize      `placeholder:"4GiB" help:"The most device memory to use (default: all of it)."`
+	deviceFlags
+	Format string `enum:"table,csv,json,parquet,arrow" default:"table" help:"The form of the result: table, csv, json, parquet or arrow."`
+	Raw    bool   `help:"In CSV, put no apostrophe before text that a spreadsheet would run or change."`
 	profileFlags
 	NoRewrites bool     `hidden:""`
 	SkipPass   []string `hidden:""`
@@ -30,8 +27,8 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if (c.Format == "parquet" || c.Format == "arrow") && isTerminal(os.Stdout) {
 		return usagef("%s is not text; send it to a file, as with > result.%[1]s", c.Format)
 	}
-	if c.Timeout < 0 {
-		return usagef("--timeout is negative")
+	if err := c.check(); err != nil {
+		return err
 	}
 	in, err := c.compile(ctx, c.NoRewrites, c.SkipPass...)
 	if err != nil {
@@ -44,63 +41,53 @@ func (c *runCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	args, err := in.params.arguments(query)
+	args, err := in.params.arguments(query.Params(), "--param")
 	if err != nil {
 		return err
 	}
-	device, err := runtime.Open(runtime.WithMode(c.Device), runtime.WithMemoryLimit(int64(c.Memory)))
+	device, err := c.openDevice()
 	if err != nil {
 		return err
 	}
 	defer device.Close()
-	if why := device.Fallback(); why != nil {
-		fmt.Fprintf(os.Stderr, "gfqlc: running on the CPU: %v\n", why)
-	}
-	var skipped int
-	graph, err := in.load(ctx, device, runtime.ForQueries(query.Runtime()), runtime.CountSkipped(&skipped))
+	graph, err := in.loadAndTell(ctx, device, runtime.ForQueries(query.Runtime()))
 	if err != nil {
 		return err
-	}
-	if skipped > 0 {
-		fmt.Fprintf(os.Stderr, "gfqlc: relationships skipped for a null or unlisted endpoint: %d\n", skipped)
-	}
-	result, err := c.call(ctx, graph, query, args)
-	if err != nil {
-		return err
-	}
-	defer result.Close()
-	switch c.Format {
-	case "json":
-		return printer.JSON(os.Stdout, result)
-	case "csv":
-		return printer.CSV(os.Stdout, result, c.Raw)
-	case "parquet":
-		return printer.Parquet(os.Stdout, result)
-	case "arrow":
-		return printer.Arrow(os.Stdout, result)
-	default:
-		return printer.Table(os.Stdout, result)
-	}
-}
-
-func (c *runCommand) call(ctx context.Context, graph *runtime.Graph, query *gfqlc.Query, args map[string]runtime.Value) (*runtime.Result, error) {
-	if c.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, c.Timeout)
-		defer cancel()
 	}
 	call := query.Call
 	if c.Profile || c.Trace != "" {
 		call = c.profiled(query)
 	}
-	result, err := call(ctx, graph, args)
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		return nil, fmt.Errorf("the query was stopped after %v; see --timeout", c.Timeout)
-	case errors.Is(err, context.Canceled):
-		return nil, errors.New("the query was interrupted")
+	result, err := c.callWithin(ctx, call, graph, args)
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	return printResult(os.Stdout, result, c.Format, c.Raw)
+}
+
+// loadAndTell is load that says what it has left out.
+func (in *input) loadAndTell(ctx context.Context, device *runtime.Device, options ...runtime.BuildOption) (*runtime.Graph, error) {
+	var skipped int
+	graph, err := in.load(ctx, device, append(options, runtime.CountSkipped(&skipped))...)
+	if err == nil && skipped > 0 {
+		fmt.Fprintf(os.Stderr, "gfqlc: relationships skipped for a null or unlisted endpoint: %d\n", skipped)
+	}
+	return graph, err
+}
+
+func printResult(out io.Writer, result *runtime.Result, format string, raw bool) error {
+	switch format {
+	case "json":
+		return printer.JSON(out, result)
+	case "csv":
+		return printer.CSV(out, result, raw)
+	case "parquet":
+		return printer.Parquet(out, result)
+	case "arrow":
+		return printer.Arrow(out, result)
 	default:
-		return result, err
+		return printer.Table(out, result)
 	}
 }
 
