@@ -15,8 +15,14 @@ import (
 //go:embed peers/duckdb.sql
 var duckDBSource string
 
-// byHand has the heavy queries that peers/by_hand.py answers.
-var byHand = []string{"LargestAmounts", "MedianAmount", "MostSenders", "ThreeHopPaths"}
+//go:embed peers/cycles.cu
+var cyclesSource string
+
+// These are the heavy queries that peers/by_hand.py answers: with PyTorch, and with kernels that need a GPU.
+var (
+	byHand       = []string{"LargestAmounts", "MedianAmount", "MostSenders", "ThreeHopPaths"}
+	cyclesByHand = []string{"RisingTriangles", "RisingSquares", "Cliques", "Squares", "Triangles"}
+)
 
 // solver is a system that has loaded the bank.
 type solver struct {
@@ -52,7 +58,11 @@ func duckDBSolver(p *peer) solver {
 }
 
 func handSolver(p *peer) solver {
-	return solver{contender: p.contender, only: byHand, solve: func(_ context.Context, q heavyQuery) (checksum, time.Duration, error) {
+	only := byHand
+	if p.System == handWritten {
+		only = slices.Concat(byHand, cyclesByHand)
+	}
+	return solver{contender: p.contender, only: only, solve: func(_ context.Context, q heavyQuery) (checksum, time.Duration, error) {
 		var rows [][]int64
 		took, err := p.call(q.name, nil, &rows)
 		got := summer{ordered: q.ordered}
@@ -73,7 +83,7 @@ func (b *bench) startHeavyPeers(ctx context.Context, k *bank, gpu bool) (solvers
 		if err := k.writeFiles(folder); err != nil {
 			return nil, err
 		}
-		setup := map[string]any{"folder": folder, "threads": goruntime.GOMAXPROCS(0), "sql": duckDBSource, "gpu": gpu}
+		setup := map[string]any{"folder": folder, "threads": goruntime.GOMAXPROCS(0), "sql": duckDBSource, "kernels": cyclesSource, "gpu": gpu}
 		start := func(who system, script string) (*peer, error) {
 			return b.ifInstalled(func() (*peer, error) { return b.startPeer(ctx, who, "python3", "-c", script, setup) })
 		}

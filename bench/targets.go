@@ -88,6 +88,9 @@ func heavyTargets(size int) (all []target) {
 	for _, query := range byHand {
 		against(handWritten, onGPU, 0.5, heavySubject(size, query), heavySubject(size, query))
 	}
+	for _, query := range cyclesByHand {
+		against(handWritten, onGPU, 1.0/3, heavySubject(size, query), heavySubject(size, query))
+	}
 	for _, subject := range subjects {
 		against(duckDB, onCPU, 0.2, subject, subject)
 	}

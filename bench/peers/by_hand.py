@@ -1,4 +1,4 @@
-"""Answers some heavy queries with a few lines of PyTorch each, as rows of integers. peer.go has the protocol."""
+"""Answers some heavy queries with a few lines of PyTorch or a kernel of cycles.cu each, as rows of integers. peer.go has the protocol."""
 import json
 import os
 import sys
@@ -13,6 +13,9 @@ setup = json.loads(sys.stdin.readline())
 try:
     import numpy as np
     import torch
+
+    if setup["gpu"]:
+        import cupy
 except ImportError as error:
     reply(missing=str(error))
     sys.exit()
@@ -21,10 +24,14 @@ if setup["gpu"] and not torch.cuda.is_available():
     sys.exit()
 
 
+def rows_of(name, columns):
+    rows = torch.from_numpy(np.fromfile(os.path.join(setup["folder"], name), dtype="<i8")).view(-1, columns)
+    return rows.to("cuda" if setup["gpu"] else "cpu")
+
+
 def load():
     """Returns the accounts' keys in order, and each payment's amount and the positions of its ends."""
-    paid = torch.from_numpy(np.fromfile(os.path.join(setup["folder"], "paid"), dtype="<i8")).view(-1, 4)
-    paid = paid.to("cuda" if setup["gpu"] else "cpu")
+    paid = rows_of("paid", 4)
     keys, ends = paid[:, :2].unique(return_inverse=True)
     return keys, paid[:, 2].contiguous(), ends[:, 0].contiguous(), ends[:, 1].contiguous()
 
@@ -55,10 +62,38 @@ def repeating_walks():
     return (torch.searchsorted(pairs, back, right=True) - torch.searchsorted(pairs, back)).sum()
 
 
+def counter(name, edges, form, blocks, threads):
+    """Returns the query for a kernel. Sorting the edges for it is not timed. Their form is "up", "both" or "as they are"."""
+    ends = edges[:, :2].unique(return_inverse=True)[1]
+    ends = torch.bincount(ends.flatten()).argsort().argsort()[ends]
+    ends = {"up": ends.sort().values, "both": torch.cat([ends, ends.flip(1)]), "as they are": ends}[form]
+    nodes = int(ends.max()) + 1
+    order = (ends[:, 0] * nodes + ends[:, 1]).argsort()
+    tail, head = ends[order, 0].int(), ends[order, 1].int()
+    start = torch.searchsorted(tail, torch.arange(nodes + 1, device="cuda").int(), out_int32=True)
+    began, total = edges[order % len(edges), -1], torch.zeros(1, 1, dtype=torch.int64, device="cuda")
+    scratch = torch.zeros(blocks * nodes if form == "both" else 1, dtype=torch.int32, device="cuda")
+    kernel, arrays = kernels.get_function(name), [cupy.from_dlpack(array) for array in (start, tail, head, began, scratch, total)]
+
+    def query():
+        total.zero_()
+        kernel((blocks,), (threads,), (np.int32(nodes), np.int32(len(tail)), *arrays))
+        return total
+
+    return query
+
+
 keys, cents, source, target = load()
 n = len(keys)
 repeating = repeating_walks()
 queries = {"LargestAmounts": largest_amounts, "MedianAmount": median_amount, "MostSenders": most_senders, "ThreeHopPaths": three_hop_paths}
+if setup["gpu"]:
+    kernels, called = cupy.RawModule(code=setup["kernels"]), rows_of("called", 3)
+    queries["Triangles"] = counter("Triangles", rows_of("links", 2), "up", 1 << 15, 256)
+    queries["Cliques"] = counter("Cliques", called, "up", 1 << 15, 128)
+    queries["Squares"] = counter("Squares", called, "both", 256, 1024)
+    queries["RisingTriangles"] = counter("RisingTriangles", called, "as they are", 1 << 15, 128)
+    queries["RisingSquares"] = counter("RisingSquares", called, "as they are", 1 << 18, 256)
 for query in queries.values():
     query().cpu()  # loads the kernels
 reply(engine=f"PyTorch {torch.__version__} on {torch.cuda.get_device_name() if setup['gpu'] else 'the CPU'}")
