@@ -1,8 +1,6 @@
 package runtime
 
 import (
-	"unsafe"
-
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/internal/call"
 	"github.com/gfqlc/gfqlc/runtime/internal/output"
@@ -66,7 +64,7 @@ func copyColumn[T int64 | float64](r *Result, column int, kind abi.Kind) []T {
 	} else if c.Tag != kind {
 		panic(misread{c.Tag, kind})
 	}
-	return append([]T{}, unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(c.Payloads))), len(c.Payloads))...)
+	return cloneWords[T](c.Payloads)
 }
 
 // Events returns what a profiled kernel has logged, in no order, and nil for any other. It serves gfqlc's own

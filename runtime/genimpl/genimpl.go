@@ -48,20 +48,24 @@ func DecodeList[T any](c runtime.Cell, read func(runtime.Cell) T) []T {
 // DecodeColumn reads a column that has no null.
 func DecodeColumn[T any](result *runtime.Result, column int, read func(runtime.Cell) T) []T {
 	values := make([]T, result.Len())
-	for row := range values {
-		values[row] = read(result.Cell(row, column))
-	}
+	result.InParts(column, func(view *runtime.Result, from, to int) {
+		for row := from; row < to; row++ {
+			values[row] = read(view.Cell(row, column))
+		}
+	})
 	return values
 }
 
 // DecodeNullColumn reads a column that may have nulls.
 func DecodeNullColumn[T any](result *runtime.Result, column int, read func(runtime.Cell) T) []runtime.Null[T] {
 	values := make([]runtime.Null[T], result.Len())
-	for row := range values {
-		if c := result.Cell(row, column); !c.IsNull() {
-			values[row] = runtime.Some(read(c))
+	result.InParts(column, func(view *runtime.Result, from, to int) {
+		for row := from; row < to; row++ {
+			if c := view.Cell(row, column); !c.IsNull() {
+				values[row] = runtime.Some(read(c))
+			}
 		}
-	}
+	})
 	return values
 }
 
