@@ -65,6 +65,9 @@ var syntaxOf = map[kernel.Op]syntax{
 	kernel.OpShuffle:      {name: "shfl.sync.idx", bitwise: true, extra: []string{"31", allLanes}},
 	kernel.OpShuffleUp:    {name: "shfl.sync.up", bitwise: true, extra: []string{"0", allLanes}},
 	kernel.OpShuffleXor:   {name: "shfl.sync.bfly", bitwise: true, extra: []string{"31", allLanes}},
+	kernel.OpActiveLanes:  {name: "activemask", bitwise: true},
+	kernel.OpMatchAmong:   {name: "match.any.sync", bitwise: true},
+	kernel.OpShuffleAmong: {name: "shfl.sync.idx", bitwise: true},
 	kernel.OpMatch:        {name: "match.any.sync", bitwise: true, extra: []string{allLanes}},
 }
 

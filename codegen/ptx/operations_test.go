@@ -87,6 +87,7 @@ func (s *sampler) memory(at kernel.Ptr) {
 }
 
 func (s *sampler) threads(at kernel.Ptr) {
+	at.Store(kernel.AddTogether(at, at.U64()))
 	lane := s.Lane()
 	for _, result := range []kernel.Value{
 		s.Thread(), s.Threads(), s.BlockIndex(), s.Blocks(), s.LanesBelow(), s.Nanoseconds(), s.Cycles(),

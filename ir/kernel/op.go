@@ -67,6 +67,12 @@ const (
 	OpSyncWarp
 	OpBarrier // and every warp of the block must reach one
 
+	// The last argument of the second and the third of these names the lanes that take part, which the first gives.
+
+	OpActiveLanes
+	OpMatchAmong
+	OpShuffleAmong
+
 	OpSleep
 	OpCall
 	OpIf
@@ -116,6 +122,9 @@ var opFacts = [opCount]struct {
 	OpShuffleUp: {"shuffle.up", shuffle, true}, OpShuffleXor: {"shuffle.xor", shuffle, true},
 	OpMatch: {"match", shape{"w", "T"}, true}, OpSyncWarp: {"syncwarp", shape{}, false},
 	OpBarrier: {"barrier", shape{}, false}, OpSleep: {"sleep", shape{"", "w"}, false},
+
+	OpActiveLanes: {"active", shape{"w", ""}, true}, OpMatchAmong: {"match.among", shape{"w", "Tw"}, true},
+	OpShuffleAmong: {"shuffle.among", shape{"T", "Twww"}, true},
 
 	OpCall: {"call", shape{}, false}, OpIf: {"if", shape{"", "p"}, false}, OpBlock: {"block", shape{}, false},
 	OpLoop: {"loop", shape{}, false}, OpBreak: {"break", shape{"", "p"}, false},

@@ -192,7 +192,7 @@ func (e *Env) Charge(v Value) {
 // Alloc returns the address of fresh heap memory. The size must be a multiple of abi.ObjectAlign.
 func (e *Env) Alloc(bytes kernel.U64) kernel.U64 {
 	e.Allocations++
-	at := kernel.AtomicAdd(e.G.HeapTop(), bytes)
+	at := kernel.AddTogether(e.G.HeapTop(), bytes)
 	e.B.If(at.Add(bytes).Add(e.reserved.Get()).Gt(e.G.Request(abi.RequestHeapBytes)), func() { e.Raise(e.B.U32(abi.CodeNeedHeap)) })
 	return e.G.Request(abi.RequestHeap).Add(at)
 }
