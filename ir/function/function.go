@@ -45,6 +45,9 @@ func join(families ...family) family {
 func Apply(id string, call Call) (value.Value, bool) {
 	implement, ok := implementations[id]
 	if !ok {
+		implement, ok = fused[id]
+	}
+	if !ok {
 		return value.Value{}, false
 	}
 	return implement(call), true

@@ -21,12 +21,13 @@ func (d *dialect) matches(c Call) value.Value {
 		p := newPattern(d)
 		p.compile(literal.Text, literal.Span)
 		p.code = append(p.code, opMatch)
-		// Programs of about one size share a routine.
-		words := max(1<<bits.Len(uint(len(p.code)-1)), 128)
-		code, length, sets := b.Data("pattern", p.code.bytes()).Addr(), b.U32(uint32(len(p.code))), b.Data("sets", p.sets.bytes()).Addr()
-		c.Routine(fmt.Sprint("match_", words), kernel.Refs{&text.Addr, &code, &length, &sets}, kernel.Refs{&matched}, func(*kernel.Label) {
-			matched.Set(newMatcher(c.Env, kernel.PtrTo(kernel.ReadOnly, code), sets, length, words, b.Bool(false)).run(text))
-		})
+		t, ok := tableOf(p)
+		if !ok {
+			return value.Bool(p.matches(c.Env, text))
+		}
+		verdict := t.run(c.Env, text)
+		matched = verdict.Is(stateMatched).Var()
+		b.If(verdict.Is(stateUnsure), func() { matched.Set(p.matches(c.Env, text)) })
 		return value.Bool(matched)
 	}
 	c.Routine("compile_and_match"+d.name, kernel.Refs{&text.Addr, &source.Addr}, kernel.Refs{&matched}, func(*kernel.Label) {
@@ -34,6 +35,16 @@ func (d *dialect) matches(c Call) value.Value {
 		matched.Set(newMatcher(c.Env, p.code, sets, p.length, mostRunTimeWords, p.flags.Mask(flagAnyCase).IsNot(0)).run(text))
 	})
 	return value.Bool(matched)
+}
+
+// matches runs a matcher for a literal. Programs of about one size share a routine.
+func (p *pattern) matches(e *value.Env, text value.Str) (matched kernel.Bool) {
+	b, words := e.B, max(1<<bits.Len(uint(len(p.code)-1)), 128)
+	code, length, sets := b.Data("pattern", p.code.bytes()).Addr(), b.U32(uint32(len(p.code))), b.Data("sets", p.sets.bytes()).Addr()
+	e.Routine(fmt.Sprint("match_", words), kernel.Refs{&text.Addr, &code, &length, &sets}, kernel.Refs{&matched}, func(*kernel.Label) {
+		matched.Set(newMatcher(e, kernel.PtrTo(kernel.ReadOnly, code), sets, length, words, b.Bool(false)).run(text))
+	})
+	return matched
 }
 
 // noRune is what comes before the start of a text and after its end.
