@@ -1,6 +1,7 @@
 package logical
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -65,6 +66,16 @@ func (arms Arms) bothWays(a Arm) bool {
 
 // Undirected reports whether some relationship can be followed both ways.
 func (arms Arms) Undirected() bool { return slices.ContainsFunc(arms, arms.bothWays) }
+
+// Symmetric reports whether there are relationships, and all can be followed both ways.
+func (arms Arms) Symmetric() bool {
+	return len(arms) > 0 && len(arms.where(arms.bothWays)) == len(arms)
+}
+
+// String is the same for the same arms in any order, and only for those.
+func (arms Arms) String() string {
+	return fmt.Sprint(slices.Sorted(slices.Values(Each(arms, func(a Arm) string { return fmt.Sprint(a.Table, a.Pair, a.Backward) }))))
+}
 
 func (arms Arms) where(keep func(Arm) bool) Arms {
 	return slices.DeleteFunc(slices.Clone(arms), func(a Arm) bool { return !keep(a) })

@@ -47,6 +47,10 @@ func (c *Catalog) rows(op Op, input *Node) float64 {
 		return in * guessSet * c.setDomain(op.Set)
 	case *Expand:
 		return in * c.expandRows(op, input)
+	case *Neighbours:
+		return in * c.neighbourRows(op, input)
+	case *ScanRels:
+		return in * c.NodeRows(op.Arms.Starts()) * c.degree(op.Arms)
 	case *Repeat:
 		return in * c.repeatRows(op, input)
 	case *Match:
@@ -91,7 +95,7 @@ func (n *Node) recent(yield func(Op) bool) {
 // work is what it takes an operator to make some rows of others. One that stays within its row counts for nothing.
 func work(op Op, parts Parts, in, out float64) float64 {
 	switch op := op.(type) {
-	case *Let, *Filter, *Restrict:
+	case *Let, *Filter, *Restrict, *CountPairs:
 		return 0
 	case *Join:
 		return out + op.Build.Work

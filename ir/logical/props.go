@@ -21,6 +21,8 @@ type Props struct {
 	Defines, Needs Vars
 	// Keys are the columns in which no two rows are alike: r.
 	Keys Vars
+	// KeyPair, unless empty, is two columns in which together no two rows are alike.
+	KeyPair Vars
 	// Most bounds the number of rows: Linear.
 	Most  Bound
 	Order Order
@@ -133,6 +135,12 @@ func (p *Props) shape(op Op, in *Props) {
 		p.join(in, boundIf(len(op.Tables.Indexes) <= 1 && !op.Tentative), op.Node)
 	case *Expand:
 		p.expand(op, in)
+	case *Neighbours:
+		p.neighbours(op, in)
+	case *CountPairs:
+		p.join(in, One)
+	case *ScanRels:
+		p.join(in, Linear, op.Rel)
 	case *Repeat:
 		p.repeat(op, in)
 	case *Algorithm:
@@ -179,6 +187,9 @@ func (p *Props) join(in *Props, each Bound, keys ...*typed.Var) {
 	if in.Order.Incidental {
 		p.Order = Order{}
 	}
+	if each != One {
+		p.KeyPair = nil
+	}
 	switch {
 	case in.Single():
 		p.Keys = VarsOf(keys...)
@@ -216,7 +227,7 @@ func (p *Props) repeat(op *Repeat, in *Props) {
 }
 
 func (p *Props) unwind(op *Unwind, in *Props) {
-	p.Most, p.Keys, p.Order = in.Most.times(Linear), nil, in.Order.disturbed()
+	p.Most, p.Keys, p.KeyPair, p.Order = in.Most.times(Linear), nil, nil, in.Order.disturbed()
 	if len(in.Order.By) == 0 {
 		p.Order = Order{Incidental: true, Loose: !in.Single(), Arranged: true}
 	}
@@ -226,7 +237,7 @@ func (p *Props) unwind(op *Unwind, in *Props) {
 // group keeps an order only through an aggregate that is marked as the rank of its first row.
 func (p *Props) group(op *Group) {
 	order := p.Order.disturbed()
-	p.Columns, p.Keys, p.Order = p.Defines, nil, Order{}
+	p.Columns, p.Keys, p.KeyPair, p.Order = p.Defines, nil, nil, Order{}
 	switch len(op.Keys) {
 	case 0:
 		p.Most = One

@@ -42,6 +42,10 @@ func (c Context) After(n *Node) Context {
 	return Context{Nested: true, Single: c.Single && n.Single(), Rows: c.Rows * n.Rows}
 }
 
+// IsBulk reports whether a plan is likely to handle as many rows as a scan does. Code that is longer and slower to start, but
+// faster for each row, then pays.
+func (c Context) IsBulk(n *Node) bool { return c.Rows*max(n.Work, 1) >= guessTableRows }
+
 // Bodies returns the context of the bodies of n's operator.
 func (c Context) Bodies(n *Node) Context {
 	switch n.Op.(type) {

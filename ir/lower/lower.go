@@ -108,9 +108,12 @@ func lower(g *task.Graph, p *physical.Plan) *lowerer {
 	l.ReceiveInput()
 	l.EvaluateConstants()
 	for _, table := range p.Ahead {
-		if table.Set != nil {
+		switch {
+		case table.Set != nil:
 			l.Fill(table)
-		} else {
+		case table.Ranked != nil:
+			l.RankByDegree(table.Ranked)
+		default:
 			l.BuildJoin(table.Join)
 		}
 	}

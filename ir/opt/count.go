@@ -12,17 +12,24 @@ func (w *backward) isCountable(e *logical.Expand) bool {
 	return !w.need.exact() && !w.live.Has(e.Rel) && (e.Into && len(e.Except) == 0 || !e.Into && !w.live.Has(e.To))
 }
 
-// turnAround scans the far end of a relationship in place of the near one, if that leaves it only to be counted. Both
-// ways give the same rows, since nothing comes between the scan and the step.
+// turnAround scans the far end of a relationship in place of the near one, if that leaves it only to be counted, or
+// brings the rows of each group together. Both ways give the same rows, since nothing comes between the scan and the step.
 func (w *backward) turnAround(op logical.Op) {
 	e, expands := op.(*logical.Expand)
 	scan, scanned := w.input.Op.(*logical.Scan)
-	if expands && scanned && scan.Node == e.From && !w.need.exact() && !e.Into && len(e.Except) == 0 && !e.Arms.ToOne() &&
-		!w.live.HasAny(e.From, e.Rel) && w.live.Has(e.To) {
+	if expands && scanned && scan.Node == e.From && !e.Into && len(e.Except) == 0 && !e.Arms.ToOne() &&
+		(!w.need.exact() && !w.live.HasAny(e.From, e.Rel) && w.live.Has(e.To) || w.countsDistinct(e.From, e.To)) {
 		e.From, e.To, e.Arms = e.To, e.From, e.Arms.Reversed().Between(e.Arms.Ends(), scan.Tables.Indexes)
 		w.input = w.input.Input.Then(&logical.Scan{At: scan.At, Node: e.From, Tables: w.NodeTables(e.Arms.Starts())})
 	}
 	w.keep(op)
+}
+
+// countsDistinct reports whether the next Group is by one node alone, and takes the distinct values of another.
+func (w *backward) countsDistinct(node, by *typed.Var) bool {
+	g := w.nextGroup()
+	return g != nil && len(g.Keys) == 1 && logical.IsVar(g.Keys[0].Expr, by) &&
+		slices.ContainsFunc(g.Aggregates, func(a logical.Aggregate) bool { return a.Distinct && logical.IsVar(a.Arg, node) })
 }
 
 // mergeRows puts the rows at one node together before they fan out, if that node is all that later operators know of

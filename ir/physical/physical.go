@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -27,13 +28,14 @@ type Plan struct {
 	steps []*Step
 }
 
-// Table is a set, or the rows that a join looks into. Exactly one of Set and Join is there.
+// Table is a set, the rows that a join looks into, or the lists of an upward Neighbours. Exactly one of Set, Join and Ranked is there.
 type Table struct {
 	Set *logical.Set
 	// Branches and Again are the set's.
 	Branches []*Branch
 	Again    *Branch
 	Join     *Step
+	Ranked   *logical.Neighbours
 }
 
 // Branch is a logical.Branch as steps.
@@ -49,6 +51,8 @@ type Step struct {
 	Before, Live logical.Vars
 	// Single is set if at most one row arrives in a call, and Vast if far more may leave than the graph has elements.
 	Single, Vast bool
+	// Bulk is logical.Context.IsBulk for the rows that arrive. Dense is set on a Group that has an entry for each node of a table.
+	Bulk, Dense bool
 	// Bodies are the operator's nested plans.
 	Bodies []*Branch
 	// Inlined is set on a product with the one empty row, whose rows are those of its body. Other joins are filled ahead.
@@ -93,7 +97,7 @@ func (p *planner) branch(b logical.Branch, c logical.Context, live logical.Vars,
 	live = live.With(logical.Free(b.Values...)...)
 	for i, n := range slices.Backward(nodes) {
 		step := &Step{Op: n.Op, Live: live, Before: n.Before(live), Single: c.After(n.Input).Single, Until: until}
-		step.Vast = n.Most == logical.Many || !n.Single() && !c.Single
+		step.Vast, step.Bulk = n.Most == logical.Many || !n.Single() && !c.Single, c.IsBulk(n.Input)
 		if slice, ok := n.Op.(*logical.Slice); ok && !c.Nested && !live.Has(slice.Rank) {
 			step.Before = step.Before.Without(slice.Rank) // the rows lie in that order
 		}
@@ -105,6 +109,7 @@ func (p *planner) branch(b logical.Branch, c logical.Context, live logical.Vars,
 		if _, sorts := step.Op.(*logical.Sort); sorts && step.Limit != nil {
 			step.Streamed = step.InOrder || outgrowNodes(planned.Steps[:i])
 		}
+		step.Dense = !c.Nested && step.Bulk && step.groupsMostNodes(planned.Steps[:i])
 	}
 	for i, step := range planned.Steps {
 		p.complete(step, nodes[i], c)
@@ -186,12 +191,34 @@ func outgrowNodes(steps []*Step) bool {
 			if !step.Single && !op.Into && op.Count == nil && !op.Arms.ToOne() {
 				return true
 			}
+		case *logical.ScanRels, *logical.Neighbours:
+			return true
 		}
 		if step.gathers() {
 			break
 		}
 	}
 	return false
+}
+
+// groupsMostNodes reports whether the step groups by a node alone, and follows only whole tables and their relationships.
+func (s *Step) groupsMostNodes(earlier []*Step) bool {
+	g, ok := s.Op.(*logical.Group)
+	if !ok || len(g.Keys) != 1 || s.Limit != nil || slices.ContainsFunc(g.Aggregates, func(a logical.Aggregate) bool { return a.Func == typed.Collect || a.First }) {
+		return false
+	}
+	if t := g.Keys[0].Expr.Type; t.Kind != abi.Node || t.Nullable || len(t.Tables) != 1 {
+		return false
+	}
+	return !slices.ContainsFunc(earlier, func(step *Step) bool {
+		switch op := step.Op.(type) {
+		case *logical.Scan, *logical.ScanRels, *logical.Expand, *logical.Neighbours, *logical.CountPairs, *logical.Let:
+			return false
+		case *logical.Group:
+			return !op.Merging
+		}
+		return true
+	})
 }
 
 // gathers reports whether the step, outside any Apply, needs all its rows before it gives any.
@@ -227,6 +254,10 @@ func (p *planner) complete(step *Step, n *logical.Node, c logical.Context) {
 	switch op := step.Op.(type) {
 	case *logical.Read:
 		p.use(op.Set)
+	case *logical.Neighbours:
+		if op.Upward && !slices.ContainsFunc(p.Ahead, func(t Table) bool { return t.Ranked != nil && slices.Equal(t.Ranked.Sides[0].Arms, op.Sides[0].Arms) }) {
+			p.Ahead = append(p.Ahead, Table{Ranked: op})
+		}
 	case *logical.Join:
 		live, step.Inlined = step.Live.Among(op.Build.Columns), len(op.Keys) == 0 && n.Input.Op == nil && !c.Nested
 		if !step.Inlined {
@@ -283,6 +314,12 @@ func (p *Plan) Tables() (nodes, rels []int) {
 			nodes = append(nodes, op.Tables.Indexes...)
 		case *logical.Expand:
 			add(op.Arms)
+		case *logical.ScanRels:
+			add(op.Arms)
+		case *logical.Neighbours:
+			for _, side := range op.Sides {
+				add(side.Arms)
+			}
 		case *logical.Repeat:
 			add(op.Arms)
 		case *logical.Algorithm:

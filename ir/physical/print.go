@@ -36,6 +36,8 @@ func (s *Step) String() string {
 	case *logical.Group:
 		if s.Limit != nil {
 			return line + ", up to the limit"
+		} else if s.Dense {
+			return line + ", in an array"
 		}
 	case *logical.Repeat:
 		if search := SearchFor(op); search == TwoEnded || search == Guided {

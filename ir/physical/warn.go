@@ -62,6 +62,8 @@ func (w *warner) branch(b *Branch, outer bool) bool {
 			many = many || builtMany
 		case *logical.Expand:
 			many = many || !op.Into && op.Count == nil && !op.Arms.ToOne()
+		case *logical.ScanRels, *logical.Neighbours:
+			many = true
 		case *logical.Repeat:
 			many = many || !op.Into
 		case *logical.Algorithm:

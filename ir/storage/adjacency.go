@@ -102,15 +102,34 @@ func (g *Graph) EdgesTo(a Adjacency, node, first, count kernel.U32) (kernel.U32,
 	ends := g.Neighbours(g.b.Bool(a.Backward))
 	end := first.Add(count)
 	from := ends.Seek(node, first, end)
-	to := from.Var()
+	return from, ends.Past(node, from, end).Sub(from)
+}
+
+// Past returns the first position in [first, end) of a run whose node is above this one, or end. None there may be below it.
+func (n Neighbours) Past(node, first, end kernel.U32) kernel.U32 {
+	past := first.Var()
 	// Parallel edges are rare, so two looks usually settle it.
-	g.b.Block("run_found", func(found *kernel.Label) {
+	node.Builder().Block("run_found", func(found *kernel.Label) {
 		for range 2 {
-			found.BreakIf(to.Eq(end))
-			found.BreakIf(ends.At(to).Ne(node))
-			to.Set(to.Plus(1))
+			found.BreakIf(past.Eq(end))
+			found.BreakIf(n.At(past).Ne(node))
+			past.Set(past.Plus(1))
 		}
-		to.Set(ends.Seek(node.Plus(1), to, end))
+		past.Set(n.Seek(node.Plus(1), past, end))
 	})
-	return from, to.Sub(from)
+	return past
+}
+
+// Listed returns the Neighbours in an array that the kernel has made itself.
+func Listed(nodes kernel.Ptr) Neighbours { return Neighbours{nodes} }
+
+// AllEdges returns the positions of all runs together, given the table that the adjacency starts from.
+func (g *Graph) AllEdges(a Adjacency, from int) (first, count kernel.U32) {
+	first, count = g.b.U32(0).Var(), g.b.U32(0).Var()
+	low, nodes := g.First(abi.Node, from), g.Count(abi.Node, from)
+	g.b.If(nodes.IsNot(0), func() {
+		first.Set(g.offsets(a).Index(low, 4).U32())
+		count.Set(g.offsets(a).Index(low.Add(nodes), 4).U32().Sub(first))
+	})
+	return first, count
 }

@@ -77,6 +77,10 @@ var themes = []theme{
 	{"between", 5, (*generator).between},
 	{"labels", 3, (*generator).eitherLabel},
 	{"keyed", 7, (*generator).lateKey},
+	{"clique", 5, (*generator).clique},
+	{"square", 4, (*generator).square},
+	{"pairs", 5, (*generator).pairs},
+	{"searched", 2, (*generator).searched},
 }
 
 // query writes a whole query around a theme.

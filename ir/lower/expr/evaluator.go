@@ -14,13 +14,14 @@ import (
 // Evaluator adds expressions, and the steps that a lane can do alone, to a pipeline.Builder.
 type Evaluator struct {
 	*pipeline.Builder
-	// Sets and Joins hold the tables that earlier tasks have filled. Package operator adds to them.
+	// Sets, Joins and Ranked hold the tables that earlier tasks have filled. Package operator adds to them.
 	Sets      map[*typed.Set]*pipeline.Keyed
 	Joins     map[*logical.Join]pipeline.Spread
+	Ranked    map[string]*Ranked
 	constants map[*typed.Expr]constant
 }
 
 // New returns an Evaluator that has no tables yet.
 func New(b *pipeline.Builder) *Evaluator {
-	return &Evaluator{b, map[*typed.Set]*pipeline.Keyed{}, map[*logical.Join]pipeline.Spread{}, map[*typed.Expr]constant{}}
+	return &Evaluator{b, map[*typed.Set]*pipeline.Keyed{}, map[*logical.Join]pipeline.Spread{}, map[string]*Ranked{}, map[*typed.Expr]constant{}}
 }

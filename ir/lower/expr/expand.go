@@ -85,34 +85,11 @@ func (l *Evaluator) edgesBetween(r *pipeline.Row, s *logical.Expand, arm logical
 	return l.EdgesTo(to, arm, first, count)
 }
 
-// degree counts the rows that an Expand would give, from the offsets alone.
-func (l *Evaluator) degree(r *pipeline.Row, s *logical.Expand) {
-	b, node := l.B, r.Get(s.From)
-	total := b.U64(0).Var()
-	// A relationship can be in two arms, as a self-loop, but is taken off once.
-	excluded := make([]kernel.Bool, len(s.Except))
-	for i := range excluded {
-		excluded[i] = b.Bool(false)
+func (l *Evaluator) scanRels(s *logical.ScanRels) pipeline.Spread {
+	sp := l.Adjacency(s.Arms, nil, s.Rel, s.To)
+	sp.Local, sp.RunNeeds = false, nil
+	sp.Run = func(_ *pipeline.Row, arm int) (first, count kernel.U32) {
+		return l.Storage.AllEdges(storageOf(s.Arms[arm]), s.Arms[arm].From)
 	}
-	for _, arm := range s.Arms {
-		if s.Into {
-			_, count := l.edgesBetween(r, s, arm)
-			total.Set(total.Add(count.U64()))
-			continue
-		}
-		first, count := l.EdgesAt(node, arm, b.Bool(true))
-		total.Set(total.Add(count.U64()))
-		if arm.SkipLoops {
-			_, loops := l.EdgesTo(node.Number(), arm, first, count)
-			total.Set(total.Sub(loops.U64()))
-		}
-		for i, other := range s.Except {
-			excluded[i] = excluded[i].Or(l.Storage.InRun(storageOf(arm), r.Number(other), node, first, count))
-		}
-	}
-	for _, among := range excluded {
-		total.Set(total.Sub(among.U64()))
-	}
-	r.Drop.BreakIf(total.Is(0))
-	r.Set(s.Count, value.Int(total.I64()))
+	return sp
 }

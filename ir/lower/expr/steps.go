@@ -30,10 +30,12 @@ func (l *Evaluator) InLane(step *physical.Step) func(*pipeline.Row) {
 		}
 	case *logical.Expand:
 		if s.Count != nil {
-			stage = func(r *pipeline.Row) { l.degree(r, s) }
+			stage = func(r *pipeline.Row) { l.countEdges(r, s) }
 		} else if s.Arms.ToOne() {
 			stage = only
 		}
+	case *logical.CountPairs:
+		stage = func(r *pipeline.Row) { l.countPairs(r, s) }
 	}
 	return stage
 }
@@ -47,6 +49,10 @@ func (l *Evaluator) SpreadOf(step *physical.Step) pipeline.Spread {
 		return l.lookup(s)
 	case *logical.Expand:
 		return l.expand(s)
+	case *logical.ScanRels:
+		return l.scanRels(s)
+	case *logical.Neighbours:
+		return l.neighbours(s)
 	case *logical.Unwind:
 		unwind := *s
 		if !step.Live.Has(s.Index) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/dsl/diag"
-	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/lower/expr"
@@ -27,8 +26,6 @@ type aggregate struct {
 	// seen holds the pairs of a group and a value, for DISTINCT.
 	seen     *pipeline.Keyed
 	mostSeen func() kernel.U64
-	// items is set if the aggregate needs all its values; see makeLists.
-	items *device.Buffer
 	gathering
 }
 
@@ -64,8 +61,10 @@ func (g *grouping) newAggregate(r *pipeline.Row, planned *logical.Aggregate, key
 		g.sum(a, arg)
 	case a.Func == typed.StDev || a.Func == typed.StDevP:
 		g.deviation(a, arg)
-	default:
+	case a.Func == typed.Collect:
 		inputs = g.collect(r, a, arg)
+	default:
+		inputs = g.percentile(r, a, arg)
 	}
 	a.inputs = len(inputs)
 	return a, inputs
@@ -103,14 +102,18 @@ func (g *grouping) feedDistinct(p *pipeline.Pipe, a *aggregate, m member) {
 	var keys []value.Value
 	declarations := g.B.Reserve()
 	m.live = p.Lanes.Try(m.live, func(*kernel.Label) {
-		for _, key := range a.seen.Settle(itemKeys(m)) {
+		for _, key := range a.seen.Settle(g.itemKeys(m)) {
 			keys = append(keys, g.Carry(key, declarations))
 		}
 	})
-	found := a.seen.InsertKeys(p, keys, m.live, func(header kernel.Ptr) { a.startItem(header, m) })
+	found := a.seen.InsertKeys(p, keys, m.live, func(header kernel.Ptr) {
+		if a.header > 0 && a.Rank != nil {
+			header.Store(m.inputs[1].Bits)
+		}
+	})
 	m.live, m.weight = found.Fresh, g.B.I64(1)
 	a.add(p, m)
-	if a.items != nil {
+	if a.header > 0 {
 		g.keepDistinctItem(a, m, found)
 	}
 }
@@ -119,10 +122,10 @@ func (g *grouping) feedDistinct(p *pipeline.Pipe, a *aggregate, m member) {
 func (g *grouping) counter(a *aggregate) (add func(*pipeline.Pipe, member), read func(entry kernel.Ptr) kernel.I64) {
 	if len(g.step.Weights) == 0 || a.seen != nil {
 		c := g.newCell(addOnes)
-		return func(p *pipeline.Pipe, m member) { g.contribute(p, m, c, g.B.U64(1)) }, func(entry kernel.Ptr) kernel.I64 { return c.read(entry).I64() }
+		return func(_ *pipeline.Pipe, m member) { g.contribute(m, c, g.B.U64(1)) }, func(entry kernel.Ptr) kernel.I64 { return c.read(entry).I64() }
 	}
 	c := g.newCell(addWide)
-	return func(p *pipeline.Pipe, m member) { g.contribute(p, m, c, m.weight.U64(), g.B.U64(0)) }, func(entry kernel.Ptr) kernel.I64 {
+	return func(_ *pipeline.Pipe, m member) { g.contribute(m, c, m.weight.U64(), g.B.U64(0)) }, func(entry kernel.Ptr) kernel.I64 {
 		count, fits := c.wideInt(entry)
 		g.FailIf(fits.Not(), abi.FaultOverflow, expr.CountOverflow)
 		return count
@@ -159,13 +162,13 @@ func (g *grouping) sum(a *aggregate, arg value.Value) {
 			m.weight = b.I64(1)
 		}
 		if hasInts {
-			g.contribute(p, m.where(v.Is(abi.Int64)), ints, wideProduct(v.Int(), m.weight)...)
+			g.contribute(m.where(v.Is(abi.Int64)), ints, wideProduct(v.Int(), m.weight)...)
 		}
 		if hasFloats {
-			g.contribute(p, m.where(v.Is(abi.Double)), floats, v.Float().Mul(m.weight.F64()).Bits())
+			g.contribute(m.where(v.Is(abi.Double)), floats, v.Float().Mul(m.weight.F64()).Bits())
 		}
 		if hasInts && hasFloats {
-			g.contribute(p, m.where(v.Is(abi.Double)), anyFloat, b.U64(1))
+			g.contribute(m.where(v.Is(abi.Double)), anyFloat, b.U64(1))
 		}
 	}
 	a.result = func(entry kernel.Ptr) value.Value {
@@ -221,13 +224,13 @@ func (g *grouping) extreme(a *aggregate, arg value.Value) {
 		}
 		return bits
 	}
-	a.add = func(p *pipeline.Pipe, m member) {
+	a.add = func(_ *pipeline.Pipe, m member) {
 		v := m.inputs[0]
 		if v.Kind() == abi.Double {
 			v.Bits = kernel.Select(v.Float().IsNaN(), b.F64(math.NaN()).Bits(), v.Bits) // a positive one sorts last
 		}
-		g.contribute(p, m, best, ordered(v.Bits))
-		g.contribute(p, m, found, b.U64(1))
+		g.contribute(m, best, ordered(v.Bits))
+		g.contribute(m, found, b.U64(1))
 	}
 	a.result = func(entry kernel.Ptr) value.Value {
 		if arg.Kind() == abi.Null {

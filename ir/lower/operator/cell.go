@@ -16,7 +16,7 @@ type cell struct {
 type cellOp uint8
 
 const (
-	// addOnes takes only 0 and 1, which lets a warp count the lanes of a group before it adds.
+	// addOnes takes only 0 and 1 from a row, which lets a warp count the lanes of a group before it adds.
 	addOnes cellOp = iota
 	// addWide is a 128-bit sum, low word first. It cannot overflow on the way, so only the total is checked, and the
 	// order of the rows does not decide whether a query fails.
@@ -83,7 +83,8 @@ func (c cell) apply(entry kernel.Ptr, x []kernel.U64) {
 	case addOnes:
 		b.If(x[0].IsNot(0), func() { kernel.AtomicAdd(word, x[0]) })
 	case addWide:
-		high := x[1].Add(kernel.AtomicAdd(word, x[0]).Add(x[0]).Lt(x[0]).U64())
+		high := x[1].Var()
+		b.If(x[0].IsNot(0), func() { high.Set(high.Add(kernel.AtomicAdd(word, x[0]).Add(x[0]).Lt(x[0]).U64())) })
 		b.If(high.IsNot(0), func() { kernel.AtomicAdd(c.word(entry, 1), high) })
 	case addFloat:
 		b.If(x[0].IsNot(0), func() { kernel.AtomicAdd(word, kernel.FromBits(x[0])) })

@@ -3,80 +3,112 @@ package operator
 import (
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
-	"github.com/gfqlc/gfqlc/ir/lower/expr"
 	"github.com/gfqlc/gfqlc/ir/lower/pipeline"
+	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
-	"github.com/gfqlc/gfqlc/runtime/abi"
-	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// gathering is the state of an aggregate that needs all its values. They are kept as items, each with its group,
-// and later tasks put them into a list for each group. With DISTINCT, the items are the entries of the table of
-// what was seen.
+// gathering is the state of an aggregate that needs all its values. They are kept as items, each with its group. With
+// DISTINCT, the items are the entries of the table of what was seen.
 type gathering struct {
-	item *pipeline.Record
-	// length counts a group's items, and list receives the address of its list.
-	length, list cell
-	// byValue sorts the list by its items, rather than by the rank of their rows.
-	byValue bool
+	items  *device.Buffer
+	item   *pipeline.Record
+	header int
+	// length, which only collect has, counts a group's items.
+	length cell
+	// finish appends the tasks that follow the last item.
+	finish func()
+	// earlier is set if every item of the input gives one, which then needs no counter. It counts those of earlier windows.
+	earlier *task.Var
 }
 
-// The header of an item holds its row's rank or, if the list has no order, its place there.
+// The header of a collected item holds its row's rank or, if the list has no order, its place there.
 const itemHeader = 8
 
-func itemKeys(m member) []value.Value { return []value.Value{pipeline.Number(m.group), m.inputs[0]} }
+type item struct {
+	group  kernel.U32
+	value  value.Value
+	header kernel.U64
+}
 
-func (a *aggregate) ordered() bool { return a.Rank != nil || a.byValue }
+func (g *grouping) itemKeys(m member) []value.Value {
+	if g.alone() {
+		return m.inputs[:1]
+	}
+	return []value.Value{m.inputs[0], pipeline.Number(m.group)}
+}
 
-// collect sets up collect, or an aggregate that is computed from the list. It returns the inputs.
-func (g *grouping) collect(r *pipeline.Row, a *aggregate, arg value.Value) []value.Value {
-	a.length, a.list = g.newCell(owned), g.newCell(owned)
-	if a.seen != nil {
-		a.seen.Header = itemHeader
+func (g *grouping) loadItem(a *aggregate, i kernel.U32) item {
+	keys := a.item.Layout.Load(g.Env, a.items.At(i).Plus(a.item.Offset))
+	loaded := item{group: g.B.U32(0), value: keys[0]}
+	if !g.alone() {
+		loaded.group = keys[1].Number()
+	}
+	if a.header > 0 {
+		loaded.header = a.items.At(i).U64()
+	}
+	return loaded
+}
+
+func (g *grouping) gatherItems(a *aggregate, header int) {
+	if a.header = header; a.seen != nil {
+		a.seen.Header = header
 		a.items, a.item = a.seen.Buffer, &a.seen.Record
 	} else {
 		a.items, a.item = g.Room.NewBuffer(0), new(g.NewRecord())
 	}
-	list := func(entry kernel.Ptr) value.Seq { return value.Seq{Addr: a.list.read(entry)} }
+}
+
+// collect puts the items into a list for each group. It returns the inputs.
+func (g *grouping) collect(r *pipeline.Row, a *aggregate, arg value.Value) []value.Value {
+	g.gatherItems(a, itemHeader)
+	a.length = g.newCell(owned)
+	list := g.newCell(owned)
 	a.add = func(*pipeline.Pipe, member) {}
-	inputs := []value.Value{arg}
-	switch a.Func {
-	case typed.Collect:
-		a.result = func(entry kernel.Ptr) value.Value { return value.Of(a.Var.Type, list(entry).Addr) }
-		if a.Rank != nil {
-			inputs = append(inputs, g.l.Eval(r, a.Rank))
-		}
-	default:
-		fraction := g.newCell(greatest)
-		a.byValue, inputs = true, append(inputs, g.fraction(r, a))
-		a.add = func(p *pipeline.Pipe, m member) { g.contribute(p, m, fraction, m.inputs[1].Bits) }
-		a.result = func(entry kernel.Ptr) value.Value {
-			return g.percentile(a, list(entry), kernel.FromBits(fraction.read(entry)))
-		}
+	a.finish = func() { g.makeLists(a, list) }
+	a.result = func(entry kernel.Ptr) value.Value { return value.Of(a.Var.Type, list.read(entry)) }
+	if a.Rank != nil {
+		return []value.Value{arg, g.l.Eval(r, a.Rank)}
 	}
-	return inputs
+	return []value.Value{arg}
 }
 
-func (a *aggregate) startItem(header kernel.Ptr, m member) {
-	if a.items != nil && a.Rank != nil {
-		header.Store(m.inputs[1].Bits)
-	}
-}
-
-// countItem returns the item's place in its group. All lanes must call it.
+// countItem returns a collected item's place in its group. All lanes must call it.
 func (g *grouping) countItem(a *aggregate, m member) kernel.U64 {
 	return device.TakeEach[uint64](m.group, func() kernel.Ptr { return a.length.word(g.entries.Change(m.group), 0) }, m.live)
 }
 
 func (g *grouping) keepItem(p *pipeline.Pipe, a *aggregate, m member) {
-	a.item.Layout = value.LayoutOf(itemKeys(m))
-	a.items.Stride = a.item.After(itemHeader)
-	place := g.countItem(a, m)
-	a.items.Append(p.Warp, m.live, func(at kernel.Ptr) {
-		at.Store(place)
-		a.startItem(at, m)
-		a.item.Write(at, g.Kept(p, itemKeys(m)))
-	})
+	a.item.Layout = value.LayoutOf(g.itemKeys(m))
+	a.items.Stride = a.item.After(a.header)
+	var header kernel.U64
+	if a.header > 0 {
+		if header = g.countItem(a, m); a.Rank != nil {
+			header = m.inputs[1].Bits
+		}
+	}
+	fill := func(at kernel.Ptr) {
+		if a.header > 0 {
+			at.Store(header)
+		}
+		a.item.Write(at, g.Kept(p, g.itemKeys(m)))
+	}
+	if !g.planned.Bulk || g.IsSparse(g.Input) || g.Input.First != nil || !a.KeepNulls && !m.inputs[0].Null.IsFalse() {
+		a.items.Append(p.Warp, m.live, fill)
+		return
+	}
+	a.earlier = new(g.G.NewVar("items of earlier windows"))
+	g.B.If(m.live, func() { fill(a.items.Change(a.earlier.U32().Add(p.Place()))) })
+}
+
+// openItems makes room, in the coordinator, for the items of a round that has so many rows.
+func (g *grouping) openItems(a *aggregate, rows kernel.U64) {
+	g.AtFirst(func() { a.items.Open(g.Bound()) })
+	if a.earlier != nil {
+		a.earlier.Set(a.items.Count.Get())
+		a.items.Count.Set(a.earlier.Get().Add(rows))
+		a.items.CheckOverflow()
+	}
 }
 
 func (g *grouping) keepDistinctItem(a *aggregate, m member, found device.Inserted) {
@@ -88,69 +120,46 @@ func (g *grouping) keepDistinctItem(a *aggregate, m member, found device.Inserte
 	}
 }
 
-// makeLists appends the tasks that turn an aggregate's items into lists.
-func (g *grouping) makeLists(a *aggregate) {
-	g.B.Source = a.Span
-	load := func(i kernel.U32) (group kernel.U32, v value.Value, header kernel.U64) {
-		keys := a.item.Layout.Load(g.Env, a.items.At(i).Plus(a.item.Offset))
-		return keys[0].Number(), keys[1], a.items.At(i).U64()
+// sortItems orders the items by their group, and then by a key that is like a given value.
+func (g *grouping) sortItems(a *aggregate, like value.Value, key func(item) value.Value) device.Order {
+	keys := func(group kernel.U32, key value.Value) []value.Value {
+		if g.alone() {
+			return []value.Value{key}
+		}
+		return []value.Value{pipeline.Number(group), key}
 	}
+	return g.l.rank(ranking{
+		note: "sort the items of " + a.Var.String(), count: a.items.Count.Get, arena: g.Arena, bulk: g.planned.Bulk,
+		like: keys(g.B.U32(0), like), descending: func(int) bool { return false },
+		keys: func(i kernel.U32) []value.Value {
+			it := g.loadItem(a, i)
+			return keys(it.group, key(it))
+		},
+	})
+}
+
+// makeLists appends the tasks that turn an aggregate's items into lists, whose addresses go into a cell.
+func (g *grouping) makeLists(a *aggregate, list cell) {
 	g.EachItem("allocate", "allocate each group's list", g.entries.Count.Get, func(_ *pipeline.Pipe, i kernel.U32) {
 		entry := g.entries.Change(i)
-		a.list.word(entry, 0).Store(g.NewSeq(a.length.read(entry)).Addr)
+		list.word(entry, 0).Store(g.NewSeq(a.length.read(entry)).Addr)
 	})
-	var order device.Order
-	if a.ordered() {
-		order = g.l.rank(ranking{
-			note: "sort the items of " + a.Var.String(), count: a.items.Count.Get, arena: g.Arena, descending: func(int) bool { return false },
-			keys: func(i kernel.U32) []value.Value {
-				group, v, rank := load(i)
-				if !a.byValue {
-					v = value.Int(rank.I64())
-				}
-				return []value.Value{pipeline.Number(group), v}
-			},
-		})
+	placed := func(i kernel.U32) (item, kernel.U32) {
+		unordered := g.loadItem(a, i)
+		return unordered, unordered.header.U32()
+	}
+	if a.Rank != nil {
+		order := g.sortItems(a, value.Int(g.B.I64(0)), func(it item) value.Value { return value.Int(it.header.I64()) })
+		at := func(rank kernel.U32) item { return g.loadItem(a, order.At(rank)) }
+		placed = func(rank kernel.U32) (item, kernel.U32) {
+			if g.alone() {
+				return at(rank), rank
+			}
+			return at(rank), g.l.placeInRun(rank, func(rank kernel.U32) kernel.U32 { return at(rank).group })
+		}
 	}
 	g.EachItem("scatter", "put each item in its list", a.items.Count.Get, func(_ *pipeline.Pipe, i kernel.U32) {
-		item := i
-		if a.ordered() {
-			item = order.At(i)
-		}
-		group, v, header := load(item)
-		entry, place := g.entries.Change(group), header.U32()
-		if a.ordered() {
-			place = i
-			if !g.alone() {
-				place = g.l.placeInRun(i, func(rank kernel.U32) kernel.U32 {
-					group, _, _ := load(order.At(rank))
-					return group
-				})
-			}
-		}
-		g.Put(value.Seq{Addr: a.list.read(entry)}, place, v)
-	})
-}
-
-// fraction evaluates and checks the second argument of a percentile.
-func (g *grouping) fraction(r *pipeline.Row, a *aggregate) value.Value {
-	v := g.l.Eval(r, a.Percentile)
-	x := expr.AsFloat(v)
-	valid := v.Is(abi.Int64).Or(v.Is(abi.Double)).And(x.Ge(x.Like(0))).And(x.Le(x.Like(1)))
-	g.FailIf(valid.Not(), abi.FaultArgument, "a percentile must be a number from 0 to 1")
-	return value.Float(x.Abs())
-}
-
-func (g *grouping) percentile(a *aggregate, sorted value.Seq, fraction kernel.F64) value.Value {
-	n := sorted.Len()
-	return g.Unless(n.Is(0), a.Var.Type, func() value.Value {
-		if a.Func == typed.PercentileDisc {
-			rank := fraction.Mul(n.F64()).Ceil().I64().U32()
-			return sorted.Item(rank.Max(n.Like(1)).Minus(1), a.Var.Type.NotNull())
-		}
-		at := fraction.Mul(n.Minus(1).F64())
-		item := func(i kernel.F64) kernel.F64 { return expr.AsFloat(sorted.Item(i.I64().U32(), typed.Anything)) }
-		below, above, part := item(at.Floor()), item(at.Ceil()), at.Sub(at.Floor())
-		return value.Float(kernel.Select(part.Eq(part.Like(0)), below, below.Mul(part.Like(1).Sub(part)).Add(above.Mul(part))))
+		it, place := placed(i)
+		g.Put(value.Seq{Addr: list.read(g.entries.Change(it.group))}, place, it.value)
 	})
 }

@@ -35,8 +35,8 @@ func (g *grouping) deviation(a *aggregate, arg value.Value) {
 		}
 		square := exactProduct(distance, distance)
 		count(p, m)
-		g.contribute(p, m, sums, distance.Bits(), b.U64(0))
-		g.contribute(p, m, squares, square.high.Bits(), square.low.Bits())
+		g.contribute(m, sums, distance.Bits(), b.U64(0))
+		g.contribute(m, squares, square.high.Bits(), square.low.Bits())
 	}
 	a.result = func(entry kernel.Ptr) value.Value {
 		n, sum, total := counted(entry), sums.exact(entry), squares.exact(entry)

@@ -16,11 +16,12 @@ import (
 
 // grouping lowers a Group. A group is an entry: the cells of its aggregates, then its keys. Without keys there is
 // no table, but an entry for each origin. With no origins either, each lane adds up in registers until its warp
-// is done.
+// is done. A dense grouping has no table either, but an entry for each node.
 type grouping struct {
 	*pipeline.Gatherer
-	l    *Lowerer
-	step *logical.Group
+	l       *Lowerer
+	step    *logical.Group
+	planned *physical.Step
 	// limit, if set, is the most groups that are needed. In an origin, quota counts them instead.
 	limit func() kernel.U64
 	quota *pipeline.Quota
@@ -34,8 +35,14 @@ type grouping struct {
 	cells      []cell
 	cellBytes  int
 	aggregates []*aggregate
-	// totals holds each cell's variables, where there are no keys.
-	totals map[cell][]kernel.U64
+	// totals holds the cells that are added up in registers: over all of a lane's rows if there is one group, and else for
+	// one row, on its way to a combiner. They are declared at totalsAt, which is nil if rows go straight to their entries.
+	totals    map[cell][]kernel.U64
+	totalsAt  *kernel.Block
+	combines  bool
+	combining *combining
+	// present is set, in a dense grouping, in the entries that have a row.
+	present cell
 	// framed is the only entry, if it is in the state and not in entries.
 	framed *task.Var
 }
@@ -45,7 +52,7 @@ func (l *Lowerer) Group(s pipeline.Stream, planned *physical.Step, step *logical
 	if counted, ok := l.countItems(s, step); ok {
 		return counted
 	}
-	g := &grouping{Gatherer: l.Gather(s), l: l, step: step, quota: l.Quotas[planned], totals: map[cell][]kernel.U64{}}
+	g := &grouping{Gatherer: l.Gather(s), l: l, step: step, planned: planned, quota: l.Quotas[planned], totals: map[cell][]kernel.U64{}}
 	if g.quota != nil {
 		g.Enough = g.quota.AllMet
 	} else if planned.Limit != nil && !planned.InOrder {
@@ -55,7 +62,7 @@ func (l *Lowerer) Group(s pipeline.Stream, planned *physical.Step, step *logical
 	for _, key := range step.Keys {
 		g.keyVars = append(g.keyVars, key.Var)
 	}
-	if len(g.keyVars) > 0 {
+	if len(g.keyVars) > 0 && !planned.Dense {
 		if o := s.Origin(); o != nil {
 			g.keyVars = append(g.keyVars, o.Variable)
 		}
@@ -64,6 +71,7 @@ func (l *Lowerer) Group(s pipeline.Stream, planned *physical.Step, step *logical
 	} else {
 		g.entries = g.Room.NewBuffer(0)
 	}
+	g.combines = planned.Bulk && g.Enough == nil && !g.alone()
 	g.Run(pipeline.Sink{Name: "group", Note: step.String(), Take: g.take, Put: g.put, Flush: g.flush, Setup: g.setup, Open: g.open, Close: g.close})
 	if planned.InOrder {
 		g.StopInOrder(func() kernel.Bool { return g.entries.Count.Get().Ge(l.Bounds[planned.Limit].End.Get()) })
@@ -71,7 +79,8 @@ func (l *Lowerer) Group(s pipeline.Stream, planned *physical.Step, step *logical
 	g.Finish(g.trim)
 	for _, a := range g.aggregates {
 		if a.items != nil {
-			g.makeLists(a)
+			g.B.Source = a.Span
+			a.finish()
 		}
 	}
 	if g.alone() {
@@ -81,17 +90,27 @@ func (l *Lowerer) Group(s pipeline.Stream, planned *physical.Step, step *logical
 	groups := s.From("read the groups", g.entries.Count.Get, func(r *pipeline.Row, i kernel.U32) {
 		r.SetNumber(group, i)
 		entry := g.entries.At(i)
-		if g.table != nil {
-			for k, key := range g.table.KeysOf(entry) {
-				r.Set(g.keyVars[k], key)
-			}
-		} else {
+		switch {
+		case g.table != nil:
+			r.SetAll(g.keyVars, g.table.KeysOf(entry))
+		case planned.Dense:
+			r.Set(g.keyVars[0], pipeline.NodeIn(g.denseTables(), g.Storage.First(abi.Node, g.denseTables()[0]).Add(i)))
+		default:
 			r.SetNumber(s.Origin().Variable, i)
 		}
-	}).Then("", true, func(r *pipeline.Row) { g.results(r, g.entries.At(r.Number(group))) })
-	groups.RowEach = g.table == nil
+	}).Then("", !planned.Dense, func(r *pipeline.Row) {
+		entry := g.entries.At(r.Number(group))
+		if planned.Dense {
+			r.Drop.BreakIf(g.present.read(entry).IsNot(1))
+		}
+		g.results(r, entry)
+	})
+	groups.RowEach = len(g.keyVars) == 0
 	return groups
 }
+
+// denseTables has the one table that a dense grouping's key is in.
+func (g *grouping) denseTables() []int { return g.step.Keys[0].Expr.Type.Tables }
 
 func (g *grouping) newTable() *pipeline.Keyed {
 	table := g.NewKeyed(g.Room, 0)
@@ -139,7 +158,7 @@ func (l *Lowerer) countItems(s pipeline.Stream, step *logical.Group) (pipeline.S
 }
 
 // alone reports whether there is exactly one group.
-func (g *grouping) alone() bool { return g.table == nil && g.Input.Origin() == nil }
+func (g *grouping) alone() bool { return len(g.keyVars) == 0 && g.Input.Origin() == nil }
 
 func (g *grouping) newCell(op cellOp) cell {
 	c := cell{op, g.cellBytes}
@@ -165,13 +184,18 @@ func (g *grouping) take(_ *pipeline.Pipe, r *pipeline.Row) []value.Value {
 		a, inputs := g.newAggregate(r, &planned, keyExprs)
 		g.aggregates, values = append(g.aggregates, a), append(values, inputs...)
 	}
+	if g.planned.Dense {
+		g.present = g.newCell(greatest)
+	}
 	if g.table == nil {
 		g.entries.Stride = g.cellBytes
 		if g.fitsFrame() {
 			g.framed = new(g.G.NewRecord("the only group", g.cellBytes))
 			g.Roomless = !slices.ContainsFunc(g.aggregates, func(a *aggregate) bool { return a.seen != nil })
 		}
-		if !g.alone() {
+		if g.planned.Dense {
+			values = append(values, pipeline.Number(keys[0].Number().Sub(g.Storage.First(abi.Node, g.denseTables()[0]))))
+		} else if !g.alone() {
 			values = append(values, r.Get(g.Input.Origin().Variable))
 		}
 		return values
@@ -210,72 +234,49 @@ func (g *grouping) startEntry(entry kernel.Ptr) {
 }
 
 func (g *grouping) put(p *pipeline.Pipe, values []value.Value, live kernel.Bool) {
+	if g.alone() {
+		g.totalsAt = p.Prologue
+	} else if g.combines {
+		g.totalsAt = g.B.Reserve()
+	}
 	group := g.B.U32(0)
 	if g.table != nil {
-		var keys []value.Value
-		keys, values = g.table.Split(values)
-		found := g.table.InsertKeys(p, keys, live, g.startEntry)
-		if group, live = found.Entry, found.OK; g.quota != nil {
-			g.B.If(found.Fresh, func() { g.quota.Take(p, keys[len(g.keyVars)-1].Number()) })
+		var settled []value.Value
+		settled, values = g.table.Split(values)
+		if keys := settled[:len(g.keyVars)]; g.combinesByKeys(keys) {
+			g.feedAll(p, group, live, values)
+			g.combineByKeys(p, keys, live)
+			return
 		}
+		group, live = g.findGroup(p, settled, live)
 	} else if !g.alone() {
 		group = values[len(values)-1].Number()
 	}
-	weight, values := values[0].Int(), values[1:]
+	if g.feedAll(p, group, live, values); g.combines {
+		g.combineByGroup(p, group, live)
+	}
+}
+
+// findGroup takes what the table's Settle returned. All lanes must call it.
+func (g *grouping) findGroup(p *pipeline.Pipe, settled []value.Value, live kernel.Bool) (group kernel.U32, ok kernel.Bool) {
+	found := g.table.InsertKeys(p, settled, live, g.startEntry)
+	if g.quota != nil {
+		g.B.If(found.Fresh, func() { g.quota.Take(p, settled[len(g.keyVars)-1].Number()) })
+	}
+	return found.Entry, found.OK
+}
+
+// feedAll takes a row's weight, and then the inputs of each aggregate.
+func (g *grouping) feedAll(p *pipeline.Pipe, group kernel.U32, live kernel.Bool, values []value.Value) {
+	m, values := member{group: group, live: live, weight: values[0].Int()}, values[1:]
+	if g.planned.Dense {
+		g.contribute(m, g.present, g.B.U64(1))
+	}
 	for _, a := range g.aggregates {
 		g.B.Source = a.Span
-		g.feed(p, a, member{group, live, weight, values[:a.inputs]})
-		values = values[a.inputs:]
+		m.inputs, values = values[:a.inputs], values[a.inputs:]
+		g.feed(p, a, m)
 	}
-}
-
-// contribute adds to a cell of the member's group, where the member is live. All lanes must call it.
-func (g *grouping) contribute(p *pipeline.Pipe, m member, c cell, words ...kernel.U64) {
-	b := g.B
-	switch {
-	case g.alone():
-		if g.totals[c] == nil {
-			b.In(p.Prologue, func() {
-				for _, word := range c.op.identity() {
-					g.totals[c] = append(g.totals[c], b.U64(word).Var())
-				}
-			})
-		}
-		b.If(m.live, func() { c.op.merge(g.totals[c], words) })
-	case c.op == addOnes:
-		device.TakeEach[uint64](m.group, func() kernel.Ptr { return c.word(g.entries.Change(m.group), 0) }, m.live.And(words[0].IsNot(0)))
-	default:
-		b.If(m.live, func() { c.apply(g.entries.Change(m.group), words) })
-	}
-}
-
-// flush adds a warp's totals to the only entry.
-func (g *grouping) flush(p *pipeline.Pipe) {
-	cells := slices.DeleteFunc(slices.Clone(g.cells), func(c cell) bool { return g.totals[c] == nil })
-	if len(cells) == 0 {
-		return
-	}
-	var all []kernel.U64
-	for _, c := range cells {
-		all = append(all, g.totals[c]...)
-	}
-	device.Butterfly(all, func(others []kernel.U64) {
-		for _, c := range cells {
-			c.op.merge(g.totals[c], others)
-			others = others[len(g.totals[c]):]
-		}
-	})
-	g.B.If(g.B.Lane().Is(0), func() {
-		var entry kernel.Ptr
-		if g.framed != nil {
-			entry = p.Counter(*g.framed)
-		} else {
-			entry = g.entries.Change(g.B.U32(0))
-		}
-		for _, c := range cells {
-			c.apply(entry, g.totals[c])
-		}
-	})
 }
 
 func (g *grouping) setup() {
@@ -286,10 +287,16 @@ func (g *grouping) setup() {
 		g.table.Open(g.mostGroups, g.IsFirst)
 	case !g.alone():
 		start := func() kernel.U64 {
-			g.AtFirst(func() { g.entries.OpenFull(g.Input.Origin().Rows.Count.Get()) })
+			g.AtFirst(func() {
+				if g.planned.Dense {
+					g.entries.OpenFull(g.Storage.NodeCount(g.denseTables()))
+				} else {
+					g.entries.OpenFull(g.Input.Origin().Rows.Count.Get())
+				}
+			})
 			return kernel.Select(g.IsFirst(), g.entries.Count.Get(), g.B.U64(0))
 		}
-		g.EachItem("start", "start each origin's group", start, func(_ *pipeline.Pipe, i kernel.U32) { g.startEntry(g.entries.Change(i)) })
+		g.EachItem("start", "start each group", start, func(_ *pipeline.Pipe, i kernel.U32) { g.startEntry(g.entries.Change(i)) })
 	}
 	for _, a := range g.aggregates {
 		if a.seen != nil {
@@ -298,7 +305,7 @@ func (g *grouping) setup() {
 	}
 }
 
-func (g *grouping) open(kernel.U64) {
+func (g *grouping) open(rows kernel.U64) {
 	g.AtFirst(func() {
 		if g.framed != nil {
 			g.startEntry(g.framed.Change())
@@ -306,12 +313,12 @@ func (g *grouping) open(kernel.U64) {
 			g.entries.OpenFull(g.B.U64(1))
 			g.startEntry(g.entries.At(g.B.U32(0)))
 		}
-		for _, a := range g.aggregates {
-			if a.items != nil && a.seen == nil {
-				a.items.Open(g.Bound())
-			}
-		}
 	})
+	for _, a := range g.aggregates {
+		if a.items != nil && a.seen == nil {
+			g.openItems(a, rows)
+		}
+	}
 }
 
 func (g *grouping) close() {

@@ -21,28 +21,70 @@ type ranking struct {
 	keys         func(record kernel.U32) []value.Value
 	descending   func(key int) bool
 	arena        *device.Arena
+	// bulk is physical.Step.Bulk.
+	bulk bool
+	// like has values of the keys' types, from an earlier task.
+	like []value.Value
 }
 
-// precedes sets before to whether one row's keys sort strictly before another's, and leaves through done once it knows.
-func (l *Lowerer) precedes(keys, others []value.Value, descending func(key int) bool, before kernel.Bool, done *kernel.Label) {
-	for i, key := range keys {
-		order := l.Order(key, others[i])
-		if descending(i) {
-			before.Set(order.Above(0))
-		} else {
-			before.Set(order.Below(0))
+// precedes holds where one row's keys sort strictly before another's.
+func (l *Lowerer) precedes(keys, others []value.Value, descending func(key int) bool) kernel.Bool {
+	before := l.B.Bool(false).Var()
+	l.B.Block("compared", func(done *kernel.Label) {
+		for i, key := range keys {
+			order := l.Order(key, others[i])
+			if descending(i) {
+				before.Set(order.Above(0))
+			} else {
+				before.Set(order.Below(0))
+			}
+			done.BreakIf(order.IsNot(0))
 		}
-		done.BreakIf(order.IsNot(0))
-	}
+	})
+	return before
 }
 
+// mostRadixWords bounds the keys of a radix sort, which measures them all in registers.
+const mostRadixWords = 4
+
+// byRadix reports whether the keys are a few words that need no comparing.
+func (how ranking) byRadix() bool {
+	words := 0
+	for _, key := range how.like {
+		if !key.IsWord() {
+			return false
+		}
+		if words++; key.Type.Nullable {
+			words++
+		}
+	}
+	return words <= mostRadixWords
+}
+
+func (how ranking) orderWords(record kernel.U32) (words []kernel.U64) {
+	for i, key := range how.keys(record) {
+		for _, word := range key.OrderWords() {
+			if how.descending(i) {
+				word = word.Not()
+			}
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// rank sorts by radix where there are many records and no limit, and by merging otherwise. The code of a merge is shorter,
+// it is faster for a few thousand records, and it stops at a limit.
 func (l *Lowerer) rank(how ranking) device.Order {
 	b := l.B
+	if how.bulk && how.limit == nil && how.byRadix() {
+		return how.arena.RadixSort(device.RadixSorting{Comment: how.note, Count: how.count, Keys: how.orderWords})
+	}
 	name := fmt.Sprintf("sorts_before%d", l.NextSerial())
 	compare := func(x, y kernel.U32) (before kernel.Bool) {
-		l.Routine(name, kernel.Refs{&x, &y}, kernel.Refs{&before}, func(done *kernel.Label) {
+		l.Routine(name, kernel.Refs{&x, &y}, kernel.Refs{&before}, func(*kernel.Label) {
 			others := how.keys(y)
-			l.precedes(how.keys(x), others, how.descending, before, done)
+			before.Set(l.precedes(how.keys(x), others, how.descending))
 		})
 		return before
 	}
@@ -68,6 +110,9 @@ type sorter struct {
 	keys       []*typed.Var
 	descending []bool
 	rows       *pipeline.Stored
+	like       []value.Value
+	// afterFirstKey, which may be nil, is where a row can be dropped before its other keys are evaluated.
+	afterFirstKey *kernel.Block
 }
 
 // Sort gathers a stream's rows, and returns them in order.
@@ -82,8 +127,11 @@ func (l *Lowerer) Sort(s pipeline.Stream, step *physical.Step, op *logical.Sort)
 	}
 	keyed := s.Then("", true, func(r *pipeline.Row) {
 		for i, key := range op.Keys {
-			r.Set(k.keys[written+i], l.Eval(r, key.Expr))
+			if r.Set(k.keys[written+i], l.Eval(r, key.Expr)); i == 0 && len(op.Keys) > 1 {
+				k.afterFirstKey = l.B.Reserve()
+			}
 		}
+		k.like = r.All(k.keys)
 	})
 
 	var order device.Order
@@ -111,12 +159,15 @@ func (k *sorter) keysOf(record kernel.U32) []value.Value {
 func (k *sorter) isDescending(key int) bool { return k.descending[key] }
 
 func (k *sorter) order(arena *device.Arena, count func() kernel.U64) device.Order {
-	how := ranking{note: k.step.String(), count: count, keys: k.keysOf, descending: k.isDescending, arena: arena}
+	how := ranking{note: k.step.String(), count: count, keys: k.keysOf, descending: k.isDescending, arena: arena, bulk: k.step.Bulk, like: k.like}
 	if k.step.Limit != nil {
 		how.limit = k.Bounds[k.step.Limit].End.Get
 	}
 	return k.rank(how)
 }
+
+// sampleRows is the first window of a top-k. It is stored whole, and its best rows then keep nearly all later ones out.
+const sampleRows = 1 << 17
 
 // keepBest is a top-k over windows. Whenever the rows have grown to twice the limit it keeps the best of them, in order,
 // and from then on takes only rows that beat the last of those.
@@ -130,13 +181,13 @@ func (k *sorter) keepBest(s pipeline.Stream, live logical.Vars) device.Order {
 	shape := end.Take
 	end.Take = func(p *pipeline.Pipe, r *pipeline.Row) []value.Value {
 		values := shape(p, r)
-		b.If(full.U32().IsNot(0), func() {
-			better := b.Bool(false).Var()
-			b.Block("compared", func(done *kernel.Label) {
-				k.precedes(r.All(k.keys), k.keysOf(full.U32().Minus(1)), k.isDescending, better, done)
+		last := func() []value.Value { return k.keysOf(full.U32().Minus(1)) }
+		if k.afterFirstKey != nil {
+			b.In(k.afterFirstKey, func() {
+				b.If(full.U32().IsNot(0), func() { r.Drop.BreakIf(k.precedes(last()[:1], r.All(k.keys), k.isDescending)) })
 			})
-			r.Drop.BreakUnless(better)
-		})
+		}
+		b.If(full.U32().IsNot(0), func() { r.Drop.BreakUnless(k.precedes(r.All(k.keys), last(), k.isDescending)) })
 		return values
 	}
 	end.Put = func(p *pipeline.Pipe, values []value.Value, live kernel.Bool) {
@@ -154,6 +205,7 @@ func (k *sorter) keepBest(s pipeline.Stream, live logical.Vars) device.Order {
 	}
 	end.Close = k.rows.CheckOverflow
 	g.BytesEach, g.Enough = func() int { return k.rows.Stride }, func() kernel.Bool { return limit().Is(0) }
+	g.FirstWindow = func() kernel.U64 { return limit().Times(4).Max(b.U64(sampleRows)) }
 	if g.Run(end); k.step.InOrder {
 		g.StopInOrder(func() kernel.Bool { return k.rows.Count.Get().Ge(limit()) })
 	}
@@ -169,11 +221,16 @@ func (k *sorter) keepBest(s pipeline.Stream, live logical.Vars) device.Order {
 
 // placeInRun returns how many of the ranks before this one have the same owner, given that owners never fall.
 func (l *Lowerer) placeInRun(rank kernel.U32, ownerAt func(rank kernel.U32) kernel.U32) kernel.U32 {
-	owner, first, high := ownerAt(rank), rank.Like(0).Var(), rank.Var()
+	return rank.Sub(l.runStart(ownerAt(rank), rank, ownerAt))
+}
+
+// runStart returns the first rank before last whose owner is not below this one, or else last.
+func (l *Lowerer) runStart(owner, last kernel.U32, ownerAt func(rank kernel.U32) kernel.U32) kernel.U32 {
+	first, high := last.Like(0).Var(), last.Var()
 	l.B.Loop("run_start", func(loop *kernel.Label) {
 		loop.BreakIf(first.Ge(high))
 		middle := first.Add(high).Shr(1)
-		l.B.IfElse(ownerAt(middle).Eq(owner), func() { high.Set(middle) }, func() { first.Set(middle.Plus(1)) })
+		l.B.IfElse(ownerAt(middle).Ge(owner), func() { high.Set(middle) }, func() { first.Set(middle.Plus(1)) })
 	})
-	return rank.Sub(first)
+	return first
 }

@@ -23,6 +23,8 @@ type Gatherer struct {
 	whole, Roomless bool
 	BytesEach       func() int
 	Enough          func() kernel.Bool
+	// FirstWindow, if set beside BytesEach, is the size that the windows grow from.
+	FirstWindow func() kernel.U64
 
 	window *window
 	// fresh is set during the first round.
@@ -50,6 +52,7 @@ func (g *Gatherer) cut(allocates bool) *window {
 	case g.whole || s.Unit:
 	case g.BytesEach != nil:
 		g.window = g.newWindow(g.BytesEach)
+		g.window.least = g.FirstWindow
 	case allocates:
 		g.window = g.newWindow(func() int { return 0 })
 	case s.Until != nil || s.Vast && !s.Held && !g.Roomless:

@@ -23,8 +23,8 @@ type Pipe struct {
 	allocations int
 }
 
-// place is the lane's number among the items that the task takes.
-func (p *Pipe) place() kernel.U32 {
+// Place is the lane's number among the items that the task takes.
+func (p *Pipe) Place() kernel.U32 {
 	if p.window == nil {
 		return p.Item
 	}

@@ -89,9 +89,9 @@ type Storing struct {
 	Enough func() kernel.U64
 }
 
-// isSparse reports whether rows may be missing among a stream's items. In a batch, a row that fails is dropped and the
+// IsSparse reports whether rows may be missing among a stream's items. In a batch, a row that fails is dropped and the
 // call goes on.
-func (l *Builder) isSparse(s Stream) bool {
+func (l *Builder) IsSparse(s Stream) bool {
 	return s.Sparse || l.Batch != nil && len(s.stages) > 0 && s.Origin() != nil
 }
 
@@ -118,9 +118,9 @@ func (l *Builder) StoreWindow(s Stream, live logical.Vars, how Storing) *Stored 
 	k := t.Sink(s, live, how)
 	k.cut = l.windowsOf(s, !s.Held || how.Costly, func() int { return t.Stride })
 	k.Open, k.Put = t.OpenFull, func(p *Pipe, values []value.Value, live kernel.Bool) {
-		l.B.If(live, func() { t.fill(t.Change(p.place()), values, how) })
+		l.B.If(live, func() { t.fill(t.Change(p.Place()), values, how) })
 	}
-	if l.isSparse(s) {
+	if l.IsSparse(s) {
 		k.Open, k.Close, k.Put = t.Open, t.Trim, func(p *Pipe, values []value.Value, live kernel.Bool) {
 			t.Append(p.Warp, live, func(at kernel.Ptr) { t.fill(at, values, how) })
 		}
@@ -134,7 +134,7 @@ func (l *Builder) Store(s Stream, live logical.Vars, how Storing) *Stored {
 	g := l.Gather(s)
 	g.Room.Beside = how.Beside
 	t := l.NewStored(g.Room)
-	k, sparse := t.Sink(s, live, how), l.isSparse(s)
+	k, sparse := t.Sink(s, live, how), l.IsSparse(s)
 	atMost := func(rows, held kernel.U64) kernel.U64 {
 		if how.Enough == nil {
 			return rows

@@ -110,6 +110,8 @@ type window struct {
 	first, size task.Var
 	// bytesEach gives the memory that an item needs within the round. It is nil if that is none at all.
 	bytesEach func() int
+	// least, if set, is the size of the first window.
+	least func() kernel.U64
 }
 
 const (
@@ -122,7 +124,7 @@ const (
 )
 
 func (l *Builder) newWindow(bytesEach func() int) *window {
-	return &window{l, l.G.NewVar("window start"), l.G.NewVar("window size"), bytesEach}
+	return &window{l, l.G.NewVar("window start"), l.G.NewVar("window size"), bytesEach, nil}
 }
 
 // windowsOf returns the cut for a sink whose rows need memory until the round ends. It takes windows if that is wanted,
@@ -140,6 +142,9 @@ func (l *Builder) windowsOf(s Stream, wanted bool, bytesEach func() int) func(bo
 func (w *window) open(s Stream) *Loop {
 	b, g, left := w.B, w.G, w.G.NewVar("items left")
 	again, small := g.InLoop(), w.NewRamp(s)
+	if small == nil && w.least != nil {
+		small = &Ramp{g.NewUnorderedVar("ramp"), w.least}
+	}
 	opened := w.OpenLoop("over windows", func() kernel.Bool { return left.Get().Is(0) })
 	if again {
 		opened.OnEnter(func() { w.first.Set(b.U64(0)) })
