@@ -8,6 +8,7 @@ import (
 
 	"github.com/gfqlc/gfqlc/internal/tools/bindings"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/genimpl"
 )
 
 var graphSchema = string(compiled["schema.gen.json"])
@@ -72,6 +73,90 @@ func addLink(part *runtime.Part, rows []LinkEdge) {
 	part.EndRows(len(rows))
 }
 
+// Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.
+func Open(ctx context.Context, device *runtime.Device, path string, options ...runtime.BuildOption) (*Graph, error) {
+	graph, err := runtime.OpenGraph(ctx, device, path, graphSchema, options...)
+	if err != nil {
+		return nil, err
+	}
+	return &Graph{graph: graph}, nil
+}
+
+// Save writes the graph to one file. If it fails, a file that was at the path is still whole.
+func (g *Graph) Save(ctx context.Context, path string) error {
+	return g.graph.Save(ctx, path)
+}
+
+// Apply returns a new graph with some changes, which last only once it is saved.
+// This graph stays as it is until it is closed.
+func (g *Graph) Apply(ctx context.Context, changes Changes, options ...runtime.BuildOption) (*Graph, error) {
+	graph, err := g.graph.Apply(ctx, changes.fill(g.graph.NewChange(options...)))
+	if err != nil {
+		return nil, err
+	}
+	return &Graph{graph: graph}, nil
+}
+
+// Live holds the current version of a graph that changes. It is safe for concurrent use; see runtime.Live.
+type Live struct {
+	live *runtime.Live
+}
+
+// NewLive takes over a graph as the first version.
+func NewLive(g *Graph) *Live {
+	return &Live{live: runtime.NewLive(g.graph)}
+}
+
+// View calls read with the current version, which stays open until that returns.
+func (l *Live) View(read func(*Graph) error) error {
+	return l.live.View(func(graph *runtime.Graph) error {
+		return read(&Graph{graph: graph})
+	})
+}
+
+// Apply makes changes, together with those of concurrent calls, and returns once every later View sees them.
+func (l *Live) Apply(ctx context.Context, changes Changes, options ...runtime.BuildOption) error {
+	return l.live.Apply(ctx, changes.fill(l.live.NewChange(options...)))
+}
+
+// Close releases the graph once its views have ended. It saves nothing.
+func (l *Live) Close() error {
+	return l.live.Close()
+}
+
+// Changes says what to delete from a graph, and what to put into it after that.
+type Changes struct {
+	// Put has nodes, which replace those with their keys, and relationships, which are added.
+	Put Tables
+	// Delete has keys. A node takes its relationships along.
+	Delete Keys
+	// DeleteSelected has calls of queries, all of whose nodes and relationships are deleted.
+	DeleteSelected []runtime.Selection
+}
+
+// Keys names nodes and relationships. A node without a key goes by its row. Keys that the graph lacks are ignored.
+type Keys struct {
+	Vertex []int64
+	Link   []LinkKey
+}
+
+func (c *Changes) fill(change *runtime.Change) *runtime.Change {
+	genimpl.DeleteNodes(change, "Vertex", c.Delete.Vertex, func(key int64) runtime.Value {
+		return runtime.IntValue(key)
+	})
+	genimpl.DeleteRelationships(change, "Link", "Vertex", "Vertex", c.Delete.Link, func(key LinkKey) (source, target runtime.Value) {
+		return runtime.IntValue(key.Source), runtime.IntValue(key.Target)
+	})
+	change.DeleteSelected(c.DeleteSelected...)
+	if len(c.Put.Vertex) > 0 {
+		addVertex(change.Put.Nodes("Vertex"), c.Put.Vertex)
+	}
+	if len(c.Put.Link) > 0 {
+		addLink(change.Put.Relationships("Link", "Vertex", "Vertex"), c.Put.Link)
+	}
+	return change
+}
+
 // Vertex is a node of the table Vertex.
 type Vertex struct {
 	ID int64 `json:"id"`
@@ -80,6 +165,12 @@ type Vertex struct {
 // LinkEdge is a relationship of the table Link, to load.
 // Source refers to Vertex.ID, and Target refers to Vertex.ID.
 type LinkEdge struct {
+	Source int64 `json:"source"`
+	Target int64 `json:"target"`
+}
+
+// LinkKey stands for all relationships of the table Link from one node to another.
+type LinkKey struct {
 	Source int64 `json:"source"`
 	Target int64 `json:"target"`
 }
