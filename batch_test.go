@@ -112,14 +112,17 @@ var batchQueries = []string{
 	"MATCH (a:P {id: $id})-[ks:K*1..3]-(b) WHERE all(k IN ks WHERE k.w % $n = 0) RETURN DISTINCT b.id",
 	"CALL algo.pagerank({iterations: 2}) YIELD node, score WHERE node.id < $id RETURN node.id, round(score * 1000)",
 	"MATCH (a:P {id: $id}) CALL algo.sssp(a, {weight: 'toll'}) YIELD node, distance, parent RETURN node.id, distance, parent.id",
+	"CALL algo.pagerank({iterations: $n, damping: $skip * 0.75}) YIELD node, score RETURN node.id, round(score * 1000)",
+	"CALL algo.cdlp({iterations: $n}) YIELD label RETURN count(DISTINCT label)",
+	"CALL algo.katz({alpha: $n * 1e30}) YIELD score RETURN round(sum(score), 6)",
+	"MATCH (a:P {id: $id}), (b:P {id: $to}) CALL algo.cheapest(a, b, {weight: 'w'}) YIELD cost RETURN cost",
+	"MATCH (a:P {id: $id}) CALL algo.sample(a, {fanout: [2, $n], seed: $to}) YIELD hop, target RETURN hop, target.id",
 	"OPTIONAL MATCH (a:P {id: $id}) RETURN COUNT { CALL algo.sssp(a, {weight: 'toll'}) YIELD node RETURN node }",
 }
 
 // unbatchedQueries take one call a set.
 var unbatchedQueries = []string{
 	"RETURN [1, 2] AS list",
-	"CALL algo.pagerank({iterations: $n, damping: $skip * 0.75}) YIELD node, score RETURN node.id, round(score * 1000)",
-	"CALL algo.cdlp({iterations: $n}) YIELD label RETURN count(DISTINCT label)",
 	"GRAPH g = GRAPH { MATCH ()-[k:K]->() WHERE k.w < 40 / $n } USE g MATCH p = (a {id: $id})-->(b) RETURN p, b.name, [a.name + $name], b.age",
 	"CHAIN n({id: $id}), e_forward(hops=2), n(name='reached')",
 }

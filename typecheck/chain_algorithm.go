@@ -26,22 +26,34 @@ func (t *ChainChecker) CheckStart(start *chain.Value) {
 
 // CheckOptions sets the options of an algorithm that are not nodes.
 func (t *ChainChecker) CheckOptions(call *chain.Algorithm, a *typed.Algorithm, rels Elements) {
-	if call.Damping != nil {
-		a.Args[typed.Damping], a.Args[typed.Tolerance] = t.float(t.literal(call.Damping)), t.float(t.literal(call.Tolerance))
-	}
-	if call.Iterations != nil {
-		a.Args[typed.Iterations], a.MustConverge = t.Bound(call.Iterations), true
+	for _, option := range a.Options {
+		if v := call.Options[typed.Parameters[option].Name]; v != nil && option != typed.Sources {
+			a.Args[option] = t.argument(option, t.literal(v))
+		}
 	}
 	if call.Weight != nil {
 		a.Weight = t.number(t.Cell(rels, a.EachRel, *call.Weight))
 	}
-	a.Undirected, a.Multigraph = call.Undirected, call.Multigraph
+	a.Variant = typed.Variant{
+		Undirected: call.Undirected, Multigraph: call.Multigraph, Simple: call.Simple, MustConverge: call.MustConverge, PerNode: call.PerNode,
+	}
+	switch {
+	case call.Unscaled:
+		a.Scale = typed.Unscaled
+	case call.ByGreatest:
+		a.Scale = typed.ByGreatest
+	case call.ByPairs:
+		a.Scale = typed.ByPairs
+	}
 }
 
-// AlgorithmValue is what the call's column holds for a node that the algorithm yields.
-func (t *ChainChecker) AlgorithmValue(call *chain.Algorithm, a *typed.Algorithm) *typed.Expr {
-	value := typed.Use(call.Span, a.Vars[1])
-	if call.Name == typed.BreadthFirst {
+// AlgorithmValue is what the call's column for an output holds.
+func (t *ChainChecker) AlgorithmValue(call *chain.Algorithm, output *typed.Var) *typed.Expr {
+	value := typed.Use(call.Span, output)
+	switch {
+	case output.Type.Kind == abi.Node:
+		return t.nodeKey(value)
+	case call.Name == typed.BreadthFirst:
 		return t.call(call.Span, "toInteger", value)
 	}
 	return value

@@ -254,11 +254,8 @@ func (g *Graph) BrokersOnDevice(ctx context.Context, p BrokersParams) (*BrokersO
 	}, nil
 }
 
-// BrokersBatch is Brokers for many sets of parameters. It returns the rows for each set.
+// BrokersBatch is Brokers for many sets of parameters, in one launch. It returns the rows for each set.
 // If some fail, they have none, and the error is a *runtime.BatchError.
-//
-// It makes one call a set, since the query has no batch kernel:
-// gfqlc does not support options of `algo.betweenness` that differ from row to row.
 func (g *Graph) BrokersBatch(ctx context.Context, sets []BrokersParams) ([][]BrokersRow, error) {
 	batch, err := g.callBrokersBatch(ctx, sets)
 	if err != nil {
@@ -274,9 +271,6 @@ func (g *Graph) BrokersBatch(ctx context.Context, sets []BrokersParams) ([][]Bro
 }
 
 // BrokersBatchColumns is BrokersBatch by columns. The rows of set i go from offsets[i] up to offsets[i+1].
-//
-// It makes one call a set, since the query has no batch kernel:
-// gfqlc does not support options of `algo.betweenness` that differ from row to row.
 func (g *Graph) BrokersBatchColumns(ctx context.Context, sets []BrokersParams) (columns BrokersColumns, offsets []int, err error) {
 	batch, err := g.callBrokersBatch(ctx, sets)
 	if err != nil {
@@ -290,8 +284,15 @@ func (g *Graph) BrokersBatchColumns(ctx context.Context, sets []BrokersParams) (
 	}, offsets, err
 }
 
+var (
+	batchDescriptorOfBrokers = string(compiled["batch_brokers.gen.json"])
+	batchKernelOfBrokers     = string(compiled["batch_brokers.gen.ptx"])
+)
+
+var batchOfBrokers = runtime.NewQueryAt(batchDescriptorOfBrokers, batchKernelOfBrokers, "analysis.gfql", 16)
+
 func (g *Graph) callBrokersBatch(ctx context.Context, sets []BrokersParams) (*runtime.BatchResult, error) {
-	return g.graph.CallBatch(ctx, BrokersQuery, len(sets), func(args []runtime.BatchArg) {
+	return g.graph.CallBatch(ctx, batchOfBrokers, len(sets), func(args []runtime.BatchArg) {
 		allSamples := args[0].Ints()
 		for i := range sets {
 			allSamples[i] = sets[i].Samples

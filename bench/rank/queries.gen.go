@@ -50,12 +50,9 @@ func (g *Graph) Moments(ctx context.Context, p MomentsParams) (MomentsRow, error
 	return readMomentsRow(result, 0), nil
 }
 
-// MomentsBatch is Moments for many sets of parameters. It returns the first row for each set.
+// MomentsBatch is Moments for many sets of parameters, in one launch. It returns the first row for each set.
 // If some fail, they have the zero row, and the error is a *runtime.BatchError.
 // A set without a row fails with runtime.ErrNoRows.
-//
-// It makes one call a set, since the query has no batch kernel:
-// gfqlc does not support options of `algo.pagerank` that differ from row to row.
 func (g *Graph) MomentsBatch(ctx context.Context, sets []MomentsParams) ([]MomentsRow, error) {
 	batch, err := g.callMomentsBatch(ctx, sets)
 	if err != nil {
@@ -77,9 +74,6 @@ type MomentsColumns struct {
 }
 
 // MomentsBatchColumns is MomentsBatch by columns, each with an item for each set.
-//
-// It makes one call a set, since the query has no batch kernel:
-// gfqlc does not support options of `algo.pagerank` that differ from row to row.
 func (g *Graph) MomentsBatchColumns(ctx context.Context, sets []MomentsParams) (MomentsColumns, error) {
 	batch, err := g.callMomentsBatch(ctx, sets)
 	if err != nil {
@@ -93,8 +87,15 @@ func (g *Graph) MomentsBatchColumns(ctx context.Context, sets []MomentsParams) (
 	}, err
 }
 
+var (
+	batchDescriptorOfMoments = string(compiled["batch_moments.gen.json"])
+	batchKernelOfMoments     = string(compiled["batch_moments.gen.ptx"])
+)
+
+var batchOfMoments = runtime.NewQueryAt(batchDescriptorOfMoments, batchKernelOfMoments, "rank.gfql", 6)
+
 func (g *Graph) callMomentsBatch(ctx context.Context, sets []MomentsParams) (*runtime.BatchResult, error) {
-	return g.graph.CallBatch(ctx, MomentsQuery, len(sets), func(args []runtime.BatchArg) {
+	return g.graph.CallBatch(ctx, batchOfMoments, len(sets), func(args []runtime.BatchArg) {
 		allIterations := args[0].Ints()
 		for i := range sets {
 			allIterations[i] = sets[i].Iterations

@@ -63,8 +63,8 @@ func init() {
 		"get_topological_levels": {"level_col allow_cycles warn_cycles remove_self_loops", (*fields).levels},
 		"materialize_nodes":      {"reuse", func(f *fields) Stage { f.flag("reuse", true); return nil }},
 		"hop":                    {"nodes hops", (*fields).hop},
-		"compute_cugraph":        {"alg out_col params", (*fields).algorithm},
-		"compute_igraph":         {"alg out_col", (*fields).algorithm},
+		"compute_cugraph":        {"alg out_col params", computeIn("cugraph")},
+		"compute_igraph":         {"alg out_col", computeIn("igraph")},
 	}
 	maps.Copy(functions, rowFunctions)
 }

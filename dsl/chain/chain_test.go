@@ -97,9 +97,10 @@ let({a: rows(), b: /* G0501 is rows */ ref('a', [n()])})
 n(query=/* G0901 use a filter */ 'age > 1')
 /* G0901 export the dataset */ remote('abc')
 call(/* G0901 Graphistry */ 'fa2_layout')
-compute_cugraph(/* G0901 load it as a column */ 'louvain')
-compute_igraph('pagerank', params={/* G0901 the option */ weights: 'w'})
-/* G0901 only */ compute_igraph('clusters')`
+compute_cugraph(/* G0901 load it as a column */ 'leiden')
+compute_igraph('pagerank', params={/* G0901 the option */ niter: 3})
+compute_igraph('coreness', params={mode: /* G0901 only */ 'in'})
+compute_cugraph('betweenness_centrality', params={endpoints: /* G0901 this value */ True})`
 
 func TestMistakes(t *testing.T) {
 	for line := range strings.SplitSeq(mistakes, "\n") {

@@ -141,4 +141,6 @@ type Algorithm struct {
 	typed.Algorithm
 	// Arms holds the relationships that it sees, forward, or both ways if it is Undirected.
 	Arms Arms
+	// InTurn is set if it goes over the whole graph and several rows may arrive, for each of which it then runs.
+	InTurn bool
 }

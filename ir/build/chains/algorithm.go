@@ -14,20 +14,24 @@ func (t *builder) algorithm(g view, call *chain.Algorithm) view {
 	a := t.CheckAlgorithm(call, t.membersOf(at, g.nodes), t.membersOf(at, g.rels))
 	f := t.arguments(g, call, a)
 	f.Add(a)
-	columns, values := []string{"node", "value"}, []*typed.Expr{f.Use(a.Node()), t.AlgorithmValue(call, a)}
-	var absent any
-	switch {
-	case a.Ends != nil:
-		columns, values = append(columns, "predecessor"), append(values, t.NodeKey(f.Use(a.Vars[2])))
-	case a.Vars[1].Type.Kind == abi.Double:
-		absent = 0.0
-	default:
-		absent = int64(0)
+	columns, values := []string{"node"}, []*typed.Expr{f.Use(a.Node())}
+	for _, output := range a.Vars[1 : 1+len(call.Columns)] {
+		columns, values = append(columns, output.Name), append(values, t.AlgorithmValue(call, output))
 	}
 	results := t.NewSet(at, call.Name, columns, 1, f.Branch(values...))
-	g.nodes = g.nodes.with(typecheck.AddedColumn{Name: call.Column.Text, Value: func(x *typed.Var) *typed.Expr { return t.lookUp(at, results, x, absent) }})
-	if a.Ends != nil {
-		g.nodes = g.nodes.with(typecheck.AddedColumn{Name: columns[2], Value: func(x *typed.Var) *typed.Expr { return typed.SetValue(at, results, 2, typed.Use(at, x)) }})
+	for i, column := range call.Columns {
+		if column.Text == "" {
+			continue
+		}
+		g.nodes = g.nodes.with(typecheck.AddedColumn{Name: column.Text, Value: func(x *typed.Var) *typed.Expr {
+			value := typed.SetValue(at, results, 1+i, typed.Use(at, x))
+			if a.Rows != typed.EveryNode {
+				return value
+			}
+			// No node lacks a value, and the default tells the column's type so.
+			zero := map[abi.Kind]any{abi.Double: 0.0, abi.Int64: int64(0)}[value.Type.Kind]
+			return t.Coalesce(at, []*typed.Expr{value, typed.Constant(at, zero)})
+		}})
 	}
 	return g
 }
@@ -43,13 +47,13 @@ func (t *builder) membersOf(at source.Span, s side) *typed.Set {
 // arguments sets an algorithm's options, and returns the rows that it starts from.
 func (t *builder) arguments(g view, call *chain.Algorithm, a *typed.Algorithm) *flow {
 	at, f := call.Span, t.newFlow(call.Span)
-	switch {
-	case call.Start != nil:
-		t.CheckStart(call.Start)
-		f = t.nodesPassing(at, g.nodes, keyTest(call.Start, chain.Compare{Op: "=", Value: call.Start}))
+	switch start, sources := call.Options["start"], call.Options["sources"]; {
+	case start != nil:
+		t.CheckStart(start)
+		f = t.nodesPassing(at, g.nodes, keyTest(start, chain.Compare{Op: "=", Value: start}))
 		a.Args[typed.Start] = f.Use(f.element)
-	case call.Sources != nil:
-		listed := t.nodesPassing(at, g.nodes, keyTest(call.Sources, chain.In{Options: call.Sources}))
+	case sources != nil:
+		listed := t.nodesPassing(at, g.nodes, keyTest(sources, chain.In{Options: sources}))
 		node := f.read(listed.Distinct("sources", listed.element))[0]
 		a.Args[typed.Sources] = f.Group(nil, f.Term(node), typed.Collect)[0]
 	}

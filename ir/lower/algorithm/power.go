@@ -9,7 +9,6 @@ import (
 	"github.com/gfqlc/gfqlc/ir/lower/pipeline"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -63,6 +62,7 @@ type iteration struct {
 }
 
 func (v *view) newIteration() iteration {
+	v.fault = new(v.word("fault", 0))
 	return iteration{v, v.setting(typed.Iterations, mostIterations), v.floatSetting(typed.Tolerance, defaultTolerance), v.newFold("change", floatSum)}
 }
 
@@ -71,14 +71,14 @@ func (t iteration) converges() bool {
 	return t.args[typed.Iterations] == nil || t.args[typed.Tolerance] != nil
 }
 
-// iterate repeats the steps of body. Before each time, settled tells the coordinator whether to stop, given the most
-// change that the tolerance allows for scores that add up to total. With no nodes it stops at once.
+// iterate repeats the steps of body. The tolerance is a part of what the scores add up to, which total gives. Settled is
+// asked once before each iteration, and holds if rounding keeps the tolerance out of reach. With no nodes it stops at once.
 func (t iteration) iterate(nodes task.Var, total func() kernel.F64, settled func() kernel.Bool, body func()) {
 	b, g := t.B, t.G
 	g.Do("start the iterations", func() { t.change.Set(b.F64(math.NaN()).Bits()) }) // which meets no tolerance
 	t.repeat("over iterations", func() {
 		g.ExitIf("the scores are final", func() kernel.Bool {
-			over := nodes.Get().Is(0)
+			over := nodes.Get().Is(0).Or(t.fault.Get().IsNot(0))
 			if t.converges() {
 				scale := total()
 				if t.algo.PerNode {
@@ -87,7 +87,7 @@ func (t iteration) iterate(nodes task.Var, total func() kernel.F64, settled func
 				over = over.Or(t.change.float().Le(floatIn(t.tolerance).Mul(scale))).Or(settled())
 			}
 			if t.args[typed.Iterations] == nil || t.algo.MustConverge {
-				b.If(over.Not().And(t.left.Get().Is(0)), func() { t.abort(abi.FaultArgument, t.called()+" has not converged by its last iteration") })
+				b.If(over.Not().And(t.left.Get().Is(0)), func() { t.fail(t.called() + " has not converged by its last iteration") })
 			}
 			over = over.Or(t.left.Get().Is(0))
 			t.left.Set(t.left.Get().Minus(1))

@@ -6,7 +6,6 @@ import (
 	"github.com/gfqlc/gfqlc/ir/lower/pipeline"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/ir/value"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -92,7 +91,7 @@ func (k *spectral) step(matrix *device.Segments, from, to vector, next func(prod
 	}, to.total, to.squares, to.most, k.change)
 	k.G.Do("check the scores' size", func() {
 		b.If(isFinite(floatIn(divisor).Add(to.squares.float())).Not(), func() {
-			k.abort(abi.FaultArgument, k.called()+" has not converged: its scores have grown past the range of a float")
+			k.fail(k.called() + " has not converged: its scores have grown past the range of a float")
 		})
 	})
 }

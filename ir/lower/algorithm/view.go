@@ -18,7 +18,11 @@ import (
 // view is the part of the graph that a whole-graph algorithm sees. It is empty if no row arrives.
 type view struct {
 	*lowerer
+	// only has the rows that have arrived. There is at most one, unless turn is there to count through them.
 	only *pipeline.Stored
+	turn *task.Var
+	// fault, if the algorithm has one, is zero or the reply code of its failure.
+	fault *task.Var
 	// shown has a byte for each node, and passing one for each relationship between shown nodes. They hold the
 	// outcome of the conditions, and are nil where there is none.
 	shown, passing *array
@@ -28,6 +32,9 @@ type view struct {
 func (l *lowerer) newView() *view {
 	v, step := &view{lowerer: l}, l.algo
 	v.only = l.Store(l.input, l.live.With(l.args[:]...), pipeline.Storing{Why: "that call " + step.Name})
+	if step.InTurn {
+		v.takeTurns()
+	}
 	outcome := func(r *pipeline.Row, each *typed.Var, element value.Value, cond *typed.Expr, to *array) {
 		r.Set(each, element)
 		to.change(element.Number()).StoreU8(l.Eval(r, cond).IsTrue().U32())
@@ -72,18 +79,40 @@ func (v *view) setSpare(a array, x kernel.Value) {
 	v.G.Do("set the spare node", func() { v.B.If(v.exists().IsNot(0), func() { a.change(v.spare()).Store(x) }) })
 }
 
-// exists is 1 if a row has arrived, and 0 otherwise.
-func (v *view) exists() kernel.U64 { return v.only.Count.Get() }
+// takeTurns opens the loop over the rows that have arrived. The later steps are inside it, as they are in one over windows.
+func (v *view) takeTurns() {
+	v.turn = new(v.G.NewVar("turn"))
+	loop := v.OpenLoop("over the rows", func() kernel.Bool { return v.turn.Get().Plus(1).Ge(v.only.Count.Get()) })
+	loop.OnEnter(func() { v.turn.Set(v.B.U64(0)) })
+	loop.OnRepeat(func() { v.turn.Set(v.turn.Get().Plus(1)) })
+	loop.Share = func() (from, width kernel.F64) {
+		width = v.B.F64(1).Div(v.only.Count.Get().Max(v.B.U64(1)).F64())
+		return v.turn.Get().F64().Mul(width), width
+	}
+}
 
-// load gives a row the variables of the one that arrived, and arrived is the stream of that.
-func (v *view) load(r *pipeline.Row) { v.only.Load(r, v.B.U32(0)) }
+// exists is 1 if a row has arrived, and 0 otherwise.
+func (v *view) exists() kernel.U64 { return v.only.Count.Get().Min(v.B.U64(1)) }
+
+// load gives a row the variables of the one that the algorithm runs for, and arrived is the stream of that.
+func (v *view) load(r *pipeline.Row) {
+	i := v.B.U32(0)
+	if v.turn != nil {
+		i = v.turn.U32()
+	}
+	v.only.Load(r, i)
+}
 
 func (v *view) arrived() pipeline.Stream {
 	return pipeline.Stream{}.From("read the stored row", v.exists, func(r *pipeline.Row, _ kernel.U32) { v.load(r) })
 }
 
-// abort fails the call, in the coordinator.
-func (v *view) abort(kind abi.FaultKind, message string) { v.G.Abort(v.Code(kind, message)) }
+// fail notes, in the coordinator, that the row has no result. The rows that it yields raise the fault, so that in a batch
+// only their set fails.
+func (v *view) fail(message string) {
+	code := v.Code(abi.FaultArgument, message)
+	v.B.If(v.fault.Get().Is(0), func() { v.fault.Set(code.U64()) })
+}
 
 // setting returns a word that holds an option, or fallback if the option is absent.
 func (v *view) setting(option typed.Argument, fallback uint64) task.Var {
@@ -197,6 +226,8 @@ func (v *view) yield(nodes pipeline.Stream, results ...func(node kernel.U32) val
 			r.Set(v.algo.Vars[1+i], result(r.Number(v.node)))
 		}
 	})
-	s.Sparse = nodes.Sparse
-	return s
+	if s.Sparse = nodes.Sparse; v.fault == nil {
+		return s
+	}
+	return s.Then("", true, func(*pipeline.Row) { v.B.If(v.fault.U32().IsNot(0), func() { v.Raise(v.fault.U32()) }) })
 }
