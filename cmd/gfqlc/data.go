@@ -14,12 +14,14 @@ import (
 )
 
 type dataFlags struct {
-	Data string `placeholder:"DIR|FILE.cypher" help:"Where the COPY statements look (default: beside their source), or a script of CREATE clauses."`
+	Data  string `placeholder:"DIR|FILE.cypher" help:"Where the COPY statements look (default: beside their source), or a script of CREATE clauses."`
+	Graph string `placeholder:"FILE" help:"A graph that gfqlc save or Save wrote, in place of all other data."`
 	fileFlags
 }
 
-// data is where a graph comes from: a script, or else loose files and the COPY statements of other tables.
+// data is where a graph comes from: a saved one, a script, or else loose files and the COPY statements of other tables.
 type data struct {
+	saved        string
 	script       *script.Script
 	files        looseFiles
 	dir          string
@@ -33,7 +35,10 @@ func (f *dataFlags) openData() (*data, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &data{files: files, skipDangling: f.Dangling == "skip"}
+	d := &data{saved: f.Graph, files: files, skipDangling: f.Dangling == "skip"}
+	if f.Graph != "" && (f.Data != "" || files.any()) {
+		return nil, usagef("--graph has all the data, so it takes no --data, --nodes or --edges")
+	}
 	if f.Data == "" {
 		return d, nil
 	}
@@ -57,10 +62,14 @@ func (f *dataFlags) openData() (*data, error) {
 	return d, err
 }
 
+func (d *data) givesSchema() bool { return d.saved != "" || d.script != nil || d.files.any() }
+
 func (d *data) inferSchema(ctx context.Context) func() (string, error) {
 	return func() (string, error) {
 		d.inferred = true
 		switch {
+		case d.saved != "":
+			return runtime.SavedSchema(d.saved)
 		case d.script != nil:
 			return d.script.Schema()
 		case d.dir != "":

@@ -104,6 +104,10 @@ func (f *inputFlags) sources() (sources []gfqlc.Source, err error) {
 func (in *input) load(ctx context.Context, device *runtime.Device, options ...runtime.BuildOption) (*runtime.Graph, error) {
 	ctx, stop := withProgress(ctx)
 	defer stop()
+	if path := in.data.saved; path != "" {
+		progress.From(ctx).Begin("opening the graph", 0)
+		return runtime.OpenGraph(ctx, device, path, in.program.Schema(), options...)
+	}
 	builder, err := in.data.fill(ctx, in.program, options...)
 	if err != nil {
 		return nil, err

@@ -14,8 +14,8 @@ func (c *schemaCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if data.script == nil && !data.files.any() {
-		return usagef("give the data to infer a schema from: --nodes, --edges or --data FILE.cypher")
+	if !data.givesSchema() {
+		return usagef("give the data to infer a schema from: --nodes, --edges, --graph or --data FILE.cypher")
 	}
 	schema, err := data.inferSchema(ctx)()
 	if err != nil {
