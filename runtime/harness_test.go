@@ -70,6 +70,11 @@ func valueOf(v any) runtime.Value {
 func socialRows(t testing.TB, options ...runtime.BuildOption) *runtime.Builder {
 	t.Helper()
 	b := newBuilder(t, socialSchema, options...)
+	fillSocial(b)
+	return b
+}
+
+func fillSocial(b *runtime.Builder) {
 	people := b.Nodes("Person")
 	fill(people.Column("id"), 10, 20)
 	fill(people.Column("name"), "Ann", "Bob")
@@ -79,7 +84,6 @@ func socialRows(t testing.TB, options ...runtime.BuildOption) *runtime.Builder {
 	fill(likes.Source(), 10)
 	fill(likes.Target(), 20)
 	likes.EndRows(1)
-	return b
 }
 
 func build(t testing.TB, b *runtime.Builder, device *testdevice.Device) *runtime.Graph {

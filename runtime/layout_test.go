@@ -21,7 +21,7 @@ import (
 var sizes = []int{2, 8, 8, 70, 70, 700}
 
 // drawGraph returns a random graph, and its rows in a builder.
-func drawGraph(t *testing.T, seed uint64, size int) (*model, *runtime.Builder) {
+func drawGraph(t testing.TB, seed uint64, size int) (*model, *runtime.Builder) {
 	m := &model{Rand: rand.New(rand.NewPCG(seed, 0)), strings: map[string]bool{}}
 	m.drawSchema()
 	b := newBuilder(t, m.schema)

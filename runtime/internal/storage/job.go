@@ -229,10 +229,8 @@ func (j *job) launchWarps(kernel string, items, warps int, args ...any) {
 	if items == 0 || j.stopped() {
 		return
 	}
-	if j.resume == nil {
-		if j.resume, j.err = j.device.Pause(false); j.err != nil {
-			return
-		}
+	if j.pause(); j.err != nil {
+		return
 	}
 	// A GPU gets many short blocks, so that queries find room between them. On the CPU a block is a goroutine's turn.
 	blockWarps, blocks := 8, min((warps+7)/8, 32*j.shop.info.Processors)
@@ -240,6 +238,13 @@ func (j *job) launchWarps(kernel string, items, warps int, args ...any) {
 		blockWarps, blocks = 1, min((warps+15)/16, 4*j.shop.info.Processors)
 	}
 	j.err = j.stream.Launch(j.kernels[kernel], blocks, blockWarps*warpSize, appendWords([]uint64{uint64(items)}, args...)...)
+}
+
+// pause keeps a resident kernel parked until the next wait.
+func (j *job) pause() {
+	if j.resume == nil && j.err == nil {
+		j.resume, j.err = j.device.Pause(false)
+	}
 }
 
 func appendWords(words []uint64, args ...any) []uint64 {

@@ -33,6 +33,7 @@ func (g *Graph) Apply(device Device, c *Change) (*Graph, error) {
 	if !j.stopped() && next.wantsCollection() {
 		j.collect(next)
 	}
+	j.pause() // or a resident kernel's cache might still have what lay in the pool's arrays before
 	return j.finish(next)
 }
 

@@ -1,0 +1,155 @@
+package runtime_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/gfqlc/gfqlc/internal/test/testdevice"
+	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+)
+
+func withFormat(format string, a runtime.Array) runtime.Array {
+	a.Format = format
+	return a
+}
+
+func stringArray(texts ...string) runtime.Array {
+	ends, bytes := []int32{0}, []byte{}
+	for _, text := range texts {
+		bytes = append(bytes, text...)
+		ends = append(ends, int32(len(bytes)))
+	}
+	return runtime.Array{Format: "u", Len: len(texts), Offsets: runtime.ArrayOf(ends).Values, Values: runtime.Buffer{Host: bytes}}
+}
+
+func each[T any](rows int, at func(row int) T) []T {
+	items := make([]T, rows)
+	for row := range items {
+		items[row] = at(row)
+	}
+	return items
+}
+
+func toDevice(t *testing.T, device *testdevice.Device, a runtime.Array) runtime.Array {
+	for _, b := range []*runtime.Buffer{&a.Valid, &a.Offsets, &a.Values} {
+		if b.Host == nil {
+			continue
+		}
+		addr, err := device.Driver.Alloc(len(b.Host))
+		if err == nil {
+			err = device.Driver.Upload(addr, b.Host)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		*b = runtime.Buffer{Device: addr}
+	}
+	return a
+}
+
+// Each column comes as two slices of an array with nulls, and must be what appending its values gives.
+func TestArraysAreTheirValues(t *testing.T) {
+	const rows, skipped, cut = 300, 3, 77
+	bits := each(rows/8+1, func(int) byte { return byte(rand.Uint32()) })
+	bit := func(row int) bool { return bits[row/8]>>(row%8)&1 != 0 }
+	text := func(row int) string { return fmt.Sprint("é", row%50) }
+	coded := runtime.ArrayOf(each(rows, func(row int) int8 { return int8(row % 50) }))
+	coded.Dictionary = new(stringArray(each(50, text)...))
+	signed := runtime.ArrayOf(each(rows, func(row int) int64 { return int64(row - 100) }))
+	narrow := runtime.ArrayOf(each(rows, func(row int) int32 { return int32(row - 100) }))
+	columns := []struct {
+		kind  abi.Kind
+		array runtime.Array
+		value func(row int) any
+	}{
+		{abi.Int64, signed, func(row int) any { return row - 100 }},
+		{abi.Int64, narrow, func(row int) any { return row - 100 }},
+		{abi.Int16, signed, func(row int) any { return row - 100 }},
+		{abi.Int16, runtime.ArrayOf(each(rows, func(row int) uint8 { return uint8(row) })), func(row int) any { return row % 256 }},
+		{abi.Double, signed, func(row int) any { return row - 100 }},
+		{abi.Double, runtime.ArrayOf(each(rows, func(row int) float32 { return float32(row) / 4 })), func(row int) any { return float64(row) / 4 }},
+		{abi.Float, runtime.ArrayOf(each(rows, func(row int) float64 { return float64(row) / 3 })), func(row int) any { return float64(row) / 3 }},
+		{abi.Date, withFormat("tdD", narrow), func(row int) any { return runtime.Date(row - 100) }},
+		{abi.Timestamp, withFormat("tsu:UTC", signed), func(row int) any { return time.UnixMicro(int64(row - 100)) }},
+		{abi.Timestamp, withFormat("tsm:", signed), func(row int) any { return time.UnixMilli(int64(row - 100)) }},
+		{abi.Bool, runtime.Array{Format: "b", Values: runtime.Buffer{Host: bits}}, func(row int) any { return bit(row) }},
+		{abi.String, stringArray(each(rows, text)...), func(row int) any { return text(row) }},
+		{abi.String, coded, func(row int) any { return text(row) }},
+		{abi.Any, coded, func(row int) any { return text(row) }},
+	}
+	schema := abi.Schema{Nodes: []abi.NodeTable{{Name: "T", Key: len(columns)}}}
+	for i, c := range columns {
+		schema.Nodes[0].Columns = append(schema.Nodes[0].Columns, abi.Field{Name: fmt.Sprint(i), Type: abi.Of(c.kind).OrNull()})
+	}
+	schema.Nodes[0].Columns = append(schema.Nodes[0].Columns, abi.Field{Name: "key", Type: stringType})
+	keys := each(rows-skipped, func(row int) string { return fmt.Sprint(row) })
+	host, appended := testdevice.Open(t, testdevice.Options{}), newBuilder(t, schema)
+	p := appended.Nodes("T")
+	for row := skipped; row < rows; row++ {
+		for i, c := range columns {
+			if row%3 == 0 || bit(row) {
+				fill(p.Column(fmt.Sprint(i)), c.value(row))
+			}
+		}
+		fill(p.Column("key"), keys[row-skipped])
+		p.EndRows(1)
+	}
+	want, valid := build(t, appended, host), append([]byte(nil), bits...)
+	for row := 0; row < rows; row += 3 {
+		valid[row/8] |= 1 << (row % 8)
+	}
+	for _, device := range []*testdevice.Device{host, testdevice.Open(t, testdevice.Options{AlwaysMerge: true})} {
+		for _, onDevice := range []bool{false, true} {
+			b := newBuilder(t, schema)
+			p := b.Nodes("T")
+			for i, c := range columns {
+				first := c.array
+				if first.Valid.Host = valid; onDevice {
+					first = toDevice(t, device, first)
+				}
+				second := first
+				first.Offset, first.Len, second.Offset, second.Len = skipped, cut-skipped, cut, rows-cut
+				p.Column(fmt.Sprint(i)).Fill(first, second)
+			}
+			p.Column("key").Fill(stringArray(keys...))
+			p.EndRows(rows - skipped)
+			sameGraphs(t, build(t, b, device), want)
+		}
+	}
+}
+
+func TestBadArrays(t *testing.T) {
+	device := testdevice.Open(t, testdevice.Options{})
+	two := runtime.ArrayOf([]int64{1, 300})
+	alter := func(a runtime.Array, change func(*runtime.Array)) runtime.Array {
+		change(&a)
+		return a
+	}
+	for want, c := range map[string]struct {
+		kind  abi.Kind
+		array runtime.Array
+	}{
+		"row 1: `c` of `T`: 300 does not fit in INT8":        {abi.Int8, two},
+		"row 1: `c` of `T`: 18446744073709551615 does not":   {abi.Int64, runtime.ArrayOf([]uint64{1, math.MaxUint64})},
+		"row 0: `c` of `T`: expected STRING, found INT64":    {abi.String, two},
+		"row 1: `c` of `T`: expected INT64, found null":      {abi.Int64, alter(two, func(a *runtime.Array) { a.Valid.Host = []byte{1} })},
+		"row 1: `c` of `T`: \"\\xff\" is not valid UTF-8":    {abi.String, stringArray("a", "\xff")},
+		"row 0: `c` of `T`: a TIMESTAMP":                     {abi.Timestamp, withFormat("tsn:", two)},
+		"row 1: `c` of `T`: the array has an index outside":  {abi.String, alter(two, func(a *runtime.Array) { a.Dictionary = new(stringArray("a", "b")) })},
+		"the array has a buffer of 16 bytes, and needs 24":   {abi.Int64, alter(two, func(a *runtime.Array) { a.Offset = 1 })},
+		"the array has offsets that do not ascend":           {abi.String, alter(stringArray("a", "b"), func(a *runtime.Array) { a.Offsets.Host[4] = 9 })},
+		"cannot have the format \"+l\"":                      {abi.Int64, withFormat("+l", two)},
+		"`c` of `T` has 1 cells, but EndRows completed 2 ro": {abi.Int64, runtime.ArrayOf([]int64{1})},
+	} {
+		b := newBuilder(t, abi.Schema{Nodes: []abi.NodeTable{{Name: "T", Key: abi.NoKey, Columns: abi.Columns{{Name: "c", Type: abi.Of(c.kind)}}}}})
+		p := b.Nodes("T")
+		p.Column("c").Fill(c.array)
+		p.EndRows(2)
+		_, err := b.Build(t.Context(), device.Device)
+		wantError(t, err, nil, want)
+	}
+}
