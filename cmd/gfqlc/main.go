@@ -35,6 +35,7 @@ type commands struct {
 	Explain    explainCommand    `cmd:"" help:"Print a stage of compilation."`
 	Run        runCommand        `cmd:"" help:"Compile a query, load its data and run it."`
 	Shell      shellCommand      `cmd:"" help:"Load data once, and take queries."`
+	Save       saveCommand       `cmd:"" help:"Load data, and write the graph to one file."`
 	Schema     schemaCommand     `cmd:"" help:"Print the schema that is inferred from data, with its COPY statements."`
 	Devices    devicesCommand    `cmd:"" help:"Say what can run queries here, and why."`
 	Completion completionCommand `cmd:"" help:"Print the script that makes a shell complete gfqlc's commands and flags."`

@@ -2,11 +2,11 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"os"
+	"encoding/json"
 
 	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
 type saveCommand struct {
@@ -31,13 +31,9 @@ func (c *saveCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer device.Close()
-	var skipped int
-	graph, err := in.load(ctx, device, runtime.CountSkipped(&skipped))
+	graph, err := in.loadAndTell(ctx, device)
 	if err != nil {
 		return err
-	}
-	if skipped > 0 {
-		fmt.Fprintf(os.Stderr, "gfqlc: relationships skipped for a null or unlisted endpoint: %d\n", skipped)
 	}
 	return graph.Save(ctx, c.Output)
 }
@@ -60,7 +56,11 @@ func (c *saveCommand) compile(ctx context.Context) (in *input, err error) {
 	if in.program, err = gfqlc.Compile(sources, gfqlc.Options{InferSchema: in.data.inferSchema(ctx)}); err != nil {
 		return nil, err
 	}
-	if !in.data.givesSchema() && in.program.DataDir() == "" {
+	var schema abi.Schema
+	if err := json.Unmarshal([]byte(in.program.Schema()), &schema); err != nil {
+		return nil, err
+	}
+	if !in.data.givesSchema() && len(schema.Copies) == 0 {
 		return nil, usagef("there is nothing to save: the sources have no COPY statement, and no flag names data")
 	}
 	return in, nil

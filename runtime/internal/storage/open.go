@@ -162,7 +162,7 @@ func (o *opener) readNodes(savedTable int) (int, error) {
 	if have, want := keyName(saved), keyName(table); have != want {
 		return 0, errUnfit("`%s` has %s, and was saved with %s", table.Name, want, have)
 	}
-	if err := checkCount(rows); err != nil {
+	if err := o.checkCount(rows); err != nil {
 		return 0, err
 	}
 	return t, o.addPart(NodeTable(t), &Part{Len: rows.Count}, table.Name, table.Columns, table.Key, saved.Columns, rows)
@@ -176,8 +176,12 @@ func keyName(t *abi.NodeTable) string {
 }
 
 // checkCount refuses a node table that claims more rows than it has items, before anything is allocated for them.
-func checkCount(rows graphfile.Rows) error {
-	for _, arrays := range append([]graphfile.Arrays{rows.Arrays}, rows.Columns...) {
+func (o *opener) checkCount(rows graphfile.Rows) error {
+	if len(rows.Columns) == 0 {
+		_, err := o.file.Whole(rows.Arrays, "filler", 1, rows.Count)
+		return err
+	}
+	for _, arrays := range rows.Columns {
 		for _, a := range arrays {
 			if a.Count >= rows.Count {
 				return nil
