@@ -49,8 +49,6 @@ func foreignSyntax(lex *lexer.PeekingLexer, expected string) string {
 		return "quantified relationships"
 	case is(next, "ANY", "ALL", "SHORTEST", "REPEATABLE", "DIFFERENT", "WALK", "TRAIL", "ACYCLIC") && is(last, "MATCH", "=") && expected != "an expression":
 		return "path selectors and match modes"
-	case is(next, "DEFAULT") && expected == "`)`":
-		return "default values of columns"
 	default:
 		return ""
 	}

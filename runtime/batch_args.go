@@ -57,6 +57,9 @@ var noBox = new(box)
 
 // directBox returns the box whose every value suits a type as it is.
 func directBox(t *abi.Type) *box {
+	if t.Details != (abi.Details{}) {
+		return noBox
+	}
 	switch t.Kind {
 	case abi.Bool:
 		return boolBox

@@ -59,14 +59,25 @@ func (c Cell) Text() string { return c.out.Text(c.as(abi.String)) }
 // Date returns a DATE.
 func (c Cell) Date() Date { return Date(c.as(abi.Date)) }
 
-// Timestamp returns a TIMESTAMP, in UTC.
-func (c Cell) Timestamp() time.Time { return time.UnixMicro(int64(c.as(abi.Timestamp))).UTC() }
+// Timestamp returns a TIMESTAMP or a DATETIME, in UTC.
+func (c Cell) Timestamp() time.Time {
+	if c.tag == abi.DateTime {
+		return time.Unix(c.part(KindDateTime, 0), c.part(KindDateTime, 1)).UTC()
+	}
+	return time.UnixMicro(int64(c.as(abi.Timestamp))).UTC()
+}
 
 // Interval returns an INTERVAL.
 func (c Cell) Interval() Interval {
-	addr := c.as(abi.Interval)
-	return Interval{Months: c.item(addr, 0).Int(), Days: c.item(addr, 1).Int(), Microseconds: c.item(addr, 2).Int()}
+	i := Interval{Months: c.part(KindInterval, 0), Days: c.part(KindInterval, 1), Microseconds: c.part(KindInterval, 2)}
+	if c.out.Len(c.word) > 3 {
+		i.Nanoseconds = c.part(KindInterval, 3)
+	}
+	return i
 }
+
+// part returns a word of an interval or of a composite value.
+func (c Cell) part(kind Kind, i int) int64 { return c.item(c.as(abi.Kind(kind)), i).Int() }
 
 // Len returns the length of a list.
 func (c Cell) Len() int { return c.out.Len(c.as(abi.List)) }
@@ -81,6 +92,15 @@ func (c Cell) Field(i int) Cell {
 		return c.item(c.word, abi.ElementColumns+i)
 	}
 	return c.item(c.as(abi.Map), 2*i+1)
+}
+
+// Entries yields the keys of a map in byte order, with their values.
+func (c Cell) Entries(yield func(key string, value Cell) bool) {
+	for i := range c.out.Len(c.as(abi.Map)) / 2 {
+		if !yield(c.item(c.word, 2*i).Text(), c.Field(i)) {
+			return
+		}
+	}
 }
 
 // Table returns the position of a node's table among the schema's node tables, or of a relationship's among its
@@ -168,6 +188,18 @@ func (c Cell) Value() Value {
 		return Value{word: c.word, box: timestampBox}
 	case abi.Interval:
 		return IntervalValue(c.Interval())
+	case abi.LocalTime:
+		return LocalTimeValue(c.LocalTime())
+	case abi.Time:
+		return TimeValue(c.Time())
+	case abi.LocalDateTime:
+		return LocalDateTimeValue(c.LocalDateTime())
+	case abi.DateTime:
+		return DateTimeValue(c.DateTime())
+	case abi.Decimal:
+		return fixedValue(c.fixed())
+	case abi.Blob:
+		return BlobValue(c.Blob())
 	case abi.List:
 		items := make([]Value, c.Len())
 		for i := range items {
@@ -176,8 +208,8 @@ func (c Cell) Value() Value {
 		return ListValue(items...)
 	case abi.Map:
 		entries := map[string]Value{}
-		for i := range c.out.Len(c.word) / 2 {
-			entries[c.item(c.word, 2*i).Text()] = c.Field(i).Value()
+		for key, value := range c.Entries {
+			entries[key] = value.Value()
 		}
 		return MapValue(entries)
 	case abi.Node:

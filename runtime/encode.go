@@ -13,8 +13,9 @@ import (
 )
 
 var (
-	anyType    = abi.Of(abi.Any).OrNull()
-	errTooDeep = failure.New(ErrLimit, "lists and maps nest more than %d deep", abi.MaxDepth)
+	anyType     = abi.Of(abi.Any).OrNull()
+	variantType = abi.Type{Kind: abi.Any, Nullable: true, Details: abi.Details{Variant: true}}
+	errTooDeep  = failure.New(ErrLimit, "lists and maps nest more than %d deep", abi.MaxDepth)
 )
 
 // encoder checks values against static types, and turns them into payloads and objects as package abi describes.
@@ -28,17 +29,20 @@ type encoder struct {
 
 // encode returns the payload and tag of v, which lies inside depth sequences.
 func (e *encoder) encode(v Value, t *abi.Type, depth int) (uint64, abi.Kind, error) {
-	tag := abi.Kind(v.Kind())
-	if tag == abi.Int64 && t.Kind.Wide() == abi.Double {
-		v, tag = FloatValue(float64(v.Int())), abi.Double
+	if v.Kind() != Kind(t.Kind) || v.Kind() >= KindDateTime || t.Unit != abi.Microsecond {
+		var err error
+		if v, err = fit(v, t); err != nil {
+			return 0, abi.Null, err
+		}
 	}
+	tag := abi.Kind(v.Kind())
 	switch {
 	case tag == abi.Null && t.Nullable:
 		return 0, tag, nil
 	case tag == abi.Null:
 		return 0, tag, failure.New(ErrType, "expected %v, found null", t)
 	case t.Kind != abi.Any && t.Kind.Wide() != tag:
-		return 0, tag, failure.New(ErrType, "expected %v, found %v", t.NotNull(), tag)
+		return 0, tag, errKind(v, t)
 	case tag > abi.String && depth >= abi.MaxDepth:
 		return 0, tag, errTooDeep
 	}
@@ -46,10 +50,27 @@ func (e *encoder) encode(v Value, t *abi.Type, depth int) (uint64, abi.Kind, err
 	return payload, tag, err
 }
 
+func errKind(v Value, t *abi.Type) error {
+	return failure.New(ErrType, "expected %v, found %v", t.NotNull(), v.Kind())
+}
+
+// inside returns the type of the items of a list, or of the values of a map without fields.
+func inside(t *abi.Type) *abi.Type {
+	switch {
+	case t.Elem != nil:
+		return t.Elem
+	case t.Variant:
+		return &variantType
+	default:
+		return &anyType
+	}
+}
+
 func (e *encoder) payload(v Value, t *abi.Type, depth int) (uint64, error) {
 	switch v.Kind() {
 	case KindInt:
-		if unused := 64 - 8*abi.CellBytes(t.Kind); v.Int()<<unused>>unused != v.Int() {
+		unused := 64 - 8*abi.CellBytes(t.Kind)
+		if t.Kind.IsUnsigned() && v.word<<unused>>unused != v.word || !t.Kind.IsUnsigned() && v.Int()<<unused>>unused != v.Int() {
 			return 0, failure.New(ErrOverflow, "%d does not fit in %v", v.Int(), t.Kind)
 		}
 	case KindFloat:
@@ -60,20 +81,18 @@ func (e *encoder) payload(v Value, t *abi.Type, depth int) (uint64, error) {
 			}
 			return math.Float64bits(narrow), nil
 		}
-	case KindTimestamp:
-		if v.box != timestampBox {
-			return 0, failure.New(ErrUnsupported, "a TIMESTAMP counts microseconds in 64 bits, and cannot hold %s", v.String())
-		}
 	case KindString:
-		return e.text(v.text)
-	case KindInterval:
-		i := v.Interval()
-		return e.list([]Value{IntValue(i.Months), IntValue(i.Days), IntValue(i.Microseconds)}, &anyType, depth)
-	case KindList:
-		if t.Elem == nil {
-			return e.list(v.List(), &anyType, depth)
+		if t.UUID {
+			return e.uuid(v.text)
 		}
-		return e.list(v.List(), t.Elem, depth)
+		return e.text(v.text)
+	case KindInterval, KindLocalTime, KindTime, KindLocalDateTime, KindDateTime, KindDecimal, KindBlob:
+		return e.composite(v, t)
+	case KindList:
+		if t.Length > 0 && len(v.List()) != t.Length {
+			return 0, failure.New(ErrType, "expected %v, found a list of %d", t.NotNull(), len(v.List()))
+		}
+		return e.list(v.List(), inside(t), depth)
 	case KindMap:
 		return e.entries(v.Map(), t, depth)
 	case KindNode, KindRelationship, KindPath:
@@ -81,6 +100,23 @@ func (e *encoder) payload(v Value, t *abi.Type, depth int) (uint64, error) {
 	default:
 	}
 	return v.word, nil
+}
+
+// canonicalUUID returns the one text of a UUID that a device knows.
+func canonicalUUID(text string) (string, error) {
+	id, ok := abi.ParseUUID(text)
+	if !ok {
+		return "", failure.New(ErrType, "%.60q is not a UUID such as 123e4567-e89b-12d3-a456-426614174000", text)
+	}
+	return abi.FormatUUID(id), nil
+}
+
+func (e *encoder) uuid(text string) (uint64, error) {
+	text, err := canonicalUUID(text)
+	if err != nil {
+		return 0, err
+	}
+	return e.text(text)
 }
 
 func (e *encoder) text(s string) (uint64, error) {
@@ -111,7 +147,7 @@ func (e *encoder) entries(entries map[string]Value, t *abi.Type, depth int) (uin
 	fields := t.Fields
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		if len(t.Fields) == 0 {
-			fields = append(fields, abi.Field{Name: key, Type: anyType})
+			fields = append(fields, abi.Field{Name: key, Type: *inside(t)})
 		} else if abi.Columns(fields).Index(key) < 0 {
 			return 0, failure.New(ErrType, "expected %v, found the key `%s`", t.NotNull(), key)
 		}

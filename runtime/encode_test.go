@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -78,7 +79,16 @@ func TestUnfitParametersAreRefused(t *testing.T) {
 		{intType.OrNull(), 1.0, runtime.ErrType, "expected INT64, found DOUBLE"},
 		{abi.Of(abi.Int16), 1 << 15, runtime.ErrOverflow, "32768 does not fit in INT16"},
 		{abi.Of(abi.Float), math.MaxFloat64, runtime.ErrOverflow, "FLOAT"},
-		{abi.Of(abi.Timestamp), instant(0, 1), runtime.ErrUnsupported, "12:00:00.000000001Z"},
+		{abi.Of(abi.Timestamp), time.Unix(1<<50, 0).UTC(), runtime.ErrOverflow, "does not fit in TIMESTAMP"},
+		{abi.Of(abi.Interval), time.Nanosecond, runtime.ErrUnsupported, "INTERVAL_NS"},
+		{abi.Of(abi.Any), runtime.LocalTime(1), runtime.ErrUnsupported, "VARIANT"},
+		{abi.Of(abi.LocalTime), runtime.LocalTime(-1), runtime.ErrOverflow, "out of range"},
+		{abi.Of(abi.Uint8), -1, runtime.ErrOverflow, "UINT8"},
+		{abi.Of(abi.Uint64), -1, runtime.ErrOverflow, "UINT64"},
+		{abi.Of(abi.Int64), uint64(1 << 63), runtime.ErrOverflow, "INT64"},
+		{abi.DecimalOf(4, 2), 0.125, runtime.ErrOverflow, "DECIMAL(4, 2)"},
+		{abi.DecimalOf(4, 2), 100, runtime.ErrOverflow, "DECIMAL(4, 2)"},
+		{abi.Type{Kind: abi.String, Details: abi.Details{UUID: true}}, "7", runtime.ErrType, "not a UUID"},
 		{anyType, []string{"\xff"}, runtime.ErrArgument, "UTF-8"},
 		{anyType, map[string]int{"\xff": 1}, runtime.ErrArgument, "UTF-8"},
 		{anyType, nested(abi.MaxDepth + 1), runtime.ErrLimit, "nest"},

@@ -6,22 +6,27 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/gfqlc/gfqlc/internal/temporal"
 )
 
 // What JSON has no form for is an object with one of these keys, its tag.
 const (
-	tagFloat     = "$float"
-	tagDate      = "$date"
-	tagTimestamp = "$timestamp"
-	tagInterval  = "$interval"
-	tagNode      = "$node"
-	tagRel       = "$rel"
-	tagPath      = "$path"
+	tagFloat = "$float"
+	tagNode  = "$node"
+	tagRel   = "$rel"
+	tagPath  = "$path"
 	// tagMap wraps a map that would pass for one of these.
 	tagMap = "$map"
 )
 
-var tags = []string{tagFloat, tagDate, tagTimestamp, tagInterval, tagNode, tagRel, tagPath, tagMap}
+// textTags are for the kinds whose JSON is their text.
+var textTags = map[Kind]string{
+	KindDate: "$date", KindTimestamp: "$timestamp", KindInterval: "$interval", KindLocalTime: "$localtime", KindTime: "$time",
+	KindLocalDateTime: "$localdatetime", KindDateTime: "$datetime", KindDecimal: "$decimal", KindBlob: "$blob",
+}
+
+var tags = slices.AppendSeq([]string{tagFloat, tagNode, tagRel, tagPath, tagMap}, maps.Values(textTags))
 
 // tagOf returns the tag of an object that has one, and else "".
 func tagOf[T any](object map[string]T) string {
@@ -36,11 +41,12 @@ func tagOf[T any](object map[string]T) string {
 
 // MarshalJSON writes what [Value.UnmarshalJSON] reads back as an equal value. A float has a point or an exponent, or
 // else is {"$float": "NaN"}, "Infinity" or "-Infinity". Temporal values are {"$date": "1984-10-11"},
-// {"$timestamp": "1984-10-11T12:00:00Z"} and {"$interval": "P1D"}.
+// {"$timestamp": "1984-10-11T12:00:00Z"} and {"$interval": "P1D"}. Likewise, "$localtime", "$time", "$localdatetime",
+// "$datetime", "$decimal" and "$blob" have the text of [Value.String].
 func (v Value) MarshalJSON() ([]byte, error) { return exactJSON.value(nil, v), nil }
 
-// PlainJSON returns the value as `gfqlc run --format json` prints it. Temporal values are bare ISO 8601 strings and
-// elements have no ID, so it does not read back as the same value.
+// PlainJSON returns the value as `gfqlc run --format json` prints it. Temporal values are bare ISO 8601 strings, a
+// DECIMAL is a number and elements have no ID, so it does not read back as the same value.
 func (v Value) PlainJSON() []byte { return plainJSON.value(nil, v) }
 
 // MarshalJSON writes {"$node": {"id": 0, "labels": [], "properties": {}}}. A node of a result also has "graph".
@@ -71,8 +77,8 @@ func (f jsonForm) value(b []byte, v Value) []byte {
 		return v.appendText(b)
 	case KindString:
 		return appendQuoted(b, v.text, '"')
-	case KindDate, KindTimestamp, KindInterval:
-		return f.temporal(b, v)
+	case KindDate, KindTimestamp, KindInterval, KindLocalTime, KindTime, KindLocalDateTime, KindDateTime, KindDecimal, KindBlob:
+		return f.text(b, v)
 	case KindList:
 		b = append(b, '[')
 		for i, item := range v.List() {
@@ -95,19 +101,25 @@ func (f jsonForm) value(b []byte, v Value) []byte {
 	}
 }
 
-func (f jsonForm) temporal(b []byte, v Value) []byte {
-	switch {
-	case f == plainJSON:
-		return append(v.appendText(append(b, '"')), '"')
-	case v.Kind() == KindDate:
-		b = v.appendText(append(openTag(b, tagDate), '"'))
-	case v.Kind() == KindInterval:
-		b = v.appendText(append(openTag(b, tagInterval), '"'))
-	default: // RFC 3339, but for a year that needs a sign
-		t := v.Timestamp()
-		b = t.AppendFormat(appendDate(append(openTag(b, tagTimestamp), '"'), t), "T15:04:05.999999999Z")
+func (f jsonForm) text(b []byte, v Value) []byte {
+	if f == exactJSON {
+		b = openTag(b, textTags[v.Kind()])
 	}
-	return append(b, `"}`...)
+	switch {
+	case f == plainJSON && v.Kind() == KindDecimal:
+		b = v.appendText(b)
+	case f == exactJSON && v.Kind() == KindTimestamp: // RFC 3339, but for a year that needs a sign
+		t := v.Timestamp()
+		b = t.AppendFormat(temporal.AppendDate(append(b, '"'), t), `T15:04:05.999999Z"`)
+	case v.Kind() == KindBlob:
+		b = appendQuoted(b, v.String(), '"')
+	default:
+		b = append(v.appendText(append(b, '"')), '"')
+	}
+	if f == exactJSON {
+		b = append(b, '}')
+	}
+	return b
 }
 
 // openElement starts a node or a relationship.

@@ -7,7 +7,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/gfqlc/gfqlc/runtime/internal/failure"
 )
@@ -130,35 +129,19 @@ func (r *jsonReader) tagged(tag string, body any) Value {
 	case tagPath:
 		return PathValue(r.path(body))
 	}
-	switch text := expect[string](r, body, tag); tag {
-	case tagDate:
-		var date Date
-		r.fail(date.UnmarshalText([]byte(text)))
-		return DateValue(date)
-	case tagInterval:
-		var interval Interval
-		r.fail(interval.UnmarshalText([]byte(text)))
-		return IntervalValue(interval)
-	case tagTimestamp:
-		return TimestampValue(r.timestamp(text))
-	default:
-		x, ok := namedFloats[text]
-		if !ok {
-			r.fail(failure.New(ErrArgument, "%.40q is not NaN, Infinity or -Infinity", text))
+	text := expect[string](r, body, tag)
+	for kind := range textTags {
+		if textTags[kind] == tag {
+			v, err := ParseValue(kind, text)
+			r.fail(err)
+			return v
 		}
-		return FloatValue(x)
 	}
-}
-
-// timestamp reads the date apart, since package time takes only years of four digits.
-func (r *jsonReader) timestamp(text string) time.Time {
-	var date Date
-	day, clock, _ := strings.Cut(text, "T")
-	t, err := time.Parse(time.RFC3339Nano, "1970-01-01T"+clock)
-	if err != nil || date.UnmarshalText([]byte(day)) != nil {
-		r.fail(failure.New(ErrArgument, "%.40q is not a timestamp such as 1984-10-11T12:00:00Z", text))
+	x, ok := namedFloats[text]
+	if !ok {
+		r.fail(failure.New(ErrArgument, "%.40q is not NaN, Infinity or -Infinity", text))
 	}
-	return time.Unix(date.Time().Unix()+t.Unix(), int64(t.Nanosecond()))
+	return FloatValue(x)
 }
 
 // identity gives an element without an "id", such as one that the command has printed, an ID that no graph has.

@@ -89,13 +89,13 @@ func TestRowsSurviveJSON(t *testing.T) {
 func TestMalformedJSONIsRefused(t *testing.T) {
 	const node = `{"$node":{"labels":[],"properties":{}}}`
 	for text, class := range map[string]error{
-		`9223372036854775808`:         runtime.ErrOverflow,
-		`[1e999]`:                     runtime.ErrOverflow,
-		`{"$float":"big"}`:            runtime.ErrArgument,
-		`{"$date":7}`:                 runtime.ErrType,
-		`{"$timestamp":"1984-10-11"}`: runtime.ErrArgument,
-		`{"$node":{"labels":[1],"properties":{}}}`: runtime.ErrType,
-		`{"$path":[]}`: runtime.ErrType,
+		`9223372036854775808`:                          runtime.ErrOverflow,
+		`[1e999]`:                                      runtime.ErrOverflow,
+		`{"$float":"big"}`:                             runtime.ErrArgument,
+		`{"$date":7}`:                                  runtime.ErrType,
+		`{"$timestamp":"1984-10-11T25"}`:               runtime.ErrArgument,
+		`{"$node":{"labels":[1],"properties":{}}}`:     runtime.ErrType,
+		`{"$path":[]}`:                                 runtime.ErrType,
 		`{"$path":[` + node + `,7,` + node + `]}`:      runtime.ErrType,
 		`{"$rel":{"id":"","type":"","properties":{}}}`: runtime.ErrType,
 	} {

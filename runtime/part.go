@@ -68,12 +68,13 @@ func (p *Part) Grow(rows int) {
 	}
 }
 
-// EndRows completes that many more rows. A column that has no cell for one of them gets a null.
+// EndRows completes that many more rows. A column that has no cell for one of them gets its default or its SERIAL
+// number, or else a null.
 func (p *Part) EndRows(rows int) {
 	p.stored.Len += rows
 	for _, c := range p.columns {
 		for p.filled[c] == nil && len(c.stored.Cells.Words) < p.stored.Len {
-			c.Append(Value{})
+			c.appendFallback()
 		}
 	}
 }

@@ -18,8 +18,9 @@ type Column struct {
 	// verbatim is the box of the values whose word is their cell with no check, or nil.
 	verbatim *box
 	// queue holds strings until there are enough to look up together.
-	queue   layout.Queue
-	encoder encoder
+	queue    layout.Queue
+	encoder  encoder
+	fallback fallback
 	// err is the first bad cell's mistake, and errRow its row.
 	err    error
 	errRow int
@@ -29,13 +30,19 @@ func newColumn(p *Part, field abi.Field) *Column {
 	c := &Column{part: p, name: field.Name}
 	c.stored = storage.Column{Type: field.Type, Strings: new(layout.Strings), Blame: c.blame}
 	c.encoder = encoder{objects: &c.stored.Objects, strings: c.stored.Strings}
+	var err error
+	if c.fallback, err = newFallback(field); p.err == nil {
+		p.err = err
+	}
 	switch field.Type.Kind {
 	case abi.Bool:
 		c.verbatim = boolBox
 	case abi.Int64:
 		c.verbatim = intBox
 	case abi.Timestamp:
-		c.verbatim = timestampBox
+		if field.Type.Unit == abi.Microsecond {
+			c.verbatim = timestampBox
+		}
 	case abi.Double:
 		c.verbatim = floatBox
 	default:
@@ -58,14 +65,11 @@ func newKey(p *Part, field abi.Field, strings *layout.Strings) *Column {
 
 // newEndpoint makes a column that takes nulls and integers of any width: those merely dangle.
 func newEndpoint(p *Part, name string, nodes *abi.NodeTable, strings *layout.Strings) *Column {
-	kind := abi.Int64
-	if nodes.Key != abi.NoKey && nodes.Columns[nodes.Key].Type.Kind.Wide() != abi.Int64 {
-		kind = nodes.Columns[nodes.Key].Type.Kind
+	t := abi.Of(abi.Int64)
+	if nodes.Key != abi.NoKey && nodes.Columns[nodes.Key].Type.Kind.Wide() != abi.Int64 && nodes.Columns[nodes.Key].Type.Kind != abi.Null {
+		t = nodes.Columns[nodes.Key].Type
 	}
-	if kind == abi.Null {
-		kind = abi.Int64
-	}
-	c := newKey(p, abi.Field{Name: name, Type: abi.Of(kind)}, strings)
+	c := newKey(p, abi.Field{Name: name, Type: t}, strings)
 	c.stored.Type.Nullable = true
 	return c
 }
@@ -76,6 +80,9 @@ func (c *Column) Append(v Value) {
 	switch {
 	case v.box == c.verbatim && v.box != nil:
 	case v.box == dateBox && c.stored.Type.Kind == abi.Date && int64(int32(v.word)) == int64(v.word):
+	case v.box == stringBox && c.stored.Type.UUID:
+		c.appendUUID(v.text)
+		return
 	case v.box == stringBox && c.stored.Type.Kind == abi.String && len(v.text) <= math.MaxInt32 && utf8.ValidString(v.text):
 		c.queue.Append(&c.stored.Cells, c.stored.Strings, v.text)
 		return
@@ -83,6 +90,15 @@ func (c *Column) Append(v Value) {
 		v.word = c.convert(v)
 	}
 	c.stored.Cells.Words = append(c.stored.Cells.Words, v.word)
+}
+
+// appendUUID goes through the queue as any string does, since a key's set of strings is shared.
+func (c *Column) appendUUID(text string) {
+	text, err := canonicalUUID(text)
+	if err != nil && c.err == nil {
+		c.err, c.errRow = err, len(c.stored.Cells.Words)
+	}
+	c.queue.Append(&c.stored.Cells, c.stored.Strings, text)
 }
 
 func (c *Column) convert(v Value) uint64 {
@@ -104,6 +120,9 @@ func (c *Column) encode(v Value) (uint64, error) {
 	if c.stored.Type.Kind == abi.Any {
 		return c.encoder.list([]Value{v}, &c.stored.Type, -1) // the wrapper is no level of the value
 	}
+	if c.stored.Type.IsPacked() && !v.IsNull() {
+		return pack(v, &c.stored.Type)
+	}
 	word, tag, err := c.encoder.encode(v, &c.stored.Type, 0)
 	switch {
 	case err != nil:
@@ -119,11 +138,15 @@ func (c *Column) encode(v Value) (uint64, error) {
 }
 
 // formatKey returns the cell of a key or an endpoint as a literal, for a message.
-func formatKey(kind abi.Kind, word uint64, strings *layout.Strings) string {
-	if kind == abi.String {
+func formatKey(t abi.Type, word uint64, strings *layout.Strings) string {
+	switch {
+	case t.Kind == abi.String:
 		return StringValue(strings.Text(uint32(word))).String()
+	case t.IsPacked():
+		return unpack(word, &t).String()
+	default:
+		return Cell{word: word, tag: t.Kind.Wide()}.Value().String()
 	}
-	return Cell{word: word, tag: kind}.Value().String()
 }
 
 func (c *Column) blame(row int, err error) error {

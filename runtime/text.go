@@ -9,10 +9,12 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/gfqlc/gfqlc/internal/temporal"
 )
 
 // String returns the value as the openCypher TCK writes it, such as [1, 2.0, 'three', (:Label {key: null})].
-// Dates, timestamps and intervals are in ISO 8601, unquoted.
+// Temporal values are in ISO 8601, unquoted, and so is a BLOB, with escapes such as \xAB.
 func (v Value) String() string { return string(v.appendText(nil)) }
 
 // String returns the node as in (:Person {name: 'Ann'}).
@@ -35,9 +37,19 @@ func (v Value) appendText(b []byte) []byte {
 	case KindString:
 		return appendQuoted(b, v.text, '\'')
 	case KindDate:
-		return appendDate(b, v.Date().Time())
-	case KindTimestamp:
-		return appendTimestamp(b, v.Timestamp())
+		return temporal.AppendDate(b, v.Date().Time())
+	case KindTimestamp, KindDateTime:
+		return temporal.AppendZoned(b, v.DateTime())
+	case KindLocalTime:
+		return v.LocalTime().appendText(b)
+	case KindTime:
+		return append(b, v.Time().String()...)
+	case KindLocalDateTime:
+		return append(b, v.LocalDateTime().String()...)
+	case KindDecimal:
+		return append(b, v.decimalText()...)
+	case KindBlob:
+		return appendBlob(b, v.text)
 	case KindInterval:
 		return v.Interval().appendText(b)
 	case KindList:

@@ -13,21 +13,28 @@ import (
 // Kind says what a [Value] holds.
 type Kind uint8
 
-// The kinds. Integers of every width are KindInt, and floats of both widths KindFloat.
+// The kinds. Integers of every width are KindInt, but a UINT64 may be KindDecimal. Floats of both widths are KindFloat,
+// and a UUID is KindString.
 const (
-	KindNull         = Kind(abi.Null)
-	KindBool         = Kind(abi.Bool)
-	KindInt          = Kind(abi.Int64)
-	KindFloat        = Kind(abi.Double)
-	KindDate         = Kind(abi.Date)
-	KindTimestamp    = Kind(abi.Timestamp)
-	KindNode         = Kind(abi.Node)
-	KindRelationship = Kind(abi.Rel)
-	KindString       = Kind(abi.String)
-	KindInterval     = Kind(abi.Interval)
-	KindList         = Kind(abi.List)
-	KindMap          = Kind(abi.Map)
-	KindPath         = Kind(abi.Path)
+	KindNull          = Kind(abi.Null)
+	KindBool          = Kind(abi.Bool)
+	KindInt           = Kind(abi.Int64)
+	KindFloat         = Kind(abi.Double)
+	KindDate          = Kind(abi.Date)
+	KindTimestamp     = Kind(abi.Timestamp)
+	KindNode          = Kind(abi.Node)
+	KindRelationship  = Kind(abi.Rel)
+	KindString        = Kind(abi.String)
+	KindInterval      = Kind(abi.Interval)
+	KindList          = Kind(abi.List)
+	KindMap           = Kind(abi.Map)
+	KindPath          = Kind(abi.Path)
+	KindLocalTime     = Kind(abi.LocalTime)
+	KindTime          = Kind(abi.Time)
+	KindLocalDateTime = Kind(abi.LocalDateTime)
+	KindDateTime      = Kind(abi.DateTime)
+	KindDecimal       = Kind(abi.Decimal)
+	KindBlob          = Kind(abi.Blob)
 )
 
 // String returns the name of the type in the query language.
@@ -84,13 +91,13 @@ func StringValue(v string) Value { return Value{text: v, box: stringBox} }
 // DateValue returns a DATE.
 func DateValue(v Date) Value { return Value{word: uint64(v), box: dateBox} }
 
-// TimestampValue returns the TIMESTAMP of an instant. Nothing is rounded: parameters and columns refuse a time
-// that is finer than a microsecond, so pass the clock's through [time.Time.Truncate].
+// TimestampValue returns the TIMESTAMP of an instant, cut to microseconds. Parameters and columns of that type refuse
+// one that is over 292,000 years from 1970.
 func TimestampValue(v time.Time) Value {
-	if micros := v.UnixMicro(); time.UnixMicro(micros).Equal(v) {
+	if micros := v.UnixMicro(); time.UnixMicro(micros).Unix() == v.Unix() {
 		return Value{word: uint64(micros), box: timestampBox}
 	}
-	return boxed(KindTimestamp, v.UTC())
+	return boxed(KindDateTime, v.UTC())
 }
 
 // IntervalValue returns an INTERVAL.
@@ -146,13 +153,8 @@ func (v Value) Text() string { return v.as(KindString).text }
 // Date returns a DATE.
 func (v Value) Date() Date { return Date(v.as(KindDate).word) }
 
-// Timestamp returns a TIMESTAMP, in UTC.
-func (v Value) Timestamp() time.Time {
-	if inexact, ok := v.as(KindTimestamp).box.held.(time.Time); ok {
-		return inexact
-	}
-	return time.UnixMicro(int64(v.word)).UTC()
-}
+// Timestamp returns a TIMESTAMP or a DATETIME, in UTC.
+func (v Value) Timestamp() time.Time { return v.DateTime().UTC() }
 
 // Interval returns an INTERVAL.
 func (v Value) Interval() Interval { return unbox[Interval](v, KindInterval) }
@@ -186,10 +188,8 @@ func (v Value) Equal(w Value) bool {
 	switch v.Kind() {
 	case KindFloat:
 		return v.Float() == w.Float() || math.IsNaN(v.Float()) && math.IsNaN(w.Float())
-	case KindTimestamp:
-		return v.Timestamp().Equal(w.Timestamp())
-	case KindInterval:
-		return v.Interval() == w.Interval()
+	case KindInterval, KindTime, KindLocalDateTime, KindDateTime, KindDecimal:
+		return v.String() == w.String()
 	case KindList:
 		return slices.EqualFunc(v.List(), w.List(), Value.Equal)
 	case KindMap:

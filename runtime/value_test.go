@@ -40,7 +40,7 @@ func TestValuesPrint(t *testing.T) {
 		{runtime.DateOf(1969, 12, 31), `1969-12-31`, `"1969-12-31"`},
 		{runtime.DateOf(-1, 1, 2), `-0001-01-02`, `"-0001-01-02"`},
 		{runtime.DateOf(999999999, 1, 2), `+999999999-01-02`, `"+999999999-01-02"`},
-		{instant(0, 0).In(time.FixedZone("", 3600)), `1984-10-11T12:00Z`, `"1984-10-11T12:00Z"`},
+		{instant(0, 0).In(time.FixedZone("", 3600)), `1984-10-11T13:00+01:00`, `"1984-10-11T13:00+01:00"`},
 		{instant(1, 0), `1984-10-11T12:00:01Z`, `"1984-10-11T12:00:01Z"`},
 		{instant(1, 250e6), `1984-10-11T12:00:01.250Z`, `"1984-10-11T12:00:01.250Z"`},
 		{instant(0, 250e3), `1984-10-11T12:00:00.000250Z`, `"1984-10-11T12:00:00.000250Z"`},
@@ -82,8 +82,7 @@ func TestValueOfRefuses(t *testing.T) {
 	cycle := []any{nil}
 	cycle[0] = cycle
 	for class, v := range map[error]any{
-		runtime.ErrType: map[int]int{}, runtime.ErrOverflow: []uint64{1 << 63},
-		runtime.ErrUnsupported: map[string]any{"a": time.Nanosecond}, runtime.ErrLimit: cycle,
+		runtime.ErrType: map[int]int{}, runtime.ErrLimit: cycle,
 	} {
 		_, err := runtime.ValueOf(v)
 		wantError(t, err, class, "")
@@ -117,7 +116,7 @@ func TestMalformedTemporalText(t *testing.T) {
 	for _, text := range []string{"", "P", "PT", "P1DT", "P1S", "P1D1Y"} {
 		wantError(t, new(runtime.Interval).UnmarshalText([]byte(text)), runtime.ErrArgument, "not an interval")
 	}
-	for _, text := range []string{"PT0.0000001S", "P9223372036854775807Y"} {
+	for _, text := range []string{"PT0.0000000001S", "P9223372036854775807Y"} {
 		wantError(t, new(runtime.Interval).UnmarshalText([]byte(text)), runtime.ErrUnsupported, "exactly")
 	}
 	var padded runtime.Interval

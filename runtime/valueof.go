@@ -1,16 +1,19 @@
 package runtime
 
 import (
-	"math"
 	"reflect"
 	"time"
 
+	"github.com/shopspring/decimal"
+
+	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/internal/failure"
 )
 
-// ValueOf converts a Go value: nil, a boolean, number or string, a [time.Time], one of this package's value types,
-// or a pointer to, slice of or string-keyed map of those. A nil pointer is null, and a nil slice an empty list.
+// ValueOf converts a Go value: nil, a boolean, number or string, a [time.Time] or [time.Duration], a
+// [decimal.Decimal], a []byte, a UUID of [16]byte, one of this package's value types, or a pointer to, slice of or
+// string-keyed map of those. A nil pointer is null, and a nil slice an empty list.
 func ValueOf(v any) (Value, error) { return valueOf(v, 0) }
 
 func valueOf(v any, depth int) (Value, error) {
@@ -32,12 +35,23 @@ func valueOf(v any, depth int) (Value, error) {
 	case Date:
 		return DateValue(v), nil
 	case time.Time:
-		return TimestampValue(v), nil
-	case time.Duration:
-		if v%time.Microsecond != 0 {
-			return Value{}, failure.New(ErrUnsupported, "an INTERVAL holds whole microseconds, not %v", v)
+		if temporal.IsTimestamp(v) {
+			return TimestampValue(v), nil
 		}
-		return IntervalValue(Interval{Microseconds: v.Microseconds()}), nil
+		return DateTimeValue(v), nil
+	case time.Duration:
+		words, _ := Interval{Nanoseconds: int64(v)}.words() // it cannot overflow
+		return IntervalValue(Interval{Microseconds: words.Micros, Nanoseconds: words.Nanos}), nil
+	case LocalTime:
+		return LocalTimeValue(v), nil
+	case Time:
+		return TimeValue(v), nil
+	case LocalDateTime:
+		return LocalDateTimeValue(v), nil
+	case decimal.Decimal:
+		return DecimalValue(v), nil
+	case []byte:
+		return BlobValue(v), nil
 	case Interval:
 		return IntervalValue(v), nil
 	case Node:
@@ -53,6 +67,8 @@ func valueOf(v any, depth int) (Value, error) {
 	}
 }
 
+var uuidType = reflect.TypeFor[[16]byte]()
+
 func reflectedValue(r reflect.Value, depth int) (_ Value, err error) {
 	switch {
 	case r.Kind() == reflect.Bool:
@@ -60,14 +76,13 @@ func reflectedValue(r reflect.Value, depth int) (_ Value, err error) {
 	case r.CanInt():
 		return IntValue(r.Int()), nil
 	case r.CanUint():
-		if r.Uint() > math.MaxInt64 {
-			return Value{}, failure.New(ErrOverflow, "%d does not fit in INT64", r.Uint())
-		}
-		return IntValue(int64(r.Uint())), nil
+		return UintValue(r.Uint()), nil
 	case r.CanFloat():
 		return FloatValue(r.Float()), nil
 	case r.Kind() == reflect.String:
 		return StringValue(r.String()), nil
+	case r.Kind() == reflect.Array && r.CanConvert(uuidType):
+		return UUIDValue(r.Convert(uuidType).Interface().([16]byte)), nil
 	case r.Kind() == reflect.Slice || r.Kind() == reflect.Array:
 		items := make([]Value, r.Len())
 		for i := range items {

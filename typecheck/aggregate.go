@@ -2,7 +2,6 @@ package typecheck
 
 import (
 	"github.com/gfqlc/gfqlc/dsl/ast"
-	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/builtin"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -67,14 +66,19 @@ func (c *checker) aggregate(call *ast.Call, fn typed.AggregateFunc) *typed.Expr 
 	return typed.Use(at, a.Var)
 }
 
-// aggregated checks what an aggregate runs over. Of the numeric ones, only sum and percentileDisc are left with ANY.
+// aggregated checks what an aggregate runs over. Those that compute with floats alone get no ANY and no DECIMAL.
 func (c *checker) aggregated(fn typed.AggregateFunc, arg *typed.Expr) *typed.Expr {
 	switch kind := arg.Type.Kind; {
 	case fn == typed.Count || fn == typed.Min || fn == typed.Max || fn == typed.Collect:
 		return arg
-	case kind == abi.Interval && (fn == typed.Sum || fn == typed.Avg):
-		return c.fail(diag.Unsupported(arg.Span, "`"+string(fn)+"` of intervals"))
-	case kind == abi.Any && (fn == typed.Sum || fn == typed.PercentileDisc):
+	case kind == abi.Interval && fn == typed.Avg:
+		c.repertoire.AddNanos()
+		return arg
+	case kind == abi.Interval && fn == typed.Sum:
+		return arg
+	case kind == abi.Any && fn == typed.Avg && (c.repertoire.Names(abi.Decimal) || c.repertoire.Nanos):
+		return arg
+	case kind == abi.Decimal && fn == typed.Avg, (kind == abi.Any || kind == abi.Decimal) && (fn == typed.Sum || fn == typed.PercentileDisc):
 		return arg
 	default:
 		return c.number(arg)
@@ -113,6 +117,9 @@ func aggregateType(a *typed.Aggregate, keyed bool) abi.Type {
 	case typed.StDev, typed.StDevP:
 		return abi.Of(abi.Double)
 	case typed.Avg, typed.PercentileCont:
+		if t.Kind == abi.Interval || t.Kind == abi.Decimal || t.Kind == abi.Any {
+			return t
+		}
 		return abi.Type{Kind: abi.Double, Nullable: t.Nullable}
 	default:
 		return t

@@ -97,6 +97,11 @@ func (c *checker) apply(at source.Span, fn *builtin.Function, args ...*typed.Exp
 		return e
 	}
 	e.Overloads = c.resolved(candidates, args)
+	for _, o := range candidates {
+		if o.Opens {
+			c.admitColumns(o.args[0])
+		}
+	}
 	e.Type = e.Overloads[0].Result
 	for _, o := range e.Overloads[1:] {
 		e.Type = typed.Unite(e.Type, o.Result)
@@ -116,7 +121,7 @@ func (c *checker) candidates(fn *builtin.Function, args []*typed.Expr) []candida
 	var found []candidate
 overloads:
 	for _, o := range fn.Overloads {
-		if len(o.Params) != len(args) {
+		if len(o.Params) != len(args) || !o.Suits(c.repertoire) {
 			continue
 		}
 		types, sure := make([]abi.Type, len(args)), true
@@ -124,7 +129,7 @@ overloads:
 			switch kind, want := arg.Type.Kind, o.Params[i]; {
 			case kind == want, want == abi.Any && kind != typed.Invalid:
 				types[i] = arg.Type.NotNull()
-			case kind == abi.Int64 && want == abi.Double:
+			case (kind == abi.Int64 || kind == abi.Decimal) && want == abi.Double:
 				types[i] = abi.Of(want)
 			case kind == abi.Any, kind == abi.Null, kind == typed.Invalid:
 				types[i], sure = typed.Widest(c.schema, want), false
@@ -143,6 +148,7 @@ func (c *checker) resolved(candidates []candidate, args []*typed.Expr) []typed.O
 	overloads := make([]typed.Overload, len(candidates))
 	for i, o := range candidates {
 		overloads[i] = o.For(args, o.Result(c.schema, o.args))
+		c.repertoire.Add(overloads[i].Result.Kind)
 	}
 	return overloads
 }

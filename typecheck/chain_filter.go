@@ -116,8 +116,8 @@ func (t *ChainChecker) KeyList(s Elements, test chain.Test, tables []int) *typed
 		return nil // each compares by its own rule, and may match many keys
 	}
 	keys, sample := t.literal(in.Options), t.Cell(s, &typed.Var{Type: abi.Type{Kind: abi.Node, Tables: tables}}, test.Column)
-	if kind := sample.Type.Kind; keys.Type.Kind != abi.List || kind == abi.Null || kind == abi.Date || kind == abi.Timestamp {
+	if kind := sample.Type.Kind; keys.Type.Kind != abi.List || kind == abi.Null || kind.IsTemporal() || kind.IsComposite() {
 		return nil
 	}
-	return keys
+	return t.comparands(keys, sample.Type, false)
 }

@@ -3,10 +3,12 @@ package typecheck
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/gfqlc/gfqlc/dsl/chain"
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/builtin"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -62,8 +64,8 @@ func (t *ChainChecker) literal(v *chain.Value) *typed.Expr {
 	case chain.Date:
 		return t.call(at, "date", t.internal(at, builtin.EpochTimestamp, typed.Integer(at, int64(data))))
 	case chain.TimeOfDay:
-		return t.fail(diag.Unsupported(at, "a time of day as a value").
-			WithHelp("there is no such type; test a `TIMESTAMP` column against it directly, as with `gt(time(9, 30))` or `is_in([time(9), time(17)])`"))
+		text := temporal.AppendClock(nil, time.UnixMicro(int64(data)).UTC())
+		return t.literalOf(at, "localtime", abi.LocalTime, typed.Constant(at, string(text)))
 	case []*chain.Value:
 		items := make([]*typed.Expr, len(data))
 		for i, item := range data {
@@ -106,6 +108,9 @@ func (t *ChainChecker) asDeclared(column chain.StepColumn, value *typed.Expr) *t
 func (t *ChainChecker) compareCell(at source.Span, op typed.Op, cell typed.Term, v *chain.Value) *typed.Expr {
 	x := cell()
 	if clock, ok := v.Data.(chain.TimeOfDay); ok {
+		if x.Type.Kind.IsComposite() {
+			return t.compare(op, at, t.call(at, "localtime", x), t.literal(v))
+		}
 		return t.compare(op, at, t.timeOfDay(t.convert("datetime", x)), typed.Integer(v.Span, int64(clock)))
 	}
 	y := t.literal(v)
@@ -117,13 +122,15 @@ func (t *ChainChecker) compareCell(at source.Span, op typed.Op, cell typed.Term,
 	}
 	// A date compares with the day of a timestamp, and a timestamp with the start of a day.
 	switch {
-	case x.Type.Kind == abi.Timestamp && y.Type.Kind == abi.Date:
+	case hasDayAndTime(x.Type.Kind) && y.Type.Kind == abi.Date:
 		x = t.convert("date", x)
-	case x.Type.Kind == abi.Date && y.Type.Kind == abi.Timestamp:
+	case x.Type.Kind == abi.Date && isInstant(y.Type.Kind), x.Type.Kind == abi.LocalDateTime && isInstant(y.Type.Kind):
 		x = t.convert("datetime", x)
 	}
 	return t.compare(op, at, x, y)
 }
+
+func hasDayAndTime(kind abi.Kind) bool { return isInstant(kind) || kind == abi.LocalDateTime }
 
 func (t *ChainChecker) timeOfDay(timestamp *typed.Expr) *typed.Expr {
 	return t.once(timestamp, func(value typed.Term) *typed.Expr {
@@ -151,10 +158,10 @@ func (t *ChainChecker) among(at source.Span, cell typed.Term, options *chain.Val
 			}
 		}
 	}
-	if x.Type.Kind == abi.Timestamp && list.Type.Elem.Kind == abi.Date {
+	if hasDayAndTime(x.Type.Kind) && list.Type.Elem.Kind == abi.Date {
 		x = t.convert("date", x)
 	}
-	if kind := x.Type.Kind; written && len(items) <= fewOptions || kind != list.Type.Elem.Kind || kind != abi.Int64 && kind != abi.String {
+	if kind := x.Type.Kind; written && len(items) <= fewOptions || kind != list.Type.Elem.Kind || kind != abi.Int64 && kind != abi.String || x.Type.UUID {
 		return t.in(at, x, list)
 	}
 	if t.optionSets[options] == nil {
@@ -190,7 +197,7 @@ func (t *ChainChecker) calendar(at source.Span, date *typed.Expr, test chain.Cal
 		last := t.internal(at, builtin.CalendarDate, t.field("year", date), typed.Integer(at, 12), typed.Integer(at, 31))
 		return t.compare(typed.OpEqual, at, t.field("ordinalDay", last), typed.Integer(at, 366))
 	case chain.MonthEnd, chain.QuarterEnd, chain.YearEnd: // a period ends on the day before one starts
-		date = t.operate(at, "+", date, t.internal(at, builtin.IntervalOf, typed.Integer(at, 0), typed.Integer(at, 1), typed.Integer(at, 0)))
+		date = t.operate(at, "+", date, t.internal(at, builtin.IntervalOf, typed.Integer(at, 0), typed.Integer(at, 1), typed.Integer(at, 0), typed.Integer(at, 0)))
 	default:
 	}
 	day := map[chain.Calendar]string{

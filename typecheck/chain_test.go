@@ -20,8 +20,6 @@ CHAIN n({age: [1, 2.5, /* G0304 cannot be compared */ 'old']});
 CHAIN n({born: /* G0304 makes a date */ gt('2020-01-01')});
 CHAIN n({/* G0301 expected a string */ age: contains('1')});
 CHAIN n({/* G0301 a date or a timestamp */ id: is_in([time(9)])});
-CHAIN n({seen: eq([/* G0901 a time of day as a value; there is no such type; test a ` + "`TIMESTAMP`" + ` column */ time(9)])});
-CHAIN select([('t', /* G0901 a time of day as a value */ time(9))]);
 CHAIN compute_cugraph('bfs', params={start: /* G0901 several starts */ [1, 2]});
 CHAIN select([('t', /* G0501 one expression */ "1; CREATE FUNCTION f() RETURNS INT64 FROM 'f.ptx'")]);
 CHAIN n({/* G0301 a date or a timestamp */ name: is_leap_year()});

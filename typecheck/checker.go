@@ -13,10 +13,12 @@ import (
 
 // checker makes one pass over a query.
 type checker struct {
-	file       *source.File
-	schema     *abi.Schema
-	lenient    bool
-	params     *params
+	file    *source.File
+	schema  *abi.Schema
+	lenient bool
+	params  *params
+	// repertoire outlasts a pass, like params.
+	repertoire *typed.Repertoire
 	functions  []*typed.Function
 	buildChain ChainBuilder
 

@@ -38,6 +38,8 @@ func (c *checker) compare(op typed.Op, at source.Span, x, y *typed.Expr) *typed.
 	if !anyInvalid(x, y) && !c.lenient && !areRelated(x.Type, y.Type, ordering) {
 		return c.fail(errIncomparable(at, x.Type, y.Type, areRelated(x.Type, y.Type, false)))
 	}
+	byInstant := c.isStoredInstant(x) || c.isStoredInstant(y)
+	x, y = c.comparand(x, y.Type, byInstant), c.comparand(y, x.Type, byInstant)
 	return typed.Operation(op, at, typed.Truth(!isTotal(x.Type, y.Type, ordering)), x, y)
 }
 
@@ -55,6 +57,8 @@ func (c *checker) in(at source.Span, x, list *typed.Expr) *typed.Expr {
 	if !isInvalid(x) && !c.lenient && !areRelated(x.Type, item, false) {
 		return c.fail(errIncomparable(at, x.Type, item, false))
 	}
+	byInstant := c.isStoredInstant(x)
+	x, list = c.comparand(x, item, byInstant), c.comparands(list, x.Type, byInstant)
 	return typed.Operation(typed.OpIn, at, typed.Truth(list.Type.Nullable || !isTotal(x.Type, item, false)), x, list)
 }
 
@@ -66,12 +70,13 @@ func areRelated(a, b abi.Type, ordering bool) bool {
 	case a.Kind == abi.List && b.Kind == abi.List:
 		return areRelated(*a.Elem, *b.Elem, ordering)
 	default:
-		return a.Kind.IsNumber() && b.Kind.IsNumber() || a.Kind == b.Kind && (!ordering || isOrdered(a.Kind))
+		return isNumeric(a.Kind) && isNumeric(b.Kind) || isInstant(a.Kind) && isInstant(b.Kind) ||
+			a.Kind == b.Kind && (!ordering || isOrdered(a.Kind))
 	}
 }
 
 func isOrdered(kind abi.Kind) bool {
-	return kind.IsNumber() || kind == abi.Bool || kind == abi.String || kind == abi.Date || kind == abi.Timestamp
+	return kind.IsNumber() || kind == abi.Bool || kind == abi.String || kind.IsTemporal() || kind.IsComposite()
 }
 
 // isTotal reports whether a comparison of values of two types is never null.

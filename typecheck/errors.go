@@ -58,6 +58,9 @@ func errTypeArguments(at source.Span, name string) *diag.Diagnostic {
 	if name == "STRUCT" {
 		return diag.New(diag.UnknownType, at, "`STRUCT` needs its fields").WithHelp("write them as in `STRUCT(x DOUBLE, y DOUBLE)`")
 	}
+	if form := typeForms[name]; form != "" {
+		return diag.New(diag.UnknownType, at, "`%s` does not take these arguments", name).WithHelp("write it as in %s", form)
+	}
 	return diag.New(diag.UnknownType, at, "`%s` takes no arguments", name)
 }
 
@@ -242,7 +245,7 @@ func errIncomparable(at source.Span, a, b abi.Type, canBeEqual bool) *diag.Diagn
 		return diag.New(diag.Incomparable, at, "values of type `%s` have no order", spell(a))
 	}
 	d := diag.New(diag.Incomparable, at, "`%s` cannot be compared with `%s`", spell(a), spell(b))
-	if kinds := []abi.Kind{a.Kind, b.Kind}; slices.Contains(kinds, abi.Timestamp) {
+	if kinds := []abi.Kind{a.Kind, b.Kind}; slices.ContainsFunc(kinds, isInstant) {
 		d = d.WithHelp("`datetime(..)` makes a timestamp of a string or a date")
 	} else if slices.Contains(kinds, abi.Date) {
 		d = d.WithHelp("`date(..)` makes a date of a string")

@@ -63,18 +63,20 @@ func declareFunction(file *source.File, syntax *ast.Function) (f *typed.Function
 	}
 	resolve := func(part *ast.FunctionType) abi.Type {
 		t, problem := resolveType(file, part.Type)
-		scalar := t.Kind == abi.Bool || t.Kind.IsNumber()
+		scalar := t.Kind == abi.Bool || t.Kind.IsNumber() && !t.Kind.IsUnsigned()
 		switch at := part.Span(file); {
 		case problem != nil:
 		case part.Column != f.Column:
 			problem = errFunction(at, "the parameters and the result are all columns, or none is")
 		case scalar:
 			return t
+		case t.Kind.IsUnsigned():
+			problem = errFunction(at, "the integers of a function are signed")
 		case f.Column:
 			problem = errFunction(at, "a column holds numbers or `BOOL`")
 		case part == syntax.Result:
 			problem = errFunction(at, "a function returns a number or `BOOL`")
-		case t.Kind == abi.String, t.Kind == abi.List && t.Elem.Kind.IsNumber():
+		case t.Kind == abi.String, t.Kind == abi.List && t.Elem.Kind.IsNumber() && !t.Elem.Kind.IsUnsigned():
 			return t
 		default:
 			problem = errFunction(at, "a function takes numbers, lists of numbers, `STRING` and `BOOL`")

@@ -36,6 +36,7 @@ func isEmptyList(e *typed.Expr) bool { return e.Op == typed.OpList && len(e.Args
 // unite returns the type of a value that is one of the operands. Operands whose type is not known yet are expected
 // to be like the others.
 func (c *checker) unite(operands ...*typed.Expr) abi.Type {
+	c.widenAlternatives(operands)
 	t, found := abi.Of(abi.Null), false
 	add := func(other abi.Type) {
 		if found {
@@ -82,7 +83,7 @@ func (c *checker) need(e *typed.Expr, kind abi.Kind) *typed.Expr {
 	}
 }
 
-// number makes sure that e is an integer, a float or null. A number inside ANY becomes a float.
+// number makes sure that e is an integer, a float or null. A DECIMAL, and a number inside ANY, become floats.
 func (c *checker) number(e *typed.Expr) *typed.Expr {
 	switch e.Type.Kind {
 	case abi.Int64, abi.Double, abi.Null:
@@ -90,7 +91,7 @@ func (c *checker) number(e *typed.Expr) *typed.Expr {
 	case typed.Invalid:
 		c.inferKind(e, abi.Int64, guessed)
 		return e
-	case abi.Any:
+	case abi.Any, abi.Decimal:
 		return c.internal(e.Span, builtin.AsFloat, e)
 	default:
 		return c.fail(errWrongType(e, "a number"))

@@ -67,6 +67,12 @@ func (c *checker) applyInTurn(links []*ast.Binary) *typed.Expr {
 }
 
 func (c *checker) binary(at source.Span, operator string, x, y *typed.Expr) *typed.Expr {
+	if operator != "IN" && operator != "^" {
+		x, y = c.beside(x, y), c.beside(y, x)
+	}
+	if (operator == "*" || operator == "/") && (isScaled(x, y, operator) || isScaled(y, x, operator)) {
+		c.repertoire.AddNanos()
+	}
 	switch operator {
 	case "IN":
 		return c.in(at, x, y)
@@ -77,11 +83,16 @@ func (c *checker) binary(at source.Span, operator string, x, y *typed.Expr) *typ
 	}
 }
 
+// isScaled reports whether an operator may give an interval a fraction of a microsecond.
+func isScaled(interval, by *typed.Expr, operator string) bool {
+	return interval.Type.Kind == abi.Interval && !isInvalid(by) && (operator == "/" || by.Type.Kind != abi.Int64)
+}
+
 // addend fits an operand of + to the other: a number beside a string is spelled out, and an empty list takes the
 // type of what is added to it.
 func (c *checker) addend(e, other *typed.Expr) *typed.Expr {
 	switch {
-	case e.Type.Kind.IsNumber() && other.Type.Kind == abi.String:
+	case isNumeric(e.Type.Kind) && other.Type.Kind == abi.String:
 		return c.call(e.Span, "toString", e)
 	case !isEmptyList(e) || isInvalid(other) || other.Type.Kind == abi.Any:
 	case other.Type.Kind == abi.List:

@@ -158,6 +158,7 @@ func (ps *params) fields() []abi.Field {
 
 func (c *checker) param(at source.Span, name string) *typed.Expr {
 	p := c.params.named(at, name)
+	c.repertoire.Admit(p.typ())
 	return &typed.Expr{Op: typed.OpParam, Span: at, Type: typed.Wide(p.typ()), Int: int64(p.index), Text: p.name}
 }
 
@@ -216,14 +217,20 @@ func (ps *params) learn(p *param, want abi.Type, how evidence) {
 	switch {
 	case p.settled != nil:
 	case how == certain && want.Kind != abi.Any:
-		// An integer column may well be compared with 2.5.
-		if p.given != nil && p.given.Kind == abi.Double && want.Kind == abi.Int64 {
+		if p.given != nil && isFiner(*p.given, want) {
 			want = *p.given
 		}
 		p.settled, ps.learned = &want, true
 	case p.guess == nil:
 		p.guess = &want
 	}
+}
+
+// isFiner reports whether a value that is given would lose by taking the type of what it is compared with. An integer
+// column may well be compared with 2.5.
+func isFiner(given, peer abi.Type) bool {
+	return peer.Kind == abi.Int64 && (given.Kind == abi.Double || given.Kind == abi.Decimal) ||
+		peer.Kind == abi.Interval && given.Kind == abi.Interval && given.Unit == abi.Nanosecond
 }
 
 // canPass reports whether a caller can supply a value of type t.

@@ -2,9 +2,7 @@ package typecheck
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/builtin"
@@ -43,10 +41,12 @@ func (c *checker) storedProperty(at source.Span, x *typed.Expr, key string, keyA
 	case abi.Null:
 		e.Type = x.Type
 	case abi.Any:
+		c.declaredProperty(typed.Widest(c.schema, abi.Node), key)
+		c.declaredProperty(typed.Widest(c.schema, abi.Rel), key)
 		if field := builtin.Lookup(builtin.Field, key); field != nil {
 			e.Overloads = c.resolved(c.candidates(field, e.Args), e.Args)
 		}
-	case abi.Date, abi.Timestamp, abi.Interval:
+	case abi.Date, abi.Timestamp, abi.Interval, abi.LocalTime, abi.Time, abi.LocalDateTime, abi.DateTime:
 		return c.temporalField(at, x, key, keyAt)
 	case abi.Node, abi.Rel, abi.Map:
 		t, found := c.declaredProperty(x.Type, key)
@@ -77,16 +77,22 @@ func (c *checker) layouts(t abi.Type) []abi.Columns {
 }
 
 // declaredProperty returns the type of a key of a node, a relationship or a map, with its numbers as narrow as they
-// were declared. It is the type of null if there is no such key.
+// were declared. It is the type of null if there is no such key. The columns join the repertoire.
 func (c *checker) declaredProperty(owner abi.Type, key string) (t abi.Type, found bool) {
-	if owner.Kind == abi.Map && len(owner.Fields) == 0 {
+	if owner.Kind == abi.Map && owner.Elem != nil {
+		return owner.Elem.OrNull(), true
+	} else if owner.Kind == abi.Map && len(owner.Fields) == 0 {
 		return typed.Anything, true
 	}
 	t, nullable := abi.Of(abi.Null), owner.Nullable
 	scanned := 0
 	for _, columns := range c.layouts(owner) {
 		scanned += 16 + len(columns)
-		switch i := columns.Index(key); {
+		i := columns.Index(key)
+		if i >= 0 && owner.Kind != abi.Map {
+			c.repertoire.Admit(columns[i].Type)
+		}
+		switch {
 		case i < 0:
 			nullable = true
 		case found:
@@ -135,15 +141,11 @@ func (c *checker) temporalField(at source.Span, x *typed.Expr, key string, keyAt
 		field := builtin.Lookup(builtin.Field, name)
 		return field != nil && len(c.candidates(field, []*typed.Expr{x})) > 0
 	}
-	switch {
-	case fits(key):
+	if fits(key) {
 		return c.apply(at, builtin.Lookup(builtin.Field, key), x)
-	case x.Type.Kind == abi.Timestamp && slices.Contains([]string{"timezone", "offset", "offsetminutes", "offsetseconds"}, strings.ToLower(key)):
-		return c.fail(diag.Unsupported(keyAt, "the fields of a time zone").WithHelp("every timestamp is in UTC"))
-	default:
-		fields := slices.DeleteFunc(builtin.Names(builtin.Field), func(name string) bool { return !fits(name) })
-		return c.fail(errUnknownProperty(keyAt, key, []string{x.Type.Kind.String()}, fields))
 	}
+	fields := slices.DeleteFunc(builtin.Names(builtin.Field), func(name string) bool { return !fits(name) })
+	return c.fail(errUnknownProperty(keyAt, key, []string{x.Type.Kind.String()}, fields))
 }
 
 // index checks x[index]. With a key that is written out it is a property, which has a more exact type.

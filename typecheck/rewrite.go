@@ -21,7 +21,7 @@ type rewrite struct {
 type rewriter func(c *checker, at source.Span, args []*typed.Expr) *typed.Expr
 
 var rewrites = sync.OnceValue(func() map[string]rewrite {
-	return map[string]rewrite{
+	return addTemporalRewrites(map[string]rewrite{
 		"coalesce": {1, math.MaxInt, (*checker).coalesce},
 		"nullIf":   {2, 2, (*checker).nullIf},
 		"exists":   {1, 1, func(_ *checker, at source.Span, args []*typed.Expr) *typed.Expr { return typed.NotNull(at, args[0]) }},
@@ -47,18 +47,8 @@ var rewrites = sync.OnceValue(func() map[string]rewrite {
 		"haversin": {1, 1, (*checker).haversin},
 		"isNaN":    {1, 1, (*checker).isNaN},
 
-		"date":                     {0, 1, instant("date")},
-		"datetime":                 {0, 1, instant("datetime")},
-		"date.truncate":            {1, 3, truncation("date")},
-		"datetime.truncate":        {1, 3, truncation("datetime")},
-		"datetime.fromEpoch":       {2, 2, (*checker).fromEpoch},
-		"datetime.fromEpochMillis": {1, 1, (*checker).fromEpochMillis},
-		"duration":                 {1, 1, (*checker).duration},
-		"duration.between":         {2, 2, difference("duration.between")},
-		"duration.inMonths":        {2, 2, difference("duration.inMonths")},
-		"duration.inDays":          {2, 2, difference("duration.inDays")},
-		"duration.inSeconds":       {2, 2, difference("duration.inSeconds")},
-	}
+		"toDecimal": {1, 1, (*checker).toDecimal},
+	})
 })
 
 func (c *checker) coalesce(at source.Span, args []*typed.Expr) *typed.Expr {

@@ -108,7 +108,7 @@ func (b *schemaBuilder) key(table *abi.NodeTable, name *ast.Name) {
 		b.report(errSecondKey(at, table))
 	default:
 		t := &table.Columns[index].Type
-		if !isOrdered(t.Kind) && t.Kind != abi.Null {
+		if t.HoldsObjects() {
 			b.report(errKeyType(at, t.NotNull()))
 		}
 		table.Key, *t = index, t.NotNull()
@@ -178,23 +178,12 @@ func (b *schemaBuilder) columns(syntax *ast.Table) abi.Columns {
 			b.report(errRedeclared(at, "column", name, first))
 			continue
 		}
-		t, problem := resolveType(b.file, column.Type)
-		if problem == nil && holdsMap(t) {
-			problem = diag.Unsupported(b.span(column.Type), "maps as properties")
-		}
+		field, problem := resolveColumn(b.file, column)
 		if problem != nil {
 			b.report(problem)
-			t = abi.Of(abi.Null) // it fits every use
+			field = abi.Field{Name: name, Type: abi.Of(abi.Null)} // it fits every use
 		}
-		t.Nullable = t.Nullable || !column.NotNull
-		columns, places[name] = append(columns, abi.Field{Name: name, Type: t}), at
+		columns, places[name] = append(columns, field), at
 	}
 	return columns
-}
-
-func holdsMap(t abi.Type) bool {
-	for t.Kind == abi.List {
-		t = *t.Elem
-	}
-	return t.Kind == abi.Map
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/builtin"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -21,14 +21,36 @@ type parts struct {
 	values map[string]*typed.Expr
 	// asked lists the keys that would have been used.
 	asked []string
+	// basic is set while a datetime can be a TIMESTAMP.
+	basic bool
 }
 
-func (c *checker) partsOf(at source.Span, function string, entries *typed.Expr) *parts {
+// withParts lets build take the entries of a map whose keys are known, and reports those that it leaves.
+func (c *checker) withParts(at source.Span, function string, entries *typed.Expr, build func(*parts) *typed.Expr) *typed.Expr {
 	p := &parts{checker: c, at: at, function: function, values: map[string]*typed.Expr{}}
-	for i, key := range entries.Names {
-		p.values[strings.ToLower(key)] = entries.Args[i]
+	finish := func() *typed.Expr {
+		zone := p.values["timezone"]
+		p.basic = function == "datetime" && isWholeMicros(p.values["nanosecond"]) && (zone == nil || c.isUTC(zone)) &&
+			c.isBasic(p.values["time"]) && c.isBasic(p.values["datetime"])
+		return p.finish(build(p))
 	}
-	return p
+	switch {
+	case entries.Op == typed.OpMap:
+		for i, key := range entries.Names {
+			p.values[strings.ToLower(key)] = entries.Args[i]
+		}
+		return finish()
+	case isInvalid(entries):
+		return entries
+	case len(entries.Type.Fields) == 0:
+		return c.fail(errHiddenParts(entries.Span, function))
+	}
+	return c.once(entries, func(value typed.Term) *typed.Expr {
+		for _, f := range entries.Type.Fields {
+			p.values[strings.ToLower(f.Name)] = c.property(entries.Span, value(), f.Name, entries.Span)
+		}
+		return finish()
+	})
 }
 
 func (p *parts) has(keys ...string) bool {
@@ -60,33 +82,52 @@ func (p *parts) finish(result *typed.Expr) *typed.Expr {
 
 func (p *parts) instant() *typed.Expr {
 	if p.function == "datetime" && p.has("epochSeconds", "epochMillis") {
-		p.zone()
-		if p.has("epochMillis") {
-			return p.fromEpochMillis(p.at, []*typed.Expr{p.take("epochMillis")})
-		}
-		return p.internal(p.at, builtin.EpochTimestamp, p.total(p.at, p.times(p.takeInt("epochSeconds"), second), p.fraction(nil)))
+		return p.inZone(p.epoch(), p.take("timezone"))
 	}
-	if time := p.take("time"); time != nil {
-		clear(p.values)
-		return p.fail(diag.Unsupported(time.Span, "times of day"))
+	hasDate, hasTime := p.function != "time" && p.function != "localtime", p.function != "date"
+	if !hasDate && !p.has("hour", "time") {
+		return p.fail(errMissingPart(p.at, p.function, "hour"))
 	}
 	build := func(day, time typed.Term) *typed.Expr {
-		switch {
-		case p.function == "date":
-			return p.date(day)
-		case time == nil:
-			return p.timestamp(p.date(day), nil, 0)
-		default:
-			return p.timestamp(p.date(day), time, len(timeUnits))
+		var date *typed.Expr
+		if hasDate {
+			date = p.date(day)
 		}
+		if time == nil {
+			return p.finishTime(date, nil, 0, false)
+		}
+		return p.finishTime(date, time, wholeTime, false)
 	}
-	if base := p.take("datetime"); base != nil {
-		return p.once(p.convert("datetime", base), func(value typed.Term) *typed.Expr { return build(value, value) })
+	// selecting passes on the value that an entry selects parts from, or nil.
+	selecting := func(key string, allowed bool, then func(typed.Term) *typed.Expr) *typed.Expr {
+		if !allowed || !p.has(key) {
+			return then(nil)
+		}
+		base := p.needTemporal(p.take(key))
+		if key == "date" || key == "datetime" && p.isBasic(base) {
+			base = p.convert(key, base)
+		}
+		return p.once(base, then)
 	}
-	if base := p.take("date"); base != nil {
-		return p.once(p.convert("date", base), func(value typed.Term) *typed.Expr { return build(value, nil) })
+	if hasDate && p.has("datetime") {
+		return selecting("datetime", true, func(both typed.Term) *typed.Expr { return build(both, both) })
 	}
-	return build(nil, nil)
+	return selecting("date", hasDate, func(day typed.Term) *typed.Expr {
+		return selecting("time", hasTime, func(time typed.Term) *typed.Expr { return build(day, time) })
+	})
+}
+
+// epoch builds an instant in UTC.
+func (p *parts) epoch() *typed.Expr {
+	switch {
+	case p.has("epochMillis"):
+		return p.fromEpochMillis(p.at, []*typed.Expr{p.take("epochMillis")})
+	case isWholeMicros(p.values["nanosecond"]):
+		p.basic = true
+		return p.internal(p.at, builtin.EpochTimestamp, p.total(p.at, p.times(p.takeInt("epochSeconds"), second), p.fraction(nil, 0)))
+	default:
+		return p.internal(p.at, builtin.EpochDateTime, p.takeInt("epochSeconds"), p.fraction(nil, 0))
+	}
 }
 
 // date builds a date. The parts that the map lacks are those of base or, if that is nil, the first that there are.
@@ -126,42 +167,70 @@ func (p *parts) date(base typed.Term) *typed.Expr {
 	}
 }
 
-// timestamp builds a timestamp on a date. Where the map lacks one of the first kept timeUnits, it is that of base.
-func (p *parts) timestamp(date *typed.Expr, base typed.Term, kept int) *typed.Expr {
-	p.zone()
-	args := []*typed.Expr{date}
+// wholeTime is the number of units that a time has: timeUnits, and nanoseconds.
+const wholeTime = 6
+
+// finishTime builds the function's value on a date, which is nil for a time of day. Where the map lacks one of the
+// first kept units of time, it is that of base, and so is the zone. A zone in the map shows the same instant, unless it
+// replaces that of base.
+func (p *parts) finishTime(date *typed.Expr, base typed.Term, kept int, replaces bool) *typed.Expr {
+	if p.function == "date" {
+		return date
+	}
+	var clock []*typed.Expr
 	for i, unit := range timeUnits[:3] {
 		switch e := p.takeInt(unit); {
 		case e != nil:
-			args = append(args, e)
+			clock = append(clock, e)
 		case i < kept:
-			args = append(args, p.field(unit, base()))
+			clock = append(clock, p.field(unit, base()))
 		default:
-			args = append(args, typed.Integer(p.at, 0))
+			clock = append(clock, typed.Integer(p.at, 0))
 		}
 	}
-	var fraction *typed.Expr
-	switch {
-	case kept == len(timeUnits) && !p.has("millisecond", "microsecond"):
-		fraction = p.total(p.at, p.field("microsecond", base()), p.wholeMicros(p.take("nanosecond")))
-	case kept == len(timeUnits)-1 && !p.has("millisecond"):
-		fraction = p.fraction(p.field("millisecond", base()))
-	default:
-		fraction = p.fraction(nil)
+	clock = append(clock, p.fraction(base, kept))
+	if p.basic {
+		p.take("timezone")
+		return p.internal(p.at, builtin.TimestampAt, append([]*typed.Expr{date}, clock...)...)
 	}
-	return p.internal(p.at, builtin.TimestampAt, append(args, fraction)...)
+	local := p.internal(p.at, builtin.TimeOfDay, clock...)
+	if date != nil {
+		local = p.internal(p.at, builtin.DateAndTime, date, local)
+	}
+	if strings.HasPrefix(p.function, "local") {
+		return local
+	}
+	from, to := zoneCode(p.at, temporal.NoZone), zoneCode(p.at, temporal.NoZone)
+	zone := p.take("timezone")
+	if zone != nil {
+		to = p.zone(zone)
+	}
+	if base != nil && (zone == nil || !replaces) {
+		from = p.internal(p.at, builtin.ZoneOf, base())
+	}
+	return p.internal(p.at, builtin.Zoned, local, from, to)
 }
 
-// fraction gives the microseconds of the second. Millis, if not nil, stands for the entry of that name.
-func (p *parts) fraction(millis *typed.Expr) *typed.Expr {
-	if millis == nil {
-		millis = p.takeInt("millisecond")
+// fraction gives that of the second, in microseconds if the value is basic and else in nanoseconds. The entries
+// replace that of base, except that they add to what a truncation has kept in coarser units.
+func (p *parts) fraction(base typed.Term, kept int) *typed.Expr {
+	units, scales := []string{"millisecond", "microsecond", "nanosecond"}, []int64{1e6, 1e3, 1}
+	if p.basic {
+		scales = []int64{1e3, 1, 1}
 	}
-	return p.total(p.at, p.times(millis, millisecond), p.takeInt("microsecond"), p.wholeMicros(p.take("nanosecond")))
-}
-
-func (p *parts) zone() {
-	if zone := p.take("timezone"); zone != nil && (zone.Op != typed.OpString || !utc.MatchString(zone.Text)) {
-		p.report(errZone(zone.Span))
+	var terms []*typed.Expr
+	if last := kept - 4; last >= 0 && !p.has(units[:last+1]...) {
+		if p.basic {
+			last = min(last, 1)
+		}
+		terms = append(terms, p.times(p.field(units[last], base()), scales[last]))
 	}
+	for i, unit := range units {
+		e := p.takeInt(unit)
+		if p.basic && unit == "nanosecond" {
+			e = p.wholeMicros(e)
+		}
+		terms = append(terms, p.times(e, scales[i]))
+	}
+	return p.total(p.at, terms...)
 }

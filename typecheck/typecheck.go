@@ -64,7 +64,7 @@ func Queries(files []*ast.File, schema *abi.Schema, options Options) ([]*typed.Q
 	return queries, diags.Sorted()
 }
 
-// checkQuery checks a query again for as long as that teaches it more about the parameters.
+// checkQuery checks a query again for as long as that teaches it more about the parameters, or about its repertoire.
 func checkQuery(file *source.File, syntax *ast.Query, schema *abi.Schema, options Options) (*typed.Query, diag.List) {
 	query := &typed.Query{Doc: syntax.Doc, Span: syntax.Span(file), Schema: schema}
 	params, diags := declareParams(file, syntax, options)
@@ -73,16 +73,17 @@ func checkQuery(file *source.File, syntax *ast.Query, schema *abi.Schema, option
 		query.One = header.Mode != nil && header.Mode.String() == "one"
 	}
 	for work := 0; ; {
+		before := query.Repertoire
 		c := &checker{
 			file: file, schema: schema, lenient: options.Lenient, params: params, functions: options.Functions, buildChain: options.BuildChain,
-			work: work, graphs: map[string]*subgraph{}, closedGraphs: map[subgraph]bool{},
+			work: work, repertoire: &query.Repertoire, graphs: map[string]*subgraph{}, closedGraphs: map[subgraph]bool{},
 			scope: varScope{}, facts: map[*typed.Var]fact{}, unresolved: map[*typed.Expr][]candidate{},
 		}
 		clauses, columns := c.statement(syntax.Clauses)
 		if work = c.work; c.limit != nil {
 			return query, append(diags, c.limit)
 		}
-		if params.advance(options.Lenient) {
+		if query.Repertoire.Exceeds(before) || params.advance(options.Lenient) {
 			continue
 		}
 		// A mistake may be what hid a parameter, or its type.

@@ -1,51 +1,88 @@
 package typecheck
 
 import (
-	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gfqlc/gfqlc/dsl/ast"
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
-// typeNames has Kuzu's other spellings too.
-var typeNames = map[string]abi.Kind{
-	"BOOL": abi.Bool, "BOOLEAN": abi.Bool,
-	"INT8": abi.Int8, "INT16": abi.Int16, "INT32": abi.Int32, "INT": abi.Int32, "INT64": abi.Int64,
-	"FLOAT": abi.Float, "REAL": abi.Float, "FLOAT4": abi.Float, "DOUBLE": abi.Double, "FLOAT8": abi.Double,
-	"STRING": abi.String, "DATE": abi.Date, "TIMESTAMP": abi.Timestamp, "INTERVAL": abi.Interval, "DURATION": abi.Interval,
-	"ANY": abi.Any, "MAP": abi.Map, "STRUCT": abi.Map,
-}
-
 // foreignTypes are Kuzu's types that gfqlc lacks.
-var foreignTypes = []string{
-	"INT128", "UINT8", "UINT16", "UINT32", "UINT64", "SERIAL", "DECIMAL", "UUID", "BLOB", "BYTEA", "JSON", "UNION",
-	"TIMESTAMP_NS", "TIMESTAMP_MS", "TIMESTAMP_SEC", "TIMESTAMP_TZ",
+var foreignTypes = []string{"INT128", "UINT128", "JSON", "UNION"}
+
+// typeForms has an example of the arguments that some types take.
+var typeForms = map[string]string{
+	"DECIMAL": "`DECIMAL(18, 2)`, with up to 38 digits and no more decimals than digits", "MAP": "`MAP(STRING, INT64)`",
+	"TIMESTAMP": "`TIMESTAMP('Europe/Berlin')`",
 }
 
 // resolveType gives a type that is not null. The items of a list are not null either, unless they are ANY.
 func resolveType(file *source.File, syntax *ast.Type) (abi.Type, *diag.Diagnostic) {
+	t, problem := resolveName(file, syntax)
+	if problem != nil {
+		return t, problem
+	} else if len(syntax.Lists) > abi.MaxDepth {
+		return t, errListDepth(syntax.Span(file))
+	}
+	for _, brackets := range syntax.Lists {
+		t.Nullable = t.Kind == abi.Any
+		t = abi.ListOf(t)
+		if length, err := strconv.ParseInt(brackets.Length, 10, 32); err == nil && length > 0 {
+			t.Length = int(length)
+		} else if brackets.Length != "" {
+			return t, diag.New(diag.UnknownType, brackets.Span(file), "the length of a list must be a positive integer")
+		}
+	}
+	return t, nil
+}
+
+// resolveName takes a type without its brackets.
+func resolveName(file *source.File, syntax *ast.Type) (abi.Type, *diag.Diagnostic) {
 	name, at := strings.ToUpper(syntax.Name.String()), syntax.Span(file)
-	kind, known := typeNames[name]
-	t := abi.Of(kind)
+	t, known := abi.TypeNamed(name)
+	bare := len(syntax.Sizes)+len(syntax.Pair)+len(syntax.Fields) == 0 && syntax.Zone == nil
 	switch {
 	case slices.Contains(foreignTypes, name):
 		return t, diag.Unsupported(at, "the type `"+name+"`")
-	case !known:
-		return t, errUnknownType(syntax.Name.Span(file), syntax.Name.String(), slices.Collect(maps.Keys(typeNames)))
-	case len(syntax.Sizes) > 0 || (name == "STRUCT") != (len(syntax.Fields) > 0):
-		return t, errTypeArguments(at, name)
-	case len(syntax.Lists) > abi.MaxDepth:
-		return t, errListDepth(at)
+	case name == "STRUCT" && len(syntax.Fields) > 0:
+		return resolveStruct(file, syntax.Fields)
+	case name == "MAP" && bare:
+		return abi.Of(abi.Map), nil
+	case name == "MAP" && len(syntax.Pair) > 0:
+		return resolveMap(file, syntax.Pair[0], syntax.Pair[1])
+	case !known && name != "STRUCT" && name != "MAP":
+		return t, errUnknownType(syntax.Name.Span(file), syntax.Name.String(), append(abi.TypeNames(), "MAP", "STRUCT"))
+	case known && bare:
+		return t, nil
+	case strings.HasPrefix(name, "TIMESTAMP") && syntax.Zone != nil:
+		zone, err := temporal.ParseZone(textOf(syntax.Zone))
+		if err != nil {
+			return t, errUnknownZone(syntax.Zone.Span(file), textOf(syntax.Zone))
+		}
+		return abi.TimestampOf(t.Unit, zone.String()), nil
+	case t.Kind == abi.Decimal && len(syntax.Sizes) > 0 && len(syntax.Sizes) <= 2:
+		precision, _ := strconv.Atoi(syntax.Sizes[0]) // 0 for what is no integer
+		scale, err := strconv.Atoi(append(syntax.Sizes, "0")[1])
+		if err == nil && precision >= max(1, scale) && precision <= abi.MaxPrecision {
+			return abi.DecimalOf(precision, scale), nil
+		}
 	}
-	places := map[string]source.Span{}
-	for _, field := range syntax.Fields {
+	return t, errTypeArguments(at, name)
+}
+
+func resolveStruct(file *source.File, fields []*ast.Column) (abi.Type, *diag.Diagnostic) {
+	t, places := abi.Of(abi.Map), map[string]source.Span{}
+	for _, field := range fields {
 		key, keyAt := field.Name.String(), field.Name.Span(file)
 		if first, taken := places[key]; taken {
 			return t, errRedeclared(keyAt, "field", key, first)
+		} else if field.Default != nil {
+			return t, diag.Unsupported(field.Default.Span(file), "a default for a field of a `STRUCT`")
 		}
 		value, problem := resolveType(file, field.Type)
 		if problem != nil {
@@ -55,9 +92,19 @@ func resolveType(file *source.File, syntax *ast.Type) (abi.Type, *diag.Diagnosti
 		t.Fields, places[key] = append(t.Fields, abi.Field{Name: key, Type: value}), keyAt
 	}
 	slices.SortFunc(t.Fields, func(a, b abi.Field) int { return strings.Compare(a.Name, b.Name) })
-	for range syntax.Lists {
-		t.Nullable = t.Kind == abi.Any
-		t = abi.ListOf(t)
-	}
 	return t, nil
+}
+
+func resolveMap(file *source.File, keys, values *ast.Type) (abi.Type, *diag.Diagnostic) {
+	t := abi.Of(abi.Map)
+	if key, problem := resolveType(file, keys); problem != nil {
+		return t, problem
+	} else if key.Kind != abi.String || key.UUID {
+		return t, diag.Unsupported(keys.Span(file), "a map whose keys are not strings").WithHelp("with `STRING`, a file's keys are read as their text")
+	}
+	value, problem := resolveType(file, values)
+	if t.Variant = value.Variant && value.Kind == abi.Any; value.Kind != abi.Any {
+		t.Elem = new(value.OrNull())
+	}
+	return t, problem
 }

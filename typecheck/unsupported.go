@@ -6,18 +6,14 @@ import (
 
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
+	"github.com/gfqlc/gfqlc/internal/temporal"
 )
 
 // missingFunction reports a function that Cypher has and gfqlc lacks. It returns nil for any other name.
 func missingFunction(at source.Span, name string) *diag.Diagnostic {
 	family, member, _ := strings.Cut(strings.ToLower(name), ".")
-	readsClock := slices.Contains([]string{"realtime", "statement", "transaction"}, member)
 	switch {
-	case slices.Contains([]string{"time", "localtime", "localdatetime"}, family) && (readsClock || member == "" || member == "truncate"):
-		return diag.Unsupported(at, "`"+name+"`").WithHelp("there are no local or time-of-day types; `datetime` gives an instant in UTC")
-	case readsClock && (family == "date" || family == "datetime"), family == "timestamp" && member == "":
-		return errClock(at)
-	case family == "point", member == "" && slices.Contains([]string{"distance", "elementid", "randomuuid", "valuetype", "normalize", "btrim"}, family):
+	case family == "point", member == "" && slices.Contains([]string{"distance", "elementid", "valuetype", "normalize", "btrim"}, family):
 		return diag.Unsupported(at, "the function `"+name+"`")
 	default:
 		return nil
@@ -28,24 +24,12 @@ func errWrite(at source.Span) *diag.Diagnostic {
 	return diag.Unsupported(at, "`CREATE` in a query").WithHelp("queries only read; a script of `CREATE` clauses can be loaded as data")
 }
 
-func errClock(at source.Span) *diag.Diagnostic {
-	return diag.Unsupported(at, "reading the clock").WithHelp("pass the time as a parameter")
-}
-
-func errZone(at source.Span) *diag.Diagnostic {
-	return diag.Unsupported(at, "time zones other than UTC")
-}
-
-func errNanoseconds(at source.Span) *diag.Diagnostic {
-	return diag.Unsupported(at, "nanoseconds").WithHelp("timestamps and intervals hold whole microseconds")
-}
-
-func errFarYear(at source.Span) *diag.Diagnostic {
-	return diag.Unsupported(at, "years of more than four digits in a string")
+func errUnknownZone(at source.Span, name string) *diag.Diagnostic {
+	return diag.New(diag.BadArgument, at, "there is no time zone `%s`", name).Suggest(name, temporal.ZoneNames()[1:])
 }
 
 func errHiddenParts(at source.Span, function string) *diag.Diagnostic {
-	return diag.Unsupported(at, "a map for `"+function+"` that is not written out in the call").WithHelp("write it as in `{year: parts.year}`")
+	return diag.Unsupported(at, "a map for `"+function+"` whose keys are unknown").WithHelp("write it as in `{year: parts.year}`")
 }
 
 func errHiddenUnit(at source.Span) *diag.Diagnostic {

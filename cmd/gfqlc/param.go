@@ -9,6 +9,7 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/internal/literals"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
 // params holds the --param flags by name.
@@ -59,26 +60,31 @@ func (p params) values() map[string]runtime.Value {
 	return values
 }
 
-// constructors names the function that makes each temporal type from text.
-var constructors = map[string]string{"DATE": "date", "TIMESTAMP": "datetime", "INTERVAL": "duration"}
-
 // arguments fits the values to a query's parameters, where a shell's text leaves room for it. What still does
 // not fit is left for the call to refuse.
 func (p params) arguments(all []gfqlc.Param, howToSet string) (map[string]runtime.Value, error) {
 	args := p.values()
 	for _, wanted := range all {
 		given, ok := p[wanted.Name]
-		switch kind := given.value.Kind(); {
+		name, _, _ := strings.Cut(wanted.Type, "(")
+		t, _ := abi.TypeNamed(name)
+		if strings.HasSuffix(wanted.Type, "]") {
+			t.Kind = abi.List
+		}
+		switch kind, want := given.value.Kind(), t.Kind.Wide(); {
 		case !ok:
 			return nil, fmt.Errorf("parameter `$%s` has no value; give it with %s %[1]s=%[3]s", wanted.Name, howToSet, wanted.Type)
-		case kind == runtime.KindString && constructors[wanted.Type] != "":
-			value, err := literal(fmt.Sprintf("%s(%v)", constructors[wanted.Type], given.value))
+		case kind == runtime.KindString && (want.IsTemporal() || want.IsComposite() || want == abi.Interval), kind == runtime.KindFloat && want == abi.Decimal:
+			text := given.text // a float may have lost digits
+			if kind == runtime.KindString {
+				text = given.value.Text()
+			}
+			value, err := runtime.ParseValue(runtime.Kind(want), text)
 			if err != nil {
-				return nil, fmt.Errorf("parameter `$%s`: cannot read %v as %s; write ISO 8601, in UTC and whole microseconds",
-					wanted.Name, given.value, wanted.Type)
+				return nil, fmt.Errorf("parameter `$%s`: cannot read %v as %s: %w", wanted.Name, given.value, wanted.Type, err)
 			}
 			args[wanted.Name] = value
-		case wanted.Type == "STRING" && (kind == runtime.KindInt || kind == runtime.KindFloat || kind == runtime.KindBool):
+		case want == abi.String && (kind == runtime.KindInt || kind == runtime.KindFloat || kind == runtime.KindBool):
 			args[wanted.Name] = runtime.StringValue(given.text)
 		}
 	}

@@ -96,16 +96,17 @@ func (g *generator) keyType(tables []int) abi.Type {
 		if column < 0 {
 			continue
 		}
-		switch kind := table.Columns[column].Type.Kind; {
+		key := table.Columns[column].Type
+		switch kind := key.Kind; {
 		case kind == abi.Null:
 		case kind == abi.List || kind == abi.Map:
 			t.Kind = abi.Any
 		case t.Kind == abi.Null || t.Kind == kind:
-			t.Kind = kind
+			t.Kind, t.UUID = kind, key.UUID && (t.UUID || t.Kind == abi.Null)
 		case t.Kind.Wide() == kind.Wide():
 			t.Kind = kind.Wide()
 		default:
-			t.Kind = abi.Any
+			t.Kind, t.UUID = abi.Any, false
 		}
 	}
 	return t

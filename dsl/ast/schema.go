@@ -40,17 +40,26 @@ type Column struct {
 	Name    *Name `parser:"@@"`
 	Type    *Type `parser:"@@"`
 	Key     bool  `parser:"( @'PRIMARY' 'KEY'"`
+	Default Expr  `parser:"| 'DEFAULT' @@"`
 	NotNull bool  `parser:"| @'NOT' 'NULL' )*"`
 }
 
-// Type is a type, as in INT64, STRING[], DECIMAL(9, 2) or STRUCT(x DOUBLE, y DOUBLE).
+// Type is a type, as in INT64, STRING[], DECIMAL(9, 2), TIMESTAMP('Asia/Tokyo'), MAP(STRING, INT64) or
+// STRUCT(x DOUBLE, y DOUBLE).
 type Type struct {
 	At
-	Name   *Name     `parser:"@@"`
-	Sizes  []string  `parser:"( '(' ( @Number (',' @Number)*"`
-	Fields []*Column `parser:"      | @@ (',' @@)* ) ')' )?"`
-	// Lists has an item for each pair of brackets.
-	Lists []string `parser:"(@'[' Number? ']')*"`
+	Name   *Name       `parser:"@@"`
+	Sizes  []string    `parser:"( '(' ( @Number (',' @Number)*"`
+	Zone   Expr        `parser:"      | (?= String) @@"`
+	Pair   []*Type     `parser:"      | (?= Ident ',') @@ ',' @@"`
+	Fields []*Column   `parser:"      | @@ (',' @@)* ) ')' )?"`
+	Lists  []*Brackets `parser:"@@*"`
+}
+
+// Brackets make a list of a type. Length is empty unless it is fixed.
+type Brackets struct {
+	At
+	Length string `parser:"'[' @Number? ']'"`
 }
 
 // Copy is a COPY statement.

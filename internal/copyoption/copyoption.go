@@ -65,7 +65,7 @@ var options = []Option{
 	choice("decimal", Nodes|Rels, func(c *abi.Copy) *string { return &c.Decimal }, ".", ","),
 	list("null_strings", Nodes|Rels, "a list of strings", func(c *abi.Copy) *[]string { return &c.NullStrings }, func(string) bool { return true }),
 	choice("totals", Nodes|Rels, func(c *abi.Copy) *string { return &c.Totals }, "skip", "keep"),
-	list("types", Inferred, "entries such as `zip:STRING`, with INT64, DOUBLE, BOOL, DATE, TIMESTAMP, INTERVAL or STRING",
+	list("types", Inferred, "entries such as `zip:STRING`, with a type such as INT64, DOUBLE, DECIMAL, DATE, TIMESTAMP or UUID",
 		func(c *abi.Copy) *[]string { return &c.Types }, typedColumn.MatchString),
 	name("key", Nodes, "a column", func(c *abi.Copy) *string { return &c.Key }),
 	name("from", Rels, "a node table, or a label", func(c *abi.Copy) *string { return &c.From }),
@@ -75,7 +75,8 @@ var options = []Option{
 	choice("dangling", Rels, func(c *abi.Copy) *string { return &c.Dangling }, "error", "skip"),
 }
 
-var typedColumn = regexp.MustCompile(`(?i)^.+:(INT64|DOUBLE|BOOL|DATE|TIMESTAMP|INTERVAL|STRING)(\[\])?$`)
+var typedColumn = regexp.MustCompile(`(?i)^.+:(U?INT64|DOUBLE|DECIMAL|BOOL|STRING|UUID|BLOB|` +
+	`DATE|(LOCAL)?(DATE)?TIME|(TIMESTAMP|INTERVAL)(_NS)?)(\[\])?$`)
 
 // For returns the options of any of those kinds of table, in the order in which they are printed.
 func For(tables Tables) []Option {

@@ -84,17 +84,26 @@ func columnParts(columns abi.Columns, key int) (parts []string) {
 	return parts
 }
 
-// typeName gives ANY for what a declaration cannot say, such as an item that may be null.
+// typeName gives ANY or VARIANT for what a declaration cannot say, such as an item that may be null.
 func typeName(t abi.Type) string {
 	switch {
-	case t.Kind == abi.List && t.Elem != nil && !t.Elem.Nullable:
-		return typeName(*t.Elem) + "[]"
 	case t.Kind == abi.List:
-		return "ANY[]"
-	case t.Kind == abi.Null || t.Kind == abi.Map:
+		item := abi.Type{Kind: abi.Any, Details: abi.Details{Variant: t.IsExtended()}}
+		if t.Elem != nil && !t.Elem.Nullable {
+			item = *t.Elem
+		}
+		if t.Length > 0 {
+			return fmt.Sprintf("%s[%d]", typeName(item), t.Length)
+		}
+		return typeName(item) + "[]"
+	case len(t.Fields) > 0:
+		return "STRUCT(" + strings.Join(columnParts(t.Fields, abi.NoKey), ", ") + ")"
+	case t.Elem != nil:
+		return "MAP(STRING, " + typeName(*t.Elem) + ")"
+	case t.Kind == abi.Null:
 		return "ANY"
 	default:
-		return t.Kind.String()
+		return t.NotNull().String()
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/gfqlc/gfqlc/dsl/source"
 )
 
-// Parse reads the value of a parameter: nil, a bool, an int64, a float64, a string, a runtime.Date, a
-// time.Time, a runtime.Interval, or an []any or a map[string]any of those. The error is a diag.List. Unless that is
+// Parse reads the value of a parameter: nil, a bool, an int64, a float64, a string, a runtime.Value for what
+// a function such as date makes, or an []any or a map[string]any of those. The error is a diag.List. Unless that is
 // Unsupported, the text is no literal, and the caller may take it as bare text.
 func Parse(text string) (any, error) {
 	file := &source.File{Name: "value", Text: text}
@@ -54,12 +54,12 @@ func (v valuer) value(syntax ast.Expr) (_ any, problem *diag.Diagnostic) {
 		}
 		return entries, nil
 	case *ast.Call:
-		if build := temporals[strings.ToLower(e.Name)]; build != nil && len(e.Args) == 1 {
+		if kind, ok := constructors[strings.ToLower(e.Name)]; ok && len(e.Args) == 1 {
 			arg, problem := v.value(e.Args[0])
 			if problem != nil {
 				return nil, problem
 			}
-			return build(e.Span(v.file), arg)
+			return construct(e.Span(v.file), kind, arg, e.Args[0].Span(v.file).Text())
 		}
 	}
 	return nil, v.other(syntax.Span(v.file))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/shopspring/decimal"
 
 	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/diag/diagtest"
@@ -19,16 +20,24 @@ func TestParse(t *testing.T) {
 	for text, want := range map[string]any{
 		"null": nil, " TRUE ": true, "-9223372036854775808": int64(math.MinInt64), "0x1F": int64(31), "-0o17": int64(-15),
 		"1_000": int64(1000), ".5e-1": 0.05, "1E3": 1000.0,
-		`"a\t\"\u00e9\uD83D\uDE00\U0001F600"`: "a\t\"é😀😀",
-		"[1, [], {`a``b`: 'c'}]":              []any{int64(1), []any{}, map[string]any{"a`b": "c"}},
-		"date('1984-10-11')":                  runtime.DateOf(1984, 10, 11),
-		"date({year: 1984, month: 10})":       runtime.DateOf(1984, 10, 1),
-		"datetime('1984-10-11T12:30:01.25Z')": time.Date(1984, 10, 11, 12, 30, 1, 25e7, time.UTC),
-		"datetime({year: 1984, hour: 12})":    time.Date(1984, 1, 1, 12, 0, 0, 0, time.UTC),
-		"duration('P1Y2DT3S')":                runtime.Interval{Months: 12, Days: 2, Microseconds: 3e6},
-		"duration({weeks: 1, minutes: -1})":   runtime.Interval{Days: 7, Microseconds: -60e6},
+		`"a\t\"\u00e9\uD83D\uDE00\U0001F600"`:                                 "a\t\"é😀😀",
+		"[1, [], {`a``b`: 'c'}]":                                              []any{int64(1), []any{}, map[string]any{"a`b": "c"}},
+		"date('1984-10-11')":                                                  runtime.DateOf(1984, 10, 11),
+		"date({year: 1984, month: 10})":                                       runtime.DateOf(1984, 10, 1),
+		"datetime('1984-10-11T12:30:01.25Z')":                                 time.Date(1984, 10, 11, 12, 30, 1, 25e7, time.UTC),
+		"datetime({year: 1984, hour: 12})":                                    time.Date(1984, 1, 1, 12, 0, 0, 0, time.UTC),
+		"duration({days: 0.5, nanoseconds: 1})":                               12*time.Hour + 1,
+		"datetime({year: 1984, week: 10, nanosecond: 1, timezone: '+01:00'})": time.Date(1984, 3, 5, 0, 0, 0, 1, time.FixedZone("", 3600)),
+		"localtime({hour: 9})":                                                runtime.LocalTime(9 * time.Hour), "time('09:00-01')": runtime.Time{Local: runtime.LocalTime(9 * time.Hour), Offset: -3600},
+		"decimal(90071992547409.93)":        decimal.New(9007199254740993, -2),
+		"duration('P1Y2DT3S')":              runtime.Interval{Months: 12, Days: 2, Microseconds: 3e6},
+		"duration({weeks: 1, minutes: -1})": runtime.Interval{Days: 7, Microseconds: -60e6},
 	} {
-		if got, err := Parse(text); err != nil || !cmp.Equal(got, want) {
+		got, err := Parse(text)
+		if _, constructed := got.(runtime.Value); constructed {
+			want, _ = runtime.ValueOf(want)
+		}
+		if err != nil || !cmp.Equal(got, want) {
 			t.Errorf("%s gave %#v, %v; want %#v", text, got, err, want)
 		}
 	}
@@ -39,7 +48,7 @@ func TestParseRefuses(t *testing.T) {
 		"": false, "AUS": false, "007": false, "1984-10-11": false, "1; 2": false, "7 // seven": false, "O'Hare": false,
 		"[1, x]": false, "date('1984-02-30')": false, "date({year: 1984, month: 13})": false,
 		"date({year: 1984, day: 11})": false, "datetime({year: 1984, day: 11, hour: 1})": false,
-		"datetime('1984-10-11T12:30+01:00')": true, "datetime({year: 1984, nanosecond: 1})": true, "duration({days: 0.5})": true,
+		"localtime('12:30+01:00')": false, "uuid('7')": false, "datetime({epochMillis: 1})": true, "duration({hours: 1e15})": true,
 	} {
 		var diags diag.List
 		if value, err := Parse(text); !errors.As(err, &diags) || diags.Unsupported() != unsupported {

@@ -28,18 +28,24 @@ func TestSchema(t *testing.T) {
 	if err := json.Unmarshal([]byte(text), &schema); err != nil {
 		t.Fatal(err)
 	}
+	spell := func(columns abi.Columns) (words []string) {
+		for _, c := range columns {
+			words = append(words, c.Name, c.Type.String())
+		}
+		return words
+	}
 	var got []string
 	for _, table := range schema.Nodes {
-		got = append(got, fmt.Sprintf("%s %v %v", table.Name, table.Labels, table.Columns))
+		got = append(got, fmt.Sprintf("%s %v %v", table.Name, table.Labels, spell(table.Columns)))
 	}
 	for _, table := range schema.Rels {
-		got = append(got, fmt.Sprintf("%s %v %v", table.Name, table.Pairs, table.Columns))
+		got = append(got, fmt.Sprintf("%s %v %v", table.Name, table.Pairs, spell(table.Columns)))
 	}
 	want := []string{
-		"A_B [A B] [{mixed ANY[]?} {n ANY?} {xs INT64?[]?}]",
+		"A_B [A B] [mixed ANY[]? n ANY? xs INT64?[]?]",
 		"A_B_2 [A_B] []",
 		"Node [] []",
-		"R [{0 0} {1 0}] [{w STRING?}]",
+		"R [{0 0} {1 0}] [w STRING?]",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

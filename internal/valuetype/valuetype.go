@@ -31,6 +31,11 @@ func Of(value runtime.Value) abi.Type {
 		return t
 	case runtime.KindNode, runtime.KindRelationship, runtime.KindPath:
 		return abi.Of(abi.Any)
+	case runtime.KindInterval:
+		if value.Interval().Nanoseconds%1000 != 0 {
+			return abi.Type{Kind: abi.Interval, Details: abi.Details{Unit: abi.Nanosecond}}
+		}
+		return abi.Of(abi.Interval)
 	default:
 		return abi.Of(abi.Kind(value.Kind()))
 	}

@@ -126,16 +126,19 @@ func floatModulo(e *value.Env, x, y kernel.F64) (result kernel.F64) {
 	return result
 }
 
-// random hashes what no two evaluations share: the thread and its cycle count. The time tells runs apart.
+// entropy hashes what no two evaluations share: the thread and its cycle count. The time tells runs apart.
+func entropy(b *kernel.Builder, seed uint64) kernel.U64 {
+	state := b.U64(seed)
+	for _, word := range []kernel.U64{b.Nanoseconds(), b.Cycles(), b.BlockIndex().U64(), b.Thread().U64()} {
+		state = value.Mix(state, word)
+	}
+	return value.Mix(state, state.Shr(32))
+}
+
 func random(c Call) value.Value {
-	b := c.B
 	var x kernel.F64
 	c.Routine("random", nil, kernel.Refs{&x}, func(*kernel.Label) {
-		state := b.U64(0)
-		for _, word := range []kernel.U64{b.Nanoseconds(), b.Cycles(), b.BlockIndex().U64(), b.Thread().U64()} {
-			state = value.Mix(state, word)
-		}
-		x.Set(value.Mix(state, state.Shr(32)).Shr(63 - fractionBits).F64().Mul(b.F64(0x1p-53)))
+		x.Set(entropy(c.B, 0).Shr(63 - fractionBits).F64().Mul(c.B.F64(0x1p-53)))
 	})
 	return value.Float(x)
 }

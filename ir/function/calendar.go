@@ -1,6 +1,7 @@
 package function
 
 import (
+	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -15,7 +16,7 @@ const (
 	microsPerHour   = 60 * microsPerMinute
 	microsPerDay    = 24 * microsPerHour
 
-	maxYear = 999_999_999
+	maxYear = temporal.MaxYear
 	// firstDate and lastDate are the ends of the years from -maxYear through maxYear.
 	firstDate, lastDate = -365_243_219_162, 365_241_780_471
 
@@ -23,13 +24,6 @@ const (
 	daysPerEra, monthsPerEra = 146_097, 4800
 	firstOfMarchInYear0      = -719_468
 )
-
-// floorDivide divides by a positive constant, with a remainder that is never negative.
-func floorDivide(x kernel.I64, by int64) (quotient, remainder kernel.I64) {
-	sign := x.Shr(63)
-	quotient = x.Xor(sign).U64().Over(uint64(by)).I64().Xor(sign)
-	return quotient, x.Sub(quotient.Times(by))
-}
 
 func daysInYears(years kernel.U32) kernel.U32 {
 	return years.Times(365).Add(years.Shr(2)).Sub(years.Over(100))
@@ -40,7 +34,7 @@ func daysFromMarch(months kernel.U32) kernel.U32 { return months.Times(153).Plus
 // monthStart returns the first date of a month.
 func monthStart(e *value.Env, month kernel.I64) (date kernel.I64) {
 	e.Routine("month_start", kernel.Refs{&month}, kernel.Refs{&date}, func(*kernel.Label) {
-		era, months := floorDivide(month.Minus(2), monthsPerEra)
+		era, months := value.FloorDivide(month.Minus(2), monthsPerEra)
 		years := months.U32().Over(12)
 		days := daysInYears(years).Add(daysFromMarch(months.U32().Sub(years.Times(12))))
 		date.Set(era.Times(daysPerEra).Add(days.I64()).Plus(firstOfMarchInYear0))
@@ -51,7 +45,7 @@ func monthStart(e *value.Env, month kernel.I64) (date kernel.I64) {
 // monthOf returns the month of a date, and the number of days that it has before that date.
 func monthOf(e *value.Env, date kernel.I64) (month, before kernel.I64) {
 	e.Routine("month_of", kernel.Refs{&date}, kernel.Refs{&month, &before}, func(*kernel.Label) {
-		era, inEra := floorDivide(date.Minus(firstOfMarchInYear0), daysPerEra)
+		era, inEra := value.FloorDivide(date.Minus(firstOfMarchInYear0), daysPerEra)
 		days := inEra.U32()
 		years := days.Sub(days.Over(4 * 365)).Add(days.Over(daysPerEra / 4)).Sub(days.Over(daysPerEra - 1)).Over(365)
 		inYear := days.Sub(daysInYears(years))
@@ -65,7 +59,7 @@ func monthOf(e *value.Env, date kernel.I64) (month, before kernel.I64) {
 // periodOf numbers the year or the quarter of a date, as periods of so many months, and counts its months before.
 func periodOf(e *value.Env, date kernel.I64, months int64) (period, before kernel.I64) {
 	month, _ := monthOf(e, date)
-	return floorDivide(month, months)
+	return value.FloorDivide(month, months)
 }
 
 // daysIntoPeriod counts the days before a date in its year or its quarter.
@@ -76,7 +70,7 @@ func daysIntoPeriod(e *value.Env, date kernel.I64, months int64) kernel.I64 {
 
 // daysIntoWeek is 0 for a Monday. The date 0 was a Thursday.
 func daysIntoWeek(date kernel.I64) kernel.I64 {
-	_, days := floorDivide(date.Plus(3), 7)
+	_, days := value.FloorDivide(date.Plus(3), 7)
 	return days
 }
 
@@ -120,15 +114,20 @@ func checkDate(e *value.Env, date kernel.I64) {
 	e.FailIf(date.Within(firstDate, lastDate).Not(), abi.FaultOverflow, "a date is out of range")
 }
 
-// shiftDate adds months, keeping the day of the month or else taking the last, and then adds days.
+// addMonths keeps the day of the month, or else takes the last.
+func addMonths(e *value.Env, date, months kernel.I64) kernel.I64 {
+	month, before := monthOf(e, date)
+	month = month.Add(months)
+	return monthStart(e, month).Add(before).Min(monthStart(e, month.Plus(1)).Minus(1))
+}
+
+// shiftDate adds months, and then days.
 func shiftDate(e *value.Env, date, months, days kernel.I64) (shifted kernel.I64) {
 	e.Routine("shift_date", kernel.Refs{&date, &months, &days}, kernel.Refs{&shifted}, func(*kernel.Label) {
 		shifted.Set(date)
 		e.B.If(months.IsNot(0), func() {
 			e.FailIf(months.Within(-24*maxYear-12, 24*maxYear+12).Not(), abi.FaultOverflow, "a date is out of range")
-			month, before := monthOf(e, date)
-			month = month.Add(months)
-			shifted.Set(monthStart(e, month).Add(before).Min(monthStart(e, month.Plus(1)).Minus(1)))
+			shifted.Set(addMonths(e, date, months))
 		})
 		shifted.Set(add(e, shifted, days))
 		checkDate(e, shifted)

@@ -30,7 +30,8 @@ var implementations = join(
 	arithmetic, roundings, powers, trigonometry, conversions,
 	searches, texts, cases, patterns, characterClasses,
 	lists, mapFunctions, paths, elements, cycleGuards,
-	instants, intervals, dateFields, timeFields, intervalFields, temporalFormats,
+	instants, intervals, dateFields, timeFields, zoneFields, intervalFields, temporalFormats, temporalParsers,
+	moments, differences, decimals, decimalConversions, binaries, literals,
 )
 
 func join(families ...family) family {

@@ -48,6 +48,7 @@ func faultsOf(overload builtin.Overload) []abi.Fault {
 	}
 	g := task.New(kernel.NewBuilder(), 0)
 	e := value.NewEnv(g, schema, value.Tables{Nodes: []int{0}, Rels: []int{0}})
+	e.Repertoire = typed.Everything
 	g.Do("call", func() {
 		e.Lanes(func(kernel.U32) {}).Try(e.B.Bool(true), func(*kernel.Label) {
 			call := Call{Env: e}

@@ -9,9 +9,7 @@ import (
 var roundings = family{
 	"round_float": floatInstruction(roundHalfCeiling),
 	"round_float_int": func(c Call) value.Value {
-		places := c.Args[1].Int()
-		mode := kernel.Select(places.Is(0), c.B.U32(halfCeiling), c.B.U32(halfUp))
-		return value.Float(roundToDecimals(c.Env, c.Args[0].Float(), places, mode))
+		return value.Float(roundToDecimals(c.Env, c.Args[0].Float(), c.Args[1].Int(), defaultMode(c.Args[1].Int())))
 	},
 	"round_float_int_string": func(c Call) value.Value {
 		return value.Float(roundToDecimals(c.Env, c.Args[0].Float(), c.Args[1].Int(), modeNamed(c.Env, c.Args[2].Str())))
@@ -38,6 +36,15 @@ var namedModes = []struct {
 }{
 	{"UP", ifPositive | ifNegative}, {"DOWN", 0}, {"CEILING", ifPositive}, {"FLOOR", ifNegative},
 	{"HALF_UP", halfUp}, {"HALF_DOWN", ifMore}, {"HALF_EVEN", ifMore | ifHalf&ifOdd},
+}
+
+func defaultMode(places kernel.I64) kernel.U32 {
+	return kernel.Select(places.Is(0), places.Builder().U32(halfCeiling), places.Builder().U32(halfUp))
+}
+
+// roundsAway is 1 or 0. What is dropped is 0 for less than half a unit, 1 for half, and 2 for more.
+func roundsAway(mode, dropped kernel.U32, minus kernel.Bool, kept kernel.U64) kernel.U64 {
+	return mode.ShiftRight(dropped.Times(4).Add(minus.U32().Times(2)).Add(kept.U32().Mask(1))).Mask(1).U64()
 }
 
 func modeNamed(e *value.Env, name value.Str) (mode kernel.U32) {
@@ -81,8 +88,7 @@ func roundToDecimals(e *value.Env, x kernel.F64, places kernel.I64, mode kernel.
 		b.For("zero", b.U32(0), wanted.Sub(power).U32().Min(b.U32(mostZeros)), func(kernel.U32, *kernel.Label) { unit.Set(unit.Times(10)) })
 		kept := digits.Div(unit)
 		dropped := value.Sign(digits.Sub(kept.Mul(unit)), unit.Shr(1)).Plus(1).U32()
-		which := dropped.Times(4).Add(hasMinus(x).U32().Times(2)).Add(kept.U32().Mask(1))
-		kept = kept.Add(mode.ShiftRight(which).Mask(1).U64())
+		kept = kept.Add(roundsAway(mode, dropped, hasMinus(x), kept))
 
 		rounded.Set(b.F64(0))
 		done.BreakIf(kept.Is(0))

@@ -1,13 +1,23 @@
 package function
 
 import (
-	"encoding/binary"
-	"math"
+	"slices"
 
+	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/value"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
+
+// These read the texts that package temporal does.
+var temporalParsers = family{
+	"date_string":          func(c Call) value.Value { return asDate(parseDate(c.Env, c.Args[0].Str())) },
+	"localtime_string":     parseMoment(abi.LocalTime),
+	"time_string":          parseMoment(abi.Time),
+	"localdatetime_string": parseMoment(abi.LocalDateTime),
+	"datetime_string":      parseMoment(abi.DateTime),
+	"zone_named":           parseZone,
+}
 
 // An isoReader reads the forms of ISO 8601. It notes a mistake and goes on, so that one place reports them all.
 type isoReader struct {
@@ -52,24 +62,18 @@ func (r isoReader) fraction() (billionths kernel.I64) {
 	return billionths
 }
 
-func wholeMicros(e *value.Env, nanos kernel.I64) kernel.I64 {
-	micros := nanos.Over(1000)
-	e.FailIf(micros.Times(1000).Ne(nanos), abi.FaultUnsupported, tooFine)
-	return micros
-}
-
 // time reads hours, and minutes and seconds if they follow.
-func (r isoReader) time() (hour, minute, second, micros kernel.I64) {
+func (r isoReader) time() (hour, minute, second, nanos kernel.I64) {
 	b := r.e.B
-	hour, minute, second, micros = r.exactly(2), b.I64(0).Var(), b.I64(0).Var(), b.I64(0).Var()
+	hour, minute, second, nanos = r.exactly(2), b.I64(0).Var(), b.I64(0).Var(), b.I64(0).Var()
 	b.If(r.goesOn(':'), func() {
 		minute.Set(r.exactly(2))
 		b.If(r.goesOn(':'), func() {
 			second.Set(r.exactly(2))
-			micros.Set(wholeMicros(r.e, r.fraction()))
+			nanos.Set(r.fraction())
 		})
 	})
-	return hour, minute, second, micros
+	return hour, minute, second, nanos
 }
 
 func parseDate(e *value.Env, s value.Str) kernel.I64 {
@@ -121,126 +125,96 @@ func leadingDate(e *value.Env, s value.Str) (date kernel.I64, end kernel.U32) {
 	return date, end
 }
 
-func parseTimestamp(e *value.Env, s value.Str) (timestamp kernel.I64) {
-	b := e.B
-	e.Routine("parse_timestamp", kernel.Refs{&s.Addr}, kernel.Refs{&timestamp}, func(*kernel.Label) {
-		date, end := leadingDate(e, s)
-		r, time, elsewhere := newISOReader(e, s, end), b.I64(0).Var(), b.Bool(false).Var()
-		b.If(r.accept('T'), func() {
-			hour, minute, second, micros := r.time()
-			b.IfElse(r.skipIf(r.next.Is('+').Or(r.next.Is('-'))), func() {
-				r.refuse(r.atDigit().Not())
-				b.Loop("offset", func(loop *kernel.Label) {
-					elsewhere.Set(elsewhere.Or(r.exactly(2).IsNot(0)))
-					loop.BreakUnless(r.goesOn(':'))
-				})
-			}, func() { r.accept('Z') })
-			r.check("a timestamp")
-			time.Set(timeOfDay(e, hour, minute, second, micros))
-			elsewhere.Set(elsewhere.Or(r.next.Is('[')))
-		})
-		e.FailIf(elsewhere, abi.FaultUnsupported, "a timestamp cannot have a named zone, or an offset from UTC")
-		r.refuse(r.atEnd().Not())
-		r.check("a timestamp")
-		timestamp.Set(timestampOn(e, date, time))
-	})
-	return timestamp
+// offset gives temporal.UnknownOffset if there is none.
+func (r isoReader) offset() kernel.I64 {
+	b := r.e.B
+	offset := b.I64(temporal.UnknownOffset).Var()
+	b.IfElse(r.next.Is('+').Or(r.next.Is('-')), func() {
+		minus := r.sign()
+		hours, minutes, seconds, nanos := r.time()
+		total := hours.Times(60).Add(minutes).Times(60).Add(seconds)
+		r.refuse(minutes.Max(seconds).Above(59).Or(nanos.IsNot(0)).Or(total.Above(temporal.MaxOffset)))
+		offset.Set(negatedIf(minus, total))
+	}, func() { b.If(r.accept('Z'), func() { offset.Set(b.I64(0)) }) })
+	return offset
 }
 
-// intervalUnits lists the letters of an interval in their order, each with its worth in the months, the days or the
-// seconds.
-var intervalUnits = [...]struct{ letter, worth uint16 }{{'Y', 12}, {'M', 1}, {'W', 7}, {'D', 1}, {'H', 3600}, {'M', 60}, {'S', 1}}
-
-// The positions in intervalUnits where the days and the time start.
-const firstDayUnit, firstTimeUnit = 2, 4
-
-func parseInterval(e *value.Env, s value.Str) (result interval) {
+// zoneNamed returns the number of the zone that a string names: 0 for UTC, and -1 if there is none.
+func zoneNamed(e *value.Env, name value.Str) (number kernel.I64) {
 	b := e.B
-	e.Routine("parse_interval", kernel.Refs{&s.Addr}, result.refs(), func(*kernel.Label) {
+	e.Routine("zone_named", kernel.Refs{&name.Addr}, kernel.Refs{&number}, func(done *kernel.Label) {
+		for _, text := range temporal.NamesOfUTC {
+			done.BreakIf(e.SameText(name, e.Text(text)))
+		}
+		b.For("zone", b.U32(1), b.U32(uint32(len(temporal.ZoneNames()))), func(i kernel.U32, _ *kernel.Label) {
+			number.Set(i.I64())
+			done.BreakIf(e.SameText(name, e.ZoneName(number)))
+		})
+		number.Set(b.I64(-1))
+	})
+	return number
+}
+
+const unknownZone = "a string is not a time zone such as Europe/Berlin or +01:00"
+
+func parseZone(c Call) value.Value {
+	e, b, s := c.Env, c.B, c.Args[0].Str()
+	var result kernel.I64
+	e.Routine("parse_zone", kernel.Refs{&s.Addr}, kernel.Refs{&result}, func(done *kernel.Label) {
 		r := newISOReader(e, s, b.U32(0))
-		minus := r.sign()
-		r.refuse(r.acceptLetter('P').Not())
-		start := r.at.Fixed()
-		_, count := r.number(allDigits)
-		positional := count.Is(4).And(r.next.Is('-')).Or(count.Is(8).And(r.next.Is('T').Or(r.atEnd())))
-		r.seek(start)
-		b.IfElse(positional, func() { result.set(r.positionalInterval()) }, func() { result.set(r.letteredInterval()) })
-		r.refuse(r.atEnd().Not())
-		r.check("an interval")
-		b.If(minus, func() { result.set(result.each(func(part kernel.I64) kernel.I64 { return negate(e, part) })) })
+		result.Set(r.offset())
+		done.BreakIf(result.IsNot(temporal.UnknownOffset).And(r.atEnd()).And(r.malformed.Not()))
+		number := zoneNamed(e, s)
+		e.FailIf(number.Below(0), abi.FaultArgument, unknownZone)
+		result.Set(kernel.Select(number.Is(0), number, code(value.Zone{Offset: b.I64(temporal.UnknownOffset), Number: number})))
 	})
-	return result
+	return value.Int(result)
 }
 
-// positionalInterval reads the form that looks like a timestamp.
-func (r isoReader) positionalInterval() interval {
-	years := r.exactly(4)
-	r.accept('-')
-	months := r.exactly(2)
-	r.accept('-')
-	days := r.exactly(2)
-	r.refuse(months.Above(12).Or(days.Above(31)))
-	time := r.e.B.I64(0).Var()
-	r.e.B.If(r.accept('T'), func() {
-		hours, minutes, seconds, micros := r.time()
-		r.refuse(hours.Above(24).Or(minutes.Max(seconds).Above(60)))
-		time.Set(hours.Times(60).Add(minutes).Times(60).Add(seconds).Times(microsPerSecond).Add(micros))
-	})
-	return interval{years.Times(12).Add(months), days, time}
-}
-
-// letteredInterval reads numbers with units. It keeps fractions as nanoseconds, in which nine decimals of any
-// unit are whole.
-func (r isoReader) letteredInterval() interval {
-	const secondsPerDay = microsPerDay / microsPerSecond
-	e, b := r.e, r.e.B
-	var table []byte
-	for _, u := range intervalUnits {
-		table = binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint16(table, u.letter), u.worth)
+func parseMoment(kind abi.Kind) implementation {
+	hasDate, hasZone := slices.Contains(withDay, kind), slices.Contains(withZone, kind)
+	what := map[abi.Kind]string{abi.LocalTime: "a local time", abi.Time: "a time", abi.LocalDateTime: "a local datetime", abi.DateTime: "a datetime"}[kind]
+	return func(c Call) value.Value {
+		e, b, s := c.Env, c.B, c.Args[0].Str()
+		var m moment
+		e.Routine("parse_"+idOf(kind), kernel.Refs{&s.Addr}, kernel.Refs{&m.date, &m.time, &m.zone.Offset, &m.zone.Number}, func(*kernel.Label) {
+			date, end := b.I64(0), b.U32(0)
+			if hasDate {
+				date, end = leadingDate(e, s)
+			}
+			r, offset := newISOReader(e, s, end), b.I64(temporal.UnknownOffset).Var()
+			m.date.Set(date)
+			b.If(r.accept('T').Or(b.Bool(!hasDate)), func() {
+				hour, minute, second, nanos := r.time()
+				if hasZone {
+					offset.Set(r.offset())
+					m.zone.Offset.Set(kernel.Select(offset.Is(temporal.UnknownOffset), m.zone.Offset, offset))
+				}
+				r.check(what)
+				m.time.Set(timeOfDay(e, hour, minute, second, nanos, billion))
+				b.If(b.Bool(kind == abi.DateTime).And(r.next.Is('[')), func() { r.namedZone(m, offset) })
+			})
+			r.refuse(r.atEnd().Not())
+			r.check(what)
+		})
+		return m.as(kind)
 	}
-	units := b.Data("units", table)
-	sum := interval{b.I64(0).Var(), b.I64(0).Var(), b.I64(0).Var()}
-	dayNanos, timeNanos := b.I64(0).Var(), b.I64(0).Var()
-	unit, limit := b.U32(0).Var(), b.U32(firstTimeUnit).Var()
-	b.Loop("part", func(loop *kernel.Label) {
-		b.If(limit.Is(firstTimeUnit), func() {
-			b.If(r.acceptLetter('T'), func() {
-				unit.Set(limit)
-				limit.Set(b.U32(uint32(len(intervalUnits))))
-			})
-		})
-		minus := r.sign()
-		whole, count := r.number(allDigits)
-		billionths := r.fraction()
-		b.Loop("unit", func(search *kernel.Label) {
-			search.BreakIf(unit.Ge(limit))
-			search.BreakIf(units.Index(unit, 4).U16().Eq(capital(r.next)))
-			unit.Set(unit.Plus(1))
-		})
-		r.refuse(count.Is(0).Or(unit.Ge(limit)))
-		loop.BreakIf(r.malformed)
-		overflowIf(e, whole.Is(math.MaxInt64))
+}
 
-		worth := negatedIf(minus, units.Index(unit, 4).Plus(2).U16().I64())
-		amount, rest := multiply(e, whole, worth), billionths.Mul(worth)
-		b.IfElse(unit.Below(firstDayUnit), func() {
-			months := rest.Over(billion)
-			sum.months.Set(add(e, sum.months, add(e, amount, months)))
-			dayNanos.Set(dayNanos.Add(rest.Sub(months.Times(billion)).Times(secondsPerMonth)))
-		}, func() {
-			b.IfElse(unit.Below(firstTimeUnit), func() {
-				sum.days.Set(add(e, sum.days, amount))
-				dayNanos.Set(dayNanos.Add(rest.Times(secondsPerDay)))
-			}, func() {
-				sum.micros.Set(add(e, sum.micros, multiply(e, amount, b.I64(microsPerSecond))))
-				timeNanos.Set(timeNanos.Add(rest))
-			})
-		})
-		unit.Set(unit.Plus(1))
-		r.skip()
-		loop.BreakIf(r.atEnd())
-	})
-	days := dayNanos.Over(secondsPerDay * billion)
-	micros := wholeMicros(e, dayNanos.Sub(days.Times(secondsPerDay*billion)).Add(timeNanos))
-	return interval{sum.months, add(e, sum.days, days), add(e, sum.micros, micros)}
+// namedZone reads a name in brackets, which ends the text, and moves the variables of a moment there. An offset that
+// was written settles the instant.
+func (r isoReader) namedZone(m moment, offset kernel.I64) {
+	e, last := r.e, r.text.Len().Minus(1)
+	e.FailIf(r.text.Byte(last).IsNot(']'), abi.FaultArgument, notISO("a datetime"))
+	number := zoneNamed(e, cut(e, r.text, r.at.Plus(1), last).Str())
+	e.FailIf(number.Below(0), abi.FaultArgument, unknownZone)
+	r.seek(r.text.Len())
+	written := m
+	written.zone.Number = kernel.Select(offset.Is(temporal.UnknownOffset), number, number.Like(0))
+	written.zone.Offset = kernel.Select(written.zone.Number.Is(0), m.zone.Offset, offset)
+	shown := written.showIn(e, value.Zone{Offset: number.Like(0), Number: number})
+	m.date.Set(shown.date)
+	m.time.Set(shown.time)
+	m.zone.Offset.Set(shown.zone.Offset)
+	m.zone.Number.Set(number)
 }

@@ -97,11 +97,14 @@ func TestParsing(t *testing.T) {
 		},
 	}))
 	checkTable(t, "toString(datetime(a))", parsing(map[any][]string{
-		"2015-07-21T21:40:32.142Z": {"2015-07-21T21:40:32.142Z", "2015-W30-2T214032,142000000", "2015202T21:40:32.142+00:00"},
-		"2015-01-01T21:00Z":        {"2015T21", "2015T2100-0000", "2015T21+00"},
-		"2015-07-21T00:00Z":        {"2015-07-21"},
-		runtime.ErrArgument:        {"2015T", "2015T24", "2015T21:60", "2015T21:", "2015T21:40:32.", "2015T21+", "2015T21ZZ", "2015 21"},
-		runtime.ErrUnsupported:     {"2015T21+01:00", "2015T21-0030", "2015T21[Europe/London]", "2015T21:40:32.0000001", "+300000-01-01"},
+		"2015-07-21T21:40:32.142Z":           {"2015-07-21T21:40:32.142Z", "2015-W30-2T214032,142000000", "2015202T21:40:32.142+00:00"},
+		"2015-01-01T21:00Z":                  {"2015T21", "2015T2100-0000", "2015T21+00"},
+		"2015-07-21T00:00Z":                  {"2015-07-21"},
+		runtime.ErrArgument:                  {"2015T", "2015T24", "2015T21:60", "2015T21:", "2015T21:40:32.", "2015T21+", "2015T21ZZ", "2015 21"},
+		"2015-01-01T21:00-00:30":             {"2015T21-0030"},
+		"2015-01-01T21:00+09:00[Asia/Tokyo]": {"2015T21[Asia/Tokyo]", "2015T12Z[Asia/Tokyo]"},
+		"+300000-01-01T00:00:00.000000100Z":  {"+300000-01-01T00:00:00.0000001"},
+		runtime.ErrUnsupported:               {"2015T21:40:32.0000000001"},
 	}))
 	checkTable(t, "toString(duration(a))", parsing(map[any][]string{
 		"P22DT19H51M49.5S":       {"P0.75M"},
@@ -110,7 +113,7 @@ func TestParsing(t *testing.T) {
 		"PT-0.5S":                {"PT-0.5S", "-PT0.5S", "PT-1M59.5S"},
 		"P2012Y2M2DT14H37M21.5S": {"P2012-02-02T14:37:21.5", "P20120202T143721.5"},
 		runtime.ErrArgument:      {"", "P", "PT", "P1", "P1DT", "P1H", "PT1D", "P1D1Y", "P1D1D", "1D", "P1.D", "P2012-13-01", "PT1HT1M"},
-		runtime.ErrUnsupported:   {"PT0.0000001S"},
+		runtime.ErrUnsupported:   {"PT0.0000000001S"},
 		runtime.ErrOverflow:      {"P99999999999999999999D", "PT9999999999999S"},
 	}))
 }
@@ -167,11 +170,11 @@ func TestScalingIntervals(t *testing.T) {
 		{"PT1S", -0.3, "PT-0.3S"},
 		{"PT9007199254.740993S", 3.0, "PT7505999H22M44.222979S"},
 		{"PT9007199254.740993S", 0.5, runtime.ErrUnsupported},
-		{"PT0.000001S", 0.001, runtime.ErrUnsupported},
+		{"PT0.000001S", 0.001, "PT0.000000001S"},
 		{"P1D", math.NaN(), runtime.ErrArgument},
 	})
 	checkTable(t, "toString(duration(a) / b)", [][]any{
-		{"P1D", 3, "PT8H"}, {"PT1S", 3, runtime.ErrUnsupported}, {"P1D", 0, runtime.ErrDivisionByZero},
+		{"P1D", 3, "PT8H"}, {"PT1S", 3, "PT0.333333333S"}, {"P1D", 0, runtime.ErrDivisionByZero},
 	})
 	check(t, "duration({seconds: toFloat(a)}).microseconds", func(seconds string) int64 {
 		exact, _ := time.ParseDuration(seconds + "s")

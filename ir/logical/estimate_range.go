@@ -43,7 +43,7 @@ func literal(e *typed.Expr, column abi.Kind) (value float64, ok bool) {
 		return float64(e.Int), column.IsNumber()
 	case e.Op == typed.OpFloat:
 		return e.Float, column.IsNumber()
-	case e.Type.Kind != column, !IsCall(e, "date_string") && !IsCall(e, "datetime_string"), e.Args[0].Op != typed.OpString:
+	case e.Type.Kind != column, !IsCall(e, "date_string") && !IsCall(e, "timestamp_literal"), e.Args[0].Op != typed.OpString:
 		return 0, false
 	}
 	for _, layout := range []string{time.DateOnly, time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04"} {

@@ -37,7 +37,7 @@ func TestEstimates(t *testing.T) {
 		"past the end":           {[]Op{compare(age, typed.OpGreater, Int(200))}, 1},
 		"between":                {[]Op{compare(age, typed.OpGreater, Int(30)), compare(age, typed.OpLess, Int(31))}, 10},
 		"a date":                 {[]Op{before("born", abi.Date, "date_string", "1970-01-11")}, 100},
-		"a timestamp":            {[]Op{before("seen", abi.Timestamp, "datetime_string", "1970-01-01T02:00Z")}, 200},
+		"a timestamp":            {[]Op{before("seen", abi.Timestamp, "timestamp_literal", "1970-01-01T02:00Z")}, 200},
 		"no literal":             {[]Op{compare(age, typed.OpLess, Ref(intX))}, 1000 * guessFilter},
 		"no histogram":           {[]Op{compare(property(nodeA, "id", abi.Int64), typed.OpLess, Int(1))}, 1000 * guessFilter},
 

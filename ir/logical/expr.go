@@ -151,7 +151,7 @@ func IsCheap(e *typed.Expr) bool {
 	case typed.OpProperty:
 		return e.Args[0].Op == typed.OpVar && IsElement(e.Args[0].Type)
 	default:
-		return false
+		return e.IsLiteral()
 	}
 }
 

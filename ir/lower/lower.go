@@ -102,7 +102,9 @@ func Resident(plans []*physical.Plan) (module *kernel.Module, descriptor *abi.Re
 // lower appends the tasks of a plan to a graph.
 func lower(g *task.Graph, p *physical.Plan) *lowerer {
 	l := &lowerer{}
-	l.Lowerer = operator.New(expr.New(pipeline.New(newEnv(g, p), p)), l.steps)
+	env := newEnv(g, p)
+	env.Repertoire = p.Query.Repertoire
+	l.Lowerer = operator.New(expr.New(pipeline.New(env, p)), l.steps)
 	defer l.B.Serve(p.Query.Span)()
 	l.Blame("the query", p.Query.Span)
 	l.ReceiveInput()
@@ -142,7 +144,8 @@ func mayHoldElements(t abi.Type) bool {
 	case abi.List:
 		return mayHoldElements(*t.Elem)
 	case abi.Map:
-		return len(t.Fields) == 0 || slices.ContainsFunc(t.Fields, func(f abi.Field) bool { return mayHoldElements(f.Type) })
+		return len(t.Fields) == 0 && t.Elem == nil || t.Elem != nil && mayHoldElements(*t.Elem) ||
+			slices.ContainsFunc(t.Fields, func(f abi.Field) bool { return mayHoldElements(f.Type) })
 	default:
 		return t.Kind == abi.Node || t.Kind == abi.Rel || t.Kind == abi.Path || t.Kind == abi.Any
 	}

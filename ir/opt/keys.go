@@ -59,6 +59,12 @@ func (o *optimizer) keyedBy(tables []int, name string, t abi.Type) (keyed []int,
 		}
 		hashed := kind == abi.Int64 || kind == abi.String || kind == abi.Date || kind == abi.Timestamp
 		fits := t.Kind.Wide() == kind || t.Kind == abi.Any || kind == abi.Int64 && t.Kind.IsNumber()
+		switch repertoire := o.Checked.Repertoire; {
+		case nodes.Columns[column].Type.IsPacked():
+			hashed, fits = kind == abi.Decimal, t.Kind.Wide() == abi.Decimal || t.Kind.Wide() == abi.Int64
+		case t.Kind == abi.Any: // it may equal the key as a composite value
+			fits = (kind != abi.Int64 || !repertoire.Has(abi.Decimal)) && (kind != abi.Timestamp || !repertoire.Has(abi.DateTime))
+		}
 		if column != nodes.Key || !hashed || !fits {
 			return nil, false
 		}

@@ -28,10 +28,14 @@ func (g *Graph) Cell(c Column, element kernel.U32) (load func() kernel.U64) {
 	cell := g.array(byKind(c.Of, abi.NodeColumn, abi.RelColumn), c.Table, c.Index).Index(element, width)
 	return func() kernel.U64 {
 		switch c.Type.Kind {
-		case abi.Any:
+		case abi.Any, abi.Uint64:
 			return cell.U64()
-		case abi.Bool:
+		case abi.Bool, abi.Uint8:
 			return cell.U8().U64()
+		case abi.Uint16:
+			return cell.U16().U64()
+		case abi.Uint32:
+			return cell.U32().U64()
 		case abi.Float:
 			return cell.F32().Bits()
 		case abi.String:

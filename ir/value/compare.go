@@ -2,6 +2,7 @@ package value
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -107,13 +108,15 @@ func (e *Env) relate(r relation, x, y Value) kernel.I32 {
 		return e.B.I32(unknown)
 	case isPlain(x, y) && x.Kind() == abi.String:
 		return Sign(x.Bits, y.Bits)
+	case x.Kind() == y.Kind() && x.Kind().IsComposite() && x.Kind() != abi.Blob:
+		return e.relateComposites(x, y)
 	case scalar(x) && scalar(y), x.Kind() != y.Kind() && x.Kind() != abi.Any && y.Kind() != abi.Any:
 		return e.relateScalars(r, x, y)
 	}
-	return e.relateDeeply(r, x, y)
+	return e.relateDeeply(r, e.Box(x), e.Box(y))
 }
 
-// relateScalars takes any two values but sequences of one kind. Static kinds leave only one of its cases.
+// relateScalars takes any two values but sequences of one kind, decimals aside. Static kinds leave only one of its cases.
 func (e *Env) relateScalars(r relation, x, y Value) kernel.I32 {
 	b := e.B
 	outcome := b.I32(0).Var()
@@ -140,24 +143,36 @@ func (e *Env) relateScalars(r relation, x, y Value) kernel.I32 {
 		when(both(abi.Double, abi.Double), func() kernel.I32 { return relateFloats(r, x.Float(), y.Float()) })
 		when(both(abi.Int64, abi.Double), func() kernel.I32 { return relateMixed(r, x.Int(), y.Float(), 1) })
 		when(both(abi.Double, abi.Int64), func() kernel.I32 { return relateMixed(r, y.Int(), x.Float(), -1) })
+		e.relateAcross(r, x, y, when)
 		when(x.Tag().Eq(y.Tag()), func() kernel.I32 { return Sign(x.Payload().I64(), y.Payload().I64()) })
 		when(b.Bool(r == equality), constant(unordered))
 		when(b.Bool(r == comparison), constant(unknown))
-		when(b.Bool(true), func() kernel.I32 { return Sign(kindRank(x.Tag()), kindRank(y.Tag())) })
+		when(b.Bool(true), func() kernel.I32 { return Sign(e.kindRank(x.Tag()), e.kindRank(y.Tag())) })
 	})
 	return outcome
 }
 
+// kindOrder lists the kinds as ORDER BY sorts them.
+var kindOrder = []abi.Kind{
+	abi.Map, abi.Node, abi.Rel, abi.List, abi.Path, abi.Blob, abi.DateTime, abi.Timestamp, abi.LocalDateTime, abi.Date, abi.Time,
+	abi.LocalTime, abi.Interval, abi.String, abi.Bool, abi.Int64, abi.Decimal, abi.Double, abi.Null,
+}
+
 // kindRank is the place of a kind in the ordering.
-func kindRank(tag kernel.U32) kernel.U32 {
+func (e *Env) kindRank(tag kernel.U32) kernel.U32 {
+	if e.Repertoire.HasComposites() {
+		ranks := make([]byte, len(kindOrder))
+		for rank, kind := range kindOrder {
+			ranks[kind] = byte(rank)
+		}
+		return e.B.Data("ranks", ranks).Index(tag, 1).U8()
+	}
+	// The basic kinds are few enough for a word.
 	var ranks uint64
-	for rank, kind := range []abi.Kind{
-		abi.Map, abi.Node, abi.Rel, abi.List, abi.Path, abi.Timestamp, abi.Date, abi.Interval,
-		abi.String, abi.Bool, abi.Int64, abi.Double, abi.Null,
-	} {
+	for rank, kind := range slices.DeleteFunc(slices.Clone(kindOrder), abi.Kind.IsComposite) {
 		ranks |= uint64(rank) << (4 * kind)
 	}
-	return tag.Builder().U64(ranks).ShiftRight(tag.Times(4)).U32().Mask(15)
+	return e.B.U64(ranks).ShiftRight(tag.Times(4)).U32().Mask(15)
 }
 
 func relateFloats(r relation, x, y kernel.F64) kernel.I32 {

@@ -82,12 +82,16 @@ func (e *Env) relateDeeply(r relation, a, c Value) (outcome kernel.I32) {
 		}
 		x, y, d := e.cursor(xTag, xBits), e.cursor(yTag, yBits), e.newDescent()
 		b.Loop("pair", func(*kernel.Label) {
-			b.IfElse(x.tag.Eq(y.tag).And(isSequence(x.tag)), func() {
+			b.IfElse(x.tag.Eq(y.tag).And(isSequence(x.tag)).And(e.Holds(x, abi.Decimal).Not()), func() {
 				switch r {
 				case equality:
 					settle(Sign(x.Seq().Len(), y.Seq().Len()))
 				case comparison:
-					settle(kernel.Select(x.Is(abi.List), b.I32(0), b.I32(unknown)))
+					ordered := x.Is(abi.List)
+					if e.Repertoire.HasComposites() {
+						ordered = ordered.Or(x.tag.Above(uint32(abi.Path)))
+					}
+					settle(kernel.Select(ordered, b.I32(0), b.I32(unknown)))
 				case ordering:
 					b.If(x.Is(abi.Interval), func() { settle(relateFloats(r, meanLength(x.Seq()), meanLength(y.Seq()))) })
 				}
@@ -118,6 +122,8 @@ func (e *Env) Hash(state kernel.U64, v Value) kernel.U64 {
 	switch {
 	case v.Kind() == abi.Null:
 		return state
+	case v.Kind() == abi.Decimal:
+		return Mix(state, e.Unless(v.Null, abi.Of(abi.Int64), func() Value { return Int(e.hashDecimal(v).I64()) }).Payload())
 	case v.Kind() > abi.String:
 		return Mix(state, e.hashDeeply(v))
 	}
@@ -148,6 +154,7 @@ func (e *Env) hashDeeply(v Value) (state kernel.U64) {
 	e.Routine("hash", kernel.Refs{&tag, &bits}, kernel.Refs{&state}, func(done *kernel.Label) {
 		x, d := e.cursor(tag, bits), e.newDescent()
 		e.B.Loop("item", func(*kernel.Label) {
+			e.simplify(x)
 			state.Set(Mix(state, e.hashWord(x)))
 			e.B.If(isSequence(x.tag), func() { d.enter(x.Seq(), x.Seq()) })
 			e.Set(x, d.first.Item(d.advance(d.first.Len, nil, done), typed.Anything))

@@ -11,6 +11,7 @@ import (
 	"github.com/gfqlc/gfqlc/ir/storage"
 	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // Env is the setting of one kernel's values.
@@ -19,6 +20,8 @@ type Env struct {
 	G       *task.Graph
 	Schema  *abi.Schema
 	Storage *storage.Graph
+	// Repertoire bounds what a tag can be.
+	Repertoire typed.Repertoire
 
 	// reachable holds the tables whose elements the query can meet, and escaped those whose elements it has put,
 	// so far, where the static type loses sight of them.

@@ -71,6 +71,10 @@ func (e *Env) ByTable(element Value, keep func(table int) bool, body func(table 
 
 // Cell reads a column of a node or a relationship that is in this table.
 func (e *Env) Cell(element Value, table, column int) Value {
+	return e.Box(e.unboxedCell(element, table, column))
+}
+
+func (e *Env) unboxedCell(element Value, table, column int) Value {
 	t, n := e.Columns(element.Kind(), table)[column].Type, element.Number()
 	if t.Kind == abi.Null {
 		return e.Null(t)
@@ -79,6 +83,9 @@ func (e *Env) Cell(element Value, table, column int) Value {
 	null, load := e.Storage.IsNull(stored, n), e.Storage.Cell(stored, n)
 	if t.Kind == abi.Any {
 		return e.Unless(null, t, func() Value { return Seq{load()}.Item(e.B.U32(0), t) })
+	}
+	if t.IsPacked() {
+		return Packed(t, load()).OrNullIf(null)
 	}
 	v := Of(t, load())
 	v.Interned = t.Kind == abi.String
@@ -102,9 +109,14 @@ func (e *Env) PropertyType(element abi.Type, name string) abi.Type {
 
 // Property reads a property of a node or a relationship that is not null.
 func (e *Env) Property(element Value, name string) Value {
+	return e.Box(e.UnboxedProperty(element, name))
+}
+
+// UnboxedProperty is Property for a caller that takes a value without an object.
+func (e *Env) UnboxedProperty(element Value, name string) Value {
 	column := func(table int) int { return e.Columns(element.Kind(), table).Index(name) }
 	if tables := e.TablesOf(element.Type); len(tables) == 1 && column(tables[0]) >= 0 {
-		return e.Cell(element, tables[0], column(tables[0]))
+		return e.unboxedCell(element, tables[0], column(tables[0]))
 	}
 	t := e.PropertyType(element.Type, name)
 	result := e.Var(t)
@@ -138,14 +150,19 @@ func (e *Env) OtherEnd(rel Value, node kernel.U32) kernel.U32 {
 // Widest returns the type of a value inside ANY once its kind is known.
 func (e *Env) Widest(kind abi.Kind) abi.Type { return typed.Widest(e.Schema, kind) }
 
-// FindKey looks a key up in a node table. The key is not null, and has the kind of the key column.
+// FindKey looks a key up in a node table. The key is not null, and has the kind of the key column. If that is
+// packed, the key is its cell, as an INT64.
 func (e *Env) FindKey(table int, key Value) (node kernel.U32, found kernel.Bool) {
 	hash := HashWord(key.Bits)
 	if key.Kind() == abi.String {
 		hash = key.Str().Hash()
 	}
-	return e.Storage.FindKey(table, storage.Key{Kind: key.Kind(), Payload: key.Bits, Hash: hash, Matches: func(node kernel.U32) kernel.Bool {
-		stored := e.Cell(Element(abi.Of(abi.Node), node), table, e.Schema.Nodes[table].Key)
+	t := e.Schema.Nodes[table].Columns[e.Schema.Nodes[table].Key].Type
+	return e.Storage.FindKey(table, storage.Key{Kind: t.Kind.Wide(), Payload: key.Bits, Hash: hash, Matches: func(node kernel.U32) kernel.Bool {
+		stored := e.unboxedCell(Element(abi.Of(abi.Node), node), table, e.Schema.Nodes[table].Key)
+		if cell, packed := stored.PackedCell(); packed {
+			return cell.Eq(key.Bits)
+		}
 		return e.Equal(stored.Present(), key).IsTrue()
 	}})
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// Seq is a sequence object: what a list, a map, a path and an interval are made of.
+// Seq is a sequence object: what a list, a map, a path, an interval and a composite value are made of.
 type Seq struct{ Addr kernel.U64 }
 
 // Seq reads the payload of one of those.
@@ -140,5 +140,5 @@ func (e *Env) MapValue(entries Seq, key Str) Value {
 
 // isSequence holds for the tags of values that are sequences.
 func isSequence(tag kernel.U32) kernel.Bool {
-	return tag.Within(uint32(abi.Interval), uint32(abi.Path))
+	return tag.Within(uint32(abi.Interval), uint32(abi.Blob))
 }

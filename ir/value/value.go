@@ -17,6 +17,8 @@ type Value struct {
 	tag kernel.U32
 	// Interned strings are in the graph's dictionary, so they compare as their addresses do.
 	Interned bool
+	// unboxed is set for a composite value that has no object yet, and so no Bits; see Box.
+	unboxed *unboxed
 }
 
 // Kind is the kind in which the value is computed.
@@ -121,6 +123,7 @@ func (e *Env) As(v Value, t abi.Type) Value {
 		v = e.Null(t)
 	}
 	if t.Kind == abi.Any {
+		v = e.Box(v)
 		e.escape(v.Type)
 		v.tag, v.Interned = v.Tag(), false
 	}
@@ -165,7 +168,7 @@ func (e *Env) Set(variable, v Value) {
 	if variable.Kind() == abi.Null {
 		return
 	}
-	v = e.As(v, variable.Type)
+	v = e.As(e.Box(v), variable.Type)
 	variable.Bits.Set(v.Bits)
 	if variable.Type.Nullable {
 		variable.Null.Set(v.Null)
@@ -193,6 +196,8 @@ func (e *Env) Unless(skip kernel.Bool, t abi.Type, compute func() Value) Value {
 		return e.As(v, t)
 	case skip.IsTrue():
 		return e.Null(t)
+	case t.Kind.IsComposite():
+		return e.unlessUnboxed(skip, t, compute)
 	}
 	result := e.Var(t.OrNull())
 	e.B.If(skip.Not(), func() {

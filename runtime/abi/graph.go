@@ -31,6 +31,8 @@ type BindingKind string
 // Facts about the whole graph.
 const (
 	NodeTotal BindingKind = "nodeTotal"
+	// Clock is no fact about the graph, but travels with those: the time of the call, as a Timestamp.
+	Clock BindingKind = "clock"
 	// Targets holds a uint32 for each relationship: the node that it enters.
 	Targets BindingKind = "targets"
 	// Sources holds the nodes that relationships leave, as uint32, in incoming order. That order gives a pair the
@@ -79,14 +81,14 @@ const (
 //
 // Numbers are stored at their declared width, a BOOL as a byte, a DATE as an int32. A STRING is a uint32: the
 // offset of its object in the dictionary, divided by ObjectAlign. An ANY is the address of a sequence of one
-// item. The rest are their payload. Strings inside a column's sequences are in the dictionary too.
+// item. A type that IsPacked is that one word. The rest are their payload. Strings inside a column's sequences are in the dictionary too.
 func CellBytes(kind Kind) int {
 	switch kind {
-	case Null, Bool, Int8:
+	case Null, Bool, Int8, Uint8:
 		return 1
-	case Int16:
+	case Int16, Uint16:
 		return 2
-	case Int32, Float, Date, String:
+	case Int32, Uint32, Float, Date, String:
 		return 4
 	default:
 		return 8

@@ -1,6 +1,6 @@
 package abi
 
-// A value is a tag (a Kind from Null to Path) and a 64-bit payload. Where the static type settles the tag, only
+// A value is a tag (a Kind from Null to Blob) and a 64-bit payload. Where the static type settles the tag, only
 // the payload is kept. The payloads:
 //
 //	Null       0
@@ -11,10 +11,21 @@ package abi
 //	Timestamp  microseconds from 1970-01-01T00:00Z
 //	Node, Rel  the number
 //	String     the address of a string object
-//	Interval   the address of a sequence of three Int64: months, days, microseconds
+//	Interval   the address of a sequence of three Int64: months, days, microseconds. A fourth, if there is one, adds
+//	           from 1 to 999 nanoseconds.
 //	List       the address of a sequence
 //	Map        the address of a sequence key, value, key, value, with the keys in byte order
 //	Path       the address of a sequence node, relationship, node
+//
+// The payload of a composite kind is the address of a sequence of Int64, its words. Apart from a Decimal's, words
+// compare in turn as their values do.
+//
+//	LocalTime      nanoseconds from midnight
+//	Time           nanoseconds from midnight less the offset, so perhaps outside the day; the offset from UTC in seconds
+//	LocalDateTime  seconds from 1970-01-01T00:00; nanoseconds of the second
+//	DateTime       those two of the instant in UTC; the offset; the number of a named zone, or 0
+//	Decimal        the upper and the lower half of its digits in two's complement; how many of them are decimals
+//	Blob           BlobBytes bytes a word, first byte highest and padded with zeros, above three bits that count them
 //
 // A string object is a uint32 length in bytes, the uint32 HashBytes of its bytes, and the bytes, which are valid
 // UTF-8, padded with zeros to ObjectAlign.
@@ -27,6 +38,9 @@ const (
 	// MaxDepth bounds how deeply sequences may nest inside a value.
 	MaxDepth = 32
 )
+
+// BlobBytes is the number of bytes in each word of a Blob but the last.
+const BlobBytes = 7
 
 // In a result, a Node or Rel payload is instead the address of a sequence: three Int64 items, then the table's
 // columns in order.

@@ -28,6 +28,24 @@ func EncodeList[T any](list []T, write func(T) runtime.Value) runtime.Value {
 	return runtime.ListValue(items...)
 }
 
+// EncodeMap writes a map whose keys are not known ahead.
+func EncodeMap[T any](entries map[string]T, write func(T) runtime.Value) runtime.Value {
+	values := make(map[string]runtime.Value, len(entries))
+	for key, value := range entries {
+		values[key] = write(value)
+	}
+	return runtime.MapValue(values)
+}
+
+// DecodeMap reads such a map.
+func DecodeMap[T any](c runtime.Cell, read func(runtime.Cell) T) map[string]T {
+	entries := map[string]T{}
+	for key, value := range c.Entries {
+		entries[key] = read(value)
+	}
+	return entries
+}
+
 // DecodeNull reads a cell that may be null.
 func DecodeNull[T any](c runtime.Cell, read func(runtime.Cell) T) runtime.Null[T] {
 	if c.IsNull() {

@@ -93,7 +93,7 @@ func TestErrors(t *testing.T) {
 		{typed("INT64"), folder{"n.csv": "{\"id\": 1}\n7"}, [2]string{"n.csv:2:1:", "not a JSON object"}, nil},
 		{typed("INT64"), folder{"n.csv": `[{"id": 1}]`}, [2]string{"n.csv:", "JSON Lines"}, runtime.ErrUnsupported},
 		{typed("DATE"), folder{"n.csv": "id,x\n1,2024-03-04 10:00\n"}, [2]string{"n.csv:2:2:", "not a date"}, runtime.ErrType},
-		{typed("TIMESTAMP"), folder{"n.csv": "id,x\n1,2024-03-04T10:00:00.0000001\n"}, [2]string{"n.csv:2:2:", "microseconds"}, runtime.ErrUnsupported},
+		{typed("TIMESTAMP"), folder{"n.csv": "id,x\n1,2024-03-04T10:00:00.0000001\n"}, [2]string{"n.csv:2:2:", "TIMESTAMP_NS"}, runtime.ErrUnsupported},
 		{typed("INT64[]"), folder{"n.csv": "id,x\n1,1;two\n"}, [2]string{"n.csv:2:2:", `"two"`}, runtime.ErrType},
 		{typed("STRING NOT NULL"), folder{"n.csv": "id,x\n1,\n"}, [2]string{"n.csv:2:2:", "null"}, runtime.ErrType},
 		{typed("STRING"), folder{"n.csv": "id,x\n,a\n"}, [2]string{"n.csv:2:1:", "null"}, runtime.ErrType},

@@ -124,7 +124,7 @@ func TestInferColumnType(t *testing.T) {
 		"May":                             "STRING",
 		"10.0.0.1":                        "STRING",
 		"2024-02-29 2024-03-01T10:30":     "TIMESTAMP",
-		"2024-03-01T10:30:00.123456789Z":  "STRING",
+		"2024-03-01T10:30:00.123456789Z":  "DATETIME",
 		"":                                "STRING",
 		strings.Repeat("1 ", 1e5) + "1.5": "DOUBLE",
 	} {
@@ -160,7 +160,7 @@ func TestInferTables(t *testing.T) {
 		},
 		"the other types of neo4j-admin": {
 			folder: folder{"n.csv": ":ID,a:localdatetime,b:duration,c:time,d:localtime,e:point{crs:WGS-84}\n1,,,,,\n"},
-			want:   []string{"Node[] id:INT64* a:TIMESTAMP b:INTERVAL c:STRING d:STRING e:STRING"},
+			want:   []string{"Node[] id:INT64* a:LOCALDATETIME b:INTERVAL c:TIME d:LOCALTIME e:STRING"},
 		},
 		"labelled endpoints": {
 			folder: folder{"e.csv": "user,film\n1,a\n"},

@@ -132,7 +132,7 @@ func TestInferredGraphs(t *testing.T) {
 		},
 		"neo4j-admin's zones and types": {
 			folder{"n": "id:ID{id-type:string},a:datetime{timezone:+02:00},l:string[],b:boolean\n1,2018-05-10T10:30,[x],true\n2,2018-05-10T10:30+01:00[Europe/London],,no\n"},
-			nil, allNodes, "({a: 2018-05-10T08:30Z, b: true, id: '1', l: ['[x]']}); ({a: 2018-05-10T09:30Z, b: false, id: '2'})",
+			nil, allNodes, "({a: 2018-05-10T10:30+01:00[Europe/London], b: false, id: '2'}); ({a: 2018-05-10T10:30+02:00, b: true, id: '1', l: ['[x]']})",
 		},
 		"key spaces under one label": {
 			folder{"n": ":ID(A),name,:LABEL\n1,a,P\n", "n2": ":ID(B),name,:LABEL\n1,b,P\n", "e": ":START_ID(A),:END_ID(B)\n1,1\n", "e2": ":START_ID(B),:END_ID(A)\n1,1\n"},

@@ -48,7 +48,7 @@ const (
 type Overload struct {
 	// ID names the implementation. Overloads with the same ID are the same, NullID aside.
 	ID string
-	// Params are the kinds that it takes. Any takes every kind, and Double also takes an Int64, converted.
+	// Params are the kinds that it takes. Any takes every kind, and Double also takes an Int64 or a Decimal, converted.
 	Params []abi.Kind
 	// Result gives its type, for arguments that have the kinds of Params and are not null.
 	Result Typing
@@ -59,6 +59,15 @@ type Overload struct {
 	Unless func(args []*typed.Expr) bool
 	// Volatile says that two evaluations with the same arguments may differ.
 	Volatile bool
+	// ForNanos says that it is only for queries whose intervals may have nanoseconds.
+	ForNanos bool
+	// Opens says that it may read any property of its first argument.
+	Opens bool
+}
+
+// Suits reports whether a query with this repertoire can have a use for the overload.
+func (o Overload) Suits(r *typed.Repertoire) bool {
+	return (r.Nanos || !o.ForNanos) && !slices.ContainsFunc(o.Params, func(kind abi.Kind) bool { return !r.Has(kind) })
 }
 
 // For returns the overload as a call with these arguments holds it.
@@ -79,7 +88,7 @@ const ToEnd = 1 << 32
 // All returns the table. The caller must not change it.
 func All() []*Function { return table }
 
-var table = slices.Concat(operators, scalars, aggregates, lists, elements, texts, numbers, temporals, fields, ofChains)
+var table = slices.Concat(operators, scalars, aggregates, lists, elements, texts, numbers, binaries, temporals, temporalInternals, literals(), fields, ofChains)
 
 // Overloads returns what a back end must implement: each overload once, by ID.
 func Overloads() []Overload {
@@ -127,6 +136,11 @@ type declaration func(id string, result Typing, params ...abi.Kind) Overload
 // on declares an overload that cannot fail.
 func on(id string, result Typing, params ...abi.Kind) Overload {
 	return Overload{ID: id, Params: params, Result: result}
+}
+
+// opening declares an overload that Opens.
+func opening(id string, result Typing, params ...abi.Kind) Overload {
+	return Overload{ID: id, Params: params, Result: result, Opens: true}
 }
 
 // failing declares an overload that can fail.

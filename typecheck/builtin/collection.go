@@ -14,8 +14,8 @@ const (
 var lists = []*Function{
 	{
 		Name: "size", Aliases: []string{"char_length", "character_length"}, Example: "size('née') = 3",
-		Help:      "Counts the items of a list or the code points of a string.",
-		Overloads: []Overload{on("size_list", anInt, abi.List), on("size_string", anInt, abi.String)},
+		Help:      "Counts the items of a list, the code points of a string or the bytes of a BLOB.",
+		Overloads: []Overload{on("size_list", anInt, abi.List), on("size_string", anInt, abi.String), on("size_blob", anInt, abi.Blob)},
 	},
 	{Name: "isEmpty", Example: "isEmpty([])", Help: "Tests whether a list, a string or a map has nothing in it."},
 	{
@@ -58,7 +58,7 @@ var elements = []*Function{
 		Name: "properties", Example: "properties(r) = {since: 1833}",
 		Help: "Gives a map of the properties that are not null. A map is given unchanged.",
 		Overloads: []Overload{
-			on("properties_map", theFirst, abi.Map), on("properties_node", aMap, abi.Node), on("properties_rel", aMap, abi.Rel),
+			on("properties_map", theFirst, abi.Map), opening("properties_node", aMap, abi.Node), opening("properties_rel", aMap, abi.Rel),
 		},
 	},
 	{

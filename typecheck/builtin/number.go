@@ -5,19 +5,22 @@ import "github.com/gfqlc/gfqlc/runtime/abi"
 var numbers = []*Function{
 	{
 		Name: "abs", Example: "abs(-2) = 2", Help: "Gives the magnitude of a number.",
-		Overloads: []Overload{failing("abs_int", anInt, abi.Int64), on("abs_float", aFloat, abi.Double)},
+		Overloads: []Overload{failing("abs_int", anInt, abi.Int64), on("abs_decimal", aDecimal, abi.Decimal), on("abs_float", aFloat, abi.Double)},
 	},
 	{
 		Name: "sign", Example: "sign(-2.5) = -1", Help: "Gives -1, 0 or 1, as an integer.",
-		Overloads: []Overload{on("sign_int", anInt, abi.Int64), on("sign_float", anInt, abi.Double)},
+		Overloads: []Overload{on("sign_int", anInt, abi.Int64), on("sign_decimal", anInt, abi.Decimal), on("sign_float", anInt, abi.Double)},
 	},
-	ofFloat("ceil", "ceil(1.2) = 2.0", "Rounds up, to a float."),
-	ofFloat("floor", "floor(-1.2) = -2.0", "Rounds down, to a float."),
+	toWhole("ceil", "ceil(1.2) = 2.0", "Rounds up, to a float. A decimal stays one."),
+	toWhole("floor", "floor(-1.2) = -2.0", "Rounds down, to a float. A decimal stays one."),
 	{
 		Name: "round", Example: "round(-2.5) = -2.0 AND round(0.125, 2) = 0.13 AND round(0.125, 2, 'HALF_EVEN') = 0.12",
 		Help: "Rounds to a whole float, or to a number of decimals. A half goes up with no decimals, and else away from zero. " +
-			"A third argument chooses the mode: 'UP', 'DOWN', 'CEILING', 'FLOOR', 'HALF_UP', 'HALF_DOWN' or 'HALF_EVEN'.",
+			"A third argument chooses the mode: 'UP', 'DOWN', 'CEILING', 'FLOOR', 'HALF_UP', 'HALF_DOWN' or 'HALF_EVEN'. " +
+			"A decimal stays one.",
 		Overloads: []Overload{
+			failing("round_decimal", aDecimal, abi.Decimal), failing("round_decimal_int", aDecimal, abi.Decimal, abi.Int64),
+			failing("round_decimal_int_string", aDecimal, abi.Decimal, abi.Int64, abi.String),
 			on("round_float", aFloat, abi.Double), on("round_float_int", aFloat, abi.Double, abi.Int64),
 			failing("round_float_int_string", aFloat, abi.Double, abi.Int64, abi.String),
 		},
@@ -47,6 +50,12 @@ var numbers = []*Function{
 		Name: "rand", Example: "0 <= rand() < 1", Help: "Gives a new random float from 0 up to 1, each time.",
 		Overloads: []Overload{{ID: "rand", Result: aFloat, Volatile: true}},
 	},
+}
+
+func toWhole(name, example, help string) *Function {
+	f := ofFloat(name, example, help)
+	f.Overloads = append([]Overload{failing(name+"_decimal", aDecimal, abi.Decimal)}, f.Overloads...)
+	return f
 }
 
 func ofFloat(name, example, help string) *Function {

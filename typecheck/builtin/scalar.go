@@ -11,8 +11,9 @@ import (
 const AsFloat = "float"
 
 var (
-	intItself   = on("to_integer_int", anInt, abi.Int64)
-	floatItself = on("to_float_float", aFloat, abi.Double)
+	intItself     = on("to_integer_int", anInt, abi.Int64)
+	floatItself   = on("to_float_float", aFloat, abi.Double)
+	decimalItself = on("to_decimal_decimal", aDecimal, abi.Decimal)
 
 	toBoolean = []Overload{
 		on("to_boolean_bool", aBool, abi.Bool),
@@ -21,6 +22,7 @@ var (
 	}
 	toInteger = []Overload{
 		intItself,
+		failing("to_integer_decimal", anInt, abi.Decimal),
 		failing("to_integer_float", anInt, abi.Double), // fails where no INT64 is near, NaN included
 		on("to_integer_bool", anInt, abi.Bool),
 		failing("to_integer_string", maybe(abi.Int64), abi.String), // "2.9" gives 2
@@ -29,11 +31,17 @@ var (
 	toString = []Overload{
 		on("to_string_string", aString, abi.String),
 		on("to_string_int", aString, abi.Int64),
+		on("to_string_decimal", aString, abi.Decimal),
 		on("to_string_float", aString, abi.Double),
 		on("to_string_bool", aString, abi.Bool),
 		on("to_string_date", aString, abi.Date),
 		on("to_string_timestamp", aString, abi.Timestamp),
 		on("to_string_interval", aString, abi.Interval),
+		on("to_string_localtime", aString, abi.LocalTime),
+		on("to_string_time", aString, abi.Time),
+		on("to_string_localdatetime", aString, abi.LocalDateTime),
+		on("to_string_datetime", aString, abi.DateTime),
+		on("to_string_blob", aString, abi.Blob),
 	}
 )
 
@@ -51,15 +59,23 @@ var scalars = []*Function{
 	},
 	{
 		Name: "toInteger", Overloads: toInteger, Example: "toInteger('2.9') = 2",
-		Help: "Converts a float, a string or a boolean to an integer, towards zero. A string that is no number gives null.",
+		Help: "Converts a number, a string or a boolean to an integer, towards zero. A string that is no number gives null.",
 	},
 	{
 		Name: "toFloat", Overloads: toFloat, Example: "toFloat('2.5') = 2.5",
-		Help: "Converts an integer or a string to a float. A string that is no number gives null.",
+		Help: "Converts a number or a string to a float. A string that is no number gives null.",
+	},
+	{
+		Name: "toDecimal", Aliases: []string{"decimal"}, Example: "toDecimal('0.10') + 0.2 = 0.3",
+		Help: "Converts a number or a string to a decimal. A float counts as it prints, and a string that is no number gives null.",
+		Overloads: []Overload{
+			decimalItself, on("to_decimal_int", aDecimal, abi.Int64), failing("to_decimal_float", aDecimal, abi.Double),
+			failing("to_decimal_string", maybe(abi.Decimal), abi.String),
+		},
 	},
 	{
 		Name: "toString", Overloads: toString, Example: "toString(2.5) = '2.5'",
-		Help: "Spells a number, a boolean or a temporal value.",
+		Help: "Spells a number, a boolean, a temporal value or a BLOB.",
 	},
 	{
 		Name: "toBooleanOrNull", Overloads: orNull(toBoolean), Example: "toBooleanOrNull([]) IS NULL",
@@ -86,10 +102,10 @@ var scalars = []*Function{
 
 var aggregates = []*Function{
 	aggregate(typed.Count, "count(*) = 1", "Counts the values that are not null or, as count(*), the rows."),
-	aggregate(typed.Sum, "sum(r.since) = 1833", "Adds numbers. The sum of none is zero."),
+	aggregate(typed.Sum, "sum(r.since) = 1833", "Adds numbers or intervals. The sum of none is zero."),
 	aggregate(typed.Min, "min(n.name) = 'Ada'", "Gives the least value, or null if there is none."),
 	aggregate(typed.Max, "max(m.name) = 'Charles'", "Gives the greatest value, or null if there is none."),
-	aggregate(typed.Avg, "avg(r.since) = 1833.0", "Gives the mean as a float, or null if there is no number."),
+	aggregate(typed.Avg, "avg(r.since) = 1833.0", "Gives the mean, or null if there is no value. That of decimals or intervals is one too, and any other a float."),
 	aggregate(typed.Collect, "collect(n.name) = ['Ada']", "Lists the values that are not null."),
 	aggregate(typed.StDev, "stDev(r.since) = 0.0", "Gives the standard deviation of a sample, or 0.0 for fewer than two numbers."),
 	aggregate(typed.StDevP, "stDevP(r.since) = 0.0", "Gives the standard deviation of a population, or 0.0 for no numbers."),

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -15,6 +16,9 @@ var (
 	aString    = always(abi.Of(abi.String))
 	aDate      = always(abi.Of(abi.Date))
 	aTimestamp = always(abi.Of(abi.Timestamp))
+	aDateTime  = always(abi.Of(abi.DateTime))
+	aDecimal   = always(abi.Of(abi.Decimal))
+	aUUID      = always(abi.Type{Kind: abi.String, Details: abi.Details{UUID: true}})
 	anInterval = always(abi.Of(abi.Interval))
 	aMap       = always(abi.Of(abi.Map))
 	someTexts  = always(abi.ListOf(abi.Of(abi.String)))
@@ -24,6 +28,9 @@ var (
 func always(t abi.Type) Typing { return func(*abi.Schema, []abi.Type) abi.Type { return t } }
 
 func maybe(kind abi.Kind) Typing { return always(abi.Of(kind).OrNull()) }
+
+// idOf names a kind in the ID of an overload.
+func idOf(kind abi.Kind) string { return strings.ToLower(kind.String()) }
 
 func theFirst(_ *abi.Schema, args []abi.Type) abi.Type { return args[0] }
 

@@ -3,6 +3,7 @@ package typed
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -123,7 +124,7 @@ type Overload struct {
 	// ID names the implementation, such as "add_int". Lowering defines each exactly once.
 	ID string
 	// Params are the kinds that it takes, one for each argument. Any takes every kind, and Double also takes an
-	// Int64, converted.
+	// Int64 or a Decimal, converted.
 	Params []abi.Kind
 	// Result is its type for these arguments, given that none of them is null.
 	Result abi.Type
@@ -134,6 +135,11 @@ type Overload struct {
 // IsVolatile reports whether e itself is a call whose evaluations may differ.
 func (e *Expr) IsVolatile() bool {
 	return slices.ContainsFunc(e.Overloads, func(o Overload) bool { return o.Volatile })
+}
+
+// IsLiteral reports whether e is a call that stands for a constant, which the compiler reads from its one argument.
+func (e *Expr) IsLiteral() bool {
+	return e.Op == OpCall && len(e.Overloads) == 1 && strings.HasSuffix(e.Overloads[0].ID, "_literal")
 }
 
 // CallFails reports whether the call e can fail, its arguments aside: in one of its overloads, or because none takes

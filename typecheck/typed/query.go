@@ -24,7 +24,8 @@ type Query struct {
 	Clauses []Clause
 	Columns []Column
 	// Subgraph is set if the rows stand for a subgraph.
-	Subgraph *abi.Subgraph
+	Subgraph   *abi.Subgraph
+	Repertoire Repertoire
 	// Vars is the number of variables: their IDs are below it.
 	Vars int
 }

@@ -9,9 +9,10 @@ import (
 // Anything is the type that every value fits.
 var Anything = abi.Of(abi.Any).OrNull()
 
-// Wide returns t with every number in it of the kind in which it is computed.
+// Wide returns t with every number in it of the kind in which it is computed, and without the limits
+// that only a column or a parameter has.
 func Wide(t abi.Type) abi.Type {
-	t.Kind = t.Kind.Wide()
+	t.Kind, t.Details = t.Kind.Wide(), wideDetails(t)
 	if t.Elem != nil {
 		t.Elem = new(Wide(*t.Elem))
 	}
@@ -20,6 +21,14 @@ func Wide(t abi.Type) abi.Type {
 		t.Fields[i].Type = Wide(f.Type)
 	}
 	return t
+}
+
+func wideDetails(t abi.Type) abi.Details {
+	d := abi.Details{UUID: t.UUID, Variant: t.Variant}
+	if t.Kind == abi.Interval {
+		d.Unit = t.Unit
+	}
+	return d
 }
 
 // Unite returns the narrowest type that the values of both types fit. Integers and floats unite to ANY, not to
@@ -37,7 +46,7 @@ func Unite(a, b abi.Type) abi.Type {
 		t.Kind = abi.Any
 	case a.Kind != b.Kind:
 		t.Kind = a.Kind.Wide()
-	case a.Kind == abi.List:
+	case a.Elem != nil && b.Elem != nil:
 		t.Elem = new(Unite(*a.Elem, *b.Elem))
 	case a.Kind == abi.Node || a.Kind == abi.Rel:
 		t.Tables = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.Tables, b.Tables))))
@@ -45,6 +54,14 @@ func Unite(a, b abi.Type) abi.Type {
 		for i, f := range a.Fields {
 			t.Fields = append(t.Fields, abi.Field{Name: f.Name, Type: Unite(f.Type, b.Fields[i].Type)})
 		}
+	}
+	switch {
+	case t.Kind == abi.Any, t.Kind == abi.Map && t.Elem == nil && len(t.Fields) == 0:
+		t.Variant = a.IsExtended() || b.IsExtended()
+	case a.Details == b.Details:
+		t.Details = a.Details
+	case t.Kind == abi.Interval:
+		t.Unit = abi.Nanosecond
 	}
 	return t
 }

@@ -46,7 +46,7 @@ func (l *Evaluator) takes(overload typed.Overload, args []value.Value) kernel.Bo
 		switch kind {
 		case abi.Any:
 		case abi.Double:
-			takes = takes.And(args[i].Is(abi.Double).Or(args[i].Is(abi.Int64)))
+			takes = takes.And(args[i].Is(abi.Double).Or(args[i].Is(abi.Int64)).Or(l.Holds(args[i], abi.Decimal)))
 		default:
 			takes = takes.And(args[i].Is(kind))
 		}
@@ -62,9 +62,11 @@ func (l *Evaluator) applyOverload(e *typed.Expr, overload typed.Overload, args [
 	for i, kind := range overload.Params {
 		arg := args[i]
 		switch {
-		case kind == abi.Any || kind == arg.Kind():
+		case kind == abi.Any:
+			arg = l.Box(arg)
+		case kind == arg.Kind():
 		case kind == abi.Double:
-			arg = value.Float(AsFloat(arg))
+			arg = value.Float(l.ToFloat(arg))
 		default:
 			arg = l.As(arg, l.Widest(kind))
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gfqlc/gfqlc/ir/function"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/lower/pipeline"
@@ -15,7 +16,10 @@ import (
 var aCondition = abi.Of(abi.Bool).OrNull()
 
 // Eval generates an expression. The value's type may be narrower than the expression's.
-func (l *Evaluator) Eval(r *pipeline.Row, e *typed.Expr) value.Value {
+func (l *Evaluator) Eval(r *pipeline.Row, e *typed.Expr) value.Value { return l.Box(l.Operand(r, e)) }
+
+// Operand is Eval for a caller that takes a composite value without an object, such as a comparison or a function.
+func (l *Evaluator) Operand(r *pipeline.Row, e *typed.Expr) value.Value {
 	if c, ok := l.constants[e]; ok {
 		return l.readConstant(c)
 	}
@@ -60,18 +64,21 @@ func (l *Evaluator) Eval(r *pipeline.Row, e *typed.Expr) value.Value {
 		x, y := l.Eval(r, e.Args[0]), l.Eval(r, e.Args[1])
 		return value.Bool(x.Bool().Xor(y.Bool())).OrNullIf(x.Null.Or(y.Null))
 	case typed.OpIsNull:
-		return value.Bool(l.Eval(r, e.Args[0]).Null.Fixed())
+		return value.Bool(l.Operand(r, e.Args[0]).Null.Fixed())
 	case typed.OpEqual, typed.OpNotEqual, typed.OpLess, typed.OpLessEqual, typed.OpGreater, typed.OpGreaterEqual:
-		return l.compare(e.Op, l.Eval(r, e.Args[0]), l.Eval(r, e.Args[1]))
+		return l.compare(e.Op, l.Operand(r, e.Args[0]), l.Operand(r, e.Args[1]))
 	case typed.OpIn:
 		return l.in(r, e)
 	case typed.OpCase, typed.OpCoalesce:
 		return l.choose(r, e)
 	case typed.OpLet:
 		r.Set(e.Locals[0], l.Eval(r, e.Args[0]))
-		return l.Eval(r, e.Args[1])
+		return l.Operand(r, e.Args[1])
 	case typed.OpCall:
-		return l.call(e, l.EvalAll(r, e.Args))
+		if e.IsLiteral() {
+			return function.Literal(l.Env, e)
+		}
+		return l.call(e, logical.Each(e.Args, func(arg *typed.Expr) value.Value { return l.Operand(r, arg) }))
 	case typed.OpComprehension, typed.OpAll, typed.OpAnyOf, typed.OpNone, typed.OpSingle, typed.OpReduce:
 		return l.overList(r, e)
 	case typed.OpPath:
@@ -232,7 +239,7 @@ func (l *Evaluator) property(of value.Value, e *typed.Expr) value.Value {
 		return l.byKind(of.Present(), t, fmt.Sprintf("a value without properties is asked for `%s`", e.Text), kinds, func(of value.Value) value.Value {
 			switch of.Kind() {
 			case abi.Node, abi.Rel:
-				return l.Property(of, e.Text)
+				return l.UnboxedProperty(of, e.Text)
 			case abi.Map:
 				return l.entry(of, e.Text)
 			default:
@@ -246,6 +253,8 @@ func (l *Evaluator) property(of value.Value, e *typed.Expr) value.Value {
 func (l *Evaluator) entry(of value.Value, key string) value.Value {
 	fields := abi.Columns(of.Type.Fields)
 	switch i := fields.Index(key); {
+	case of.Type.Elem != nil:
+		return l.As(l.MapValue(of.Seq(), l.Text(key)), of.Type.Elem.OrNull())
 	case len(fields) == 0:
 		return l.MapValue(of.Seq(), l.Text(key))
 	case i >= 0:

@@ -126,7 +126,7 @@ func (l *Evaluator) lookup(s *logical.Lookup) pipeline.Spread {
 		Arms: len(tables), Local: true, RunNeeds: logical.VarsOf(key, onlyIf(s.Tentative, failed)),
 		Run: func(r *pipeline.Row, arm int) (first, count kernel.U32) {
 			table := l.Schema.Nodes[tables[arm]]
-			wanted, possible := l.asKey(r.Get(key), table.Columns[table.Key].Type.Kind.Wide())
+			wanted, possible := l.asKey(r.Get(key), table.Columns[table.Key].Type)
 			first, count = b.U32(0).Var(), b.U32(0).Var()
 			b.If(possible, func() {
 				node, found := l.FindKey(tables[arm], wanted)
@@ -154,8 +154,13 @@ func onlyIf(cond bool, v *typed.Var) *typed.Var {
 	return nil
 }
 
-// asKey returns the value of a kind that equals v, where there is one.
-func (l *Evaluator) asKey(v value.Value, kind abi.Kind) (key value.Value, possible kernel.Bool) {
+// asKey returns the key of a type that equals v, where there is one, as FindKey takes it.
+func (l *Evaluator) asKey(v value.Value, t abi.Type) (key value.Value, possible kernel.Bool) {
+	kind := t.Kind.Wide()
+	if t.IsPacked() {
+		cell, fits := l.Pack(v, t)
+		return value.Int(cell.I64()), fits
+	}
 	key, possible = value.Of(abi.Of(kind), v.Bits), v.Is(kind)
 	key.Interned = v.Interned
 	if isFloat := v.Is(abi.Double); kind == abi.Int64 && !isFloat.IsFalse() {

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/ir/lower/expr"
@@ -42,11 +41,24 @@ func (g *grouping) newAggregate(r *pipeline.Row, planned *logical.Aggregate, key
 	a := &aggregate{Aggregate: planned}
 	arg := value.Bool(g.B.Bool(true))
 	if a.Arg != nil {
-		arg = g.l.Eval(r, a.Arg)
+		arg = g.l.Operand(r, a.Arg)
+	}
+	if arg.Kind() == abi.Null && (a.Var.Type.Kind == abi.Decimal || a.Var.Type.Kind == abi.Interval) {
+		arg = g.Null(a.Var.Type)
+	}
+	unboxed := arg
+	if arg.Kind().IsComposite() && (a.Distinct || a.Func != typed.Sum && a.Func != typed.Avg && a.Func != typed.Count) {
+		arg = g.boxedUnlessOrdered(a, arg)
+	} else if arg.Kind().IsComposite() {
+		arg = value.Bool(g.B.Bool(true)).OrNullIf(arg.Null)
 	}
 	extreme := a.Func == typed.Min || a.Func == typed.Max
 	if a.Distinct && !extreme {
 		a.seen, a.mostSeen = g.newTable(), g.mostDistinct(r, append(slices.Clip(keys), a.Arg))
+	}
+	if inputs := g.sumOfParts(a, arg, unboxed); inputs != nil {
+		a.inputs = len(inputs)
+		return a, inputs
 	}
 	if !extreme && a.Func != typed.Count && a.Func != typed.Collect {
 		arg = g.numeric(a, arg)
@@ -55,6 +67,7 @@ func (g *grouping) newAggregate(r *pipeline.Row, planned *logical.Aggregate, key
 	switch {
 	case extreme:
 		g.extreme(a, arg)
+		g.unpackResult(a, arg, unboxed)
 	case a.Func == typed.Count:
 		g.count(a)
 	case a.Func == typed.Sum || a.Func == typed.Avg:
@@ -72,12 +85,9 @@ func (g *grouping) newAggregate(r *pipeline.Row, planned *logical.Aggregate, key
 
 // numeric checks that a value is a number or null, and gives it a kind that says no more than it can be.
 func (g *grouping) numeric(a *aggregate, v value.Value) value.Value {
-	if v.Kind() == abi.Interval {
-		panic(diag.Unsupported(a.Span, "`"+string(a.Func)+"` of intervals"))
-	}
-	g.FailIf(v.Is(abi.Interval), abi.FaultUnsupported, "`"+string(a.Func)+"` of intervals is not supported")
-	g.FailIf(v.Null.Or(v.Is(abi.Int64)).Or(v.Is(abi.Double)).Not(), abi.FaultType, "`"+string(a.Func)+"` takes numbers")
-	if v.Kind().IsNumber() || v.Kind() == abi.Any {
+	g.FailIf(v.Is(abi.Interval), abi.FaultUnsupported, "`"+string(a.Func)+"` of intervals inside ANY is not supported; `duration(..)` takes them out")
+	g.FailIf(v.Null.Or(v.Is(abi.Int64)).Or(v.Is(abi.Double)).Or(g.Holds(v, abi.Decimal)).Not(), abi.FaultType, "`"+string(a.Func)+"` takes numbers")
+	if v.Kind().IsNumber() || v.Kind() == abi.Any || v.Kind() == abi.Decimal {
 		return v
 	}
 	return g.Null(abi.Of(abi.Int64))

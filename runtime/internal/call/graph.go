@@ -3,6 +3,7 @@ package call
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync/atomic"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -94,6 +95,8 @@ type prepared struct {
 	// kernel is loaded for the first launch.
 	kernel   atomic.Pointer[driver.Kernel]
 	bindings []uint64
+	// clock is the position of abi.Clock among them, or -1.
+	clock int
 	// requestBytes and markBytes are the least sizes of the mailbox and the marks.
 	requestBytes, markBytes int
 	windows                 windowMemory
@@ -115,6 +118,7 @@ func (g *Graph) prepareAnew(q *module.Query) (*prepared, error) {
 	}
 	p := &prepared{
 		Descriptor:   descriptor,
+		clock:        slices.Index(descriptor.Bindings, abi.Binding{Kind: abi.Clock}),
 		requestBytes: abi.MailboxRequest + 8*(abi.RequestWords+len(descriptor.Bindings)+2*len(descriptor.Params)),
 		markBytes:    4 * descriptor.Marks * max(1, g.stored.Nodes.End()),
 	}

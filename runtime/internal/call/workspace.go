@@ -112,6 +112,9 @@ func (w *workspace) zero(r memory.Region) error {
 func (w *workspace) writeRequest(p *prepared, encode Encoder, out *Result) error {
 	request := w.mailbox.Words()[abi.MailboxRequest/8:]
 	copy(request[abi.RequestWords:], p.bindings)
+	if p.clock >= 0 {
+		request[abi.RequestWords+p.clock] = uint64(time.Now().UnixMicro())
+	}
 	w.arguments.Query, w.arguments.Words = p.Descriptor, request[abi.RequestWords+len(p.bindings):]
 	if err := w.writeArguments(encode); err != nil {
 		return err

@@ -38,7 +38,7 @@ func Relocate(sequences, marks []byte, base uint64, strings *Strings, dictionary
 			payload := binary.LittleEndian.Uint64(items[8*i:])
 			if kind := abi.Kind(tag); kind == abi.String {
 				payload, marks[1+i] = dictionary+strings.Cell(payload)*abi.ObjectAlign, markString
-			} else if IsSequence(kind) {
+			} else if kind.IsSequence() {
 				payload, marks[1+i] = payload+base, markSequence
 			}
 			binary.LittleEndian.PutUint64(items[8*i:], payload)
@@ -46,9 +46,6 @@ func Relocate(sequences, marks []byte, base uint64, strings *Strings, dictionary
 		sequences, marks = sequences[abi.SequenceBytes(length):], marks[abi.SequenceBytes(length)/8:]
 	}
 }
-
-// IsSequence reports whether the payload of a value with this tag is the address of a sequence.
-func IsSequence(tag abi.Kind) bool { return tag >= abi.Interval }
 
 // Objects is a run of strings and sequences that is being written.
 type Objects struct {

@@ -122,7 +122,7 @@ func (b *builder) cells(columns []*Column) layout.Cells {
 		runs[i] = c.Cells
 		if c.Type.Kind == abi.String && !c.Key && !b.stopped() {
 			c.Cells.Map(c.Strings.Cell)
-		} else if holdsObjects(c.Type) {
+		} else if c.Type.HoldsObjects() {
 			c.Cells.Map(func(word uint64) uint64 { return c.base + word })
 		}
 		if !c.Key {
@@ -197,7 +197,7 @@ func (b *builder) index(t int, parts []*Part, words []uint64) error {
 	keys, duplicate := layout.NewKeys(kind, words, b.graph.Nodes[t], b.KeyStrings[t])
 	if duplicate >= 0 {
 		p, row := partAt(parts, duplicate)
-		return errDuplicate(p.Columns[table.Key], row, b.FormatKey(kind, words[duplicate], b.KeyStrings[t]))
+		return errDuplicate(p.Columns[table.Key], row, b.FormatKey(table.Columns[table.Key].Type, words[duplicate], b.KeyStrings[t]))
 	}
 	if b.keys[t] = keys; keys.Slots == nil {
 		b.graph.nodes[t].keys = keyIndex{firstKey: words[0]}

@@ -117,7 +117,7 @@ func (b *builder) errSecond(verb string, t int, node uint32) error {
 	table, row := &b.Schema.Nodes[t], int(node)-b.graph.Nodes[t]
 	name := strconv.Itoa(row)
 	if keys := b.keys[t]; keys != nil {
-		name = b.FormatKey(keys.Kind, keys.Words[row], keys.Strings)
+		name = b.FormatKey(table.Columns[table.Key].Type, keys.Words[row], keys.Strings)
 	}
 	return errSecond(verb, table, name)
 }

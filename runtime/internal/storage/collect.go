@@ -30,7 +30,7 @@ func (g *Graph) objectBytes() int {
 	return size
 }
 
-func holdsReferences(t abi.Type) bool { return t.Kind == abi.String || holdsObjects(t) }
+func holdsReferences(t abi.Type) bool { return t.Kind == abi.String || t.HoldsObjects() }
 
 // discard notes that some rows of a table have gone.
 func (g *Graph) discard(columns abi.Columns, rows int) {
@@ -87,7 +87,7 @@ func copySequence(to, from *layout.Objects, addr, dictionary uint64) uint64 {
 	for i, payload := range payloads {
 		if tag := abi.Kind(tags[i]); tag == abi.String {
 			payload = (payload - dictionary) / abi.ObjectAlign
-		} else if layout.IsSequence(tag) {
+		} else if tag.IsSequence() {
 			payload = copySequence(to, from, payload, dictionary)
 		}
 		to.Set(s, i, payload, abi.Kind(tags[i]))
@@ -136,7 +136,7 @@ func markStrings(live layout.Bits, objects *layout.Objects, addr, dictionary uin
 	for i, payload := range payloads {
 		if tag := abi.Kind(tags[i]); tag == abi.String {
 			live.Add(uint32((payload - dictionary) / abi.ObjectAlign))
-		} else if layout.IsSequence(tag) {
+		} else if tag.IsSequence() {
 			markStrings(live, objects, payload, dictionary)
 		}
 	}

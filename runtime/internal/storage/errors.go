@@ -37,7 +37,7 @@ func (rows *Rows) errDangling(c *Column, row, table int) error {
 // keyAt returns a cell of a key or an endpoint, as a message gives it.
 func (rows *Rows) keyAt(c *Column, row int) string {
 	if c.Cells.IsNull(row) || c.gather() != nil {
-		return rows.FormatKey(abi.Null, 0, nil)
+		return rows.FormatKey(abi.Of(abi.Null), 0, nil)
 	}
-	return rows.FormatKey(c.Type.Kind.Wide(), c.Cells.Words[row], c.Strings)
+	return rows.FormatKey(c.Type, c.Cells.Words[row], c.Strings)
 }

@@ -39,7 +39,7 @@ func formOf(kind abi.Kind, unsigned bool) form {
 	}
 }
 
-func cellForm(t abi.Type) form { return formOf(t.Kind, false) }
+func cellForm(t abi.Type) form { return formOf(t.Kind, t.Kind.IsUnsigned()) }
 
 // Widen turns numbers of a kind into payloads.
 func Widen(words []uint64, cells []byte, kind abi.Kind, unsigned bool) {

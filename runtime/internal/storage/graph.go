@@ -90,7 +90,7 @@ func (g *Graph) Bind(query *abi.Descriptor) ([]uint64, error) {
 	values := make([]uint64, len(query.Bindings))
 	for i, b := range query.Bindings {
 		var ok bool
-		if values[i], ok = g.bindings[abi.Binding{Kind: b.Kind, Table: b.Table, Index: b.Index}]; !ok {
+		if values[i], ok = g.bindings[abi.Binding{Kind: b.Kind, Table: b.Table, Index: b.Index}]; !ok && b.Kind != abi.Clock {
 			return nil, errUnbound(query, b)
 		}
 	}

@@ -20,7 +20,7 @@ func (o *opener) cellRun(a graphfile.Array, f form) Run {
 var errValue = graphfile.Damaged("a value is not of its column's type")
 
 func (o *opener) readColumn(c *Column, arrays graphfile.Arrays, rows int) error {
-	if holdsObjects(c.Type) {
+	if c.Type.HoldsObjects() {
 		return o.readSequences(c, arrays, rows)
 	}
 	cells, err := arrays.Get("cells", abi.CellBytes(c.Type.Kind), rows)
@@ -162,7 +162,7 @@ func (r *valueReader) value(t *abi.Type, depth int) (payload uint64, tag abi.Kin
 	}
 	switch {
 	case t.Kind.Wide() != tag || tag == abi.Any || tag == abi.Node || tag == abi.Rel || tag == abi.Path:
-	case !layout.IsSequence(tag):
+	case !tag.IsSequence():
 		payload, ok = r.scalar(payload, t)
 	case depth < abi.MaxDepth && payload <= uint64(min(len(r.tags)-r.promised, math.MaxInt32)):
 		payload, ok = r.sequence(int(payload), t, depth)

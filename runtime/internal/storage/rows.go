@@ -21,11 +21,11 @@ type Rows struct {
 	// Dictionary is nil unless the strings are in one already, of which every column's set is a view.
 	Dictionary *layout.Dictionary
 	// FormatKey returns a key as a message gives it, from its cell. The kind is Null for a missing one.
-	FormatKey func(kind abi.Kind, cell uint64, strings *layout.Strings) string
+	FormatKey func(t abi.Type, cell uint64, strings *layout.Strings) string
 }
 
 // NewRows returns no rows yet, with every table selected.
-func NewRows(schema *Schema, formatKey func(abi.Kind, uint64, *layout.Strings) string) Rows {
+func NewRows(schema *Schema, formatKey func(abi.Type, uint64, *layout.Strings) string) Rows {
 	rows := Rows{Schema: schema, KeyStrings: make([]*layout.Strings, len(schema.Nodes)), FormatKey: formatKey}
 	for t, table := range schema.Nodes {
 		if table.Key != abi.NoKey && table.Columns[table.Key].Type.Kind == abi.String {
@@ -119,7 +119,7 @@ func (c *Column) complete(words []uint64, row int) {
 	if c.Runs != nil {
 		c.clearNulls(words, row)
 	}
-	if text := c.Type.Kind == abi.String; text || holdsObjects(c.Type) {
+	if text := c.Type.Kind == abi.String; text || c.Type.HoldsObjects() {
 		for i, word := range words {
 			switch {
 			case c.Cells.IsNull(row + i):

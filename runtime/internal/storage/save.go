@@ -115,7 +115,7 @@ func (s *saver) columns(columns []column, fields abi.Columns, table, numbers spa
 	all := make([]graphfile.Arrays, len(fields))
 	for i, field := range fields {
 		c, width := &columns[i], abi.CellBytes(field.Type.Kind)
-		if holdsObjects(field.Type) {
+		if field.Type.HoldsObjects() {
 			all[i] = s.sequences(c, field.Type, table, numbers)
 			continue
 		}
@@ -159,7 +159,7 @@ func (s *saver) sequences(c *column, t abi.Type, table, numbers span) graphfile.
 		switch tags = append(tags, s.tag(tag)); {
 		case tag == abi.String:
 			words = append(words, uint64(s.rank(uint32((payload-s.g.dictionary.at(0))/abi.ObjectAlign))))
-		case layout.IsSequence(tag):
+		case tag.IsSequence():
 			payloads, itemTags := objects.Items(objects.At(payload))
 			words = append(words, uint64(len(payloads)))
 			for i, item := range payloads {

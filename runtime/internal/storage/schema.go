@@ -41,7 +41,7 @@ func ParseSchema(text string) (*Schema, error) {
 		if table.Key < 0 || table.Key >= len(table.Columns) {
 			return nil, fmt.Errorf("the key of `%s` is none of its columns", table.Name)
 		}
-		if key := table.Columns[table.Key].Type; holdsObjects(key) {
+		if key := table.Columns[table.Key].Type; key.HoldsObjects() {
 			return nil, failure.New(failure.ErrUnsupported, "the key of `%s` cannot be of type %v", table.Name, key)
 		}
 	}
@@ -83,9 +83,4 @@ func describeBinding(b abi.Binding) string {
 
 func errOtherSchema(query *abi.Descriptor, difference string) error {
 	return failure.New(failure.ErrSchema, "query `%s` was compiled for another schema: %s", query.Name, difference)
-}
-
-// holdsObjects reports whether the cells of a column are the addresses of sequences.
-func holdsObjects(t abi.Type) bool {
-	return t.Kind == abi.Interval || t.Kind == abi.List || t.Kind == abi.Map || t.Kind == abi.Any
 }

@@ -158,6 +158,9 @@ func numbers(cells []uint64, kind abi.Kind) (values []float64) {
 		return nil
 	}
 	unused := 64 - 8*abi.CellBytes(kind)
+	if kind.IsUnsigned() {
+		unused = 0
+	}
 	for _, cell := range cells {
 		value := float64(int64(cell<<unused) >> unused)
 		switch kind {

@@ -1,6 +1,7 @@
 package arrow_test
 
 import (
+	"encoding/json"
 	"math"
 	"os"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/gfqlc/gfqlc/internal/test/querytest"
 	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/load"
 )
 
@@ -52,17 +54,17 @@ func TestTypesKeepTheirValues(t *testing.T) {
 		// declared is empty to infer the type.
 		json, declared, want string
 	}{
-		{decimal(9, 2), `["1.50", "-0.05", "3.00"]`, "", "-0.05; 1.5; 3.0"},
+		{decimal(9, 2), `["1.50", "-0.05", "3.00"]`, "", "-0.05; 1.50; 3.00"},
 		{decimal(9, 2), `["1.50", "-0.05", "0.00"]`, "STRING", "'-0.05'; '0.00'; '1.50'"},
-		{decimal(38, 18), `["0.100000000000000000", "123456.789012345670000000"]`, "", "0.1; 123456.78901234567"},
+		{decimal(38, 18), `["0.100000000000000000", "123456.789012345670000000"]`, "", "0.100000000000000000; 123456.789012345670000000"},
 		{decimal(38, 18), `["0.1", "0.100000000000000001"]`, "STRING", "'0.100000000000000000'; '0.100000000000000001'"},
 		{decimal(38, 2), `["12345678901234567.01"]`, "DOUBLE", runtime.FloatValue(12345678901234567.01).String()},
 		{decimal(38, 9), `["9007199254740993", "1"]`, "INT64", "1; 9007199254740993"},
 		{decimal(38, 0), `["9007199254740993"]`, "", "9007199254740993"},
-		{decimal(38, 0), `["99999999999999999999", "1"]`, "", "'1'; '99999999999999999999'"},
+		{decimal(38, 0), `["99999999999999999999", "1"]`, "", "1; 99999999999999999999"},
 		{arrowgo.ListOf(decimal(38, 2)), `[["12345678901234567.01", "1.50"], null]`, "STRING[]", "['12345678901234567.01', '1.50']; null"},
 		{arrowgo.ListOf(arrowgo.ListOf(decimal(9, 2))), `[[["3.00"], []]]`, "STRING[][]", "[['3.00'], []]"},
-		{arrowgo.ListOf(decimal(9, 2)), `[["1.50"]]`, "", "[1.5]"},
+		{arrowgo.ListOf(decimal(9, 2)), `[["1.50"]]`, "", "[1.50]"},
 		{&arrowgo.Decimal32Type{Precision: 5, Scale: -2}, `["1200"]`, "", "1200"},
 		{extensions.NewBool8Type(), `[true, false, null]`, "", "false; null; true"},
 		{arrowgo.DenseUnionOf(members, codes), `[[7, 1], [3, "a"], [7, null], [7, 2]]`, "ANY", "'a'; 1; 2; null"},
@@ -80,23 +82,47 @@ func TestTypesKeepTheirValues(t *testing.T) {
 	}
 }
 
-func TestLongDecimalsAreNotInferred(t *testing.T) {
+func TestColumnsKeepTheirTypes(t *testing.T) {
 	t.Chdir(t.TempDir())
-	decimal := &arrowgo.Decimal128Type{Precision: 38, Scale: 18}
-	for brackets, c := range map[string]column{
-		"":   {"v", decimal, `["9.5", "0.100000000000000001"]`},
-		"[]": {"v", arrowgo.ListOf(decimal), `[["9.5"], ["0.100000000000000001"]]`},
+	money := &arrowgo.Decimal128Type{Precision: 38, Scale: 18}
+	zoned := func(unit arrowgo.TimeUnit, zone string) arrowgo.DataType {
+		return &arrowgo.TimestampType{Unit: unit, TimeZone: zone}
+	}
+	var columns []column
+	var types, values []string
+	for i, c := range []struct {
+		typ                  arrowgo.DataType
+		json, declared, want string
+	}{
+		{money, `"0.100000000000000001"`, "DECIMAL(38, 18)", "0.100000000000000001"},
+		{arrowgo.ListOf(money), `["9.5", null]`, "VARIANT?[]", "[9.500000000000000000, null]"},
+		{zoned(arrowgo.Nanosecond, ""), `1`, "TIMESTAMP_NS", "1970-01-01T00:00:00.000000001Z"},
+		{zoned(arrowgo.Millisecond, "UTC"), `-1`, "TIMESTAMP_MS", "1969-12-31T23:59:59.999Z"},
+		{zoned(arrowgo.Microsecond, "Asia/Tokyo"), `0`, "TIMESTAMP('Asia/Tokyo')", "1970-01-01T09:00+09:00[Asia/Tokyo]"},
+		{arrowgo.ListOf(zoned(arrowgo.Nanosecond, "-03:30")), `[0]`, "TIMESTAMP_NS('-03:30')[]", "[1969-12-31T20:30-03:30]"},
+		{arrowgo.FixedWidthTypes.Time64ns, `"09:30:00.000000001"`, "LOCALTIME", "09:30:00.000000001"},
+		{arrowgo.PrimitiveTypes.Uint64, `9223372036854775808`, "UINT64", "9223372036854775808"},
+		{arrowgo.BinaryTypes.Binary, `"/wBh"`, "BLOB", `\xFF\x00a`},
+		{arrowgo.BinaryTypes.Binary, `"YVxi"`, "STRING", `'a\\b'`},
+		{extensions.NewUUIDType(), `"0A1B2C3D-0000-4000-8000-00000000ABCD"`, "UUID", "'0a1b2c3d-0000-4000-8000-00000000abcd'"},
+		{arrowgo.StructOf(arrowgo.Field{Name: "x", Type: money, Nullable: true}), `{"x": null}`, "{x: DECIMAL(38, 18)?}", "{x: null}"},
+		{arrowgo.MapOf(text, integer), `[{"key": "a", "value": 1}]`, "MAP(STRING, INT64)", "{a: 1}"},
 	} {
-		for format, content := range files(t, batchOf(t, memory.DefaultAllocator, c)) {
-			must(t, os.WriteFile("n", content, 0o600))
-			_, err := load.Infer(t.Context(), []load.File{{Path: "n"}}, nil)
-			if err == nil || !strings.HasPrefix(err.Error(), "n:2:1:") || !strings.Contains(err.Error(), "types=v:DOUBLE"+brackets+",") {
-				t.Errorf("%s of %v: got %v, want an error that names types", format, c.typ, err)
+		name := string(rune('a' + i))
+		columns, types, values = append(columns, column{name, c.typ, "[" + c.json + "]"}), append(types, c.declared), append(values, name+": "+c.want)
+	}
+	for format, content := range files(t, batchOf(t, memory.DefaultAllocator, columns...)) {
+		must(t, os.WriteFile("n", content, 0o600))
+		c := inferred(t, []load.File{{Path: "n"}}, nil)
+		var schema abi.Schema
+		must(t, json.Unmarshal([]byte(c.Inferred), &schema))
+		for i, field := range schema.Nodes[0].Columns {
+			if got := field.Type.NotNull().String(); got != types[i] {
+				t.Errorf("%s: got the type %s, want %s", format, got, types[i])
 			}
-			schema := inferred(t, []load.File{{Path: "n", Options: map[string]string{"types": "v:STRING" + brackets}}}, nil)
-			if got := answer(t, schema, "MATCH (n) RETURN n.v").SortedLines()[1]; strings.Trim(got, "[]") != "'9.500000000000000000'" {
-				t.Errorf("%s of %v: got %s, want every digit", format, c.typ, got)
-			}
+		}
+		if got, want := answer(t, c, "MATCH (n) RETURN n").Lines()[0], "({"+strings.Join(values, ", ")+"})"; got != want {
+			t.Errorf("%s: got %s, want %s", format, got, want)
 		}
 	}
 }

@@ -21,20 +21,24 @@ func leafType(chosen arrow.DataType, written *schema.Column, stored arrow.DataTy
 	case chosen.ID() == arrow.NULL:
 		return chosen
 	case written.PhysicalType() == parquet.Types.Int96:
-		return batches.Decoded(chosen, abi.Timestamp, func(a *array.FixedSizeBinary, row int) runtime.Value { return int96(a.Value(row)) })
+		return batches.Decoded(chosen, abi.Of(abi.Timestamp), func(a *array.FixedSizeBinary, row int) runtime.Value { return int96(a.Value(row)) })
 	case written.ConvertedType() == schema.ConvertedTypes.Interval:
-		return batches.Decoded(chosen, abi.Interval, func(a *array.FixedSizeBinary, row int) runtime.Value { return interval(a.Value(row)) })
+		return batches.Decoded(chosen, abi.Of(abi.Interval), func(a *array.FixedSizeBinary, row int) runtime.Value { return interval(a.Value(row)) })
 	}
 	switch stored := stored.(type) {
+	case *arrow.TimestampType: // Parquet itself knows no zone
+		if instants, ok := chosen.(*arrow.TimestampType); ok {
+			return &arrow.TimestampType{Unit: instants.Unit, TimeZone: stored.TimeZone}
+		}
 	case *arrow.DurationType:
 		if chosen.ID() == arrow.INT64 {
-			return batches.Decoded(chosen, abi.Interval, func(a *array.Int64, row int) runtime.Value {
+			return batches.Decoded(chosen, batches.IntervalType(stored.Unit), func(a *array.Int64, row int) runtime.Value {
 				return batches.Duration(a.Value(row), stored.Unit)
 			})
 		}
 	case *extensions.Bool8Type:
 		if chosen.ID() == arrow.INT8 {
-			return batches.Decoded(arrow.PrimitiveTypes.Int32, abi.Bool, func(a *array.Int32, row int) runtime.Value {
+			return batches.Decoded(arrow.PrimitiveTypes.Int32, abi.Of(abi.Bool), func(a *array.Int32, row int) runtime.Value {
 				return runtime.BoolValue(a.Value(row) != 0)
 			})
 		}
@@ -50,7 +54,11 @@ func leafType(chosen arrow.DataType, written *schema.Column, stored arrow.DataTy
 func int96(cell []byte) runtime.Value {
 	const unixEpochDay, secondsPerDay = 2440588, 24 * 60 * 60
 	nanoseconds, day := int64(binary.LittleEndian.Uint64(cell)), int32(binary.LittleEndian.Uint32(cell[8:]))
-	return runtime.TimestampValue(time.Unix((int64(day)-unixEpochDay)*secondsPerDay, nanoseconds).UTC())
+	at := time.Unix((int64(day)-unixEpochDay)*secondsPerDay, nanoseconds).UTC()
+	if at.Nanosecond()%1000 != 0 {
+		return runtime.DateTimeValue(at)
+	}
+	return runtime.TimestampValue(at)
 }
 
 // interval decodes three unsigned counts: months, days and milliseconds.

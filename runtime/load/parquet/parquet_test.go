@@ -176,7 +176,7 @@ func TestColumnsMeanWhatTheFormatSays(t *testing.T) {
 		},
 		"durations in a list": {
 			listOf(schema.NewInt64Node("e", required, -1)), arrow.LargeListOf(arrow.FixedWidthTypes.Duration_ns),
-			[]leaf{{[]int64{5e9, 1}, []int16{2, 2}, []int16{0, 1}}}, "[PT5S, '1ns']",
+			[]leaf{{[]int64{5e9, 1}, []int16{2, 2}, []int16{0, 1}}}, "[PT5S, PT0.000000001S]",
 		},
 		"INT96 in any year": {
 			schema.NewInt96Node("v", optional, -1), nil,

@@ -2,12 +2,17 @@ package printer
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
+	"math/big"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+	"github.com/apache/arrow-go/v18/arrow/decimal256"
+	"github.com/apache/arrow-go/v18/arrow/extensions"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
@@ -29,7 +34,7 @@ func Arrow(w io.Writer, result *runtime.Result) error {
 func Parquet(w io.Writer, result *runtime.Result) error {
 	return writeBatches(w, wholeGrid(result), func(out io.Writer, schema *arrow.Schema) (batchWriter, error) {
 		properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy))
-		return pqarrow.NewFileWriter(schema, out, properties, pqarrow.DefaultWriterProps())
+		return pqarrow.NewFileWriter(schema, out, properties, pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema())) // which has the zones
 	})
 }
 
@@ -47,7 +52,13 @@ const (
 func writeBatches(w io.Writer, g grid, open func(io.Writer, *arrow.Schema) (batchWriter, error)) error {
 	forms, fields := make([]form, len(g.columns)), make([]arrow.Field, len(g.columns))
 	for i, name := range g.columns {
-		forms[i] = formOf(settledType(g, i))
+		forms[i] = formOf(strings.ReplaceAll(g.types[i], "?", ""), func(yield func(runtime.Value) bool) {
+			for row := range g.rows {
+				if v := g.value(row, i); !v.IsNull() && !yield(v) {
+					return
+				}
+			}
+		})
 		fields[i] = arrow.Field{Name: name, Type: forms[i].dataType, Nullable: true}
 	}
 	var out bytes.Buffer
@@ -76,68 +87,6 @@ func writeBatches(w io.Writer, g grid, open func(io.Writer, *arrow.Schema) (batc
 	return flush(w, &out)
 }
 
-// settledType returns a column's type. In place of ANY, alone or inside lists, it puts the type of the values there
-// if they have only one.
-func settledType(g grid, column int) string {
-	spelled := strings.ReplaceAll(g.types[column], "?", "")
-	lists, dynamic := strings.CutPrefix(spelled, abi.Any.String())
-	if !dynamic {
-		return spelled
-	}
-	kinds := map[runtime.Kind]bool{}
-	for row := range g.rows {
-		addKinds(kinds, g.value(row, column), strings.Count(lists, "[]"))
-	}
-	if len(kinds) == 1 {
-		for kind := range kinds {
-			return kind.String() + lists
-		}
-	}
-	return spelled
-}
-
-// addKinds adds those of the values that lie so many lists deep.
-func addKinds(kinds map[runtime.Kind]bool, v runtime.Value, depth int) {
-	switch {
-	case v.IsNull():
-	case depth == 0:
-		kinds[v.Kind()] = true
-	default:
-		for _, item := range v.List() {
-			addKinds(kinds, item, depth-1)
-		}
-	}
-}
-
-// A form is how the values of one type are written.
-type form struct {
-	dataType arrow.DataType
-	// json is set for what Arrow has no type for, and item for a list.
-	json bool
-	item *form
-}
-
-var dataTypes = map[abi.Kind]arrow.DataType{
-	abi.Null: arrow.Null, abi.Bool: arrow.FixedWidthTypes.Boolean,
-	abi.Int64: arrow.PrimitiveTypes.Int64, abi.Double: arrow.PrimitiveTypes.Float64,
-	abi.Date: arrow.FixedWidthTypes.Date32, abi.Timestamp: arrow.FixedWidthTypes.Timestamp_us,
-	abi.String: arrow.BinaryTypes.String,
-	// Parquet's own interval has neither signs nor microseconds.
-	abi.Interval: arrow.BinaryTypes.String,
-}
-
-func formOf(spelled string) form {
-	if elem, list := strings.CutSuffix(spelled, "[]"); list {
-		item := formOf(elem)
-		return form{dataType: arrow.ListOf(item.dataType), item: &item}
-	}
-	var kind abi.Kind
-	if kind.UnmarshalText([]byte(spelled)) != nil || dataTypes[kind.Wide()] == nil {
-		return form{dataType: arrow.BinaryTypes.String, json: true}
-	}
-	return form{dataType: dataTypes[kind.Wide()]}
-}
-
 // A filling is a batch on its way.
 type filling struct {
 	text int
@@ -161,8 +110,24 @@ func (f *filling) add(as form, to array.Builder, v runtime.Value) {
 			f.err = fmt.Errorf("%w: the date %v is beyond those of Arrow", runtime.ErrOverflow, v)
 		}
 	case *array.TimestampBuilder:
-		to.Append(arrow.Timestamp(v.Timestamp().UnixMicro()))
-	case *array.ListBuilder:
+		at, err := arrow.TimestampFromTime(clockOf(v), as.dataType.(*arrow.TimestampType).Unit)
+		f.err = cmp.Or(f.err, err)
+		to.Append(at)
+	case *array.Time64Builder:
+		to.Append(arrow.Time64(v.LocalTime()))
+	case *array.Uint64Builder:
+		to.Append(v.Decimal().BigInt().Uint64())
+	case *array.Decimal128Builder:
+		to.Append(decimal128.FromBigInt(unscaled(v, as)))
+	case *array.Decimal256Builder:
+		to.Append(decimal256.FromBigInt(unscaled(v, as)))
+	case *extensions.UUIDBuilder:
+		id, _ := abi.ParseUUID(v.Text()) // a value of this type has been checked
+		to.AppendBytes(id)
+	case *array.BinaryBuilder:
+		to.Append(v.Blob())
+		f.text += len(v.Blob())
+	case array.ListLikeBuilder:
 		to.Append(true)
 		for _, item := range v.List() {
 			f.add(*as.item, to.ValueBuilder(), item)
@@ -176,4 +141,8 @@ func (f *filling) add(as form, to array.Builder, v runtime.Value) {
 		}
 		f.text += to.DataLen() - before
 	}
+}
+
+func unscaled(v runtime.Value, as form) *big.Int {
+	return v.Decimal().Shift(as.dataType.(arrow.DecimalType).GetScale()).BigInt()
 }

@@ -100,7 +100,7 @@ func csvCell(value runtime.Value, raw bool) string {
 		return ""
 	}
 	text := plain(value)
-	if !raw && value.Kind() == runtime.KindString && notText.MatchString(text) {
+	if !raw && (value.Kind() == runtime.KindString || value.Kind() == runtime.KindBlob) && notText.MatchString(text) {
 		text = "'" + text
 	}
 	if copyoption.NeedsQuotes(text) {

@@ -70,7 +70,7 @@ func newTableColumn(g grid, index int) tableColumn {
 	for row := range g.rows {
 		value := g.value(row, index)
 		column.cells = append(column.cells, escape(plain(value)))
-		number := value.Kind() == runtime.KindInt || value.Kind() == runtime.KindFloat
+		number := value.Kind() == runtime.KindInt || value.Kind() == runtime.KindFloat || value.Kind() == runtime.KindDecimal
 		numbers, others = numbers || number, others || !number && !value.IsNull()
 	}
 	for _, cell := range column.cells {

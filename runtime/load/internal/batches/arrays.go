@@ -92,7 +92,7 @@ func (r *runs) arrays() (next source.Arrays, err error) {
 func (r *runs) eachValue(column int, visit func(runtime.Value)) (err error) {
 	defer Guard(&err)
 	for row := range int(r.batch.NumRows()) {
-		visit(r.cells[column].value(row))
+		visit(r.cells[column](row))
 	}
 	return nil
 }

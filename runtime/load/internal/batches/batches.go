@@ -45,7 +45,7 @@ func Records(records array.RecordReader) func() (arrow.RecordBatch, error) {
 func Table(r Reader) *source.Table {
 	table := new(source.Table)
 	for _, field := range r.Schema.Fields() {
-		table.Columns = append(table.Columns, source.Column{Name: field.Name, Type: fieldType(field)})
+		table.Columns = append(table.Columns, source.Column{Name: field.Name, Type: fieldType(field, false)})
 	}
 	table.Runs = &runs{Reader: r, ranges: addIndex(table, r), columns: table.Columns}
 	return table
@@ -63,7 +63,7 @@ type runs struct {
 	used []int
 	// batch is handed out up to the row at, and rows counts those handed out of all batches.
 	batch    arrow.RecordBatch
-	cells    []columnCells
+	cells    []cell
 	at, rows int
 	// made lists every run, each of which retains its batch.
 	made []*run
@@ -105,21 +105,15 @@ func (r *runs) advance() (err error) {
 		return errors.New("a batch does not have the columns of its schema")
 	}
 	// Bounds checks and Guard stand in for array.ValidateRecord, which refuses columns of the null type.
-	r.at, r.cells = 0, slices.Repeat([]columnCells{{value: null}}, r.Schema.NumFields())
+	r.at, r.cells = 0, slices.Repeat([]cell{null}, r.Schema.NumFields())
 	for i, field := range r.used {
 		if r.Select == nil {
 			i = field
 		}
-		a := r.batch.Column(i)
-		r.cells[field] = columnCells{value: fieldCells(r.Schema.Field(field), a), text: decimalTexts(a)}
-		if texts := decimalsAsText(a); texts != nil && r.columns[field].WantsText {
-			r.cells[field] = columnCells{value: texts}
-		} else {
-			r.cells[field].decimals = texts != nil
-		}
+		r.cells[field] = fieldCells(r.Schema.Field(field), r.batch.Column(i))
 	}
 	for _, index := range r.ranges {
-		r.cells = append(r.cells, columnCells{value: index.cells(r.rows)})
+		r.cells = append(r.cells, index.cells(r.rows))
 	}
 	return nil
 }
@@ -153,17 +147,9 @@ func (r *runs) Close() error {
 	return nil
 }
 
-type columnCells struct {
-	value cell
-	// text is nil unless the values would be formatted otherwise than the file has them, as 1.5 for the decimal 1.50.
-	text func(row int) string
-	// decimals says that the values, or their items, are what decimalValue gives.
-	decimals bool
-}
-
 type run struct {
 	batch         arrow.RecordBatch
-	cells         []columnCells
+	cells         []cell
 	at, end, line int
 	values        []runtime.Value
 }
@@ -185,10 +171,8 @@ func (r *run) read(row *source.Row) (err error) {
 	defer Guard(&err)
 	for i, column := range r.cells {
 		var c source.Cell
-		if r.values[i] = column.value(r.at); !r.values[i].IsNull() {
-			if c.Value, c.Inexact = &r.values[i], column.decimals && longFraction(r.values[i]); column.text != nil {
-				c.Text = source.Bytes(column.text(r.at))
-			}
+		if r.values[i] = column(r.at); !r.values[i].IsNull() {
+			c.Value = &r.values[i]
 		}
 		row.Cells = append(row.Cells, c)
 	}

@@ -2,7 +2,6 @@ package batches
 
 import (
 	"math"
-	"strconv"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -10,44 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/float16"
 
 	"github.com/gfqlc/gfqlc/runtime"
-	"github.com/gfqlc/gfqlc/runtime/abi"
-	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
 )
-
-// statedType returns the type of a column's cells, or nil if that depends on their values.
-func statedType(t arrow.DataType) *abi.Type {
-	kind := abi.String
-	switch t := t.(type) {
-	case *decodedType:
-		kind = t.kind
-	case *arrow.NullType, *arrow.Uint64Type, arrow.DecimalType, *arrow.DurationType, *arrow.MonthDayNanoIntervalType,
-		arrow.UnionType, arrow.ExtensionType:
-		return nil
-	case *arrow.DictionaryType:
-		return statedType(t.ValueType)
-	case *arrow.RunEndEncodedType:
-		return statedType(t.Encoded())
-	case *arrow.MapType, *arrow.StructType:
-		kind = abi.Map
-	case arrow.ListLikeType:
-		return &abi.Type{Kind: abi.List, Elem: fieldType(t.ElemField())}
-	case *arrow.BooleanType:
-		kind = abi.Bool
-	case *arrow.Date32Type, *arrow.Date64Type:
-		kind = abi.Date
-	case *arrow.TimestampType:
-		kind = abi.Timestamp
-	case *arrow.MonthIntervalType, *arrow.DayTimeIntervalType:
-		kind = abi.Interval
-	default:
-		if arrow.IsInteger(t.ID()) {
-			kind = abi.Int64
-		} else if arrow.IsFloating(t.ID()) || t.ID() == arrow.FLOAT16 {
-			kind = abi.Double
-		}
-	}
-	return &abi.Type{Kind: kind}
-}
 
 // A cell returns the value in a row of one array. A string is a view of the array.
 type cell func(row int) runtime.Value
@@ -74,9 +36,9 @@ func orNull(a arrow.Array, valid cell) cell {
 	}
 }
 
-// validCells formats as text what the language has no type for, such as a time of day.
+// validCells formats as text what the language has no type for.
 func validCells(a arrow.Array) cell {
-	for _, family := range []func(arrow.Array) cell{numberCells, temporalCells, nestedCells} {
+	for _, family := range []func(arrow.Array) cell{numberCells, decimalCells, temporalCells, nestedCells} {
 		if found := family(a); found != nil {
 			return found
 		}
@@ -86,8 +48,8 @@ func validCells(a arrow.Array) cell {
 		return each(a, runtime.BoolValue)
 	case interface{ Value(int) string }:
 		return each(a, runtime.StringValue)
-	case interface{ Value(int) []byte }: // old writers mark no text as such
-		return each(a, func(text []byte) runtime.Value { return runtime.StringValue(source.String(text)) })
+	case interface{ Value(int) []byte }:
+		return each(a, runtime.BlobValue)
 	}
 	return func(row int) runtime.Value { return runtime.StringValue(a.ValueStr(row)) }
 }
@@ -117,23 +79,16 @@ func numberCells(a arrow.Array) cell {
 	case *array.Uint32:
 		return integers(a.Values())
 	case *array.Uint64:
-		return each(a, func(n uint64) runtime.Value {
-			if n > math.MaxInt64 {
-				return runtime.StringValue(strconv.FormatUint(n, 10))
-			}
-			return runtime.IntValue(int64(n))
-		})
+		return each(a, runtime.UintValue[uint64])
 	case *array.Float16:
 		return func(row int) runtime.Value { return runtime.FloatValue(half(a.Value(row))) }
 	case *array.Float32:
 		return each(a, runtime.FloatValue[float32])
 	case *array.Float64:
 		return each(a, runtime.FloatValue[float64])
+	default:
+		return nil
 	}
-	if texts := decimalTexts(a); texts != nil {
-		return func(row int) runtime.Value { return decimalValue(texts(row)) }
-	}
-	return nil
 }
 
 // half widens a float of 16 bits. arrow-go's Float32 is wrong for the subnormal ones.
@@ -155,8 +110,17 @@ func temporalCells(a arrow.Array) cell {
 			return runtime.DateValue(runtime.DateOf(time.UnixMilli(int64(d)).UTC().Date()))
 		})
 	case *array.Timestamp:
-		unit := a.DataType().(*arrow.TimestampType).Unit
-		return each(a, func(t arrow.Timestamp) runtime.Value { return runtime.TimestampValue(t.ToTime(unit)) })
+		return timestampCells(a)
+	case *array.Time32:
+		unit := a.DataType().(*arrow.Time32Type).Unit.Multiplier()
+		return each(a, func(t arrow.Time32) runtime.Value {
+			return runtime.LocalTimeValue(runtime.LocalTime(time.Duration(t) * unit))
+		})
+	case *array.Time64:
+		unit := a.DataType().(*arrow.Time64Type).Unit.Multiplier()
+		return each(a, func(t arrow.Time64) runtime.Value {
+			return runtime.LocalTimeValue(runtime.LocalTime(time.Duration(t) * unit))
+		})
 	case *array.Duration:
 		unit := a.DataType().(*arrow.DurationType).Unit
 		return each(a, func(d arrow.Duration) runtime.Value { return Duration(int64(d), unit) })
@@ -171,25 +135,33 @@ func temporalCells(a arrow.Array) cell {
 	case *array.MonthDayNanoInterval:
 		return func(row int) runtime.Value {
 			i := a.Value(row)
-			if i.Nanoseconds%1000 != 0 {
-				return runtime.StringValue(a.ValueStr(row))
-			}
-			return runtime.IntervalValue(runtime.Interval{Months: int64(i.Months), Days: int64(i.Days), Microseconds: i.Nanoseconds / 1000})
+			return runtime.IntervalValue(runtime.Interval{Months: int64(i.Months), Days: int64(i.Days), Nanoseconds: i.Nanoseconds})
 		}
 	default:
 		return nil
 	}
 }
 
-// Duration returns an interval or, if microseconds cannot hold the count of units, its text.
+func timestampCells(a *array.Timestamp) cell {
+	t := a.DataType().(*arrow.TimestampType)
+	zone, err := zoneOf(t)
+	if err != nil {
+		return unsupported(err.Error())
+	}
+	if location := zone.Location(); location != time.UTC || t.Unit == arrow.Nanosecond {
+		return each(a, func(at arrow.Timestamp) runtime.Value { return runtime.DateTimeValue(at.ToTime(t.Unit).In(location)) })
+	}
+	return each(a, func(at arrow.Timestamp) runtime.Value { return runtime.TimestampValue(at.ToTime(t.Unit)) })
+}
+
+// Duration returns the interval of a count of units. It refuses one that is too long, by way of [Guard].
 func Duration(count int64, unit arrow.TimeUnit) runtime.Value {
-	micros, exact := count/1000, count%1000 == 0
-	if each := unit.Multiplier().Microseconds(); unit != arrow.Nanosecond {
-		micros = count * each
-		exact = micros/each == count
+	if unit == arrow.Nanosecond {
+		return runtime.IntervalValue(runtime.Interval{Microseconds: count / 1000, Nanoseconds: count % 1000})
 	}
-	if !exact {
-		return runtime.StringValue(strconv.FormatInt(count, 10) + unit.String())
+	each := unit.Multiplier().Microseconds()
+	if count*each/each != count {
+		return unsupported("a duration of over 292,000 years")(0)
 	}
-	return runtime.IntervalValue(runtime.Interval{Microseconds: micros})
+	return runtime.IntervalValue(runtime.Interval{Microseconds: count * each})
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
-// Decoded returns a type for cells of a kind that Arrow holds as another. A is the array of the storage type.
-func Decoded[A arrow.Array](storage arrow.DataType, kind abi.Kind, decode func(a A, row int) runtime.Value) arrow.DataType {
-	return &decodedType{arrow.ExtensionBase{Storage: storage}, kind, func(stored arrow.Array) cell {
+// Decoded returns a type for cells of a type that Arrow holds as another. A is the array of the storage type.
+func Decoded[A arrow.Array](storage arrow.DataType, t abi.Type, decode func(a A, row int) runtime.Value) arrow.DataType {
+	return &decodedType{arrow.ExtensionBase{Storage: storage}, t, func(stored arrow.Array) cell {
 		a := stored.(A)
 		return func(row int) runtime.Value { return decode(a, row) }
 	}}
@@ -21,7 +21,7 @@ func Decoded[A arrow.Array](storage arrow.DataType, kind abi.Kind, decode func(a
 // A decodedType is an extension type that is never registered or written.
 type decodedType struct {
 	arrow.ExtensionBase
-	kind  abi.Kind
+	typ   abi.Type
 	cells func(storage arrow.Array) cell
 }
 

@@ -1,8 +1,6 @@
 package batches
 
 import (
-	"fmt"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/gfqlc/gfqlc/runtime"
@@ -26,11 +24,15 @@ func extensionOf(f arrow.Field) string {
 	return name
 }
 
-func fieldType(f arrow.Field) *abi.Type {
-	if extensionOf(f) == bool8Extension {
+func fieldType(f arrow.Field, inStruct bool) *abi.Type {
+	switch extensionOf(f) {
+	case bool8Extension:
 		return &abi.Type{Kind: abi.Bool}
+	case uuidExtension:
+		return &abi.Type{Kind: abi.String, Details: abi.Details{UUID: true}}
+	default:
+		return statedType(f.Type, inStruct)
 	}
-	return statedType(f.Type)
 }
 
 func fieldCells(f arrow.Field, a arrow.Array) cell {
@@ -40,10 +42,7 @@ func fieldCells(f arrow.Field, a arrow.Array) cell {
 	case bool8Extension:
 		decode = func(v runtime.Value) runtime.Value { return runtime.BoolValue(v.Int() != 0) }
 	case uuidExtension:
-		decode = func(v runtime.Value) runtime.Value {
-			id := v.Text()
-			return runtime.StringValue(fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]))
-		}
+		decode = func(v runtime.Value) runtime.Value { return runtime.UUIDValue([16]byte(v.Blob())) }
 	case variantExtension, "parquet.variant": // its name before it was canonical
 		return unsupported("a VARIANT; write it as JSON text or as a struct")
 	default:

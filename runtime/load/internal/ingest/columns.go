@@ -64,7 +64,7 @@ func (f *file) propertyColumns(w *want, ends []int) (columns []int, err error) {
 	if w.key == abi.NoKey && w.Key != "" {
 		return nil, f.headerf(-1, "the option key names a column, but `%s` has no key", w.Table)
 	}
-	if w.key != abi.NoKey && (w.Key != "" || columns[w.key] == absent && !f.Headless) {
+	if w.key != abi.NoKey && (w.Key != "" || columns[w.key] == absent && !f.Headless && !w.fields[w.key].Serial) {
 		if columns[w.key], err = f.keyColumn(w, true); err != nil {
 			return nil, err
 		}
@@ -73,7 +73,11 @@ func (f *file) propertyColumns(w *want, ends []int) (columns []int, err error) {
 		return columns, nil
 	}
 	for column := range f.header {
-		if next := slices.Index(columns, absent); next >= 0 && !slices.Contains(ends, column) && !slices.Contains(columns, column) {
+		next := 0
+		for next < len(columns) && (columns[next] != absent || w.fields[next].Serial) {
+			next++
+		}
+		if next < len(columns) && !slices.Contains(ends, column) && !slices.Contains(columns, column) {
 			columns[next] = column
 		}
 	}
@@ -148,7 +152,7 @@ var measures = []string{
 
 // temporal reports whether a column holds dates or times.
 func (h *heading) temporal() bool {
-	return h.Type != nil && (h.Type.Kind == abi.Date || h.Type.Kind == abi.Timestamp) || h.mostly(func(cell []byte) bool {
+	return h.Type != nil && h.Type.Kind.IsTemporal() || h.mostly(func(cell []byte) bool {
 		_, ok := parse.Instant(cell, 0)
 		return ok
 	})

@@ -1,7 +1,12 @@
 package ingest
 
 import (
+	"errors"
+	"fmt"
+	"time"
+
 	"github.com/gfqlc/gfqlc/internal/copyoption"
+	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
@@ -13,7 +18,7 @@ const (
 	secondsPerDay = 24 * 60 * 60
 )
 
-func (r *reader) temporal(text []byte, column int, kind abi.Kind) (runtime.Value, error) {
+func (r *reader) temporal(text []byte, column int, t *abi.Type) (runtime.Value, error) {
 	var order parse.Order
 	switch r.options.DateOrder {
 	case "dmy":
@@ -34,13 +39,81 @@ func (r *reader) temporal(text []byte, column int, kind abi.Kind) (runtime.Value
 	}
 	switch {
 	case !ok:
-		return runtime.Value{}, r.errDate(text, kind)
-	case kind == abi.Timestamp:
-		return runtime.TimestampValue(at.In(r.header[column].zone)), nil
+		return runtime.Value{}, r.errDate(text, t.Kind)
+	case t.Kind == abi.LocalDateTime && at.Zone != temporal.NoZone:
+		return runtime.Value{}, errNot(text, "a local time, since it has a zone")
+	case t.Kind == abi.LocalDateTime:
+		return runtime.LocalDateTimeValue(runtime.LocalDateTimeOf(at.Time)), nil
+	case t.Kind != abi.Date:
+		zone := r.header[column].zone
+		if t.Zone != "" && zone == (temporal.Zone{}) {
+			zone, _ = temporal.ParseZone(t.Zone) // the builder reports a bad one
+		}
+		return instant(at.In(zone), t)
 	case at.HasTime && (at.Unix()%secondsPerDay != 0 || at.Nanosecond() != 0):
 		return runtime.Value{}, errNot(text, "a date, since it has a time of day")
 	default:
 		return runtime.DateValue(runtime.Date(at.Unix() / secondsPerDay)), nil
+	}
+}
+
+var unitNanos = map[abi.Unit]int{abi.Second: 1e9, abi.Millisecond: 1e6, abi.Microsecond: 1e3, abi.Nanosecond: 1}
+
+// instant refuses a time that is finer than its column, which the builder would cut.
+func instant(at time.Time, t *abi.Type) (runtime.Value, error) {
+	if t.Kind == abi.DateTime && t.Zone == "" || t.Variant {
+		return runtime.DateTimeValue(at), nil
+	}
+	if nanos := at.Nanosecond(); nanos != 0 && nanos%unitNanos[t.Unit] != 0 {
+		return runtime.Value{}, fmt.Errorf("%w: %v is finer than %v can hold; TIMESTAMP_NS and DATETIME keep nanoseconds",
+			runtime.ErrUnsupported, runtime.DateTimeValue(at), t.NotNull())
+	} else if t.Unit == abi.Nanosecond {
+		return runtime.DateTimeValue(at.UTC()), nil
+	}
+	return runtime.TimestampValue(at), nil
+}
+
+// convertInstant is convert for a TIMESTAMP or a DATETIME.
+func (r *reader) convertInstant(v runtime.Value, column int, t *abi.Type) (runtime.Value, error) {
+	switch t.Kind {
+	case abi.Timestamp, abi.DateTime:
+		return instant(v.DateTime(), t)
+	case abi.Any:
+		if v.Kind() == runtime.KindTimestamp {
+			return v, nil
+		}
+		return instant(v.DateTime(), t)
+	case abi.LocalDateTime:
+		return runtime.LocalDateTimeValue(runtime.LocalDateTimeOf(v.DateTime())), nil
+	default:
+		return r.parse(source.Bytes(v.String()), true, column, t)
+	}
+}
+
+// basicInstant reads an instant for ANY, which holds one as a TIMESTAMP or, if it is too fine for that, as its text.
+func (r *reader) basicInstant(cell []byte, quoted bool, column int) (runtime.Value, error) {
+	v, err := r.parse(cell, quoted, column, new(abi.Of(abi.Timestamp)))
+	if errors.Is(err, runtime.ErrUnsupported) {
+		return runtime.StringValue(source.String(cell)), nil
+	}
+	return v, err
+}
+
+// timeOfDay takes a TIME without an offset to have that of a zone.
+func timeOfDay(text []byte, kind abi.Kind, zone temporal.Zone) (runtime.Value, error) {
+	at, ok := parse.Clock(text)
+	if at.Zone != temporal.NoZone {
+		zone = at.Zone
+	}
+	switch {
+	case ok && kind == abi.LocalTime && at.Zone == temporal.NoZone:
+		return runtime.LocalTimeValue(runtime.LocalTimeOf(at.Time)), nil
+	case kind == abi.LocalTime:
+		return runtime.Value{}, errNot(text, "a time of day without a zone, such as 14:30:00")
+	case ok && zone.Offset != temporal.UnknownOffset:
+		return runtime.TimeValue(runtime.Time{Local: runtime.LocalTimeOf(at.Time), Offset: zone.Offset}), nil
+	default:
+		return runtime.Value{}, errNot(text, "a time of day with an offset, such as 14:30:00+01:00")
 	}
 }
 
@@ -58,7 +131,7 @@ func (r *reader) errDate(text []byte, kind abi.Kind) error {
 		return errNot(text, "a date in the order "+r.options.DateOrder+", which the option date_order gives")
 	}
 	wanted := "a date with a year of four digits, such as 2024-03-31"
-	if kind == abi.Timestamp {
+	if kind != abi.Date {
 		wanted = "a timestamp with a year of four digits, such as 2024-03-31T14:30:00Z"
 	}
 	if _, number := parse.Float(text, 64); number {

@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"math/bits"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
+	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
@@ -20,10 +20,15 @@ type guess struct {
 	ruledOut kinds
 	// scalars, maps and nulls say what has been seen. Only the items of a list keep track of nulls.
 	scalars, maps, nulls bool
+	// stated is nil unless an exact type has been; see isExact. length is that of all lists, if that is stated.
+	stated *abi.Type
+	length int
 	// items is nil unless a list has been seen.
 	items *guess
 	// typed has a bit for each family in which the format itself has put a cell.
 	typed uint8
+	// exact says that the format has stated the type of these very cells.
+	exact bool
 	// settled says that the header, the format or a code has shown what the column is, so no cell is astray.
 	settled bool
 	// counts and firsts are by family, and varied says that the words differ.
@@ -86,7 +91,15 @@ func (g *guess) merge(other *guess) {
 	for why, first := range other.doubts {
 		g.doubts[why] = cmp.Or(g.doubts[why], first)
 	}
+	if other.stated != nil {
+		g.state(*other.stated)
+	}
 	if other.items != nil {
+		if g.items == nil {
+			g.length = other.length
+		} else if g.length != other.length {
+			g.length = 0
+		}
 		g.list().merge(other.items)
 	}
 }
@@ -101,9 +114,15 @@ func (g *guess) seeHeading(h *heading) {
 	if h.list {
 		g = g.list()
 	}
-	if h.hint == canInt {
+	switch {
+	case h.exact != nil:
+		g.state(*h.exact)
+		g.ruledOut |= canIntKey
+	case h.zone != temporal.Zone{} && h.hint&canDateTime != 0:
+		g.allow(canDateTime)
+	case h.hint == canInt:
 		g.allow(canDouble | canInt) // another file may add floats to the column
-	} else {
+	default:
 		g.allow(h.hint)
 	}
 }
@@ -111,16 +130,18 @@ func (g *guess) seeHeading(h *heading) {
 // statedKinds leaves it to the cells to narrow what a column of each type may become.
 var statedKinds = map[abi.Kind]kinds{
 	abi.Int64: canInt | canDouble, abi.Double: canDouble | canIntKey, abi.Bool: canBool, abi.String: canString,
-	abi.Date: canDate | canTimestamp, abi.Timestamp: canTimestamp, abi.Interval: canInterval,
+	abi.Date: canDate | canInstant, abi.Timestamp: canInstant, abi.Interval: canInterval, abi.Decimal: canInt | canString,
 }
 
 func (g *guess) seeType(t *abi.Type) {
 	switch {
 	case t == nil:
 	case t.Kind == abi.List:
+		g.length = t.Length
 		g.list().seeType(t.Elem)
-	case t.Kind == abi.Map:
-		g.maps = true
+	case isExact(t):
+		g.state(*t)
+		g.exact = true
 	default:
 		g.allow(statedKinds[t.Kind])
 	}
@@ -130,11 +151,18 @@ func (g *guess) seeType(t *abi.Type) {
 func (g *guess) see(r *reader, column int) {
 	cell, h := &r.row.Cells[column], &r.header[column]
 	switch {
-	case h.hint&canDate != 0 && bytes.IndexByte(cell.AsText(), ':') >= 0:
-		if h.list {
-			g = g.list()
+	case h.exact != nil:
+	case h.hint&canDateTime != 0 && !h.list:
+		g.allow(cmp.Or(dateKinds(parse.Trim(cell.AsText())), canDate|canInstant))
+	case h.hint&canDateTime != 0:
+		items, _ := r.items(cell.AsText(), &abi.Type{Kind: abi.Timestamp})
+		for _, item := range items {
+			g.list().allow(cmp.Or(dateKinds(parse.Trim(item.Text)), canDate|canInstant))
 		}
-		g.allow(canTimestamp)
+	case h.hint == canInterval && !h.list:
+		if v, err := runtime.ParseValue(runtime.KindInterval, string(parse.Trim(cell.AsText()))); err == nil {
+			g.seeUnstated(v)
+		}
 	case h.hint != 0:
 	case cell.Value != nil:
 		if g.seeValue(*cell.Value, r, column); cell.Inexact {
@@ -165,7 +193,7 @@ func (g *guess) seeText(text []byte, found kinds, r *reader, column int) {
 		g.settled = true
 	case found&canDouble != 0:
 		family = numbers
-	case found&canTimestamp != 0:
+	case found&canDateTime != 0:
 		family = dates
 	case found == canBool && len(text) > len("yes"): // yes and no may be words among others
 		family = booleans
@@ -177,6 +205,17 @@ func (g *guess) seeText(text []byte, found kinds, r *reader, column int) {
 }
 
 func (g *guess) seeValue(v runtime.Value, r *reader, column int) {
+	switch {
+	case g.exact && !v.IsNull():
+		g.seeExact(v)
+		return
+	case v.Kind() >= runtime.KindInterval && g.seeUnstated(v):
+		return
+	case v.Kind() == runtime.KindBlob: // old writers mark no text as such
+		g.allow(canString)
+		g.settled, g.typed = true, g.typed|1<<words
+		return
+	}
 	switch v.Kind() {
 	case runtime.KindNull:
 		g.nulls = true
@@ -194,17 +233,13 @@ func (g *guess) seeValue(v runtime.Value, r *reader, column int) {
 		g.allow(canBool)
 		g.typed |= 1 << booleans
 	case runtime.KindString:
-		// JSON has no other way to write a date. Parquet and Arrow give the text of a number that nothing else holds.
+		// JSON has no other way to write a date. A number that nothing else holds comes as its text.
 		text := source.Bytes(v.Text())
 		if g.scalars = true; len(text) > 0 {
 			g.seeText(text, dateKinds(text), r, column)
 		}
 		if r.Format == copyoption.JSONL || g.typed&(1<<words) == 0 && !parse.IsDatum(v.Text()) {
 			g.typed |= 1 << words
-		}
-	case runtime.KindTimestamp:
-		if g.allow(canTimestamp); v.Timestamp().Nanosecond()%1000 != 0 {
-			g.allow(canString)
 		}
 	case runtime.KindList:
 		items := g.list()
@@ -220,7 +255,7 @@ func (g *guess) seeValue(v runtime.Value, r *reader, column int) {
 
 // kind returns the kind of the scalars.
 func (g *guess) kind() abi.Kind {
-	for i, kind := range []abi.Kind{abi.Int64, abi.Double, abi.Bool, abi.Date, abi.Timestamp, abi.Interval} {
+	for i, kind := range []abi.Kind{abi.Int64, abi.Double, abi.Bool, abi.Date, abi.Timestamp, abi.DateTime, abi.Interval} {
 		if g.scalars && g.ruledOut&(1<<i) == 0 && g.ruledOut&canBeCode != 0 {
 			return kind
 		}
@@ -230,22 +265,36 @@ func (g *guess) kind() abi.Kind {
 
 // typ returns a type that a schema can declare: there, only an item of type ANY may be null.
 func (g *guess) typ() abi.Type {
+	var found []abi.Type
+	if g.stated != nil {
+		found = append(found, *g.stated)
+	}
+	if g.items != nil {
+		found = append(found, abi.Type{Kind: abi.List, Elem: new(g.items.typ()), Details: abi.Details{Length: g.length}})
+	}
+	if g.scalars || found == nil {
+		found = append(found, abi.Of(g.kind()))
+	}
 	switch {
-	case g.maps || g.nulls || g.items != nil && g.scalars || bits.OnesCount8(g.typed) > 1:
-		return abi.Of(abi.Any).OrNull()
-	case g.items != nil:
-		return abi.ListOf(g.items.typ())
+	case g.maps || g.nulls || bits.OnesCount8(g.typed) > 1 || len(found) > 2:
+		return anyFor(found...)
+	case len(found) == 2:
+		return common(found[0], found[1])
 	default:
-		return abi.Of(g.kind())
+		return found[0]
 	}
 }
 
-// keyType keeps to the two types that compare exactly.
+// keyType keeps to the types that compare exactly.
 func (g *guess) keyType() abi.Type {
-	if g.ruledOut&canIntKey == 0 && bits.OnesCount8(g.typed) <= 1 {
+	switch t := g.typ(); {
+	case t.UUID || t.Kind == abi.Uint64:
+		return t
+	case g.ruledOut&canIntKey == 0 && bits.OnesCount8(g.typed) <= 1 && (g.stated == nil || g.stated.Kind == abi.Decimal):
 		return abi.Of(abi.Int64)
+	default:
+		return abi.Of(abi.String)
 	}
-	return abi.Of(abi.String)
 }
 
 // check refuses a type that would change what the column means.
@@ -258,7 +307,7 @@ func (g *guess) check(t abi.Type, key bool) error {
 	switch family := numbers + slices.Index(g.counts[numbers:], most); {
 	case lossy.text != "" && !key:
 		list := strings.Repeat("[]", strings.Count(t.String(), "["))
-		return lossy.errorf("DOUBLE would round it; have that with %s, or keep the digits with STRING%s", lossy.advice("DOUBLE"+list), list)
+		return lossy.errorf("DOUBLE would round it; have that with %s, or keep the digits with DECIMAL%s or STRING%s", lossy.advice("DOUBLE"+list), list, list)
 	case t.Kind == abi.List:
 		return g.items.check(*t.Elem, false)
 	case g.doubts[commas].text != "" && t.Kind != abi.String:

@@ -6,10 +6,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
+	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
 )
@@ -37,9 +38,11 @@ type heading struct {
 	// hint is the kinds that the header allows, or 0 if it does not say. With list, they are the items'.
 	hint kinds
 	list bool
+	// exact is set beside the hint for a type that a set of kinds cannot stand for.
+	exact *abi.Type
 	// label and zone are from neo4j-admin's options in braces.
 	label string
-	zone  *time.Location
+	zone  temporal.Zone
 }
 
 // A style is the form of a whole header.
@@ -61,7 +64,7 @@ var hints = map[string]kinds{
 	"bool": canBool, "boolean": canBool,
 	"byte": canInt, "short": canInt, "int": canInt, "integer": canInt, "long": canInt, "int64": canInt,
 	"float": canDouble, "double": canDouble,
-	"date": canDate | canTimestamp, "datetime": canTimestamp, "localdatetime": canTimestamp, "timestamp": canTimestamp,
+	"date": canDate | canInstant, "datetime": canInstant, "localdatetime": canInstant, "timestamp": canInstant,
 	"duration": canInterval, "interval": canInterval,
 	"string": canString, "char": canString, "time": canString, "localtime": canString, "point": canString,
 }
@@ -132,6 +135,10 @@ func (h *heading) parse(s style, edges bool) error {
 	if s == neptune {
 		h.property = strings.ReplaceAll(h.property, `\:`, ":")
 	}
+	if s == neo4j && (word == "time" || word == "localtime" || word == "localdatetime") {
+		exact, _ := abi.TypeNamed(word)
+		h.exact = &exact
+	}
 	switch h.hint, h.role = hints[word], roles[word]; h.role {
 	case roleProperty:
 	case roleKey:
@@ -150,10 +157,7 @@ func (h *heading) setOptions(options string) (err error) {
 		case "id-type":
 			h.hint = hints[strings.ToLower(value)]
 		case "timezone":
-			if at, notOffset := time.Parse("Z07:00", value); notOffset == nil {
-				_, seconds := at.Zone()
-				h.zone = time.FixedZone(value, seconds)
-			} else if h.zone, err = time.LoadLocation(value); err != nil {
+			if h.zone, err = temporal.ParseZone(value); err != nil {
 				return err
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
 )
 
@@ -66,11 +65,7 @@ func (f *file) decodeOnly(feeds []feed) {
 		f.Columns[i].Unused = f.header[i].role != roleLabel
 	}
 	for _, feed := range feeds {
-		c, item := &f.Columns[feed.from], feed.typ
-		for item.Kind == abi.List {
-			item = item.Elem
-		}
-		c.Unused, c.WantsText = false, c.WantsText || item.Kind == abi.String
+		f.Columns[feed.from].Unused = false
 	}
 }
 

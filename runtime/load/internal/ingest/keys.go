@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/internal/layout"
@@ -36,8 +37,16 @@ func (s *keySet) add(key runtime.Value) {
 		if s.others == nil {
 			s.others = map[string]runtime.Value{}
 		}
-		s.others[key.String()] = key
+		s.others[keyText(key)] = key
 	}
+}
+
+// keyText is the same for keys that are equal.
+func keyText(key runtime.Value) string {
+	if key.Kind() == runtime.KindDecimal && strings.Contains(key.String(), ".") {
+		return strings.TrimSuffix(strings.TrimRight(key.String(), "0"), ".")
+	}
+	return key.String()
 }
 
 func (s *keySet) addInt(n int64) {
@@ -70,7 +79,7 @@ func (s *keySet) has(key runtime.Value) (found bool) {
 	case runtime.KindString:
 		found = s.texts.Has(key.Text())
 	default:
-		_, found = s.others[key.String()]
+		_, found = s.others[keyText(key)]
 	}
 	return found
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 )
 
@@ -20,6 +21,7 @@ const (
 	canBool
 	canDate
 	canTimestamp
+	canDateTime
 	canInterval
 	// canIntKey adds to canInt the likes of 1.0, so that such an endpoint is the same node as 1.
 	canIntKey
@@ -27,7 +29,8 @@ const (
 	canBeCode
 	canString
 
-	canAll = canString<<1 - 1
+	canInstant = canTimestamp | canDateTime
+	canAll     = canString<<1 - 1
 )
 
 // A doubt is why a cell that looks like a number may not become one unless the user says so.
@@ -125,7 +128,7 @@ func wordKinds(text []byte) kinds {
 	case is("no"):
 		return canBool | canBeCode
 	case string(text) == "NaN" || string(text) == "nan":
-		return canDouble | canIntKey | canBool | canDate | canTimestamp // as any of the others it is null
+		return canDouble | canIntKey | canBool | canDate | canInstant // as any of the others it is null
 	case unsigned == "Infinity" || unsigned == "inf" || unsigned == "Inf":
 		return canDouble
 	default:
@@ -137,11 +140,11 @@ func dateKinds(text []byte) kinds {
 	switch at, ok := parse.Instant(text, 0); {
 	case !ok:
 		return 0
-	case at.Nanosecond()%1000 != 0:
-		return canString
+	case at.Nanosecond()%1000 != 0, at.Zone != temporal.NoZone && at.Zone != temporal.Zone{}:
+		return canDateTime
 	case at.HasTime:
-		return canTimestamp
+		return canInstant
 	default:
-		return canDate | canTimestamp
+		return canDate | canInstant
 	}
 }

@@ -3,10 +3,12 @@ package ingest
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/source"
 )
@@ -48,6 +50,25 @@ func (f *file) integer(text []byte) (runtime.Value, error) {
 		err = errNot(text, "an integer of at most 64 bits")
 	}
 	return runtime.IntValue(n), err
+}
+
+// decimal reads a DECIMAL, or a UINT64.
+func (f *file) decimal(text []byte, kind abi.Kind) (runtime.Value, error) {
+	plain, err := f.plain(text)
+	if f.options.Decimal == "" && kind == abi.Uint64 && parse.Doubtful(text) {
+		err = errDecimal(text)
+	}
+	if err != nil {
+		return runtime.Value{}, err
+	}
+	if n, ok := parse.Int(plain); ok && kind == abi.Uint64 { // as runtime.UintValue has it, so that equal keys are of one kind
+		return runtime.IntValue(n), nil
+	}
+	v, err := runtime.ParseValue(runtime.KindDecimal, source.String(plain))
+	if errors.Is(err, runtime.ErrArgument) {
+		err = errNot(text, "a number")
+	}
+	return v, err
 }
 
 func (f *file) float(text []byte, bits int) (runtime.Value, error) {

@@ -111,7 +111,7 @@ func (s *statement) start(f *file) (err error) {
 		return f.headerf(0, "no column holds `%s` of `%s`, and %w", s.fields[0].Name, s.Table, f.header.errFirstRow("a node"))
 	}
 	for i, field := range s.fields {
-		if s.columns[i] == absent && (!field.Type.Nullable || len(f.parts) == 1 && s.loader.statements[s.Table] == 1) {
+		if s.columns[i] == absent && !field.Serial && field.Default == "" && (!field.Type.Nullable || len(f.parts) == 1 && s.loader.statements[s.Table] == 1) {
 			return s.errLacks(i)
 		}
 	}

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -50,7 +51,11 @@ func (s *survey) properties(ends []int) (columns []int, _ error) {
 		colon := strings.LastIndexByte(entry, ':')
 		typ, list := strings.CutSuffix(strings.ToLower(entry[colon+1:]), "[]")
 		for _, i := range s.header.named(entry[:colon]) {
-			s.header[i].hint, s.header[i].list = hints[typ], list
+			h := &s.header[i]
+			h.hint, h.list, h.exact = cmp.Or(hints[typ], canString), list, nil
+			if t, _ := abi.TypeNamed(typ); isExact(&t) || t.Kind == abi.Timestamp {
+				h.exact = &t
+			}
 		}
 	}
 	named := map[string]int{}

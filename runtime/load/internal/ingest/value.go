@@ -25,8 +25,10 @@ func (r *reader) value(column int, t *abi.Type) (runtime.Value, error) {
 	switch {
 	case c.Value == nil:
 		return r.parse(c.Text, c.Quoted, column, t)
-	case c.Text != nil && t.Kind == abi.String:
-		return runtime.StringValue(source.String(c.Text)), nil
+	case c.Text != nil && (t.Kind == abi.String || t.Kind.Wide() == abi.Decimal):
+		return r.parse(c.Text, true, column, t)
+	case c.Inexact && t.IsExtended():
+		return runtime.Value{}, cellErrorf("a number inside a list or a map has more digits than are read there; write it as a string")
 	default:
 		return r.convert(*c.Value, column, t)
 	}
@@ -49,22 +51,19 @@ func isWhole(f float64) bool { return f == math.Trunc(f) && math.Abs(f) < exactF
 // text, so that every format accepts the same.
 func (r *reader) convert(v runtime.Value, column int, t *abi.Type) (runtime.Value, error) {
 	switch have, want := abi.Kind(v.Kind()), t.Kind.Wide(); {
-	case have == abi.List && want == abi.List:
-		items := make([]runtime.Value, len(v.List()))
-		for i, item := range v.List() {
-			var err error
-			if items[i], err = r.convert(item, column, t.Elem); err != nil {
-				return runtime.Value{}, err
-			}
-		}
-		return runtime.ListValue(items...), nil
-	case have == want, have == abi.Null, want == abi.Any:
+	case (have == abi.List || have == abi.Map) && (want == have || want == abi.Any):
+		return r.convertInside(v, column, t)
+	case have == abi.Blob && (want == abi.String || want == abi.Any && !t.Variant):
+		return r.parse(v.Blob(), true, column, &abi.Type{Kind: abi.String, Details: t.Details})
+	case have == abi.DateTime, have == abi.Timestamp && (want != have || t.Unit != abi.Microsecond):
+		return r.convertInstant(v, column, t)
+	case have == want && !t.UUID && t.Kind != abi.Uint64, have == abi.Null, want == abi.Any:
 		return v, nil
 	case have == abi.String:
 		return r.parse(source.Bytes(v.Text()), true, column, t)
-	case have == abi.List, have == abi.Map, want == abi.List:
+	case have == abi.List, have == abi.Map, want == abi.List, want == abi.Map:
 		return runtime.Value{}, cellErrorf("expected %v, found %v", t.NotNull(), have)
-	case have == abi.Int64 && want == abi.Double:
+	case (have == abi.Int64 || have == abi.Decimal) && want == abi.Double:
 		return v, nil
 	case have == abi.Double && want == abi.Int64:
 		if !isWhole(v.Float()) {
@@ -77,9 +76,12 @@ func (r *reader) convert(v runtime.Value, column int, t *abi.Type) (runtime.Valu
 }
 
 func (r *reader) parse(cell []byte, quoted bool, column int, t *abi.Type) (runtime.Value, error) {
-	if t.Kind == abi.String {
+	if t.Kind == abi.String && !t.UUID || t.Kind == abi.Blob {
 		if len(cell) == 0 && !quoted {
 			return runtime.Value{}, nil
+		}
+		if t.Kind == abi.Blob {
+			return runtime.ParseValue(runtime.KindBlob, source.String(cell))
 		}
 		return runtime.StringValue(source.String(cell)), nil
 	}
@@ -91,25 +93,39 @@ func (r *reader) parse(cell []byte, quoted bool, column int, t *abi.Type) (runti
 		var g guess
 		found, _ := r.kindsOf(text)
 		g.allow(found)
+		if g.kind() == abi.DateTime && !t.Variant {
+			return r.basicInstant(cell, quoted, column)
+		}
 		return r.parse(cell, quoted, column, new(abi.Of(g.kind())))
+	case kind == abi.Map && !parse.Missing(text):
+		return r.entries(text, column, t)
 	case kind == abi.List && (t.Elem.Kind == abi.String || !parse.Missing(text)):
 		return r.list(cell, column, t.Elem)
 	}
-	value, err := r.scalar(text, column, t.Kind)
+	value, err := r.scalar(text, column, t)
 	if err != nil && parse.Missing(text) {
 		return runtime.Value{}, nil
 	}
 	return value, err
 }
 
-func (r *reader) scalar(text []byte, column int, kind abi.Kind) (runtime.Value, error) {
-	switch kind.Wide() {
+func (r *reader) scalar(text []byte, column int, t *abi.Type) (runtime.Value, error) {
+	switch kind := t.Kind; kind.Wide() {
 	case abi.Int64:
 		return r.integer(parse.PlainMinus(text))
 	case abi.Double:
 		return r.float(parse.PlainMinus(text), 8*abi.CellBytes(kind))
-	case abi.Date, abi.Timestamp:
-		return r.temporal(text, column, kind)
+	case abi.Decimal:
+		return r.decimal(parse.PlainMinus(text), kind)
+	case abi.String:
+		if id, ok := abi.ParseUUID(source.String(text)); ok {
+			return runtime.UUIDValue(id), nil
+		}
+		return runtime.Value{}, errNot(text, "a UUID such as 123e4567-e89b-12d3-a456-426614174000")
+	case abi.Date, abi.Timestamp, abi.DateTime, abi.LocalDateTime:
+		return r.temporal(text, column, t)
+	case abi.LocalTime, abi.Time:
+		return timeOfDay(text, kind, r.header[column].zone)
 	case abi.Bool:
 		b, ok := parse.Bool(text)
 		if b && r.style != plain && r.header[column].hint == canBool && string(text) != "true" {
@@ -119,9 +135,7 @@ func (r *reader) scalar(text []byte, column int, kind abi.Kind) (runtime.Value, 
 		}
 		return runtime.BoolValue(b), nil
 	case abi.Interval:
-		var interval runtime.Interval
-		err := interval.UnmarshalText(text)
-		return runtime.IntervalValue(interval), err
+		return runtime.ParseValue(runtime.KindInterval, source.String(text))
 	default:
 		return runtime.Value{}, fmt.Errorf("%w: a value of type %v cannot be read from text", runtime.ErrUnsupported, kind)
 	}
@@ -132,17 +146,16 @@ func (r *reader) list(text []byte, column int, elem *abi.Type) (runtime.Value, e
 	if elem.Kind == abi.List && !bracketed && len(items) > 0 {
 		return runtime.Value{}, errNot(text, "a list of lists such as [[1, 2], [3]]")
 	}
-	numbers := elem.Kind.Wide() == abi.Int64 || elem.Kind.Wide() == abi.Double
+	numbers := elem.Kind.IsNumber() || elem.Kind.Wide() == abi.Decimal
 	values := make([]runtime.Value, len(items))
 	for i, item := range items {
 		var err error
-		switch word := string(item.Text); {
-		case bracketed && !item.Quoted && (word == "null" || word == "NULL" || word == "None"):
-		case bracketed && item.Quoted && elem.Kind == abi.Any:
-			values[i] = runtime.StringValue(word)
+		switch {
 		case numbers && r.options.Decimal != "," && bytes.ContainsAny(parse.Trim(item.Text), ", "):
 			err = cellErrorf("%s is not one item of a list of numbers; name what separates them, as with %s",
 				source.Quote(item.Text), copyoption.Advice("list_delim", ","))
+		case bracketed:
+			values[i], err = r.item(item, column, elem)
 		default:
 			values[i], err = r.parse(item.Text, true, column, elem)
 		}

@@ -3,6 +3,8 @@ package parse
 import (
 	"bytes"
 	"time"
+
+	"github.com/gfqlc/gfqlc/internal/temporal"
 )
 
 // Order says which comes first in a date such as 03/04/2024.
@@ -18,28 +20,19 @@ const (
 type Moment struct {
 	// Time is what the cell's clock shows, as if it were in UTC.
 	time.Time
-	// Offset is that clock's lead on UTC, if the cell is Zoned.
-	Offset         time.Duration
-	HasTime, Zoned bool
+	// Zone is that of the clock, or temporal.NoZone.
+	Zone    temporal.Zone
+	HasTime bool
 	// Fits is set for a date whose order was not given and matters. With both bits, Time is only one reading.
 	Fits Order
 }
 
-// In returns the instant, taking a cell without a zone to be in a given one, or in UTC if that is nil. Where clocks
-// change, a time that is skipped or repeated has the earlier offset, as in Java.
-func (m Moment) In(zone *time.Location) time.Time {
-	if m.Zoned || zone == nil {
-		return m.Add(-m.Offset)
+// In returns the instant, taking a cell without a zone to be in a given one.
+func (m Moment) In(zone temporal.Zone) time.Time {
+	if m.Zone != temporal.NoZone {
+		zone = m.Zone
 	}
-	offset := func(at time.Time) time.Duration {
-		_, seconds := at.In(zone).Zone()
-		return time.Duration(seconds) * time.Second
-	}
-	before := offset(m.Add(-24 * time.Hour))
-	if after := offset(m.Add(-before)); offset(m.Add(-after)) == after {
-		return m.Add(-after)
-	}
-	return m.Add(-before)
+	return zone.Resolve(m.Time)
 }
 
 // Instant reads ISO 8601 and its usual relaxations, dates that end with a year of four digits, and English names
@@ -58,25 +51,25 @@ func Instant(text []byte, order Order) (Moment, bool) {
 		return Moment{}, false
 	}
 	if len(c.rest) == 0 {
-		return Moment{Time: date, Fits: fits}, true
+		return Moment{Time: date, Zone: temporal.NoZone, Fits: fits}, true
 	}
 	if !c.take("T") && !c.take("t") {
 		c.take(",")
 		c.rest = bytes.TrimLeft(c.after(" ").rest, " ")
 	}
-	clock := c.clock()
-	zoned := len(c.rest) > 0
-	offset := c.zone()
-	if n := len(c.rest); n > 0 && c.rest[0] == '[' && c.rest[n-1] == ']' { // Java adds the zone's name
-		c.rest = nil
-	}
-	return Moment{date.Add(clock), offset, true, zoned, fits}, !c.failed && len(c.rest) == 0
+	return Moment{date.Add(c.clock()), c.zone(), true, fits}, !c.failed && len(c.rest) == 0
+}
+
+// Clock reads a time of day as Instant does after a date, which here is 1970-01-01.
+func Clock(text []byte) (Moment, bool) {
+	c := cursor{rest: text}
+	return Moment{Time: time.Unix(0, int64(c.clock())).UTC(), Zone: c.zone(), HasTime: true}, !c.failed && len(c.rest) == 0
 }
 
 // Compact reads a date such as 20240331, which only a declared type can tell from a number.
 func Compact(text []byte) (Moment, bool) {
 	date, err := time.Parse("20060102", string(text))
-	return Moment{Time: date}, err == nil
+	return Moment{Time: date, Zone: temporal.NoZone}, err == nil
 }
 
 // A cursor reads on after a mistake, so that its caller checks once.
@@ -255,18 +248,37 @@ func (c *cursor) fraction() time.Duration {
 	return fraction
 }
 
-func (c *cursor) zone() time.Duration {
-	if len(c.rest) == 0 || c.takeWord("Z") || c.take("UTC") || c.take("GMT") {
+func (c *cursor) zone() temporal.Zone {
+	zone := temporal.NoZone
+	if len(c.rest) > 0 && c.rest[0] != '[' {
+		zone.Offset = c.offset()
+	}
+	if n := len(c.rest); n > 0 && c.rest[0] == '[' && c.rest[n-1] == ']' { // Java adds the zone's name
+		named, err := temporal.ParseZone(string(c.rest[1 : n-1]))
+		if c.rest = nil; zone == temporal.NoZone {
+			c.failed = c.failed || err != nil
+			return named
+		}
+		zone.Number = named.Number
+	}
+	return zone
+}
+
+// offset returns seconds.
+func (c *cursor) offset() int {
+	if c.takeWord("Z") || c.take("UTC") || c.take("GMT") {
 		return 0
 	}
-	sign := time.Duration(-1)
+	sign := -1
 	if !c.take("-") {
 		sign = 1
 		c.after("+")
 	}
-	offset := time.Duration(c.number(2, 2, 18)) * time.Hour
-	if c.take(":") || len(c.rest) > 0 {
-		offset += time.Duration(c.number(2, 2, 59)) * time.Minute
+	offset := 3600 * c.number(2, 2, 18)
+	if c.take(":") || Digits(c.rest) > 0 {
+		if offset += 60 * c.number(2, 2, 59); c.take(":") {
+			offset += c.number(2, 2, 59)
+		}
 	}
 	if c.take(" ") { // Go writes the zone's name too
 		c.rest = bytes.TrimLeft(c.rest, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")

@@ -25,13 +25,38 @@ func Bracketed(text, delim []byte) (items []Item, ok bool) {
 		if end < 0 {
 			return nil, false
 		}
-		item := Item{Text: Trim(rest[:end])}
-		if item.Quoted = len(item.Text) > 0 && quotedLength(item.Text) == len(item.Text); item.Quoted {
-			item.Text = unquote(item.Text)
-		}
-		items, rest = append(items, item), Trim(bytes.TrimPrefix(rest[end:], delim))
+		items, rest = append(items, itemOf(rest[:end])), Trim(bytes.TrimPrefix(rest[end:], delim))
 	}
 	return items, true
+}
+
+func itemOf(text []byte) Item {
+	if text = Trim(text); len(text) > 0 && quotedLength(text) == len(text) {
+		return Item{unquote(text), true}
+	}
+	return Item{Text: text}
+}
+
+// Entries splits a map as JSON, Python, DuckDB and Kuzu write one: {"a": 1}, {'a': 1}, {a: 1} or {a=1}.
+func Entries(text []byte) (keys []string, values []Item, ok bool) {
+	last := len(text) - 1
+	if last < 1 || text[0] != '{' || text[last] != '}' {
+		return nil, nil, false
+	}
+	for rest := Trim(text[1:last]); len(rest) > 0; {
+		quoted := quotedLength(rest)
+		mark := bytes.IndexAny(rest[quoted:], ":=")
+		if mark < 0 {
+			return nil, nil, false
+		}
+		keys, rest = append(keys, string(itemOf(rest[:quoted+mark]).Text)), rest[quoted+mark+1:]
+		end := itemEnd(rest, []byte(","))
+		if end < 0 {
+			return nil, nil, false
+		}
+		values, rest = append(values, itemOf(rest[:end])), Trim(bytes.TrimPrefix(rest[end:], []byte(",")))
+	}
+	return keys, values, true
 }
 
 // itemEnd returns the length of the first item, or -1 if it closes a bracket that it did not open. Only a quote that
@@ -55,6 +80,8 @@ func itemEnd(text, delim []byte) int {
 			if depth--; depth < 0 {
 				return -1
 			}
+		case depth > 0 && (c == ':' || c == '='):
+			starts = true
 		case c != ' ':
 			starts = false
 		}

@@ -3,6 +3,8 @@ package parse
 import (
 	"testing"
 	"time"
+
+	"github.com/gfqlc/gfqlc/internal/temporal"
 )
 
 func TestInstant(t *testing.T) {
@@ -24,7 +26,7 @@ func TestInstant(t *testing.T) {
 		for _, text := range texts {
 			got := ""
 			if at, ok := Instant([]byte(text), 0); ok {
-				got = at.In(nil).Format(time.RFC3339)
+				got = at.In(temporal.Zone{}).UTC().Format(time.RFC3339)
 			}
 			if got != want {
 				t.Errorf("%q: got %q, want %q", text, got, want)
@@ -38,8 +40,8 @@ func TestTimesWhereClocksChange(t *testing.T) {
 		{"2024-07-01T12:00", "Europe/Berlin"}: "10:00", {"2024-10-27T02:30", "Europe/Berlin"}: "00:30", {"2024-10-27T12:00", "Europe/Berlin"}: "11:00",
 		{"2024-03-10T02:30", "America/New_York"}: "07:30", {"2024-07-01T12:00Z", "America/New_York"}: "12:00",
 	} {
-		zone, err := time.LoadLocation(text[1])
-		if at, _ := Instant([]byte(text[0]), 0); err != nil || at.In(zone).Format("15:04") != want {
+		zone, err := temporal.ParseZone(text[1])
+		if at, _ := Instant([]byte(text[0]), 0); err != nil || at.In(zone).UTC().Format("15:04") != want {
 			t.Errorf("%s: got %v, %v, want %s in UTC", text, at.In(zone), err, want)
 		}
 	}

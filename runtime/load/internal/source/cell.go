@@ -26,6 +26,8 @@ func (c *Cell) AsText() []byte {
 		return c.Text
 	case c.Value.Kind() == runtime.KindString:
 		return Bytes(c.Value.Text())
+	case c.Value.Kind() == runtime.KindBlob:
+		return c.Value.Blob()
 	default:
 		return Bytes(c.Value.String())
 	}

@@ -49,8 +49,6 @@ type Column struct {
 	RowNumber bool
 	// Unused may be set before the first run. The format is then free to give nulls and decode nothing.
 	Unused bool
-	// WantsText may be set then too, for a format to give decimals as their text, also inside lists.
-	WantsText bool
 }
 
 // Filled returns the cells of the sample that hold a value.
