@@ -72,7 +72,7 @@ func TestStatementsGiveWhatTheirTextsDo(t *testing.T) {
 		{"WITH %s AS s, %s AS n\nRETURN %s + s AS t, n * 2 AS double", []string{
 			"'a' 1 'b'", "'añejo' 9223372036854775807 'ü'", "'' -9223372036854775808 'a-long-one'",
 		}, 1, false},
-		{"RETURN date(%s) AS day", []string{"'2020-01-02'", "'1999-12-31'", "'2020-13-45'", "'-12020-01-01'"}, 1, false},
+		{"RETURN date(%s) AS day", []string{"'2020-01-02'", "'1999-12-31'", "'2020-13-45'", "'-12020-01-01'"}, 2, false},
 		{"MATCH (a:P) RETURN a.id > %s AS big, count(*) AS n ORDER BY a.id > %s", []string{"5 5", "6 5", "7 7"}, 2, false},
 		{"RETURN %s =~ %s AS fits", []string{"'ab' 'a.'", "'b' 'a.'", "'b' '('"}, 1, false},
 		{"MATCH (a:P) WHERE a.id IN %s RETURN a.id", []string{numbers(0, 17), numbers(-9, 30), "[1,2]", "[3,-4]"}, 2, false},

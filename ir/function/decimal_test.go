@@ -60,9 +60,10 @@ func TestDecimalConversions(t *testing.T) {
 		nearest, _ := new(big.Rat).Set(a.Rat()).Float64()
 		return []any{spell(a), a, nearest, a.Sign(), a.Abs().Neg()}
 	}, amounts)
-	check(t, "[round(a, 1, 'HALF_EVEN') = b, floor(a) = c]", func(a, b, c decimal.Decimal) []bool {
-		return []bool{a.RoundBank(1).Equal(b), a.Floor().Equal(c)}
-	}, amounts, domainOf(rapid.Just(dec("1.5"))), domainOf(rapid.Just(dec("-1"))))
+	check(t, "[round(a, 1, 'HALF_EVEN'), floor(a)]", func(a decimal.Decimal) []decimal.Decimal {
+		places := min(1, -a.Exponent())
+		return []decimal.Decimal{dec(a.RoundBank(places).StringFixed(places)), dec(a.Floor().String())}
+	}, amounts)
 	checkTable(t, "toString(round(a, b, c))", [][]any{
 		{dec("2.665"), 2, "HALF_EVEN", "2.66"}, {dec("2.6651"), 2, "HALF_DOWN", "2.67"}, {dec("-2.600"), 1, "UP", "-2.6"},
 		{dec("-2.601"), 1, "FLOOR", "-2.7"}, {dec("1250"), -2, "HALF_UP", "1300"}, {dec("1.5"), 9, "UP", "1.5"},

@@ -61,7 +61,7 @@ func (r isoReader) letteredInterval() interval {
 	}
 	units := b.Data("units", table)
 	sum := interval{b.I64(0).Var(), b.I64(0).Var(), b.I64(0).Var(), b.I64(0)}
-	dayNanos, timeNanos := b.I64(0).Var(), b.I64(0).Var()
+	monthBillionths, dayNanos, timeNanos := b.I64(0).Var(), b.I64(0).Var(), b.I64(0).Var()
 	unit, limit := b.U32(0).Var(), b.U32(firstTimeUnit).Var()
 	b.Loop("part", func(loop *kernel.Label) {
 		b.If(limit.Is(firstTimeUnit), func() {
@@ -85,9 +85,8 @@ func (r isoReader) letteredInterval() interval {
 		worth := negatedIf(minus, units.Index(unit, 4).Plus(2).U16().I64())
 		amount, rest := multiply(e, whole, worth), billionths.Mul(worth)
 		b.IfElse(unit.Below(firstDayUnit), func() {
-			months := rest.Over(billion)
-			sum.months.Set(add(e, sum.months, add(e, amount, months)))
-			dayNanos.Set(dayNanos.Add(rest.Sub(months.Times(billion)).Times(temporal.SecondsPerMonth)))
+			sum.months.Set(add(e, sum.months, amount))
+			monthBillionths.Set(monthBillionths.Add(rest))
 		}, func() {
 			b.IfElse(unit.Below(firstTimeUnit), func() {
 				sum.days.Set(add(e, sum.days, amount))
@@ -101,7 +100,16 @@ func (r isoReader) letteredInterval() interval {
 		r.skip()
 		loop.BreakIf(r.atEnd())
 	})
-	days := dayNanos.Over(secondsPerDay * billion)
-	nanos := dayNanos.Sub(days.Times(secondsPerDay * billion)).Add(timeNanos)
-	return interval{sum.months, add(e, sum.days, days), sum.micros, nanos}.carried(e)
+	months, monthBillionths := wholeOf(e, sum.months, monthBillionths, billion)
+	days, dayNanos := wholeOf(e, sum.days, dayNanos.Add(monthBillionths.Times(temporal.SecondsPerMonth)), nanosPerDay)
+	return interval{months, days, sum.micros, dayNanos.Add(timeNanos)}.carried(e)
+}
+
+// wholeOf adds some parts of a unit to a number of units. It returns the units of that sum, towards zero, and the
+// parts that are left.
+func wholeOf(e *value.Env, units, parts kernel.I64, perUnit int64) (whole, rest kernel.I64) {
+	whole, rest = add(e, units, parts.Over(perUnit)), parts.Rem(parts.Like(perUnit))
+	sign := value.Sign(whole, whole.Like(0)).I64()
+	over := kernel.Select(rest.Mul(sign).Below(0), sign, sign.Like(0))
+	return whole.Sub(over), rest.Add(over.Times(perUnit))
 }

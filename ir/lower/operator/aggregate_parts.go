@@ -73,9 +73,9 @@ func (g *grouping) sumOfParts(a *aggregate, arg, v value.Value) (inputs []value.
 		for _, s := range summands {
 			for i, c := range s.cells {
 				if input := m.inputs[s.first+i]; i < len(s.Terms) {
-					g.contribute(p, m, c, wideProduct(input.Int(), m.weight)...)
+					g.contribute(m, c, wideProduct(input.Int(), m.weight)...)
 				} else {
-					g.contribute(p, m, c, input.Bits)
+					g.contribute(m, c, input.Bits)
 				}
 			}
 		}
@@ -148,10 +148,10 @@ func (g *grouping) sumOfAny(a *aggregate, v value.Value, summands []*summand, co
 		if len(g.step.Weights) == 0 {
 			m.weight = b.I64(1)
 		}
-		g.contribute(p, m, lowest, rank)
-		g.contribute(p, m, highest, rank)
-		g.contribute(p, m.where(x.Is(abi.Int64)), ints, wideProduct(x.Int(), m.weight)...)
-		g.contribute(p, m.where(x.Is(abi.Double)), floats, x.Float().Mul(m.weight.F64()).Bits())
+		g.contribute(m, lowest, rank)
+		g.contribute(m, highest, rank)
+		g.contribute(m.where(x.Is(abi.Int64)), ints, wideProduct(x.Int(), m.weight)...)
+		g.contribute(m.where(x.Is(abi.Double)), floats, x.Float().Mul(m.weight.F64()).Bits())
 	}
 	a.result = func(entry kernel.Ptr) value.Value {
 		is := func(c cell, kind abi.Kind) kernel.Bool { return c.read(entry).Is(uint64(slices.Index(ranked, kind))) }

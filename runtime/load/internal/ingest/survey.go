@@ -103,6 +103,9 @@ func (s *survey) newWorker(r *reader) worker {
 		pair   abi.Pair
 	}
 	guesses, known := make([]guess, len(s.header)), map[sort]bool{}
+	for _, i := range s.guessed {
+		guesses[i].seeHeading(&s.header[i])
+	}
 	var found []group
 	visit := func() (err error) {
 		for _, i := range s.guessed {
