@@ -82,7 +82,7 @@ func prepareAnalysis(ctx context.Context, b *bench) (func() error, error) {
 	a := &analyst{out: out, sources: sampledSources(out.vertices(), betweennessSamples)}
 	// A call that takes too long ends its process, so each call has its own.
 	rivals := []*rival{
-		{who: networKit, subject: strongComponents}, {who: networKit, subject: betweenness}, {who: networKit, subject: louvain},
+		{who: networKit, subject: louvain}, {who: networKit, subject: strongComponents}, {who: networKit, subject: betweenness},
 		{who: igraph, subject: strongComponents}, {who: igraph, subject: betweenness}, {who: igraph, subject: louvain},
 	}
 	var others sync.WaitGroup

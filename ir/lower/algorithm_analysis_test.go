@@ -307,3 +307,10 @@ func TestAnalysesCanBeCancelled(t *testing.T) {
 		})
 	}
 }
+
+// The costs of the two routes differ only in their last bits, and the search meets on both in one round.
+func TestCheapestTellsCloseCostsApart(t *testing.T) {
+	g := graph{nodes: 4, edges: []edge{{0, 1, 1 << 40}, {1, 3, 1<<40 + 1}, {0, 2, 1 << 40}, {2, 3, 1 << 40}}}
+	g.compile(t, "MATCH (s:N {id: 0}), (t:N {id: 3}) CALL algo.cheapest(s, t, {weight: 'w'}) YIELD path RETURN nodes(path)[1].id").
+		on(t, testdevice.Open(t, testdevice.Options{})).gives(t, oneRow(2))
+}

@@ -32,8 +32,8 @@ type buckets struct {
 	owner, distance, index *typed.Var
 }
 
-// The header of a row. From both ends, it has the cost of the cheapest path so far, and in the end a node where the two
-// searches meet on it. Then each search has two words for its front, which the rounds use in turn.
+// The header of a row. From both ends, it has the cost of the cheapest path so far, and a node where the two searches meet,
+// below the upper half of the cost through it. Then each search has two words for its front, which the rounds use in turn.
 const (
 	rowCost    = 0
 	rowMeeting = 8
@@ -73,7 +73,7 @@ func (l *lowerer) search(parents bool) *buckets {
 
 	k.reserve(k.owners)
 	k.start(arrivalRoom)
-	l.repeat("over rounds", func() {
+	g.Loop("over rounds", func() {
 		g.ExitIf("no node waits", func() kernel.Bool {
 			k.waiting.exchange(k.kept)
 			swap(waitingRoom, keptRoom)
@@ -217,8 +217,11 @@ func (k *buckets) examine(r *pipeline.Row, i kernel.U32) {
 	r.Drop.BreakIf(known.Ne(distance))
 	b.If(isNew.And(b.Bool(k.keepsSteps)), func() { k.now.steps.change(at).Store(arrival.Plus(arrivalStep).U64()) })
 	b.If(isNew.And(b.Bool(k.twoEnded())), func() {
-		cost := k.header(owner).Plus(rowCost)
-		lower(cost, cost.U64(), k.through(owner, node, distance))
+		best, cost := k.header(owner).Plus(rowCost), k.through(owner, node, distance)
+		b.If(cost.Lt(best.U64()), func() {
+			kernel.AtomicMin(best, cost)
+			kernel.AtomicMin(k.header(owner).Plus(rowMeeting), pair(cost.Shr(32).U32(), node))
+		})
 	})
 	r.Drop.BreakIf(marked.Ne(owner))
 	r.SetNumber(k.owner, owner)

@@ -134,28 +134,10 @@ func (e *election) vote(_ *pipeline.Pipe, ballot []value.Value, live kernel.Bool
 	b.If(leads, func() {
 		// A list within the warp's 32 slots has all its votes here.
 		total := votes.Var()
-		b.If(start.Xor(end.Minus(1)).Above(kernel.WarpSize-1), func() { total.Set(e.deposit(label, votes, boxOf(start), boxOf(end))) })
+		b.If(start.Xor(end.Minus(1)).Above(kernel.WarpSize-1), func() { total.Set(deposit(e.boxes, label, votes, boxOf(start), boxOf(end))) })
 		leader, standing := e.leaders.change(node).Relaxed(), total.U64().Shl(32).Or(label.Not().U64())
 		b.If(standing.Gt(leader.U64()), func() { kernel.AtomicMax(leader, standing) })
 	})
-}
-
-// deposit adds votes for a label to the table between two boxes, and returns the label's total.
-func (e *election) deposit(label, votes, first, end kernel.U32) kernel.U32 {
-	b := e.B
-	hash := value.HashWord(label.U64())
-	at, added, total := first.Add(hash.MulHigh(end.Sub(first))).Var(), votes.U64().Shl(32), votes.Var()
-	b.Loop("probe", func(loop *kernel.Label) {
-		box := e.boxes.change(at)
-		held := kernel.AtomicCAS(box, b.U64(0), added.Or(label.U64()))
-		loop.BreakIf(held.Is(0))
-		b.If(held.U32().Eq(label), func() {
-			total.Set(kernel.AtomicAdd(box, added).Shr(32).U32().Add(votes))
-			loop.Break()
-		})
-		at.Set(kernel.Select(at.Plus(1).Eq(end), first, at.Plus(1)))
-	})
-	return total
 }
 
 // adopt appends the task that gives each node the label that won. One without neighbours keeps its own.

@@ -100,7 +100,7 @@ func amongPeers[T kernel.Integer](key kernel.Int[T], live kernel.Bool) (count ke
 
 // sumOfPeers is amongPeers for the sum of x, which only the first lane gets. Each lane adds what the next of its peers
 // has, and then skips to the peer that this one would have gone to.
-func sumOfPeers[T kernel.Integer](key kernel.Int[T], x kernel.U64, live kernel.Bool) (sum kernel.U64, leads kernel.Bool) {
+func sumOfPeers[K, T kernel.Integer](key kernel.Int[K], x kernel.Int[T], live kernel.Bool) (sum kernel.Int[T], leads kernel.Bool) {
 	b := key.Builder()
 	peers := kernel.Select(live, key.Peers().And(live.Ballot()), b.U32(0))
 	sum, next := x.Var(), peers.And(b.LanesBelow().Not().Shl(1)).TrailingZeros().Var()

@@ -225,10 +225,11 @@ func (k *coarse) merge(edges pipeline.Stream, communities array) {
 // contract appends the tasks that sum the weights between each two parts, and write them over the lists.
 func (k *coarse) contract(edges pipeline.Stream, m *moves) {
 	b := k.B
-	sums := k.newSums(func() kernel.U64 {
+	size := func() kernel.U64 {
 		parts := k.mergedCount.Get()
 		return boxOf(edges.Size().Min(parts.Mul(parts)).Shr(1).U32()).Plus(1).U64()
-	})
+	}
+	boxes := k.clearedArray("weights between parts", 16, size)
 	k.Run(edges, k.folding(pipeline.Sink{
 		Name: "contract", Note: "sum the weights between parts",
 		Take: func(_ *pipeline.Pipe, r *pipeline.Row) []value.Value {
@@ -241,10 +242,7 @@ func (k *coarse) contract(edges pipeline.Stream, m *moves) {
 		Put: func(_ *pipeline.Pipe, edge []value.Value, live kernel.Bool) {
 			key, fresh := edge[0].Bits, b.Bool(false).Var()
 			weight, leads := sumOfPeers(key, edge[1].Bits, live)
-			b.If(leads, func() {
-				_, first := sums.add(key, weight, b.U32(0), sums.size.U32())
-				fresh.Set(first)
-			})
+			b.If(leads, func() { fresh.Set(depositWide(boxes, key, weight, size().U32())) })
 			from, to := unpair(key)
 			countIn(k.lengths, from, fresh)
 			countIn(k.lengths, to, fresh)
@@ -270,14 +268,14 @@ func (k *coarse) contract(edges pipeline.Stream, m *moves) {
 			})
 		},
 	})
-	k.EachItem("list", "write the next level's lists", sums.size.Get, func(_ *pipeline.Pipe, i kernel.U32) {
-		key := sums.boxes.at(i).U64()
+	k.EachItem("list", "write the next level's lists", size, func(_ *pipeline.Pipe, i kernel.U32) {
+		key := boxes.at(i).U64()
 		b.If(key.IsNot(0), func() {
 			from, to := unpair(key)
 			for _, ends := range [][2]kernel.U32{{from, to}, {to, from}} {
 				slot := k.starts.at(ends[0]).U32().Add(kernel.AtomicAdd(k.lengths.change(ends[0]), b.U32(1)))
 				k.cells.change(slot).Store(ends[1])
-				k.weights.change(slot).Store(sums.boxes.at(i).Plus(8).U64())
+				k.weights.change(slot).Store(boxes.at(i).Plus(8).U64())
 			}
 		})
 	})

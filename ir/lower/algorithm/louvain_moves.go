@@ -32,6 +32,8 @@ const (
 	// A level ends after a sweep that gains at most one part in so many of what all sweeps have, or after mostSweeps.
 	littleGain = 1024
 	mostSweeps = 32
+	// A warp waits for the lane with the most probes, so tables are at most half full.
+	boxesPerSlot = 2
 )
 
 func (k *coarse) newMoves() *moves {
@@ -83,43 +85,54 @@ func (m *moves) byChance(node kernel.U32, strength kernel.U64) kernel.I64 {
 
 // choose appends the tasks that find the movers' best communities. Each sums its weights by community in a hash table of
 // its own. Sums only rise, so the best gain that any lane has seen when all are done is the best there is.
+//
+// So that a sum shares a word with its community, a node drops the bits of its weights that are 2^32 times below its strength.
 func (m *moves) choose() {
-	b, length, index := m.B, m.Hidden("length"), m.Hidden("index")
+	b := m.B
+	start, length, own, dropped := m.Hidden("start"), m.Hidden("length"), m.Hidden("own"), m.Hidden("dropped bits")
 	slots := m.FanOut(m.movers(), "read their lists", pipeline.Spread{
 		Prepare: func(r *pipeline.Row) {
 			node := r.Number(m.node)
-			others := m.totals.at(m.communities.at(node).U32()).U64().Sub(m.strengths.at(node).U64())
-			m.stays.change(node).Store(m.byChance(node, others).Neg())
+			community, strength := m.communities.at(node).U32(), m.strengths.at(node).U64()
+			m.stays.change(node).Store(m.byChance(node, m.totals.at(community).U64().Sub(strength)).Neg())
 			m.best.change(node).Store(b.U64(0))
+			r.SetNumber(start, m.starts.at(node).U32())
 			r.SetNumber(length, m.lengths.at(node).U32())
+			r.SetNumber(own, community)
+			r.SetNumber(dropped, b.U32(32).Sub(strength.LeadingZeros().Min(b.U32(32))))
 		},
-		Arms: 1, RunNeeds: []*typed.Var{length},
-		Run:  func(r *pipeline.Row, _ int) (first, count kernel.U32) { return b.U32(0), r.Number(length) },
-		Bind: func(r *pipeline.Row, position kernel.U32, _ kernel.Bool) { r.SetNumber(index, position) },
-	}, logical.VarsOf(m.node, length))
-	sums := m.newSums(func() kernel.U64 { return boxOf(slots.Size().U32()).U64() })
+		Arms: 1, RunNeeds: []*typed.Var{start, length},
+		Run:  func(r *pipeline.Row, _ int) (first, count kernel.U32) { return r.Number(start), r.Number(length) },
+		Bind: func(r *pipeline.Row, slot kernel.U32, _ kernel.Bool) { r.SetNumber(m.rel, slot) },
+	}, logical.VarsOf(m.node, start, length, own, dropped))
+	boxes := m.clearedArray("sums of weights", 8, func() kernel.U64 { return slots.Size().Times(boxesPerSlot) })
+	vars := []*typed.Var{m.node, m.other, m.rel, start, length, own, dropped}
 	m.Run(slots, pipeline.Sink{
 		Name: "choose", Note: "sum the weights by community, and keep the best",
 		Take: func(p *pipeline.Pipe, r *pipeline.Row) []value.Value {
-			slot, first := m.starts.at(r.Number(m.node)).U32().Add(r.Number(index)), p.Item.Sub(r.Number(index))
-			other, weight := m.cells.at(slot).Streaming().U32(), m.weights.at(slot).Streaming().U64()
-			r.Drop.BreakIf(other.Eq(m.spare()))
-			community := m.communities.at(other).U32()
-			return []value.Value{r.Get(m.node), pipeline.Number(community), value.Int(weight.I64()), pipeline.Number(first), pipeline.Number(first.Add(r.Number(length)))}
+			slot := r.Number(m.rel)
+			other, weight := m.cells.at(slot).Streaming().U32(), m.weights.at(slot).Streaming().U64().ShiftRight(r.Number(dropped)).U32()
+			r.Drop.BreakIf(other.Eq(m.spare()).Or(weight.Is(0)))
+			// From here on a row has the neighbour's community, the weight, and where its list starts among the turn's slots.
+			r.SetNumber(m.other, m.communities.at(other).U32())
+			r.SetNumber(m.rel, weight)
+			r.SetNumber(start, p.Item.Sub(slot.Sub(r.Number(start))))
+			return r.All(vars)
 		},
-		Put: func(_ *pipeline.Pipe, edge []value.Value, live kernel.Bool) {
-			node, community, first, end := edge[0].Number(), edge[1].Number(), edge[3].Number(), edge[4].Number()
-			weight, leads := sumOfPeers(pair(node, community), edge[2].Bits, live)
+		Put: func(_ *pipeline.Pipe, values []value.Value, live kernel.Bool) {
+			r := pipeline.RowOf(vars, values)
+			node, community, first := r.Number(m.node), r.Number(m.other), r.Number(start)
+			weight, leads := sumOfPeers(pair(first, community), r.Number(m.rel), live)
+			whole := func() kernel.U64 { return weight.U64().ShiftLeft(r.Number(dropped)) }
 			b.If(leads, func() {
-				b.IfElse(community.Eq(m.communities.at(node).U32()), func() { kernel.AtomicAdd(m.stays.change(node), weight) }, func() {
-					best := m.best.change(node).Relaxed()
-					known, chance := best.U64(), m.byChance(node, m.totals.at(community).U64())
+				b.IfElse(community.Eq(r.Number(own)), func() { kernel.AtomicAdd(m.stays.change(node), whole()) }, func() {
+					best, end := m.best.change(node).Relaxed(), first.Add(r.Number(length))
+					known, strength := best.U64(), m.totals.at(community).U64()
 					// A list within the warp's 32 slots has all its weights here.
 					b.If(first.Xor(end.Minus(1)).Above(lastLane), func() {
-						sum, _ := sums.add(community.U64().Plus(1), weight, boxOf(first), boxOf(end))
-						weight.Set(sum)
+						weight.Set(deposit(boxes, community, weight, first.Times(boxesPerSlot), end.Times(boxesPerSlot)))
 					})
-					gain := weight.I64().Sub(chance)
+					gain := whole().I64().Sub(m.byChance(node, strength))
 					b.If(gain.Above(0), func() { raise(best, known, pair(gain.F64().Single(), community.Not())) })
 				})
 			})
@@ -146,37 +159,4 @@ func (m *moves) move(gain *fold) {
 			addTo(m.totals, move[1].Number(), move[2].Bits, live)
 		},
 	}, gain))
-}
-
-// weightSums is room for hash tables of sums. A box has a key, which is zero while it is empty, and then the sum.
-type weightSums struct {
-	boxes array
-	size  task.Var
-}
-
-// newSums appends the task that makes so many empty boxes.
-func (l *lowerer) newSums(size func() kernel.U64) weightSums {
-	s := weightSums{l.newArray("sums of weights", 16), l.G.NewVar("boxes")}
-	words := func() kernel.U64 {
-		s.size.Set(size())
-		l.Arena.CheckCount(s.size.Get(), s.boxes.size)
-		l.allocate(s.boxes, l.B.U64(0), s.size.Get())
-		return s.size.Get().Times(2)
-	}
-	l.EachItem("clear", "clear the sums", words, func(_ *pipeline.Pipe, i kernel.U32) {
-		s.boxes.change(l.B.U32(0)).Index(i, 8).Store(l.B.U64(0))
-	})
-	return s
-}
-
-// add adds to a key's sum in the table between two boxes, which has room for it. It returns the sum so far.
-func (s weightSums) add(key, weight kernel.U64, first, end kernel.U32) (sum kernel.U64, fresh kernel.Bool) {
-	b := key.Builder()
-	at, held := first.Add(value.HashWord(key).MulHigh(end.Sub(first))).Var(), b.U64(0).Var()
-	b.Loop("probe", func(loop *kernel.Label) {
-		held.Set(kernel.AtomicCAS(s.boxes.change(at), b.U64(0), key))
-		loop.BreakIf(held.Is(0).Or(held.Eq(key)))
-		at.Set(kernel.Select(at.Plus(1).Eq(end), first, at.Plus(1)))
-	})
-	return kernel.AtomicAdd(s.boxes.change(at).Plus(8), weight).Add(weight), held.Is(0)
 }

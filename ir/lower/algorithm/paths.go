@@ -29,11 +29,21 @@ func (l *lowerer) shortestDistances() pipeline.Stream {
 // cheapestPaths is algo.cheapest. It searches from both ends, until their fronts add up to the cheapest path so far.
 func (l *lowerer) cheapestPaths() pipeline.Stream {
 	k := l.search(true)
-	l.Visit(pipeline.Stream{}.From("read the distances", k.now.size.Get, pipeline.OpenNothing), "meet", "find where the searches meet", func(p *pipeline.Pipe, r *pipeline.Row) {
+	// Half a cost nearly always tells the meeting that is on a cheapest path. Otherwise it takes a look at every node.
+	missed := l.newFold("meetings missed", integerSum)
+	l.foldRows(pipeline.Stream{}.From("read the meetings", k.rows.Count.Get, pipeline.OpenNothing), "check", "see whether they are the cheapest", func(r *pipeline.Row) {
+		owner := r.Item.Times(2)
+		meeting := k.header(owner).Plus(rowMeeting).U32()
+		r.Drop.BreakIf(meeting.Is(abi.NoNode))
+		_, distance := k.find(owner, meeting)
+		missed.add(k.meets(owner, meeting, distance).Not().U64())
+	}, missed)
+	places := onlyIf(pipeline.Stream{}.From("read the distances", k.now.size.Get, pipeline.OpenNothing), func() kernel.Bool { return missed.Get().IsNot(0) })
+	l.Visit(places, "meet", "find where the searches meet, if one is not", func(p *pipeline.Pipe, r *pipeline.Row) {
 		owner, node, distance := k.open(r, p.Item)
 		r.Drop.BreakUnless(owner.Mask(1).Is(0))
 		r.Drop.BreakUnless(k.meets(owner, node, distance))
-		kernel.AtomicMin(k.header(owner).Plus(rowMeeting), node)
+		kernel.AtomicMin(k.header(owner).Plus(rowMeeting), node.U64())
 	})
 	result := l.input.From("read the rows that were searched for", k.rows.Count.Get, func(r *pipeline.Row, row kernel.U32) {
 		k.rows.Load(r, row)

@@ -26,8 +26,10 @@ type pace struct {
 
 const (
 	// A bucket is as wide as so many mean weights, divided by the mean degree.
-	bucketWeights = 32
-	walkSteps     = 16
+	// Two searches that meet follow little beyond their hubs, so it pays to be choosier about those.
+	bucketWeights  = 48
+	meetingWeights = 4
+	walkSteps      = 8
 	// Walking starts after so many rounds, where the mean degree is at most walkDegree. A node then gets a multiple of
 	// walkLanes slots, which leaves a warp the lanes to go on with.
 	walkAfter  = 8
@@ -64,7 +66,11 @@ func (p pace) nextRound(kept kernel.U64) {
 	boost := p.boost.Get().I64()
 	boost = kernel.Select(kept.Gt(edges.Add(p.weighed.Get())), boost.Plus(1), boost.Minus(1)).Max(b.I64(0)).Min(b.I64(1000))
 	p.boost.Set(boost.U64())
-	width := sums[3].Mul(sums[0]).Mul(b.F64(bucketWeights)).Div(sums[2].Mul(sums[1]).Add(b.F64(1)))
+	weights := b.F64(bucketWeights)
+	if len(p.l.algo.Ends) == 2 {
+		weights = kernel.Select(sums[1].Gt(sums[0].Mul(b.F64(walkDegree))), b.F64(meetingWeights), weights)
+	}
+	width := sums[3].Mul(sums[0]).Mul(weights).Div(sums[2].Mul(sums[1]).Add(b.F64(1)))
 	p.width.Set(width.Mul(kernel.FromBits(boost.U64().Plus(1023).Shl(52))).Bits())
 
 	p.round.Set(p.round.Get().Plus(1))
