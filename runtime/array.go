@@ -3,7 +3,6 @@ package runtime
 import (
 	"encoding/binary"
 	"fmt"
-	"math"
 	"strings"
 	"time"
 	"unsafe"
@@ -214,9 +213,13 @@ func (r *arrayReader) value(row int) (Value, error) {
 		return BoolValue(r.bit(r.cells, row)), nil
 	case r.kind == abi.Timestamp:
 		count, inSecond := int64(r.word(row)), int64(time.Second/r.unit)
-		return TimestampValue(time.Unix(count/inSecond, count%inSecond*int64(r.unit))), nil
-	case r.unsigned && r.word(row) > math.MaxInt64:
-		return Value{}, failure.New(ErrOverflow, "%d does not fit in INT64", r.word(row))
+		at := time.Unix(count/inSecond, count%inSecond*int64(r.unit)).UTC()
+		if at.Nanosecond()%1000 != 0 {
+			return DateTimeValue(at), nil
+		}
+		return TimestampValue(at), nil
+	case r.unsigned:
+		return UintValue(r.word(row)), nil
 	}
 	return Cell{word: r.word(row), tag: r.kind.Wide()}.Value(), nil
 }

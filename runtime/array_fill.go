@@ -10,6 +10,7 @@ import (
 	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
+	"github.com/gfqlc/gfqlc/runtime/internal/failure"
 	"github.com/gfqlc/gfqlc/runtime/internal/layout"
 	"github.com/gfqlc/gfqlc/runtime/internal/storage"
 )
@@ -37,6 +38,14 @@ func (c *Column) Fill(arrays ...Array) {
 	}
 }
 
+// Omit leaves a property out of the graph, for all parts of its table, so that it takes no cells and no memory. A query that
+// reads it, a save and a change then fail with [ErrNotLoaded]. A key or an endpoint cannot be omitted.
+func (c *Column) Omit() {
+	if c.stored.Omitted = !c.stored.Key; c.stored.Key && c.part.err == nil {
+		c.part.err = failure.New(ErrArgument, "`%s` of `%s` cannot be omitted", c.name, c.part.name)
+	}
+}
+
 // mostPending bounds the strings that wait, since a file's may take far more memory than the distinct ones do.
 const mostPending = 64 << 20
 
@@ -45,7 +54,7 @@ func (a *Array) onDevice() bool {
 }
 
 // isPlain reports whether a type is no more than its kind.
-func isPlain(t abi.Type) bool { return t.NotNull().String() == t.Kind.String() }
+func isPlain(t abi.Type) bool { return t.Details == abi.Details{} }
 
 // A filling is a column that takes arrays.
 type filling struct {
@@ -120,15 +129,36 @@ func (c *filling) finish(download downloader) error {
 
 // holdsEvery reports whether each cell that an array can have is a cell of the column, once it is widened.
 func (c *filling) holdsEvery(r *arrayReader) bool {
-	switch t := c.stored.Type; {
-	case r.text || r.dictionary != nil || !isPlain(t):
+	t := c.stored.Type
+	switch finest, cell := unitsOf(t); {
+	case r.text || r.dictionary != nil:
 		return false
+	case r.kind == abi.Timestamp:
+		return r.unit == finest && r.unit == cell
 	case r.kind.Wide() == abi.Int64:
-		return isSigned(t.Kind) && (r.width() < abi.CellBytes(t.Kind) || r.kind == t.Kind && !r.unsigned)
+		width := abi.CellBytes(t.Kind)
+		return isSigned(t.Kind) && r.width() < width || (isSigned(t.Kind) || t.Kind.IsUnsigned()) && r.unsigned == t.Kind.IsUnsigned() && r.width() <= width
 	case r.kind.Wide() == abi.Double:
 		return !c.stored.Key && (t.Kind == abi.Double || t.Kind == r.kind)
 	default:
-		return t.Kind == r.kind && (r.kind == abi.Date || r.unit == time.Microsecond)
+		return t.Kind == abi.Date && r.kind == abi.Date
+	}
+}
+
+// unitsOf returns the finest time that a column of instants keeps, and what its cells count. Both are 0 for other columns.
+func unitsOf(t abi.Type) (finest, cell time.Duration) {
+	if t.Kind != abi.Timestamp && t.Zone == "" {
+		return 0, 0
+	}
+	switch t.Unit {
+	case abi.Second:
+		return time.Second, time.Microsecond
+	case abi.Millisecond:
+		return time.Millisecond, time.Microsecond
+	case abi.Nanosecond:
+		return time.Nanosecond, time.Nanosecond
+	default:
+		return time.Microsecond, time.Microsecond
 	}
 }
 
@@ -203,8 +233,9 @@ func addBlocks(cells *layout.Cells, readers []*arrayReader, rows int) (blocks []
 // convertAll reports whether it could narrow all integers, or give all timestamps the column's unit.
 func (c *filling) convertAll(readers []*arrayReader, cells layout.Cells, rows int) bool {
 	t := c.stored.Type
-	if !isPlain(t) || !isSigned(t.Kind) && t.Kind != abi.Timestamp || slices.ContainsFunc(readers, func(r *arrayReader) bool {
-		return r.text || r.dictionary != nil || r.kind.Wide() != t.Kind.Wide()
+	finest, cell := unitsOf(t)
+	if slices.ContainsFunc(readers, func(r *arrayReader) bool {
+		return r.text || r.dictionary != nil || (r.kind != abi.Timestamp || finest == 0) && (r.kind.Wide() != abi.Int64 || !isSigned(t.Kind))
 	}) {
 		return false
 	}
@@ -213,15 +244,17 @@ func (c *filling) convertAll(readers []*arrayReader, cells layout.Cells, rows in
 	crash.Each(len(blocks), func(i int) {
 		b := blocks[i]
 		storage.Widen(b.words, b.cells[b.first*b.width():], b.kind, b.unsigned)
+		var step, times, over int64
+		if finest > 0 {
+			step, times, over = int64(max(finest/b.unit, 1)), int64(max(b.unit/cell, 1)), int64(max(cell/b.unit, 1))
+		}
 		for k, word := range b.words {
 			n, fits := int64(word), true
-			switch scale := int64(b.unit / time.Microsecond); {
+			switch {
 			case b.isNull(b.first + k):
 				n = 0
-			case b.unit == time.Nanosecond:
-				n, fits = n/1000, n%1000 == 0
-			case scale > 0:
-				n, fits = n*scale, n*scale/scale == n
+			case finest > 0:
+				n, fits = n*times/over, n%step == 0 && n*times/times == n
 			default:
 				fits = n<<unused>>unused == n && (n >= 0 || !b.unsigned)
 			}
@@ -243,9 +276,14 @@ func isSigned(kind abi.Kind) bool {
 
 func (c *filling) appendAll(readers []*arrayReader, rows int) {
 	c.stored.Cells.Grow(rows)
+	finest, _ := unitsOf(c.stored.Type)
 	for _, r := range readers {
 		for row := 0; row < r.Len && c.err == nil; row++ {
-			if v, err := r.value(row); err != nil {
+			v, err := r.value(row)
+			if instant := v.Kind() == KindTimestamp || v.Kind() == KindDateTime; instant && finest > 0 && v.DateTime().Nanosecond()%int(finest) != 0 {
+				err = failure.New(ErrType, "%v is finer than a %v can hold", v, c.stored.Type.NotNull())
+			}
+			if err != nil {
 				c.err, c.errRow = err, len(c.stored.Cells.Words)
 			} else {
 				c.Append(v)

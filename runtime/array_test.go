@@ -138,7 +138,7 @@ func TestBadArrays(t *testing.T) {
 		"row 0: `c` of `T`: expected STRING, found INT64":    {abi.String, two},
 		"row 1: `c` of `T`: expected INT64, found null":      {abi.Int64, alter(two, func(a *runtime.Array) { a.Valid.Host = []byte{1} })},
 		"row 1: `c` of `T`: \"\\xff\" is not valid UTF-8":    {abi.String, stringArray("a", "\xff")},
-		"row 0: `c` of `T`: a TIMESTAMP":                     {abi.Timestamp, withFormat("tsn:", two)},
+		"is finer than a TIMESTAMP can hold":                 {abi.Timestamp, withFormat("tsn:", two)},
 		"row 1: `c` of `T`: the array has an index outside":  {abi.String, alter(two, func(a *runtime.Array) { a.Dictionary = new(stringArray("a", "b")) })},
 		"the array has a buffer of 16 bytes, and needs 24":   {abi.Int64, alter(two, func(a *runtime.Array) { a.Offset = 1 })},
 		"the array has offsets that do not ascend":           {abi.String, alter(stringArray("a", "b"), func(a *runtime.Array) { a.Offsets.Host[4] = 9 })},
@@ -151,5 +151,30 @@ func TestBadArrays(t *testing.T) {
 		p.EndRows(2)
 		_, err := b.Build(t.Context(), device.Device)
 		wantError(t, err, nil, want)
+	}
+}
+
+func TestOmittedColumns(t *testing.T) {
+	for _, merge := range []bool{false, true} {
+		b := socialRows(t)
+		b.Nodes("Person").Column("name").Omit()
+		likes := b.Relationships("LIKES", "Person", "Tag")
+		likes.Column("stars").Omit()
+		putLikes(likes, 20, 0)
+		g := build(t, b, testdevice.Open(t, testdevice.Options{AlwaysMerge: merge}))
+		bind := func(b abi.Binding) ([]uint64, error) {
+			return g.Bind(t.Context(), &abi.Descriptor{Name: "Q", Schema: socialSchema.Digest(), Bindings: []abi.Binding{b}})
+		}
+		if count, err := bind(abi.Binding{Kind: abi.RelCount}); err != nil || count[0] != 2 {
+			t.Errorf("the relationships are counted as %v, %v", count, err)
+		}
+		_, err := bind(abi.Binding{Kind: abi.RelValid})
+		wantError(t, err, runtime.ErrNotLoaded, "query `Q` needs `stars` of `LIKES`")
+		_, err = g.Apply(t.Context(), g.NewChange())
+		wantError(t, err, runtime.ErrNotLoaded, "a change needs `name` of `Person`")
+		wantError(t, g.Save(t.Context(), "unused"), runtime.ErrNotLoaded, "a save needs")
+		if _, err := g.Statistics(t.Context()); err != nil {
+			t.Error(err)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/internal/storage"
 )
@@ -63,6 +64,11 @@ func (p *Part) missing(what string) *Column {
 
 // Grow makes room for that many more rows, which saves copying where their number is known.
 func (p *Part) Grow(rows int) {
+	const manyRows = 1 << 18
+	if rows >= manyRows {
+		crash.Each(len(p.columns), func(i int) { p.columns[i].stored.Cells.Grow(rows) })
+		return
+	}
 	for _, c := range p.columns {
 		c.stored.Cells.Grow(rows)
 	}
@@ -73,7 +79,7 @@ func (p *Part) Grow(rows int) {
 func (p *Part) EndRows(rows int) {
 	p.stored.Len += rows
 	for _, c := range p.columns {
-		for p.filled[c] == nil && len(c.stored.Cells.Words) < p.stored.Len {
+		for p.filled[c] == nil && !c.stored.Omitted && len(c.stored.Cells.Words) < p.stored.Len {
 			c.appendFallback()
 		}
 	}
@@ -114,7 +120,7 @@ func (p *Part) finish(download downloader) error {
 		return err
 	}
 	for _, c := range p.columns {
-		if c.queue.Flush(&c.stored.Cells, c.stored.Strings); c.stored.Len() != p.stored.Len {
+		if c.queue.Flush(&c.stored.Cells, c.stored.Strings); c.stored.Len() != p.stored.Len && !c.stored.Omitted {
 			return fmt.Errorf("`%s` of `%s` has %d cells, but EndRows completed %d rows",
 				c.name, p.name, c.stored.Len(), p.stored.Len)
 		}

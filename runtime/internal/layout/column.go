@@ -53,9 +53,11 @@ func (c *Column) Fill(first int, cells Cells, order []uint32, write func(offset 
 	if c.Valid == nil {
 		return
 	}
-	for i := range count {
-		if !cells.IsNull(row(i)) {
-			c.Valid.Add(uint32(first - c.First&^31 + i))
+	for i := 0; i < count; i++ {
+		if bit := first - c.First&^31 + i; len(cells.nulls) == 0 && bit%32 == 0 && i+32 <= count {
+			c.Valid[bit/32], i = math.MaxUint32, i+31
+		} else if !cells.IsNull(row(i)) {
+			c.Valid.Add(uint32(bit))
 		}
 	}
 }

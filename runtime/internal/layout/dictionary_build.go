@@ -15,22 +15,12 @@ func NewDictionary(sets []*Strings) (_ *Dictionary, ok bool) {
 	empty.Intern("")
 	p := pool(append(slices.Clip(sets), empty))
 	entries := p.sorted()
-	distinct, size := p.place(entries)
-	if int64(size) > MaxDictionary {
+	defer Release(entries)
+	runs := p.measure(entries)
+	if size := runs[len(runs)-1]; int64(size) > MaxDictionary {
 		return nil, false
 	}
-	dictionary := large[byte](size, size)
-	eachRun(len(distinct), shares(len(distinct)), func(_, from, to int) {
-		eachBatch(from, to, func(from, to int) {
-			p.fetchTexts(distinct[from:to])
-			at := int(*p.cell(distinct[from])) * abi.ObjectAlign
-			for _, e := range distinct[from:to] {
-				at = len(AppendString(dictionary[:at], p.text(e)))
-			}
-		})
-	})
-	Release(entries)
-	return DictionaryOf(dictionary), true
+	return DictionaryOf(p.place(entries, runs)), true
 }
 
 func (p pool) cell(e entry) *uint32 { return &p[e.set].cells[e.number] }
@@ -42,40 +32,75 @@ func (p pool) sorted() []entry {
 		s.seal()
 		count += s.Len()
 	}
-	entries, scratch := large[entry](0, count), large[entry](count, count)
+	entries := large[entry](0, count)
 	for set, s := range p {
+		if start := len(entries); s.stored == nil {
+			entries = entries[:start+s.Len()]
+			eachRun(s.Len(), shares(s.Len()), func(_, from, to int) {
+				for number := from; number < to; number++ {
+					entries[start+number] = entry{set: uint32(set), number: uint32(number)}
+				}
+			})
+			continue
+		}
 		for number := range uint32(s.Len()) {
-			if s.stored == nil || s.stored.Has(uint(number)) {
+			if s.stored.Has(uint(number)) {
 				entries = append(entries, entry{set: uint32(set), number: number})
 			}
 		}
 	}
+	scratch := large[entry](count, count)
 	p.sort(entries, scratch, 0)
 	Release(scratch)
 	return entries
 }
 
-// place gives sorted entries their cells. It returns the first entry of each text, in the same memory, and the
-// size of their objects.
-func (p pool) place(entries []entry) (distinct []entry, size int) {
+// measure gives each sorted entry, in its window, the size of its object, or 0 if it repeats the one before. It cuts the entries
+// into runs, and returns where the objects of each start, and then their end.
+func (p pool) measure(entries []entry) (runs []int) {
+	runs = make([]int, shares(len(entries))+1)
+	eachRun(len(entries), len(runs)-1, func(run, from, to int) {
+		before := &entries[max(from, 1)-1] // whose window another run is writing
+		size, last := 0, p[before.set].Text(before.number)
+		eachBatch(from, to, func(from, to int) {
+			p.fetchTexts(entries[from:to])
+			for i := from; i < to; i++ {
+				text := p.text(entries[i])
+				if entries[i].window = 0; i == 0 || text != last {
+					entries[i].window = uint64(abi.StringBytes(len(text)))
+				}
+				size, last = size+int(entries[i].window), text
+			}
+		})
+		runs[run+1] = size
+	})
+	for run := range len(runs) - 1 {
+		runs[run+1] += runs[run]
+	}
+	return runs
+}
+
+// place writes the objects of measured entries, and gives each its cell.
+func (p pool) place(entries []entry, runs []int) []byte {
 	for _, s := range p {
 		s.cells = large[uint32](s.Len(), s.Len())
 	}
-	distinct = entries[:0]
-	var last string
-	var cell uint32
-	eachBatch(0, len(entries), func(from, to int) {
-		p.fetchTexts(entries[from:to])
-		for _, e := range entries[from:to] {
-			fetch(p.cell(e))
-		}
-		for _, e := range entries[from:to] {
-			if text := p.text(e); len(distinct) == 0 || text != last {
-				distinct, last, cell = append(distinct, e), text, uint32(size/abi.ObjectAlign)
-				size += abi.StringBytes(len(text))
+	objects := large[byte](runs[len(runs)-1], runs[len(runs)-1])
+	eachRun(len(entries), len(runs)-1, func(run, from, to int) {
+		end := runs[run]
+		eachBatch(from, to, func(from, to int) {
+			p.fetchTexts(entries[from:to])
+			for _, e := range entries[from:to] {
+				fetch(p.cell(e))
 			}
-			*p.cell(e) = cell
-		}
+			for _, e := range entries[from:to] {
+				text := p.text(e)
+				if e.window > 0 {
+					end = len(AppendString(objects[:end], text))
+				}
+				*p.cell(e) = uint32((end - abi.StringBytes(len(text))) / abi.ObjectAlign)
+			}
+		})
 	})
-	return distinct, size
+	return objects
 }

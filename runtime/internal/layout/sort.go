@@ -38,7 +38,16 @@ func (p pool) sort(entries, scratch []entry, depth int) {
 }
 
 // slide moves the windows to a depth, and reports whether any text reaches into its own.
-func (p pool) slide(entries []entry, depth int) (reached bool) {
+func (p pool) slide(entries []entry, depth int) bool {
+	if len(entries) < 2*grain {
+		return p.slideRun(entries, depth)
+	}
+	reached := make([]bool, shares(len(entries)))
+	eachRun(len(entries), len(reached), func(run, from, to int) { reached[run] = p.slideRun(entries[from:to], depth) })
+	return slices.Contains(reached, true)
+}
+
+func (p pool) slideRun(entries []entry, depth int) (reached bool) {
 	eachBatch(0, len(entries), func(from, to int) {
 		p.fetchTexts(entries[from:to])
 		for i := from; i < to; i++ {
@@ -85,25 +94,11 @@ func (p pool) sortWindows(entries, scratch []entry, depth int) {
 		p.sort(entries, scratch, depth+8)
 		return
 	}
-	shift := max(bits.Len64(mask)-8, 0)
-	var cursors [256]int
-	for _, e := range entries {
-		cursors[byte(e.window>>shift)]++
+	deal := dealRun
+	if len(entries) >= 2*grain {
+		deal = dealTogether
 	}
-	var bounds []int
-	at := 0
-	for digit, count := range cursors {
-		if cursors[digit] = at; count > 0 {
-			bounds, at = append(bounds, at), at+count
-		}
-	}
-	bounds = append(bounds, at)
-	for _, e := range entries {
-		cursor := &cursors[byte(e.window>>shift)]
-		scratch[*cursor] = e
-		*cursor++
-	}
-	copy(entries, scratch)
+	bounds := deal(entries, scratch, max(bits.Len64(mask)-8, 0))
 	pile := func(i int) { p.sortWindows(entries[bounds[i]:bounds[i+1]], scratch[bounds[i]:bounds[i+1]], depth) }
 	if len(entries) >= grain {
 		crash.Each(len(bounds)-1, pile)
@@ -120,4 +115,57 @@ func (p pool) compare(a, b entry) int {
 		return cmp.Compare(a.window, b.window)
 	}
 	return strings.Compare(p.text(a), p.text(b))
+}
+
+type digitCounts [256]int
+
+func (c *digitCounts) count(entries []entry, shift int) {
+	for _, e := range entries {
+		c[byte(e.window>>shift)]++
+	}
+}
+
+// move takes the counts as cursors.
+func (c *digitCounts) move(entries, to []entry, shift int) {
+	for _, e := range entries {
+		cursor := &c[byte(e.window>>shift)]
+		to[*cursor] = e
+		*cursor++
+	}
+}
+
+// toCursors turns the counts of consecutive runs into where each puts its first entry of a digit. It returns the bounds of the
+// piles that are not empty.
+func toCursors(runs []digitCounts) (bounds []int) {
+	at := 0
+	for digit := range runs[0] {
+		start := at
+		for i := range runs {
+			runs[i][digit], at = at, at+runs[i][digit]
+		}
+		if at > start {
+			bounds = append(bounds, start)
+		}
+	}
+	return append(bounds, at)
+}
+
+// dealRun puts entries into piles by the byte of their windows at a shift, and returns the bounds of those.
+func dealRun(entries, scratch []entry, shift int) []int {
+	var counts [1]digitCounts
+	counts[0].count(entries, shift)
+	bounds := toCursors(counts[:])
+	counts[0].move(entries, scratch, shift)
+	copy(entries, scratch)
+	return bounds
+}
+
+// dealTogether is dealRun on all processors.
+func dealTogether(entries, scratch []entry, shift int) []int {
+	counts := make([]digitCounts, shares(len(entries)))
+	eachRun(len(entries), len(counts), func(run, from, to int) { counts[run].count(entries[from:to], shift) })
+	bounds := toCursors(counts)
+	eachRun(len(entries), len(counts), func(run, from, to int) { counts[run].move(entries[from:to], scratch, shift) })
+	eachRun(len(entries), len(counts), func(_, from, to int) { copy(entries[from:to], scratch[from:to]) })
+	return bounds
 }

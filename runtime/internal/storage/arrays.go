@@ -37,7 +37,9 @@ type column struct {
 	cells, valid *array
 	// nulls is clear if no cell is null.
 	nulls bool
-	heap  heap
+	// omitted is set for a column that was left out, and has no arrays.
+	omitted bool
+	heap    heap
 }
 
 // A heap holds the sequences of a column. It has a mark for each word, which says whether that is an address.
@@ -56,18 +58,6 @@ func (c *column) cellsFrom(first int, t abi.Type) uint64 {
 	return c.cells.at(-first * abi.CellBytes(t.Kind))
 }
 func (c *column) validFrom(first int) uint64 { return c.valid.at(-first / 32 * 4) }
-
-// newGraph returns a graph that has no array yet.
-func newGraph(schema *Schema, selection *Selection) *Graph {
-	g := &Graph{Catalog: &Catalog{Schema: schema}, selection: selection}
-	for _, t := range schema.Nodes {
-		g.nodes = append(g.nodes, table{columns: make([]column, len(t.Columns))})
-	}
-	for _, t := range schema.Rels {
-		g.rels = append(g.rels, table{columns: make([]column, len(t.Columns)), out: make([]*array, len(t.Pairs)), in: make([]*array, len(t.Pairs))})
-	}
-	return g
-}
 
 // draft returns a copy of the graph that a job may change, with the same arrays.
 func (g *Graph) draft() *Graph {
@@ -107,12 +97,16 @@ func (g *Graph) each(visit func(*array)) {
 func (g *Graph) eachColumn(visit func(c *column, t abi.Type, numbers span)) {
 	for t, table := range g.Schema.Nodes {
 		for i, field := range table.Columns {
-			visit(&g.nodes[t].columns[i], field.Type, g.Nodes.span(t))
+			if c := &g.nodes[t].columns[i]; !c.omitted {
+				visit(c, field.Type, g.Nodes.span(t))
+			}
 		}
 	}
 	for t, table := range g.Schema.Rels {
 		for i, field := range table.Columns {
-			visit(&g.rels[t].columns[i], field.Type, g.Rels.span(t))
+			if c := &g.rels[t].columns[i]; !c.omitted {
+				visit(c, field.Type, g.Rels.span(t))
+			}
 		}
 	}
 }

@@ -29,14 +29,14 @@ func (rows *Rows) Build(device Device) (*Graph, error) {
 		}
 	}
 	j := newJob(device, false)
-	return j.finish(rows.buildOnHost(j))
+	return j.finish(rows.buildOnHost(j, rows.newGraph()))
 }
 
 func (rows *Rows) buildOnDevice(device Device) (*Graph, error) {
 	j := newJob(device, false)
 	none := NewRows(rows.Schema, rows.FormatKey)
 	none.Selection, none.Dictionary = rows.Selection, rows.Dictionary
-	empty := none.buildOnHost(j)
+	empty := none.buildOnHost(j, rows.newGraph())
 	j.startKernels()
 	g := j.merge(empty, &Change{Rows: *rows})
 	g.garbage = garbage{collected: g.objectBytes()}
@@ -93,8 +93,7 @@ type builder struct {
 	keys []*layout.Keys
 }
 
-func (rows *Rows) buildOnHost(j *job) *Graph {
-	g := newGraph(rows.Schema, rows.Selection)
+func (rows *Rows) buildOnHost(j *job, g *Graph) *Graph {
 	b := &builder{Rows: rows, job: j, graph: g, keys: make([]*layout.Keys, len(rows.Schema.Nodes))}
 	g.setDictionary(b.store(rows.Dictionary.Bytes()), rows.Dictionary)
 	for _, step := range []func() error{b.nodes, b.relationships} {
@@ -149,7 +148,7 @@ func (b *builder) fill(stored *column, c *layout.Column, first int, cells layout
 
 // endColumn completes a column that is filled.
 func (b *builder) endColumn(stored *column, c *layout.Column) {
-	if c.Valid != nil {
+	if c != nil && c.Valid != nil {
 		stored.valid = b.store(layout.Bytes(c.Valid))
 	}
 }
@@ -167,6 +166,9 @@ func (b *builder) nodes() error {
 		parts := b.Parts[NodeTable(t)]
 		for i, field := range table.Columns {
 			stored := &g.nodes[t].columns[i]
+			if stored.omitted {
+				continue
+			}
 			column := b.newColumn(stored, field.Type, g.Nodes.span(t), columnsOf(parts, i))
 			cells := b.cells(columnsOf(parts, i))
 			if b.stopped() {

@@ -126,7 +126,9 @@ func (b *builder) relTable(t int, kept map[Table]int) {
 	table, stored, numbers := &b.Schema.Rels[t], &b.graph.rels[t], b.graph.Rels.span(t)
 	columns := make([]*layout.Column, len(table.Columns))
 	for i, field := range table.Columns {
-		columns[i] = b.newColumn(&stored.columns[i], field.Type, numbers, columnsOf(b.relParts(t), i))
+		if !stored.columns[i].omitted {
+			columns[i] = b.newColumn(&stored.columns[i], field.Type, numbers, columnsOf(b.relParts(t), i))
+		}
 	}
 	first := Numbering{numbers.first}
 	for i := range table.Pairs {
@@ -155,6 +157,9 @@ func (b *builder) relPair(at Table, numbers span, columns []*layout.Column) {
 	}
 	stored.out[at.Pair] = direction(g.targets, g.Nodes.span(pair.From), 0)
 	for i, column := range columns {
+		if column == nil { // it is omitted
+			continue
+		}
 		cells := b.cells(columnsOf(parts, i))
 		if numbers.len() > 0 {
 			b.fill(&stored.columns[i], column, first, cells, adjacency.Origins)

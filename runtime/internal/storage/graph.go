@@ -87,6 +87,9 @@ func (g *Graph) Bind(query *abi.Descriptor) ([]uint64, error) {
 			return nil, failure.New(failure.ErrNotLoaded, "query `%s` needs %s, which ForQueries left out", query.Name, table.describe(g.Schema))
 		}
 	}
+	if err := g.refuseOmitted("query `"+query.Name+"`", readBy(query)); err != nil {
+		return nil, err
+	}
 	values := make([]uint64, len(query.Bindings))
 	for i, b := range query.Bindings {
 		var ok bool

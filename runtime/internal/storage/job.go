@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/runtime/driver"
 	"github.com/gfqlc/gfqlc/runtime/internal/layout"
 	"github.com/gfqlc/gfqlc/runtime/internal/memory"
@@ -178,8 +179,17 @@ func (j *job) filled(words int, value uint32) *array {
 }
 
 func (j *job) write(to uint64, data []byte) {
-	if len(data) > 0 && !j.stopped() {
+	const piece = 1 << 20
+	switch {
+	case len(data) == 0 || j.stopped():
+	case j.shop.info.GPU || len(data) <= piece:
 		j.err = j.device.Upload(driver.Addr(to), data)
+	default: // on the CPU, most of the time goes to first touches of pages, which cores can share
+		errs := make([]error, (len(data)+piece-1)/piece)
+		crash.Each(len(errs), func(i int) {
+			errs[i] = j.device.Upload(driver.Addr(to)+driver.Addr(i*piece), data[i*piece:min((i+1)*piece, len(data))])
+		})
+		j.err = cmp.Or(errs...)
 	}
 }
 

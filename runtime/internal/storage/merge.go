@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -25,6 +26,9 @@ func (g *Graph) Apply(device Device, c *Change) (*Graph, error) {
 		if t, ok := g.selection.lacks(g.Schema, func(t Table) bool { return countRows(tables[t]) > 0 }); ok {
 			return nil, failure.New(failure.ErrNotLoaded, "the change is of %s, which ForQueries left out", t.describe(g.Schema))
 		}
+	}
+	if err := cmp.Or(g.refuseOmitted("a change", everyColumn), c.newGraph().refuseOmitted("a change", everyColumn)); err != nil {
+		return nil, err
 	}
 	g.startChanging()
 	j := newJob(device, true)
@@ -85,6 +89,9 @@ func (t tableChange) touched() bool { return t.kept < t.old.len() || len(t.arriv
 func (m *merge) mergeColumns(columns []column, fields abi.Columns, t tableChange) {
 	for i, field := range fields {
 		c, old := &columns[i], columns[i]
+		if c.omitted {
+			continue
+		}
 		var arriving []*Column
 		for _, a := range t.arrivals {
 			arriving = append(arriving, columnsOf(a.parts, i)...)

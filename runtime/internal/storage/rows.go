@@ -60,6 +60,8 @@ type Column struct {
 	Objects layout.Objects
 	// Runs, if there are any, stand for the words of Cells, which has only the nulls.
 	Runs []Run
+	// Omitted leaves the column out of the graph.
+	Omitted bool
 	// base is the address that Objects has been given.
 	base uint64
 	// Blame adds to an error which cell is at fault.

@@ -30,6 +30,9 @@ func (g *Graph) Save(device Device, path string) error {
 	if missing, ok := g.selection.lacks(g.Schema, func(Table) bool { return true }); ok {
 		return failure.New(failure.ErrNotLoaded, "the graph lacks %s, which ForQueries left out", missing.describe(g.Schema))
 	}
+	if err := g.refuseOmitted("a save", everyColumn); err != nil {
+		return err
+	}
 	return graphfile.Write(path, func(file *graphfile.Writer) (_ *graphfile.Manifest, err error) {
 		s := &saver{job: newJob(device, false), g: g, file: file, buffer: make([]byte, 8*graphfile.BlockItems)}
 		if s.manifest.Schema, err = json.Marshal(abi.Schema{Nodes: g.Schema.Nodes, Rels: g.Schema.Rels}); err != nil {

@@ -20,12 +20,12 @@ func (g *Graph) Statistics(device Device) (statistics.Graph, error) {
 	found := statistics.Graph{Nodes: map[string]statistics.Table{}, Rels: map[string]statistics.Table{}}
 	for t, table := range g.Schema.Nodes {
 		if g.selection.Has(NodeTable(t)) {
-			found.Nodes[table.Name] = s.table(abi.NodeColumn, abi.NodeValid, t, table.Columns, g.Nodes)
+			found.Nodes[table.Name] = s.table(abi.NodeColumn, abi.NodeValid, t, table.Columns, g.nodes[t].columns, g.Nodes)
 		}
 	}
 	for t, table := range g.Schema.Rels {
 		if pairs, degrees := s.pairs(t); len(pairs) > 0 {
-			rels := s.table(abi.RelColumn, abi.RelValid, t, table.Columns, g.Rels)
+			rels := s.table(abi.RelColumn, abi.RelValid, t, table.Columns, g.rels[t].columns, g.Rels)
 			rels.Pairs, rels.Degrees = pairs, degrees
 			found.Rels[table.Name] = rels
 		}
@@ -91,11 +91,11 @@ func meanProduct(a, b offsets) float64 {
 }
 
 // table describes table t, of those whose first numbers are given.
-func (s *sampler) table(cellKind, validKind abi.BindingKind, t int, columns abi.Columns, firsts []int) statistics.Table {
+func (s *sampler) table(cellKind, validKind abi.BindingKind, t int, columns abi.Columns, stored []column, firsts []int) statistics.Table {
 	first, end := firsts[t], firsts[t+1]
 	found := statistics.Table{Rows: int64(end - first), Equal: map[string]float64{}, Histograms: map[string]statistics.Histogram{}}
 	for i, field := range columns {
-		if first == end || !cellIsValue(field.Type.Kind) {
+		if first == end || !cellIsValue(field.Type.Kind) || stored[i].omitted {
 			continue
 		}
 		width := abi.CellBytes(field.Type.Kind)

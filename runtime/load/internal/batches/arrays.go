@@ -47,7 +47,7 @@ func (r *runs) ArrayKind(column int) abi.Kind {
 	field := r.Schema.Field(column)
 	kind, _ := arrayFormat(field.Type)
 	// A field's metadata can give its cells another meaning.
-	if stated := r.columns[column].Type; stated == nil || stated.Kind.Wide() != kind.Wide() || field.Metadata.FindKey("ARROW:extension:name") >= 0 {
+	if stated := r.columns[column].Type; stated == nil || kind != abi.Timestamp && stated.Kind.Wide() != kind.Wide() || field.Metadata.FindKey("ARROW:extension:name") >= 0 {
 		return abi.Null
 	}
 	return kind

@@ -47,7 +47,8 @@ func Table(r Reader) *source.Table {
 	for _, field := range r.Schema.Fields() {
 		table.Columns = append(table.Columns, source.Column{Name: field.Name, Type: fieldType(field, false)})
 	}
-	table.Runs = &runs{Reader: r, ranges: addIndex(table, r), columns: table.Columns}
+	all := &runs{Reader: r, ranges: addIndex(table, r)}
+	all.columns, table.Runs, table.Columnar = table.Columns, all, all
 	return table
 }
 

@@ -13,13 +13,14 @@ import (
 
 // columnar returns the file's arrays if the job can take those whole: no row needs a choice of table, and no cell a conversion.
 func (j *job) columnar(f *file, feeds []feed) source.Columnar {
-	arrays, ok := f.Runs.(source.Columnar)
-	if !ok || len(f.labels) > 0 || f.options.NullStrings != nil || slices.ContainsFunc(j.statements, func(s *statement) bool { return len(s.routes) != 1 }) {
+	arrays := f.Columnar
+	if arrays == nil || len(f.labels) > 0 || f.options.NullStrings != nil || slices.ContainsFunc(j.statements, func(s *statement) bool { return len(s.routes) != 1 }) {
 		return nil
 	}
 	for _, feed := range feeds {
 		have, want := arrays.ArrayKind(feed.from), feed.typ.Kind
-		if have == abi.Null || have != want && (have != abi.Int64 || want.Wide() != have) || feed.typ.NotNull().String() != want.String() {
+		plain := feed.typ.Details == abi.Details{} && (have == want || have == abi.Int64 && want.Wide() == have)
+		if have == abi.Null || !plain && f.Columns[feed.from].Type.NotNull().String() != feed.typ.NotNull().String() {
 			return nil
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
-// Columnar is Runs that can also give whole arrays, which spares a step for each cell. A caller takes one way or the other.
+// Columnar gives the rows of Runs as whole arrays, which spares a step for each cell. A caller takes one way or the other.
 type Columnar interface {
 	// ArrayKind returns the kind of a column's arrays, or abi.Null if it has none. Integers of any width are abi.Int64.
 	ArrayKind(column int) abi.Kind

@@ -23,7 +23,9 @@ const (
 // Table is an open file. One that is empty has no columns.
 type Table struct {
 	Runs
-	Columns []Column
+	// Columnar is nil unless the format has arrays.
+	Columnar Columnar
+	Columns  []Column
 	// Format is a value of the option format.
 	Format string
 	// Line is that of the header, or 0.
