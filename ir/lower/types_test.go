@@ -33,6 +33,9 @@ func TestExtendedTypes(t *testing.T) {
 		"MATCH (s:Sale) RETURN [sum(s.took), avg(s.took), max(s.at), min(s.at).day, max(s.at.hour), sum(s.n)]": "" +
 			"[P1MT0.000000001S, P15DT5H14M33S, 2024-07-01T00:00-04:00[America/New_York], 31, 22, 6]",
 		"MATCH (s:Sale) RETURN [count(DISTINCT s.extra), sum(s.extra), sum(CASE WHEN s.n <> 2 THEN s.extra END), avg(s.extra)]": "[2, 7.0, 4.50, 1.75]",
+		"MATCH (s:Sale) WITH s.price AS p, s.at AS at, count(DISTINCT s.price) AS n ORDER BY at, p DESC RETURN collect([p, at.hour, n])": "" +
+			"[[90071992547409.93, 22, 1], [-0.10, 0, 1], [null, null, 0], [-0.10, null, 1]]",
+		"MATCH (h:Hash) RETURN h.id ORDER BY h.id DESC": "18446744073709551615; 5",
 		"MATCH (s:Sale), (t:Sale) WHERE s.price = t.n * 0 - 0.1 AND s.price = t.price RETURN count(*)":                          "4",
 		"MATCH (s:Sale {id: '0a1b2c3d00004000800000000000ABCD'}) WHERE s.at = datetime('2024-01-01T04:00+01:00') AND s.at IN [datetime('2024-01-01T03Z')] " +
 			"AND s.price IN [1, 90071992547409.93] AND s.id IN [toUpper(s.id)] RETURN [s.place.x, s.stock.apples, s.small]": "[null, null, 255]",

@@ -28,23 +28,32 @@ func Composite(kind abi.Kind, words ...kernel.I64) Value {
 	return v
 }
 
-// Packed returns the unboxed value of a cell, in a column whose type IsPacked.
-func Packed(t abi.Type, cell kernel.U64) Value {
+// packedValue returns the unboxed value of a cell, in a column whose type IsPacked.
+func packedValue(t abi.Type, cell kernel.U64) Value {
 	v := Of(t, cell.Like(0))
 	v.unboxed = &unboxed{packed: &t, cell: cell}
 	return v
 }
 
-// PackedCell returns the cell that a value still is. Such cells order as signed words, unless they are UINT64.
-func (v Value) PackedCell() (cell kernel.U64, packed bool) {
+// packedCell returns the cell that a value still is. Such cells order as signed words, unless they are UINT64.
+func (v Value) packedCell() (cell kernel.U64, packed bool) {
 	if v.unboxed == nil || v.unboxed.packed == nil {
 		return cell, false
 	}
 	return v.unboxed.cell, true
 }
 
-// PackedType is the type of the column that PackedCell comes from.
-func (v Value) PackedType() abi.Type { return *v.unboxed.packed }
+// AsKey prepares a value for an operator that only orders values or tells them apart. One that is still a packed cell
+// becomes an INT64 that does both alike, and any other is boxed. Restore turns such a key back into a boxed value.
+func (e *Env) AsKey(v Value) (key Value, restore func(Value) Value) {
+	cell, packed := v.packedCell()
+	if !packed {
+		return e.Box(v), func(key Value) Value { return key }
+	}
+	t := *v.unboxed.packed
+	flip := e.B.Bool(t.Kind == abi.Uint64).U64().Shl(63)
+	return Int(cell.Xor(flip).I64()).OrNullIf(v.Null), func(key Value) Value { return e.Box(packedValue(t, key.Bits.Xor(flip)).OrNullIf(key.Null)) }
+}
 
 // Holds is Is, but constant for a kind that is not in the repertoire.
 func (e *Env) Holds(v Value, kind abi.Kind) kernel.Bool {
@@ -132,9 +141,9 @@ func (e *Env) Words(v Value, kind abi.Kind) []kernel.I64 {
 
 // Instant returns the seconds from 1970 and the nanoseconds of a TIMESTAMP or a DATETIME. It needs no zone's rules.
 func (e *Env) Instant(v Value, kind abi.Kind) (seconds, nanos kernel.I64) {
-	count, packed := v.PackedCell()
+	count, packed := v.packedCell()
 	switch {
-	case packed && v.PackedType().Unit == abi.Nanosecond:
+	case packed && v.unboxed.packed.Unit == abi.Nanosecond:
 		return FloorDivide(count.I64(), 1e9)
 	case kind == abi.Timestamp:
 		count = v.Bits
@@ -160,10 +169,10 @@ func FloorDivide(x kernel.I64, by int64) (quotient, remainder kernel.I64) {
 
 // relateComposites takes two values of one composite kind, other than a BLOB, that are not null.
 func (e *Env) relateComposites(x, y Value) kernel.I32 {
-	xCell, xPacked := x.PackedCell()
-	yCell, yPacked := y.PackedCell()
+	xCell, xPacked := x.packedCell()
+	yCell, yPacked := y.packedCell()
 	switch {
-	case xPacked && yPacked && x.PackedType().Details == y.PackedType().Details && x.PackedType().Kind != abi.Uint64:
+	case xPacked && yPacked && x.unboxed.packed.Details == y.unboxed.packed.Details && x.unboxed.packed.Kind != abi.Uint64:
 		return Sign(xCell.I64(), yCell.I64())
 	case x.Kind() == abi.Decimal:
 		return e.compareDecimals(e.DecimalOf(x, abi.Decimal), e.DecimalOf(y, abi.Decimal))

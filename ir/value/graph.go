@@ -85,7 +85,7 @@ func (e *Env) unboxedCell(element Value, table, column int) Value {
 		return e.Unless(null, t, func() Value { return Seq{load()}.Item(e.B.U32(0), t) })
 	}
 	if t.IsPacked() {
-		return Packed(t, load()).OrNullIf(null)
+		return packedValue(t, load()).OrNullIf(null)
 	}
 	v := Of(t, load())
 	v.Interned = t.Kind == abi.String
@@ -160,7 +160,7 @@ func (e *Env) FindKey(table int, key Value) (node kernel.U32, found kernel.Bool)
 	t := e.Schema.Nodes[table].Columns[e.Schema.Nodes[table].Key].Type
 	return e.Storage.FindKey(table, storage.Key{Kind: t.Kind.Wide(), Payload: key.Bits, Hash: hash, Matches: func(node kernel.U32) kernel.Bool {
 		stored := e.unboxedCell(Element(abi.Of(abi.Node), node), table, e.Schema.Nodes[table].Key)
-		if cell, packed := stored.PackedCell(); packed {
+		if cell, packed := stored.packedCell(); packed {
 			return cell.Eq(key.Bits)
 		}
 		return e.Equal(stored.Present(), key).IsTrue()

@@ -46,13 +46,17 @@ func (g *grouping) newAggregate(r *pipeline.Row, planned *logical.Aggregate, key
 	if arg.Kind() == abi.Null && (a.Var.Type.Kind == abi.Decimal || a.Var.Type.Kind == abi.Interval) {
 		arg = g.Null(a.Var.Type)
 	}
-	unboxed := arg
-	if arg.Kind().IsComposite() && (a.Distinct || a.Func != typed.Sum && a.Func != typed.Avg && a.Func != typed.Count) {
-		arg = g.boxedUnlessOrdered(a, arg)
-	} else if arg.Kind().IsComposite() {
+	extreme, adds := a.Func == typed.Min || a.Func == typed.Max, a.Func == typed.Sum || a.Func == typed.Avg
+	unboxed, restore := arg, func(v value.Value) value.Value { return v }
+	switch {
+	case !arg.Kind().IsComposite():
+	case !a.Distinct && (adds || a.Func == typed.Count):
 		arg = value.Bool(g.B.Bool(true)).OrNullIf(arg.Null)
+	case extreme || adds || a.Func == typed.Count:
+		arg, restore = g.AsKey(arg)
+	default:
+		arg = g.Box(arg)
 	}
-	extreme := a.Func == typed.Min || a.Func == typed.Max
 	if a.Distinct && !extreme {
 		a.seen, a.mostSeen = g.newTable(), g.mostDistinct(r, append(slices.Clip(keys), a.Arg))
 	}
@@ -67,10 +71,11 @@ func (g *grouping) newAggregate(r *pipeline.Row, planned *logical.Aggregate, key
 	switch {
 	case extreme:
 		g.extreme(a, arg)
-		g.unpackResult(a, arg, unboxed)
+		best := a.result
+		a.result = func(entry kernel.Ptr) value.Value { return restore(best(entry)) }
 	case a.Func == typed.Count:
 		g.count(a)
-	case a.Func == typed.Sum || a.Func == typed.Avg:
+	case adds:
 		g.sum(a, arg)
 	case a.Func == typed.StDev || a.Func == typed.StDevP:
 		g.deviation(a, arg)

@@ -11,32 +11,7 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// The aggregates of values that are several words. They take those apart in the row's lane, so a row needs no object.
-
-// boxedUnlessOrdered gives min and max the cell of a packed column, which orders as its value does.
-func (g *grouping) boxedUnlessOrdered(a *aggregate, v value.Value) value.Value {
-	if cell, packed := v.PackedCell(); packed && (a.Func == typed.Min || a.Func == typed.Max) {
-		return value.Int(cell.Xor(g.signFlip(v)).I64()).OrNullIf(v.Null)
-	}
-	return g.Box(v)
-}
-
-// signFlip makes the cells of a UINT64 order as signed words.
-func (g *grouping) signFlip(packed value.Value) kernel.U64 {
-	return g.B.Bool(packed.PackedType().Kind == abi.Uint64).U64().Shl(63)
-}
-
-// unpackResult undoes boxedUnlessOrdered, which has made arg of v.
-func (g *grouping) unpackResult(a *aggregate, arg, v value.Value) {
-	if arg.Kind() == v.Kind() {
-		return
-	}
-	best := a.result
-	a.result = func(entry kernel.Ptr) value.Value {
-		cell := best(entry)
-		return g.Box(value.Packed(v.PackedType(), cell.Bits.Xor(g.signFlip(v))).OrNullIf(cell.Null))
-	}
-}
+// The sums of values that are several words take those apart in the row's lane, so a row needs no object.
 
 // A summand is one kind of value that a sum takes.
 type summand struct {

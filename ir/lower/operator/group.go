@@ -27,6 +27,8 @@ type grouping struct {
 	quota *pipeline.Quota
 	// keyVars includes the origin, if there is one.
 	keyVars []*typed.Var
+	// restore turns each key, as the table holds it, back into its value.
+	restore []func(value.Value) value.Value
 	table   *pipeline.Keyed
 	entries *device.Buffer
 	// mostGroups bounds their number, in the coordinator.
@@ -103,6 +105,9 @@ func (l *Lowerer) Group(s pipeline.Stream, planned *physical.Step, step *logical
 		if planned.Dense {
 			r.Drop.BreakIf(g.present.read(entry).IsNot(1))
 		}
+		for i, restore := range g.restore {
+			r.Set(g.keyVars[i], restore(r.Get(g.keyVars[i])))
+		}
 		g.results(r, entry)
 	})
 	groups.RowEach = len(g.keyVars) == 0
@@ -169,10 +174,11 @@ func (g *grouping) newCell(op cellOp) cell {
 // take evaluates a row's keys and arguments. Their types decide the cells.
 func (g *grouping) take(_ *pipeline.Pipe, r *pipeline.Row) []value.Value {
 	var keyExprs []*typed.Expr
+	var keys []value.Value
 	for _, key := range g.step.Keys {
-		keyExprs = append(keyExprs, key.Expr)
+		v, restore := g.AsKey(g.l.Operand(r, key.Expr))
+		keyExprs, keys, g.restore = append(keyExprs, key.Expr), append(keys, v), append(g.restore, restore)
 	}
-	keys := g.l.EvalAll(r, keyExprs)
 	if len(g.keyVars) > len(keys) {
 		keys = append(keys, r.Get(g.keyVars[len(keys)]))
 	}

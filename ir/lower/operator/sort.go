@@ -127,7 +127,8 @@ func (l *Lowerer) Sort(s pipeline.Stream, step *physical.Step, op *logical.Sort)
 	}
 	keyed := s.Then("", true, func(r *pipeline.Row) {
 		for i, key := range op.Keys {
-			if r.Set(k.keys[written+i], l.Eval(r, key.Expr)); i == 0 && len(op.Keys) > 1 {
+			v, _ := l.AsKey(l.Operand(r, key.Expr))
+			if r.Set(k.keys[written+i], v); i == 0 && len(op.Keys) > 1 {
 				k.afterFirstKey = l.B.Reserve()
 			}
 		}
