@@ -25,7 +25,7 @@ func (g *Graph) openAdvance() {
 		var phase kernel.U32
 		b.Param("phase", &phase)
 		b.Param("posted", &g.posted)
-		g.phase = phase.Var()
+		g.phase, g.iterations = phase.Mask(1<<phaseBits-1).Var(), phase.Shr(phaseBits).Var()
 		g.ready = b.U32(0).Var()
 		g.blamed, g.estimate = b.U32(0).Var(), b.U64(0).Var()
 		b.Block("abort", func(abort *kernel.Label) { g.abort, g.machine = abort, b.Reserve() })
@@ -35,7 +35,7 @@ func (g *Graph) openAdvance() {
 			g.Faults.Set(g.blamed.U64())
 			g.failed = b.Reserve()
 		})
-		b.Return(g.phase, g.ready)
+		b.Return(g.iterations.Shl(phaseBits).Or(g.phase), g.ready)
 	})
 }
 
@@ -61,8 +61,7 @@ func (m *machine) split() int {
 func (m *machine) jump(phase int) { m.jumpTo(m.g.B.U32(uint32(phase))) }
 
 func (m *machine) jumpTo(phase kernel.U32) {
-	g := m.g
-	g.phase.Set(g.phase.Mask(^uint32(1<<phaseBits - 1)).Add(phase))
+	m.g.phase.Set(phase)
 }
 
 func (m *machine) schedule(s Schedule, afterLoop *int) {
@@ -108,8 +107,8 @@ func (m *machine) loop(l *Loop, body Schedule) {
 	m.schedule(body, after)
 	m.emit(func(*kernel.Label) {
 		b.Paste(l.repeat)
-		g.phase.Set(g.phase.Plus(1 << phaseBits))
-		b.If(b.Bool(l.Slow).Or(g.phase.Shr(phaseBits).Mask(iterationsPerPoll-1).Is(0)), func() {
+		g.iterations.Set(g.iterations.Plus(1))
+		b.If(b.Bool(l.Slow).Or(g.iterations.Mask(iterationsPerPoll-1).Is(0)), func() {
 			b.If(g.Cancelled(), func() {
 				g.status.Set(b.U64(abi.CodeCancelled))
 				g.abort.Break()
@@ -177,7 +176,7 @@ func (g *Graph) fillAdvance(s Schedule, q *queue) {
 		g.posted = g.posted.Var()
 		b.Loop("phase", func(loop *kernel.Label) {
 			b.Block("next_phase", func(next *kernel.Label) {
-				b.Switch(g.phase.Mask(1<<phaseBits-1), len(m.phases), func(i int) {
+				b.Switch(g.phase, len(m.phases), func(i int) {
 					b.Place("phase%d", i)
 					for _, code := range m.phases[i] {
 						code(next)

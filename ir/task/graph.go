@@ -50,10 +50,10 @@ type Graph struct {
 	current *step
 	// advance is the coordinator's sequential code. The steps' parts go into machine, inside the label abort.
 	// The code in failed runs after that if the call fails.
-	advance         *kernel.Func
-	machine, failed *kernel.Block
-	abort           *kernel.Label
-	phase           kernel.U32
+	advance           *kernel.Func
+	machine, failed   *kernel.Block
+	abort             *kernel.Label
+	phase, iterations kernel.U32
 	// blamed and estimate go into the reply of a call that fails.
 	blamed   kernel.U32
 	estimate kernel.U64

@@ -56,10 +56,13 @@ func (w *Warp) Counter(v Var) kernel.Ptr {
 
 // Fail makes the call end with a reply code once this task is done. Only the first failure counts.
 func (w *Warp) Fail(code kernel.U32) {
-	status := w.atHome(w.g.status)
 	w.g.current.site = new(uint32)
+	failOnce(w.g.B, w.atHome(w.g.status), code)
+}
+
+func failOnce(b *kernel.Builder, status kernel.Ptr, code kernel.U32) {
 	// Reading first keeps a million failing rows from queueing at one address.
-	w.g.B.If(status.U32().Is(abi.CodeDone), func() { kernel.AtomicCAS(status, code.Like(abi.CodeDone), code) })
+	b.If(status.U32().Is(abi.CodeDone), func() { kernel.AtomicCAS(status, code.Like(abi.CodeDone), code) })
 }
 
 // roundsPerPoll keeps the time between two looks at the cancel flag at a few milliseconds.
@@ -79,10 +82,16 @@ func (w *Warp) Rounds(body func(first kernel.U64, loop *kernel.Label)) {
 }
 
 // hasStopped holds in all lanes if the call has failed or is cancelled.
-func (w *Warp) hasStopped() kernel.Bool {
-	b := w.g.B
-	b.If(w.g.Cancelled(), func() { w.Fail(b.U32(abi.CodeCancelled)) })
-	return w.atHome(w.g.status).U32().IsNot(abi.CodeDone).InAnyLane()
+func (w *Warp) hasStopped() (stopped kernel.Bool) {
+	b, own := w.g.B, *w
+	f := b.Define("stopped", kernel.Refs{&own.home}, func() {
+		b.Describe("Tells a whole warp whether its call has failed or is cancelled.")
+		status := own.atHome(w.g.status)
+		b.If(w.g.Cancelled(), func() { failOnce(b, status, b.U32(abi.CodeCancelled)) })
+		b.Return(status.U32().IsNot(abi.CodeDone).InAnyLane())
+	})
+	b.Call(f, kernel.Refs{&stopped}, w.home)
+	return stopped
 }
 
 // Items is Rounds for a task of fewer than 2^32 items. Lanes past the end of the range are not live.

@@ -80,6 +80,6 @@ func (t trial) testCase(c testdevice.Variant) querytest.Case {
 	}
 	return querytest.Case{
 		Schema: t.Schema.String(), Fill: t.Fill, Query: t.source(), Params: params, Lenient: t.lenient, NoRewrites: c.NoRewrites,
-		SkipPasses: c.SkipPasses(gfqlc.Passes()), Misled: c.Misled,
+		SkipPasses: c.SkipPasses(gfqlc.Passes()), Misled: c.Misled, Lifted: c.Lifted,
 	}
 }

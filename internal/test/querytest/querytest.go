@@ -34,6 +34,8 @@ type Case struct {
 	SkipPasses          []string
 	// Misled, unless 0, is the seed of made-up statistics that the query is planned with.
 	Misled uint64
+	// Lifted has the query run as [Lift] prepares it.
+	Lifted bool
 }
 
 // Table is a result, copied off the device.
@@ -78,10 +80,12 @@ func (t *Table) SortedLines() []string { return slices.Sorted(slices.Values(t.Li
 // Compiled is a Case that can run any number of times, on any devices.
 type Compiled struct {
 	*gfqlc.Query
-	source Case
-	schema string
-	data   *script.Script
-	args   map[string]runtime.Value
+	// callable is what Run calls.
+	callable Callable
+	source   Case
+	schema   string
+	data     *script.Script
+	args     map[string]runtime.Value
 }
 
 // Compile compiles the case's query.
@@ -108,7 +112,11 @@ func (c Case) Compile() (*Compiled, error) {
 	if len(queries) != 1 {
 		return nil, fmt.Errorf("the case has %d queries, and needs one", len(queries))
 	}
-	return &Compiled{Query: queries[0], source: c, schema: program.Schema(), data: data, args: args.Map()}, nil
+	compiled := &Compiled{Query: queries[0], callable: queries[0], source: c, schema: program.Schema(), data: data, args: args.Map()}
+	if c.Lifted {
+		compiled.callable, err = Lift(program, gfqlc.Source{Name: "query.gfql", Text: c.Query}, compiled.args)
+	}
+	return compiled, err
 }
 
 // Run loads what the query needs of the graph, and calls it.
@@ -118,7 +126,7 @@ func (c *Compiled) Run(ctx context.Context, device *runtime.Device) (*Table, err
 		return nil, err
 	}
 	defer graph.Close()
-	result, err := c.Call(ctx, graph, c.args)
+	result, err := c.callable.Call(ctx, graph, c.args)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +136,7 @@ func (c *Compiled) Run(ctx context.Context, device *runtime.Device) (*Table, err
 
 // Load builds what the query needs of the graph, which the caller must close.
 func (c *Compiled) Load(ctx context.Context, device *runtime.Device) (*runtime.Graph, error) {
-	b, err := runtime.NewBuilder(c.schema, runtime.ForQueries(c.Runtime()))
+	b, err := runtime.NewBuilder(c.schema, runtime.ForQueries(c.Runtime(), c.callable.Runtime()))
 	if err == nil {
 		err = c.data.Fill(b)
 	}

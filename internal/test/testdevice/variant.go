@@ -16,6 +16,8 @@ type Variant struct {
 	Window int
 	// Misled, unless 0, is the seed of made-up statistics.
 	Misled uint64
+	// Lifted runs the query with its literals lifted into parameters.
+	Lifted bool
 	// Tiny starts the arena, the heap and the output so small that they must grow.
 	Tiny bool
 	// Workers sends every task to the workers.
@@ -28,7 +30,7 @@ type Variant struct {
 
 // VariantOf goes through all combinations of memory, scheduling and planning every 420 seeds.
 func VariantOf(seed int) Variant {
-	v := Variant{NoRewrites: seed%5 == 0, Tiny: seed%3 == 0, Workers: seed%2 == 0}
+	v := Variant{NoRewrites: seed%5 == 0, Tiny: seed%3 == 0, Workers: seed%2 == 0, Lifted: seed%13 < 2}
 	if seed%5 >= 3 {
 		v.Misled = uint64(seed)
 	}

@@ -71,8 +71,14 @@ func judge(t testing.TB, trial trial, c testdevice.Variant) (v campaign.Verdict)
 		return campaign.Failure(err)
 	}
 	defer graph.Close()
+	var query querytest.Callable = program.Queries()[0]
+	if c.Lifted {
+		if query, err = querytest.Lift(program, gfqlc.Source{Name: name, Text: text}, args); err != nil {
+			return campaign.Verdict{Outcome: campaign.Rejected, Detail: err.Error()}
+		}
+	}
 	for range 2 { // the second call meets what the first left in memory
-		result, err := program.Queries()[0].Call(ctx, graph, args)
+		result, err := query.Call(ctx, graph, args)
 		if v = weigh(want, wantErr, result, err); v.IsFault() || v.IsExhausted() {
 			break
 		}
