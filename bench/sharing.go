@@ -156,7 +156,10 @@ func (s *sharing) measureNeighbour(ctx context.Context, d device, g *search.Grap
 		return err
 	})
 	return errors.Join(
-		s.measure(synchronizing, d.contender, timeOf(synchronize)),
+		s.measure(synchronizing, d.contender, func(turn int) (time.Duration, error) {
+			time.Sleep(time.Duration(turn%7) * 500 * time.Microsecond) // one right after another would fall in the same gap
+			return timeOf(synchronize)(turn)
+		}),
 		s.measure(loadingBeside, d.contender, timeOf(func() error { return cuda.Probe(neighbour) })),
 		stop())
 }

@@ -19,6 +19,8 @@ type Settings struct {
 	Mode                         string
 	Driver                       driver.Device
 	MemoryLimit, CallMemoryLimit int64
+	// Drafts says when a kernel is a draft: "never", "first" or "always".
+	Drafts string
 	// GPU is nil unless one has been chosen.
 	GPU  *int
 	Hook func(context.Context, Call)

@@ -76,7 +76,7 @@ func (c *coordinator) decide(o order) {
 	b.Loop("decide", func(decided *kernel.Label) {
 		b.If(c.solo.Or(c.open).Is(0), func() {
 			b.If(c.queued.IsNot(0), c.awaitWave)
-			c.startWave(decided)
+			c.startWave(o, decided)
 		})
 		b.If(c.solo.IsNot(0), func() {
 			c.runHere(takeSlot(c.solo), o)
@@ -123,8 +123,9 @@ func (c *coordinator) awaitChunks() {
 	b.Fence(kernel.Device) // pairs with the fence in complete
 }
 
-// startWave advances to the next wave that has work, and posts its large tasks.
-func (c *coordinator) startWave(stop *kernel.Label) {
+// startWave advances to the next wave that has work, and posts its large tasks. It may give an order itself, whose
+// slot and chunk are zero already.
+func (c *coordinator) startWave(o order, stop *kernel.Label) {
 	b := c.B
 	ready := b.U32(0).Var()
 	b.Loop("advance", func(found *kernel.Label) {
@@ -146,9 +147,17 @@ func (c *coordinator) startWave(stop *kernel.Label) {
 		c.end(stop)
 	})
 
-	b.Comment("keep the wave's small tasks for this block, and post the others")
 	c.queued.Set(b.U32(0))
-	limit := c.Request(abi.RequestSolo).Mul(b.Threads().U64())
+	solo, first := c.Request(abi.RequestSolo), c.slot(b.U32(0))
+	b.Comment("a wave of one tiny task, which most short calls are, takes the shortest way")
+	b.If(ready.Is(1).And(first.Plus(slotItems).U64().Below(kernel.WarpSize+1)).And(first.Plus(slotCost).U32().Le(solo.U32())), func() {
+		c.count(c.soloTasks)
+		b.If(b.Lane().Is(0), func() { first.Plus(slotShare).Store(b.U64(kernel.WarpSize)) })
+		o.kind.Set(b.U32(orderWarp))
+		stop.Break()
+	})
+	b.Comment("keep the wave's small tasks for this block, and post the others")
+	limit := solo.Mul(b.Threads().U64())
 	b.Loop("sort_tasks", func(sorted *kernel.Label) {
 		slot := takeSlot(ready)
 		at, bit := c.slot(slot), b.U32(1).ShiftLeft(slot)

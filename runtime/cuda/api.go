@@ -21,6 +21,10 @@ const (
 	cuCtxGetDevice
 	cuCtxPushCurrent
 	cuCtxPopCurrent
+	cuLinkCreate
+	cuLinkAddData
+	cuLinkComplete
+	cuLinkDestroy
 	cuModuleLoadDataEx
 	cuModuleGetFunction
 	cuModuleUnload
@@ -57,6 +61,10 @@ var symbols = [functions]string{
 	cuCtxGetDevice:            "cuCtxGetDevice",
 	cuCtxPushCurrent:          "cuCtxPushCurrent_v2",
 	cuCtxPopCurrent:           "cuCtxPopCurrent_v2",
+	cuLinkCreate:              "cuLinkCreate_v2",
+	cuLinkAddData:             "cuLinkAddData_v2",
+	cuLinkComplete:            "cuLinkComplete",
+	cuLinkDestroy:             "cuLinkDestroy",
 	cuModuleLoadDataEx:        "cuModuleLoadDataEx",
 	cuModuleGetFunction:       "cuModuleGetFunction",
 	cuModuleUnload:            "cuModuleUnload",
@@ -86,6 +94,8 @@ const (
 
 	jitErrorLogBuffer     = 5
 	jitErrorLogBufferSize = 6
+	jitSplitCompile       = 34
+	jitInputPTX           = 1
 
 	hostAllocDeviceMap = 0x02
 	streamNonBlocking  = 0x01

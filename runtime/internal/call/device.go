@@ -78,6 +78,7 @@ func Open(settings tuning.Settings) (*Device, error) {
 	d := &Device{driver: settings.Driver, info: settings.Driver.Info(), settings: settings, ended: make(chan struct{}, 1)}
 	d.reserve, d.frees.device = reserveOf(d.info.GPU, d.info.Processors), d
 	d.settings.Blocks = cmp.Or(settings.Blocks, d.info.Processors-d.reserve)
+	d.kernels.Drafts = settings.Drafts == "first" || settings.Drafts == "always"
 	slots := DefaultSlots
 	if settings.Resident != nil {
 		var err error
@@ -98,8 +99,9 @@ func Open(settings tuning.Settings) (*Device, error) {
 	return d, nil
 }
 
-// gpuLease keeps other libraries waiting for about 2 ms at most, since a timer may be late by one.
-const gpuLease = 1500 * time.Microsecond
+// gpuLease keeps other libraries waiting for less than 5 ms, even if a timer is late. A renewal slows the two or
+// three calls after it, which at this rate stay outside the 99th percentile.
+const gpuLease = 3 * time.Millisecond
 
 // openResident returns the number of coordinators.
 func (d *Device) openResident(s tuning.Resident) (int, error) {

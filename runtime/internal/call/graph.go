@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
-	"github.com/gfqlc/gfqlc/runtime/driver"
 	"github.com/gfqlc/gfqlc/runtime/internal/module"
 	"github.com/gfqlc/gfqlc/runtime/internal/refcount"
 	"github.com/gfqlc/gfqlc/runtime/internal/storage"
@@ -93,7 +92,7 @@ func (g *Graph) leave(stripe refcount.Stripe) {
 type prepared struct {
 	*abi.Descriptor
 	// kernel is loaded for the first launch.
-	kernel   atomic.Pointer[driver.Kernel]
+	kernel   atomic.Pointer[module.Loaded]
 	bindings []uint64
 	// clock is the position of abi.Clock among them, or -1.
 	clock int

@@ -11,6 +11,7 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
 	"github.com/gfqlc/gfqlc/runtime/internal/module"
+	"github.com/gfqlc/gfqlc/runtime/internal/refcount"
 	"github.com/gfqlc/gfqlc/runtime/internal/resident"
 )
 
@@ -46,7 +47,7 @@ func (w *workspace) askResident(ctx context.Context, q *module.Query, p *prepare
 	kernel := manager.TryEnter(entry.Kernel, w.slot.stripe())
 	if kernel == nil {
 		// Rather than wait for whatever has the kernel parked, a call is launched too, if that is likely to be quicker.
-		impatient := d.kernelOf(q, p) != nil || manager.PausedFor() > d.launches.brief
+		impatient := d.kernelOf(q, p) != nil || manager.StaysPaused(d.launches.brief)
 		if kernel, err = manager.Enter(ctx, entry.Kernel, w.slot.stripe(), impatient); kernel == nil {
 			return false, err
 		}
@@ -98,10 +99,11 @@ var errMustLoad = errors.New("the kernel is not loaded")
 // launch runs the query's own kernel: with all the blocks that it may have in the main lane, and with one in another.
 func (w *workspace) launch(ctx context.Context, q *module.Query, p *prepared, out *Result) error {
 	d := w.device
-	kernel := d.kernelOf(q, p)
-	if kernel == nil {
+	loaded := d.kernelOf(q, p)
+	if loaded == nil {
 		return errMustLoad
 	}
+	kernel := loaded.Kernel()
 	// On a GPU one block is all that the express lane has, so it is only for queries that have needed no workers.
 	brief := q.Expected() == 0 || d.reserve == 0 && q.Expected() < d.launches.brief
 	if err := w.admit(&d.launches, brief, d.residentTakesAll && d.reserve > 0 && d.resident.Serving()); err != nil {
@@ -180,13 +182,13 @@ func (w *workspace) failLaunch(err error, p *prepared) error {
 }
 
 // kernelOf returns a query's kernel, or nil if that is not loaded.
-func (d *Device) kernelOf(q *module.Query, p *prepared) driver.Kernel {
+func (d *Device) kernelOf(q *module.Query, p *prepared) *module.Loaded {
 	if kernel := p.kernel.Load(); kernel != nil {
-		return *kernel
+		return kernel
 	}
 	kernel := d.kernels.Loaded(q)
 	if kernel != nil {
-		p.kernel.Store(new(kernel))
+		p.kernel.Store(kernel)
 	}
 	return kernel
 }
@@ -215,4 +217,17 @@ func (c *call) load(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// finishDraft has the call's kernel replaced, beside later calls, if it is a draft that has run for long enough.
+// The call after the one that has made it so starts that, so a program that makes one call does not wait for it in Close.
+func (c *call) finishDraft(took time.Duration) {
+	d, q, entry, loaded := c.graph.device, c.query, c.prepared.Entry, c.prepared.kernel.Load()
+	if !loaded.Spend(took) || d.settings.Drafts == "always" || d.enter(refcount.AnyStripe) != nil {
+		return
+	}
+	go func() {
+		defer d.leave(refcount.AnyStripe)
+		_ = crash.Catch(func() error { return loaded.Finish(d.driver, q, entry) }) // without it the draft serves on
+	}()
 }

@@ -18,7 +18,7 @@ const (
 
 // RenewIfOverdue stands in for the timer, which may be late if callers keep all cores busy.
 func (k *Kernel) RenewIfOverdue(now time.Time) {
-	if k.lease > 0 && now.Sub(k.loadedAt)-time.Duration(k.launchedAt.Load()) > 2*k.lease {
+	if k.lease > 0 && now.Sub(k.loadedAt)-time.Duration(k.launchedAt.Load()) > k.lease+k.lease/3 {
 		k.long.Alone(0, k.renew)
 	}
 }

@@ -8,6 +8,7 @@ package resident
 import (
 	"context"
 	"errors"
+	goruntime "runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -99,12 +100,14 @@ func (m *Manager) Pause(ctx context.Context, stripe refcount.Stripe) error {
 	return err
 }
 
-// PausedFor returns 0 unless the kernel is paused, or is about to be.
-func (m *Manager) PausedFor() time.Duration {
-	if at := m.pausedAt.Load(); at != nil && m.pausing.Load() > 0 {
-		return time.Since(*at)
+// StaysPaused waits until the kernel is not paused, or has been for some time, and reports whether it is.
+func (m *Manager) StaysPaused(d time.Duration) bool {
+	for ; m.pausing.Load() > 0; goruntime.Gosched() {
+		if at := m.pausedAt.Load(); at != nil && time.Since(*at) > d {
+			return true
+		}
 	}
-	return 0
+	return false
 }
 
 // Resume ends what Pause began.

@@ -1,0 +1,74 @@
+package module
+
+import (
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/gfqlc/gfqlc/runtime/driver"
+)
+
+// Loaded is a query's kernel on one device. It may start as a draft, which the driver compiles in less than half the time.
+// The final kernel takes its place once the query has run for long enough to repay that.
+type Loaded struct {
+	// draft is nil if there has been none. It stays loaded, since a launch may be about to use it.
+	draft driver.Kernel
+	final atomic.Pointer[driver.Kernel]
+	// spent is the time that the draft has run.
+	spent     atomic.Int64
+	finishing atomic.Bool
+}
+
+// draftLife is the time that a draft runs before it is replaced.
+const draftLife = 20 * time.Millisecond
+
+// Kernel returns the best so far.
+func (l *Loaded) Kernel() driver.Kernel {
+	if final := l.final.Load(); final != nil {
+		return *final
+	}
+	return l.draft
+}
+
+// Spend adds to the time that the kernel has run. It tells one caller to call Finish: the first that finds the
+// draft's life over already.
+func (l *Loaded) Spend(d time.Duration) (finish bool) {
+	if l.final.Load() != nil {
+		return false
+	}
+	return time.Duration(l.spent.Add(int64(d)))-d >= draftLife && !l.finishing.Swap(true)
+}
+
+// Finish loads the final kernel.
+func (l *Loaded) Finish(device driver.Device, q *Query, entry string) error {
+	final, err := load(device, q.ptx, entry, q.origin)
+	if err == nil {
+		l.final.Store(&final)
+	}
+	return err
+}
+
+// loadFirst makes a draft if it may and can, unless there is machine code. An error of the draft's will come again, and with its log.
+func loadFirst(device driver.Device, q *Query, entry string, mayDraft bool) (*Loaded, error) {
+	l := new(Loaded)
+	if drafter, ok := device.(driver.Drafter); ok && mayDraft && !HasCubins(device) {
+		if draft, err := drafter.LoadDraft(placeLines(q.ptx, []origin{q.origin}), entry); err == nil {
+			l.draft = draft
+			return l, nil
+		}
+	}
+	if err := l.Finish(device, q, entry); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *Loaded) unload() (err error) {
+	if l.draft != nil {
+		err = l.draft.Unload()
+	}
+	if final := l.final.Load(); final != nil {
+		err = errors.Join(err, (*final).Unload())
+	}
+	return err
+}
