@@ -150,3 +150,15 @@ func (in *input) findDateOrder() (shown parse.Order) {
 	})
 	return shown
 }
+
+func interval(text []byte) (runtime.Value, error) {
+	sum, worded := parse.WordedInterval(text)
+	if !worded {
+		return runtime.ParseValue(runtime.KindInterval, source.String(text))
+	}
+	i, err := sum.Interval()
+	if err != nil {
+		return runtime.Value{}, cellErrorf("%v", err)
+	}
+	return runtime.IntervalValue(runtime.Interval{Months: i.Months, Days: i.Days, Microseconds: i.Micros, Nanoseconds: i.Nanos}), nil
+}

@@ -135,7 +135,7 @@ func (r *reader) scalar(text []byte, column int, t *abi.Type) (runtime.Value, er
 		}
 		return runtime.BoolValue(b), nil
 	case abi.Interval:
-		return runtime.ParseValue(runtime.KindInterval, source.String(text))
+		return interval(text)
 	default:
 		return runtime.Value{}, fmt.Errorf("%w: a value of type %v cannot be read from text", runtime.ErrUnsupported, kind)
 	}

@@ -3,6 +3,7 @@ package parse
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
 	"strconv"
 	"unicode/utf8"
 )
@@ -37,19 +38,26 @@ func itemOf(text []byte) Item {
 	return Item{Text: text}
 }
 
-// Entries splits a map as JSON, Python, DuckDB and Kuzu write one: {"a": 1}, {'a': 1}, {a: 1} or {a=1}.
+var backquoted = regexp.MustCompile("^(`[^`]*`)+")
+
+// Entries splits a map as JSON, Python, DuckDB, Kuzu and Cypher write one: {"a": 1}, {'a': 1}, {a: 1} or {a=1}.
 func Entries(text []byte) (keys []string, values []Item, ok bool) {
 	last := len(text) - 1
 	if last < 1 || text[0] != '{' || text[last] != '}' {
 		return nil, nil, false
 	}
 	for rest := Trim(text[1:last]); len(rest) > 0; {
-		quoted := quotedLength(rest)
+		name := backquoted.Find(rest)
+		quoted := max(quotedLength(rest), len(name))
 		mark := bytes.IndexAny(rest[quoted:], ":=")
 		if mark < 0 {
 			return nil, nil, false
 		}
-		keys, rest = append(keys, string(itemOf(rest[:quoted+mark]).Text)), rest[quoted+mark+1:]
+		key := itemOf(rest[:quoted+mark]).Text
+		if name != nil && len(name) == len(key) {
+			key = bytes.ReplaceAll(name[1:len(name)-1], []byte("``"), []byte("`"))
+		}
+		keys, rest = append(keys, string(key)), rest[quoted+mark+1:]
 		end := itemEnd(rest, []byte(","))
 		if end < 0 {
 			return nil, nil, false
