@@ -73,6 +73,8 @@ func TestStatementsGiveWhatTheirTextsDo(t *testing.T) {
 			"'a' 1 'b'", "'añejo' 9223372036854775807 'ü'", "'' -9223372036854775808 'a-long-one'",
 		}, 1, false},
 		{"RETURN date(%s) AS day", []string{"'2020-01-02'", "'1999-12-31'", "'2020-13-45'", "'-12020-01-01'"}, 2, false},
+		{"RETURN datetime(%s) AS at", []string{"'2020-13-45T10:00Z'", "'2020-01-02T10:00Z'", "'1999-12-31T23:59Z'", "'nonsense'", "'20200102T10'"}, 4, false},
+		{"RETURN toDecimal('0.10') + %s AS sum", []string{"0.2", "-12345678901234567890.125", "1e60"}, 2, false},
 		{"MATCH (a:P) RETURN a.id > %s AS big, count(*) AS n ORDER BY a.id > %s", []string{"5 5", "6 5", "7 7"}, 2, false},
 		{"RETURN %s =~ %s AS fits", []string{"'ab' 'a.'", "'b' 'a.'", "'b' '('"}, 1, false},
 		{"MATCH (a:P) WHERE a.id IN %s RETURN a.id", []string{numbers(0, 17), numbers(-9, 30), "[1,2]", "[3,-4]"}, 2, false},
@@ -162,5 +164,22 @@ func BenchmarkPrepareWithANewLiteral(b *testing.B) {
 				must(compiler.Prepare(gfqlc.Source{Name: name, Text: fmt.Sprintf(text, i)}, nil))
 			}
 		})
+	}
+}
+
+func TestLiteralsBesideUUIDsAndTimestampsAreLifted(t *testing.T) {
+	const schema = "CREATE NODE TABLE T(id UUID PRIMARY KEY, at TIMESTAMP NOT NULL, note STRING)"
+	compiler := must(must(gfqlc.Compile([]gfqlc.Source{{Name: "schema", Text: schema}}, gfqlc.Options{})).Compiler())
+	for i, text := range []string{
+		"MATCH (t:T {id: '123E4567-e89b-12d3-a456-42661417400#'}) WHERE t.at > datetime('202#-01-01T00:00:00Z') RETURN t.note",
+		"MATCH (t:T {note: '123e4567-e89b-12d3-a456-42661417400#'}) RETURN t.note",
+		"CHAIN n({id: '123e4567-e89b-12d3-a456-42661417400#', at: gt(datetime('202#-01-01T00:00:00'))})",
+	} {
+		for _, digit := range []string{"1", "2"} {
+			must(compiler.Prepare(gfqlc.Source{Text: strings.ReplaceAll(text, "#", digit)}, nil))
+		}
+		if got := compiler.Stats().Compiled; got != int64(i+1) {
+			t.Fatalf("%s took a second kernel", text)
+		}
 	}
 }

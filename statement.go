@@ -25,10 +25,7 @@ type Statement struct {
 
 // Params returns the parameters that the text has, in order of first use.
 func (s *Statement) Params() []Param {
-	return slices.DeleteFunc(s.kernel.query.Params(), func(p Param) bool {
-		_, isLiteral := s.kernel.shape.Literal(p.Name)
-		return isLiteral
-	})
+	return slices.DeleteFunc(s.kernel.query.Params(), func(p Param) bool { return s.kernel.shape.IsLiteral(p.Name) })
 }
 
 // Call is [Query.Call].
@@ -68,8 +65,8 @@ func (s *Statement) Query() (*Query, error) {
 func (s *Statement) positional(values []runtime.Value, args map[string]runtime.Value) ([]runtime.Value, error) {
 	params := s.kernel.query.kernel.descriptor.Params
 	for i := range params {
-		if literal, ok := s.kernel.shape.Literal(params[i].Name); ok {
-			values = append(values, s.text.Value(literal))
+		if shaped := s.kernel.shape; shaped.IsLiteral(params[i].Name) {
+			values = append(values, shaped.Argument(s.text, params[i].Name))
 		} else if value, given := args[params[i].Name]; given {
 			values = append(values, value)
 		} else {

@@ -1,13 +1,14 @@
 package shape
 
 import (
-	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck/builtin"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
@@ -31,28 +32,38 @@ const (
 //
 //   - the checked query is the same, with the same names of columns;
 //   - the plan is the same; and
-//   - the checker accepts extreme values there too, so that no other value would have been a mistake.
+//   - the checker treats other values there alike, so that none would have been a mistake, or been read in another way.
 //
 // The last keeps the number of a LIMIT, the bounds of a range and the options of an algorithm.
 func Find(t *Text, written *typed.Query, compiler Compiler) *Shape {
-	f := &finder{Text: t, Compiler: compiler, written: written, constants: map[int]*typed.Expr{}}
-	candidates := f.candidates()
-	if len(candidates) == 0 {
+	f := &finder{Text: t, Compiler: compiler, written: written, constants: t.constantsIn(written), lifted: map[int]abi.Type{}}
+	if len(f.constants) == 0 || slices.ContainsFunc(written.Params, isLifted) {
 		return t.AsWritten()
 	}
 	f.dump, f.plan = dumpOf(written), compiler.Plan(written)
-	isList := func(i int) bool { return t.typeOf(i).Kind == abi.List }
+	var lists, scalars []int
+	for _, i := range slices.Sorted(maps.Keys(f.constants)) {
+		if t.typeOf(i).Kind == abi.List {
+			lists = append(lists, i)
+		} else {
+			scalars = append(scalars, i)
+		}
+	}
+	if len(f.constants) > mostLifted {
+		lists, scalars = lists[:min(len(lists), mostLifted)], nil
+	}
+	asWritten := func(i int) abi.Type { return f.constants[i].Type }
 
 	// A long list that is written out makes a huge kernel, so its plan may change, as long as no lookup is lost.
 	lookups := func(plan string) int { return strings.Count(plan, "look up ") }
-	f.extend(slices.DeleteFunc(slices.Clone(candidates), func(i int) bool { return !isList(i) }),
-		func(plan string) bool { return lookups(plan) >= lookups(f.plan) })
-	if len(f.lifted) > 0 {
+	if f.extend(lists, asWritten, func(plan string) bool { return lookups(plan) >= lookups(f.plan) }); len(f.lifted) > 0 {
 		f.plan = f.liftedPlan
 	}
-	if scalars := slices.DeleteFunc(candidates, isList); len(f.lifted)+len(scalars) <= mostLifted {
-		f.extend(scalars, func(plan string) bool { return plan == f.plan })
-	}
+	samePlan := func(plan string) bool { return plan == f.plan }
+	f.extend(scalars, asWritten, samePlan)
+	// Beside a UUID, a string is one.
+	scalars = slices.DeleteFunc(scalars, func(i int) bool { _, done := f.lifted[i]; return done || !isUUID(t.literals[i].Value) })
+	f.extend(scalars, func(int) abi.Type { return abi.Type{Kind: abi.String, Details: abi.Details{UUID: true}} }, samePlan)
 	return t.lift(f.lifted)
 }
 
@@ -66,41 +77,43 @@ type finder struct {
 	dump, plan string
 
 	// lifted has the literals that have passed, and liftedPlan their plan with the values put back.
-	lifted     []int
+	lifted     map[int]abi.Type
 	liftedPlan string
 	trials     int
 }
 
-// candidates returns the literals that the checked query holds as plain constants. Patterns of regular expressions are
-// not among them: those are compiled into the kernel, which no plan shows.
-func (f *finder) candidates() (numbers []int) {
-	if slices.ContainsFunc(f.written.Params, func(p abi.Field) bool { return strings.HasPrefix(p.Name, paramPrefix) }) {
-		return nil
-	}
+func isLifted(param abi.Field) bool { return strings.HasPrefix(param.Name, paramPrefix) }
+
+// constantsIn returns what the text's checked query has made of its literals, by their numbers, where that is a constant
+// that a parameter can stand for. Patterns of regular expressions are not among them: those are compiled into the kernel,
+// which no plan shows.
+func (t *Text) constantsIn(q *typed.Query) map[int]*typed.Expr {
 	type place struct{ start, end int }
-	constants, patterns, patternInVariable := map[place]*typed.Expr{}, map[place]bool{}, false
-	walk(f.written, func(e *typed.Expr) bool {
-		switch e.Op {
-		case typed.OpInt, typed.OpFloat, typed.OpString, typed.OpList:
-			if at := (place{e.Span.Start, e.Span.End}); constants[at] == nil {
-				constants[at] = e
-			}
-		case typed.OpCall:
-			if strings.HasPrefix(e.Overloads[0].ID, "matches") {
-				patterns[place{e.Args[1].Span.Start, e.Args[1].Span.End}] = true
-				patternInVariable = patternInVariable || e.Args[1].Op == typed.OpVar
-			}
-		default:
+	all, patterns, patternInVariable := map[place]*typed.Expr{}, map[place]bool{}, false
+	walk(q, func(e *typed.Expr) bool {
+		isConstant := slices.Contains([]typed.Op{typed.OpInt, typed.OpFloat, typed.OpString, typed.OpList}, e.Op) ||
+			e.Op == typed.OpCall && (e.IsLiteral() || e.Text == builtin.EpochTimestamp)
+		if at := (place{e.Span.Start, e.Span.End}); isConstant && all[at] == nil {
+			all[at] = e
+		}
+		if e.Op == typed.OpCall && strings.HasPrefix(e.Overloads[0].ID, "matches") {
+			patterns[place{e.Args[1].Span.Start, e.Args[1].Span.End}] = true
+			patternInVariable = patternInVariable || e.Args[1].Op == typed.OpVar
 		}
 		return true
 	})
-	for i, literal := range f.literals {
-		at, typ := place{literal.Start, literal.End}, f.typeOf(i)
-		if e := constants[at]; e != nil && e.Type.String() == typ.String() && !patterns[at] && (typ.Kind != abi.String || !patternInVariable) {
-			f.constants[i], numbers = e, append(numbers, i)
+	constants := map[int]*typed.Expr{}
+	for i, literal := range t.literals {
+		at, typ := place{literal.Start, literal.End}, t.typeOf(i)
+		e := all[at]
+		if e == nil || patterns[at] || typ.Kind == abi.String && patternInVariable {
+			continue
+		}
+		if e.Type.String() == typ.String() || e.Type.Kind == abi.Decimal && typ.Kind.IsNumber() {
+			constants[i] = e
 		}
 	}
-	return numbers
+	return constants
 }
 
 func walk(q *typed.Query, visit func(*typed.Expr) bool) {
@@ -125,37 +138,49 @@ func walk(q *typed.Query, visit func(*typed.Expr) bool) {
 }
 
 // extend lifts as many of some literals as it can: all at once, or else of each half in turn.
-func (f *finder) extend(numbers []int, accepts func(plan string) bool) {
+func (f *finder) extend(numbers []int, typeOf func(int) abi.Type, accepts func(plan string) bool) {
 	if len(numbers) == 0 || f.trials == mostTrials {
 		return
 	}
 	f.trials++
-	all := slices.Concat(f.lifted, numbers)
+	all := maps.Clone(f.lifted)
+	for _, i := range numbers {
+		all[i] = typeOf(i)
+	}
 	if plan := f.planWith(all, numbers); plan != "" && accepts(plan) {
 		f.lifted, f.liftedPlan = all, plan
 	} else if half := len(numbers) / 2; half > 0 {
-		f.extend(numbers[:half], accepts)
-		f.extend(numbers[half:], accepts)
+		f.extend(numbers[:half], typeOf, accepts)
+		f.extend(numbers[half:], typeOf, accepts)
 	}
 }
 
 // planWith returns the plan in which all these literals are lifted, or "" if the checker tells them from parameters.
-func (f *finder) planWith(all, untried []int) string {
+func (f *finder) planWith(all map[int]abi.Type, untried []int) string {
 	shape := f.lift(all)
 	q := f.Check(shape.Source, shape.Types)
-	if q == nil || !sameNames(q, f.written) || f.putBack(dumpOf(q)) != f.dump {
+	if q == nil || !sameNames(q, f.written) || putBack(dumpOf(q), f.constants) != f.dump {
 		return ""
 	}
-	for _, sign := range []string{"-", ""} {
-		spellings := slices.Clone(shape.spellings)
-		for _, i := range untried {
-			spellings[i] = extreme(f.literals[i].Value, sign, i)
+	for which := range probes {
+		other := f.with(func(i int) string {
+			if slices.Contains(untried, i) {
+				return f.probe(i, all[i], which)
+			}
+			return shape.spellings[i]
+		})
+		probed := f.Check(other.Source, shape.Types)
+		if probed == nil {
+			return ""
 		}
-		if f.Check(f.with(spellings), shape.Types) == nil {
+		constants := other.constantsIn(probed)
+		maps.DeleteFunc(constants, func(i int, _ *typed.Expr) bool { return !slices.Contains(untried, i) })
+		// A list's probe is short, which changes how a chain tests it.
+		if all[untried[0]].Kind != abi.List && putBack(dumpOf(q), constants) != dumpOf(probed) {
 			return ""
 		}
 	}
-	return f.putBack(f.Plan(q))
+	return putBack(f.Plan(q), f.constants)
 }
 
 func sameNames(a, b *typed.Query) bool {
@@ -164,42 +189,18 @@ func sameNames(a, b *typed.Query) bool {
 
 func dumpOf(q *typed.Query) string {
 	own := *q
-	own.Params = slices.DeleteFunc(slices.Clone(q.Params), func(p abi.Field) bool { return strings.HasPrefix(p.Name, paramPrefix) })
+	own.Params = slices.DeleteFunc(slices.Clone(q.Params), isLifted)
 	return own.String()
 }
 
 var liftedParam = regexp.MustCompile(`\$` + paramPrefix + `\d+`)
 
 // putBack spells the lifted literals in a dump or a plan as the compiler would have.
-func (f *finder) putBack(text string) string {
+func putBack(text string, constants map[int]*typed.Expr) string {
 	return liftedParam.ReplaceAllStringFunc(text, func(param string) string {
-		if i, err := strconv.Atoi(param[len("$"+paramPrefix):]); err == nil && f.constants[i] != nil {
-			return f.constants[i].String()
+		if i, err := strconv.Atoi(param[len("$"+paramPrefix):]); err == nil && constants[i] != nil {
+			return constants[i].String()
 		}
 		return param
 	})
-}
-
-// extreme spells a literal like the given one that is out of any range, and is no name, pattern or date. The seed
-// makes it differ from the others.
-func extreme(like any, sign string, seed int) string {
-	switch like := like.(type) {
-	case int64:
-		return fmt.Sprintf("%s%d", sign, 1<<62+seed)
-	case float64:
-		return fmt.Sprintf("%s%d.5e290", sign, seed+1)
-	case string:
-		if isInstant(like) {
-			return strconv.Quote(withDigits(like, '9'))
-		} else if sign == "" {
-			return `""`
-		}
-		return fmt.Sprintf(`"-99999(%d.1234567+01:00"`, seed)
-	case []int64:
-		return "[" + extreme(int64(0), sign, seed) + "]"
-	case []float64:
-		return "[" + extreme(0.0, sign, seed) + "]"
-	default:
-		return "[" + extreme("", sign, seed) + "]"
-	}
 }

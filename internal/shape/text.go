@@ -6,6 +6,7 @@ package shape
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -27,7 +28,11 @@ type Text struct {
 // Scan takes microseconds. A list is one literal if it is too long to be tested item by item.
 func Scan(name, text string) *Text {
 	isJSON := strings.HasSuffix(name, ".json")
-	return &Text{text, isJSON, dsl.Literals(text, isJSON, logical.MaxUnrolledIn)}
+	literals := dsl.Literals(text, isJSON, logical.MaxUnrolledIn)
+	for i := range literals {
+		widenToTimestamp(text, &literals[i])
+	}
+	return &Text{text, isJSON, literals}
 }
 
 // AppendOutline appends the text without its literals, but with their types. Texts of one outline have their literals
@@ -37,79 +42,13 @@ func (t *Text) AppendOutline(out []byte) []byte {
 	for i, literal := range t.literals {
 		// The length keeps any text from passing for the mark of a literal.
 		out = append(append(strconv.AppendInt(out, int64(literal.Start-at), 10), ' '), t.Source[at:literal.Start]...)
-		if typ := t.typeOf(i); typ.Kind == abi.List {
-			out = append(out, '[', byte(typ.Elem.Kind))
-		} else if text, _ := literal.Value.(string); isInstant(text) {
-			out = append(append(append(out, '<'), withDigits(text, '0')...), '>')
-		} else {
-			out = append(out, '=', byte(typ.Kind))
-		}
+		out = t.appendForm(out, i)
 		at = literal.End
 	}
 	return append(append(out, '.'), t.Source[at:]...)
 }
 
-// isInstant reports whether a string has the form of a date, or of a time in UTC to the microsecond. The checker reads
-// the argument of date(..), but takes all strings of one such form alike.
-func isInstant(text string) bool {
-	const longest = "0000-00-00T00:00:00.000000"
-	text = strings.TrimSuffix(text, "Z")
-	return len(text) >= len("0000-00-00") && len(text) <= len(longest) && text[4] == '-' && strings.HasPrefix(longest, withDigits(text, '0'))
-}
-
-func withDigits(text string, digit rune) string {
-	return strings.Map(func(r rune) rune {
-		if '0' <= r && r <= '9' {
-			return digit
-		}
-		return r
-	}, text)
-}
-
 func (t *Text) spelling(i int) string { return t.Source[t.literals[i].Start:t.literals[i].End] }
-
-func (t *Text) typeOf(i int) abi.Type {
-	switch t.literals[i].Value.(type) {
-	case int64:
-		return abi.Of(abi.Int64)
-	case float64:
-		return abi.Of(abi.Double)
-	case string:
-		return abi.Of(abi.String)
-	case []int64:
-		return abi.ListOf(abi.Of(abi.Int64))
-	case []float64:
-		return abi.ListOf(abi.Of(abi.Double))
-	default:
-		return abi.ListOf(abi.Of(abi.String))
-	}
-}
-
-// Value returns that of a literal.
-func (t *Text) Value(i int) runtime.Value {
-	switch v := t.literals[i].Value.(type) {
-	case int64:
-		return runtime.IntValue(v)
-	case float64:
-		return runtime.FloatValue(v)
-	case string:
-		return runtime.StringValue(v)
-	case []int64:
-		return listValue(v, runtime.IntValue)
-	case []float64:
-		return listValue(v, runtime.FloatValue)
-	default:
-		return listValue(v.([]string), runtime.StringValue)
-	}
-}
-
-func listValue[T any](items []T, value func(T) runtime.Value) runtime.Value {
-	values := make([]runtime.Value, len(items))
-	for i, item := range items {
-		values[i] = value(item)
-	}
-	return runtime.ListValue(values...)
-}
 
 // Shape is a text in which some literals are lifted, which means that parameters stand for them.
 type Shape struct {
@@ -118,24 +57,24 @@ type Shape struct {
 	Types  map[string]abi.Type
 	// spellings has, for each literal, what Source has in its place.
 	spellings []string
-	lifted    []bool
-	byParam   map[string]int
+	// kinds has, for each literal that is lifted, the kind of its parameter.
+	kinds   map[int]abi.Kind
+	byParam map[string]int
 }
 
 const paramPrefix = "literal_"
 
-// lift makes the shape in which the literals with these numbers are lifted.
-func (t *Text) lift(numbers []int) *Shape {
-	s := &Shape{Types: map[string]abi.Type{}, lifted: make([]bool, len(t.literals)), byParam: map[string]int{}}
-	s.spellings = t.spellings()
-	for _, i := range numbers {
+// lift makes the shape in which some literals, by their numbers, are parameters of these types.
+func (t *Text) lift(types map[int]abi.Type) *Shape {
+	s := &Shape{Types: map[string]abi.Type{}, spellings: t.spellings(), kinds: map[int]abi.Kind{}, byParam: map[string]int{}}
+	for i, typ := range types {
 		name := paramPrefix + strconv.Itoa(i)
-		s.Types[name], s.byParam[name], s.lifted[i], s.spellings[i] = t.typeOf(i), i, true, "$"+name
+		s.Types[name], s.byParam[name], s.kinds[i], s.spellings[i] = typ, i, typ.Kind, "$"+name
 		if t.isJSON {
 			s.spellings[i] = fmt.Sprintf(`{"type":"Param","name":%q}`, name)
 		}
 	}
-	s.Source = t.with(s.spellings)
+	s.Source = t.with(func(i int) string { return s.spellings[i] }).Source
 	return s
 }
 
@@ -150,32 +89,45 @@ func (t *Text) spellings() []string {
 	return all
 }
 
-// with returns the text with other spellings in place of its literals.
-func (t *Text) with(spellings []string) string {
+// with returns the text with other spellings in place of its literals, whose numbers and types stay.
+func (t *Text) with(spelling func(i int) string) *Text {
 	var out strings.Builder
-	at := 0
+	at, literals := 0, slices.Clone(t.literals)
 	for i, literal := range t.literals {
 		out.WriteString(t.Source[at:literal.Start])
-		out.WriteString(spellings[i])
-		at = literal.End
+		literals[i].Start = out.Len()
+		out.WriteString(spelling(i))
+		literals[i].End, at = out.Len(), literal.End
 	}
-	return out.String() + t.Source[at:]
+	return &Text{out.String() + t.Source[at:], t.isJSON, literals}
 }
 
 // Fits reports whether a text of the same outline has this shape.
 func (s *Shape) Fits(t *Text) bool {
 	for i, spelling := range s.spellings {
-		if !s.lifted[i] && spelling != t.spelling(i) {
+		switch kind, isLifted := s.kinds[i]; {
+		case !isLifted && spelling != t.spelling(i):
 			return false
+		case kind == abi.Decimal:
+			if _, err := t.value(i, kind); err != nil {
+				return false
+			}
 		}
 	}
 	return true
 }
 
-// Literal returns the number of the literal that a parameter stands for, if it stands for one.
-func (s *Shape) Literal(param string) (number int, ok bool) {
-	number, ok = s.byParam[param]
-	return number, ok
+// IsLiteral reports whether a parameter stands for a literal.
+func (s *Shape) IsLiteral(param string) bool {
+	_, ok := s.byParam[param]
+	return ok
+}
+
+// Argument returns the value that a text which fits gives to such a parameter.
+func (s *Shape) Argument(t *Text, param string) runtime.Value {
+	i := s.byParam[param]
+	value, _ := t.value(i, s.kinds[i]) // Fits has tried it
+	return value
 }
 
 // Place turns a position in the shape's source into the one in a text that fits it.
@@ -195,7 +147,7 @@ func (s *Shape) Place(t *Text, line, column int) (int, int) {
 		if offset <= literal.Start {
 			break
 		}
-		if s.lifted[i] {
+		if _, isLifted := s.kinds[i]; isLifted {
 			offset = max(literal.Start, offset+literal.End-literal.Start-len(s.spellings[i]))
 		}
 	}
