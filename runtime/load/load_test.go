@@ -180,6 +180,20 @@ func TestCells(t *testing.T) {
 	}
 }
 
+func TestMissingColumnsHaveTheirDefaults(t *testing.T) {
+	check := reader(t, `CREATE NODE TABLE N(id SERIAL PRIMARY KEY, name STRING, fee DECIMAL(4, 2) NOT NULL DEFAULT 0.1);
+		CREATE REL TABLE E(FROM N TO N, since DATE DEFAULT '2020-01-31'); COPY N FROM 'n'; COPY E FROM 'e';`,
+		"MATCH (n:N) OPTIONAL MATCH (n)-[e:E]->() RETURN n.id, n.name, n.fee, e.since")
+	for _, f := range []folder{
+		{"n": "name\na\nb\n", "e": "src,dst\n1,0\n"},
+		{"n": `{"name": "a"}` + "\n" + `{"name": "b"}`, "e": "1 0\n"},
+		{"n/0": "name,fee\na,0.10\n", "n/1": "name\nb\n", "e": "src,dst\n1,0\n"},
+	} {
+		check(f, "0 | 'a' | 0.10 | null", "1 | 'b' | 0.10 | 2020-01-31")
+	}
+	check(folder{"n": "id,name,fee\n7,a,2\n", "e": "src,dst,since\n7,7,\n"}, "7 | 'a' | 2.00 | null")
+}
+
 const people = `CREATE NODE TABLE Person(id INT64 PRIMARY KEY); CREATE NODE TABLE City(id STRING PRIMARY KEY);
 	CREATE REL TABLE E(FROM Person TO Person, w INT64);`
 

@@ -217,8 +217,10 @@ func (l *loader) finish(jobs []*job) error {
 		}
 	}
 	for _, s := range firsts {
-		if field := slices.Index(s.columns, absent); field >= 0 && unread[s.Table] == 0 {
-			return s.errLacks(field)
+		for field := range s.fields {
+			if s.lacks(field) && unread[s.Table] == 0 {
+				return s.errLacks(field)
+			}
 		}
 	}
 	return nil

@@ -111,7 +111,7 @@ func (s *statement) start(f *file) (err error) {
 		return f.headerf(0, "no column holds `%s` of `%s`, and %w", s.fields[0].Name, s.Table, f.header.errFirstRow("a node"))
 	}
 	for i, field := range s.fields {
-		if s.columns[i] == absent && !field.Serial && field.Default == "" && (!field.Type.Nullable || len(f.parts) == 1 && s.loader.statements[s.Table] == 1) {
+		if s.lacks(i) && (!field.Type.Nullable || len(f.parts) == 1 && s.loader.statements[s.Table] == 1) {
 			return s.errLacks(i)
 		}
 	}
@@ -121,6 +121,11 @@ func (s *statement) start(f *file) (err error) {
 		}
 	}
 	return nil
+}
+
+// lacks reports whether a property has neither a column nor a value of its own for the rows that have none.
+func (s *statement) lacks(field int) bool {
+	return s.columns[field] == absent && !s.fields[field].Serial && s.fields[field].Default == ""
 }
 
 func (s *statement) errLacks(field int) error {
