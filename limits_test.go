@@ -63,7 +63,7 @@ func TestLimitsAreNamedAndDocumented(t *testing.T) {
 		{"edge steps of a traversal | 256", "256 edge steps", "CHAIN " + series(257, "e()", ",")},
 		{"lists them | 400", "400 tasks", "CHAIN " + series(60, "n({age: #}), e()", ",")},
 		{"instructions of a kernel | 500,000", "500000 instructions", "MATCH (a) RETURN " + series(1900, "a.v", "+")},
-		{"or table's column | 30 KiB", "30 KiB", "MATCH (a) RETURN " + series(2000, "a.age = $p# AS c#", ",")},
+		{"a column that it names | 30 KiB", "30 KiB", "MATCH (a) RETURN " + series(2000, "a.age = $p# AS c#", ",")},
 		{"a literal | 16,384", "16384 words", "MATCH (a) RETURN a.name =~ '" + strings.Repeat("a{1000}", 17) + "'"},
 	} {
 		name := "query.gfql"

@@ -44,7 +44,7 @@ func (p *exprParser) atom() ast.Expr {
 func (p *exprParser) named() ast.Expr {
 	start, second := p.here(), ahead(p.lex, 1)
 	// A keyword is a variable wherever what follows it could not follow the keyword.
-	asKeyword := !second.EOF() && !is(second, ".", ",", ")", "]", "}", "=", "<>", "<", "<=", ">", ">=", "AS", "IS", "IN")
+	asKeyword := !second.EOF() && !is(second, ".", ",", ")", "]", "}", "=", "<>", "!=", "<", "<=", ">", ">=", "AS", "IS", "IN")
 	switch {
 	case asKeyword && p.take("CASE"):
 		return p.cases(start)
@@ -88,12 +88,33 @@ func (p *exprParser) call() ast.Expr {
 	p.expect("(")
 	if call.Star = p.take("*"); call.Star {
 		p.expect(")")
+	} else if strings.EqualFold(call.Name, "trim") {
+		p.trimArguments(call)
 	} else {
 		call.Distinct = p.take("DISTINCT")
 		p.separated(")", func() { call.Args = append(call.Args, p.expr()) })
 	}
 	call.At = p.since(start)
 	return call
+}
+
+// trimArguments also takes the form trim(LEADING 'x' FROM s), which it gives as the arguments 'LEADING', 'x' and s.
+func (p *exprParser) trimArguments(call *ast.Call) {
+	side, spelled := &ast.Literal{At: call.NameAt, Value: "BOTH"}, false
+	if p.at("LEADING", "TRAILING", "BOTH") && !is(ahead(p.lex, 1), ")", ",", ".", "+", "[") {
+		side.Value, spelled = strings.ToUpper(p.lex.Next().Value), true
+	}
+	if !p.at(")") && (!p.at("FROM") || is(ahead(p.lex, 1), ")", ",", ".", "+", "[")) {
+		call.Args = append(call.Args, p.expr())
+	}
+	if spelled || p.at("FROM") {
+		p.expect("FROM")
+		call.Args = append(append([]ast.Expr{side}, call.Args...), p.expr())
+	}
+	for p.take(",") {
+		call.Args = append(call.Args, p.expr())
+	}
+	p.expect(")")
 }
 
 func (p *exprParser) cases(start lexer.RawCursor) ast.Expr {
@@ -103,7 +124,10 @@ func (p *exprParser) cases(start lexer.RawCursor) ast.Expr {
 	}
 	for more := true; more; more = p.at("WHEN") {
 		p.expect("WHEN")
-		when := p.expr()
+		when := []ast.Expr{p.when(e.Subject != nil)}
+		for e.Subject != nil && p.take(",") {
+			when = append(when, p.when(true))
+		}
 		p.expect("THEN")
 		e.Arms = append(e.Arms, ast.Arm{When: when, Then: p.expr()})
 	}
@@ -113,6 +137,18 @@ func (p *exprParser) cases(start lexer.RawCursor) ast.Expr {
 	p.expect("END")
 	e.At = p.since(start)
 	return e
+}
+
+// when parses a condition or a value after WHEN. If there is a subject, it may be the rest of a test on that.
+func (p *exprParser) when(hasSubject bool) ast.Expr {
+	start, found := p.here(), p.level()
+	if !hasSubject || found != levelComparison && found != levelPredicate || is(ahead(p.lex, 1), "THEN", ",", ".") {
+		return p.expr()
+	}
+	probe := *p.lex
+	probe.Next()
+	test := p.operators(start, &ast.Subject{At: since(&probe, start)}, levelComparison)
+	return &ast.SubjectTest{At: p.since(start), Test: test}
 }
 
 // bracketed parses the rest of a list or a comprehension. The head "x IN list" of a comprehension is an expression

@@ -31,8 +31,12 @@ func errUnexpected(lex *lexer.PeekingLexer, expected string) error {
 	if next.Type == tokenBad {
 		return errReported
 	}
-	if feature := foreignSyntax(lex, expected); feature != "" {
-		return diag.Unsupported(spanOf(next), feature)
+	// A pattern starts with a look ahead, of whose failure participle tells nothing.
+	if expected == "" && is(behind(lex, 1), "MATCH", "=", "ANY", "ALL", "SHORTEST", "GROUPS") {
+		expected = aNode
+	}
+	if refusal := foreignSyntax(lex, expected); refusal != nil {
+		return refusal
 	}
 	found := quote(next.Value)
 	if next.EOF() {
@@ -43,8 +47,6 @@ func errUnexpected(lex *lexer.PeekingLexer, expected string) error {
 		d.Message = "did not expect " + found
 	}
 	switch {
-	case is(next, "!="):
-		return d.WithHelp("write `<>`")
 	case is(next, "NOT") && is(ahead(lex, 1), "IN"):
 		return d.WithHelp("write `NOT x IN list`")
 	case is(next, "GROUP") && is(ahead(lex, 1), "BY"):

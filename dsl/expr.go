@@ -43,11 +43,11 @@ const (
 
 var levels = map[string]level{
 	"OR": levelOr, "XOR": levelXor, "AND": levelAnd,
-	"=": levelComparison, "<>": levelComparison, "<": levelComparison, "<=": levelComparison,
+	"=": levelComparison, "<>": levelComparison, "!=": levelComparison, "<": levelComparison, "<=": levelComparison,
 	">": levelComparison, ">=": levelComparison,
 	"IS": levelPredicate, "IN": levelPredicate, "STARTS": levelPredicate, "ENDS": levelPredicate,
-	"CONTAINS": levelPredicate, "=~": levelPredicate,
-	"+": levelSum, "-": levelSum, "*": levelProduct, "/": levelProduct, "%": levelProduct, "^": levelPower,
+	"CONTAINS": levelPredicate, "=~": levelPredicate, "::": levelPredicate,
+	"+": levelSum, "-": levelSum, "||": levelSum, "*": levelProduct, "/": levelProduct, "%": levelProduct, "^": levelPower,
 }
 
 func (p *exprParser) expr() ast.Expr { return p.exprUntil(false) }
@@ -62,27 +62,49 @@ func (p *exprParser) exprUntil(barEnds bool) ast.Expr {
 
 // operation parses an operand and the operators after it that bind at least as tightly as lowest.
 func (p *exprParser) operation(lowest level) ast.Expr {
+	defer p.descend()()
+	start := p.here()
+	return p.operators(start, p.prefixed(lowest), lowest)
+}
+
+// descend counts a level of nesting, and returns what leaves it.
+func (p *exprParser) descend() (ascend func()) {
 	if p.depth++; p.depth > maxNesting {
 		p.fail(errNesting(spanOf(p.lex.Peek())))
 	}
-	start := p.here()
-	x := p.prefixed(lowest)
+	return func() { p.depth-- }
+}
+
+// operators is operation once its first operand is parsed.
+func (p *exprParser) operators(start lexer.RawCursor, x ast.Expr, lowest level) ast.Expr {
 	for found := p.level(); found >= lowest; found = p.level() {
 		switch {
 		case found == levelComparison:
 			x = p.comparison(start, x)
-		case p.take("IS"):
-			not := p.take("NOT")
-			p.expect("NULL")
-			x = &ast.IsNull{At: p.since(start), X: x, Not: not}
+		case p.at("IS", "::"):
+			x = p.isTest(start, x)
 		default:
 			op := p.operator()
 			y := p.operation(found + 1)
 			x = &ast.Binary{At: p.since(start), Op: op, X: x, Y: y}
 		}
 	}
-	p.depth--
 	return x
+}
+
+// isTest parses a test for null, for a type or for labels.
+func (p *exprParser) isTest(start lexer.RawCursor, x ast.Expr) ast.Expr {
+	not := p.take("IS") && p.take("NOT")
+	switch {
+	case p.take("::"), p.take("TYPED"):
+		t := p.valueType()
+		return &ast.IsTyped{At: p.since(start), X: x, Not: not, Type: t}
+	case not, p.peek().EOF(), p.at("NULL", "TRUE", "FALSE"), p.at(normalForms...):
+		p.expect("NULL")
+		return &ast.IsNull{At: p.since(start), X: x, Not: not}
+	}
+	labels := p.labels()
+	return &ast.HasLabels{At: p.since(start), X: x, Labels: labels}
 }
 
 func (p *exprParser) level() level {
@@ -98,6 +120,8 @@ func (p *exprParser) operator() ast.Operator {
 	if text == "STARTS" || text == "ENDS" {
 		p.expect("WITH")
 		text += " WITH"
+	} else if text == "!=" {
+		text = "<>"
 	}
 	return ast.Operator{At: p.since(start), Text: text}
 }
@@ -136,7 +160,7 @@ func (p *exprParser) suffixed() ast.Expr {
 			x = &ast.Property{At: p.since(start), X: x, Key: key}
 		case p.take("["):
 			x = p.subscript(start, x)
-		case p.at(":"):
+		case p.take(":"):
 			labels := p.labels()
 			x = &ast.HasLabels{At: p.since(start), X: x, Labels: labels}
 		default:
@@ -159,20 +183,6 @@ func (p *exprParser) subscript(start lexer.RawCursor, x ast.Expr) ast.Expr {
 	}
 	p.expect("]")
 	return &ast.Slice{At: p.since(start), X: x, From: from, To: to}
-}
-
-func (p *exprParser) labels() []*ast.Choice {
-	var labels []*ast.Choice
-	for p.take(":") {
-		start := p.here()
-		names := []*ast.Name{p.name()}
-		for !p.barEnds && p.take("|") {
-			p.take(":")
-			names = append(names, p.name())
-		}
-		labels = append(labels, &ast.Choice{At: p.since(start), Names: names})
-	}
-	return labels
 }
 
 func (p *exprParser) name() *ast.Name {

@@ -18,6 +18,8 @@ type productions struct {
 	Function *ast.Function  `parser:"| @@"`
 	Header   *ast.Header    `parser:"| @@"`
 	Param    *ast.ParamDecl `parser:"| @@"`
+	Call     *ast.Procedure `parser:"| @@"`
+	Order    *ast.Order     `parser:"| @@"`
 	Clause   *anyClause     `parser:"| @@"`
 }
 
@@ -40,9 +42,10 @@ func production[T any](lex *lexer.PeekingLexer, what string) (*T, error) {
 			// Nothing is parsed twice: a choice is final once it has taken a token.
 			participle.UseLookahead(0),
 			participle.Union[ast.Clause](
-				&ast.Match{}, &ast.With{}, &ast.Return{}, &ast.Unwind{}, &ast.Union{}, &ast.Create{}, &ast.Use{}, &ast.Procedure{},
+				&ast.Match{}, &ast.With{}, &ast.Return{}, &ast.Unwind{}, &ast.Union{}, &ast.Create{}, &ast.Use{},
 			),
 			participle.ParseTypeWith(parseExpr),
+			participle.ParseTypeWith(parseLabels),
 		)
 	})
 	parser, err := participle.ParserForProduction[T](grammar)

@@ -81,6 +81,9 @@ func (s *scanner) scan() lexer.TokenType {
 	case s.has("$`"):
 		s.at++
 		return s.quoted(tokenParam)
+	case s.has("$("): // a dynamic label, which the parser refuses by name
+		s.at++
+		return tokenMark
 	case r == '$':
 		s.at++
 		if s.skip(continuesName) {

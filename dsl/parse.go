@@ -26,7 +26,16 @@ const (
 // Parse parses a source file. The tree is never nil. It lacks the statements that have a mistake, or that gfqlc
 // does not support, and those are all reported. A file named *.json is one chain. Chains are only located here.
 func Parse(file *source.File) (*ast.File, diag.List) {
-	p := &fileParser{file: &ast.File{Source: file}}
+	return (&fileParser{file: &ast.File{Source: file}}).parse()
+}
+
+// ParseScript is Parse for a script of data. It passes over the statements about indexes and constraints.
+func ParseScript(file *source.File) (*ast.File, diag.List) {
+	return (&fileParser{file: &ast.File{Source: file}, script: true}).parse()
+}
+
+func (p *fileParser) parse() (*ast.File, diag.List) {
+	file := p.file.Source
 	if len(file.Text) > MaxSourceBytes {
 		p.report(errSourceSize())
 		return p.file, p.diags
@@ -46,8 +55,9 @@ func Parse(file *source.File) (*ast.File, diag.List) {
 }
 
 type fileParser struct {
-	file  *ast.File
-	diags diag.List
+	file   *ast.File
+	diags  diag.List
+	script bool
 }
 
 // errReported is the failure to parse a token that the scanner has reported.
@@ -105,6 +115,7 @@ func (p *fileParser) cut(s *scanner) (comments, tokens []lexer.Token) {
 // statement adds a statement to the file, unless there are more diagnostics by then than reported.
 func (p *fileParser) statement(comments []lexer.Token, lex *lexer.PeekingLexer, reported int) {
 	switch {
+	case p.script && isAboutIndexes(lex):
 	case is(lex.Peek(), "CREATE") && is(ahead(lex, 1), "NODE", "REL"):
 		if table := whole[ast.Table](p, lex, "`;`"); table != nil {
 			p.file.Tables = append(p.file.Tables, table)
@@ -122,6 +133,7 @@ func (p *fileParser) statement(comments []lexer.Token, lex *lexer.PeekingLexer, 
 	default:
 		query := &ast.Query{}
 		p.directives(query, comments, lex.Peek().Pos.Offset)
+		skipVersion(lex)
 		query.Clauses = p.clauses(lex)
 		query.Tokens = lex.Range(0, lex.RawCursor())
 		if len(p.diags) == reported {
@@ -166,17 +178,50 @@ func parseClause(lex *lexer.PeekingLexer) (ast.Clause, error) {
 	if err := foreignClause(lex); err != nil {
 		return nil, err
 	}
-	switch {
+	switch called := afterCall(lex); {
 	case is(lex.Peek(), "CHAIN"):
 		return chainText(lex)
 	case is(lex.Peek(), "GRAPH"):
 		return graph(lex, true)
+	case is(lex.Peek(), "ORDER", "SKIP", "OFFSET", "LIMIT"):
+		return production[ast.Order](lex, aClause)
+	case called != nil && is(called, "{", "("):
+		return callSubquery(lex)
+	case called != nil:
+		return production[ast.Procedure](lex, aClause)
 	}
 	parsed, err := production[anyClause](lex, aClause)
 	if err != nil {
 		return nil, err
 	}
 	return parsed.Clause, nil
+}
+
+// afterCall returns the token after the CALL or OPTIONAL CALL that comes next, or nil if neither does.
+func afterCall(lex *lexer.PeekingLexer) *lexer.Token {
+	switch {
+	case is(lex.Peek(), "CALL"):
+		return ahead(lex, 1)
+	case is(lex.Peek(), "OPTIONAL") && is(ahead(lex, 1), "CALL"):
+		return ahead(lex, 2)
+	}
+	return nil
+}
+
+// skipVersion passes the prefix CYPHER, with its version and its options. They choose among Neo4j's planners and
+// runtimes, and change no answer.
+func skipVersion(lex *lexer.PeekingLexer) {
+	if !is(lex.Peek(), "CYPHER") || ahead(lex, 1).EOF() {
+		return
+	}
+	if lex.Next(); lex.Peek().Type == tokenNumber && !ahead(lex, 1).EOF() {
+		lex.Next()
+	}
+	for isName(lex.Peek()) && is(ahead(lex, 1), "=") && !ahead(lex, 3).EOF() {
+		for range 3 {
+			lex.Next()
+		}
+	}
 }
 
 // skipToClause moves from a mistake in the clause at start to the next clause outside of braces.

@@ -12,18 +12,42 @@ func (p *exprParser) subquery() ast.Expr {
 	start := p.here()
 	e := &ast.Subquery{Word: strings.ToLower(p.lex.Next().Value)}
 	p.expect("{")
-	if p.at("(", "shortestPath", "allShortestPaths") || is(ahead(p.lex, 1), "=") {
+	if p.at("(", "shortestPath", "allShortestPaths", "ANY", "ALL", "SHORTEST") || is(ahead(p.lex, 1), "=") {
 		e.Clauses = []ast.Clause{p.bareMatch(false)}
 	} else {
-		for more := true; more; more = !p.at("}") && !p.peek().EOF() {
-			clause, err := parseClause(p.lex)
-			p.fail(err)
-			e.Clauses = append(e.Clauses, clause)
-		}
+		e.Clauses = p.clauses()
 	}
 	p.expect("}")
 	e.At = p.since(start)
 	return e
+}
+
+// clauses parses one or more, up to a closing brace.
+func (p *exprParser) clauses() (clauses []ast.Clause) {
+	for more := p.err == nil; more; more = !p.at("}") && !p.peek().EOF() {
+		clause, err := parseClause(p.lex)
+		p.fail(err)
+		clauses = append(clauses, clause)
+	}
+	return clauses
+}
+
+func callSubquery(lex *lexer.PeekingLexer) (ast.Clause, error) {
+	p := &exprParser{lex: lex}
+	start, call := p.here(), &ast.CallSubquery{Optional: p.take("OPTIONAL")}
+	p.expect("CALL")
+	if call.Scoped = p.take("("); call.Scoped {
+		if call.Star = p.take("*"); call.Star {
+			p.expect(")")
+		} else {
+			p.separated(")", func() { call.Imports = append(call.Imports, p.name()) })
+		}
+	}
+	p.expect("{")
+	call.Clauses = p.clauses()
+	p.expect("}")
+	call.At = p.since(start)
+	return call, p.err
 }
 
 // bareMatch parses patterns and a WHERE, with no MATCH before them. In a comprehension there is one pattern.
@@ -66,7 +90,7 @@ func startsPattern(probe lexer.PeekingLexer) bool {
 	if isName(probe.Peek()) {
 		probe.Next()
 	}
-	if !is(probe.Peek(), ":", "{", ")") {
+	if !is(probe.Peek(), ":", "{", ")", "WHERE") {
 		return false
 	}
 	skipNested(&probe)
@@ -77,7 +101,7 @@ func startsPattern(probe lexer.PeekingLexer) bool {
 	if take("[") {
 		skipNested(&probe)
 	}
-	return take("-") && (take(">") || take("("))
+	return take("-") && (take(">") || take("(") || take("{"))
 }
 
 // skipNested moves past the bracket that closes the one that is open.

@@ -3,7 +3,6 @@ package runtime
 import (
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -116,10 +115,11 @@ func (c Cell) Table() int {
 func (c Cell) Node() Node {
 	addr := c.as(abi.Node)
 	table := &c.out.Schema.Nodes[c.Table()]
+	properties := c.properties(table.Columns)
 	return Node{
 		ID:         int64(c.item(addr, abi.ElementNumber).word),
-		Labels:     slices.Clone(table.Labels),
-		Properties: c.properties(table.Columns),
+		Labels:     labelsOf(table, properties),
+		Properties: properties,
 		graph:      c.out.Identity,
 	}
 }
@@ -128,10 +128,11 @@ func (c Cell) Node() Node {
 func (c Cell) Relationship() Relationship {
 	addr := c.as(abi.Rel)
 	table := &c.out.Schema.Rels[c.Table()]
+	properties := c.properties(table.Columns)
 	return Relationship{
 		ID:         int64(c.item(addr, abi.ElementNumber).word),
-		Type:       table.Name,
-		Properties: c.properties(table.Columns),
+		Type:       typeOf(table, properties),
+		Properties: properties,
 		graph:      c.out.Identity,
 	}
 }

@@ -3,6 +3,8 @@ package runtime
 import (
 	"maps"
 	"slices"
+
+	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
 // Node is a node whose table is known only at run time.
@@ -39,6 +41,38 @@ type Step struct {
 	// Forward is set if the relationship points at Node.
 	Forward bool
 	Node    Node
+}
+
+// labelsOf returns those of a node's table, and then those in its columns.
+func labelsOf(table *abi.NodeTable, properties map[string]Value) []string {
+	labels := slices.Clone(table.Labels)
+	add := func(label string) {
+		if label != "" && !slices.Contains(labels, label) {
+			labels = append(labels, label)
+		}
+	}
+	for _, column := range table.LabelColumns {
+		cell := properties[column]
+		items := []Value{cell}
+		if cell.Kind() == KindList {
+			items = cell.List()
+		}
+		for _, item := range items {
+			if item.Kind() == KindString {
+				add(item.Text())
+			} else if item.Kind() == KindBool && item.Bool() {
+				add(abi.FlagLabel(column))
+			}
+		}
+	}
+	return labels
+}
+
+func typeOf(table *abi.RelTable, properties map[string]Value) string {
+	if cell := properties[table.TypeColumn]; table.TypeColumn != "" && cell.Kind() == KindString && cell.Text() != "" {
+		return cell.Text()
+	}
+	return table.Name
 }
 
 // Equal is as [Value.Equal].

@@ -70,7 +70,7 @@ func (c *checker) weigh(a *typed.Algorithm, at source.Span, property string) *ty
 
 // breadthFirstMatch spells the search as a shortest path from the start, a variable, to every node. Where only some
 // labels were asked for, a table of relationships may still lead to others.
-func (c *checker) breadthFirstMatch(a *typed.Algorithm, labels []string) []typed.Clause {
+func (c *checker) breadthFirstMatch(a *typed.Algorithm, labels, types []string) []typed.Clause {
 	at, start := a.Span, a.Args[typed.Start].Var
 	rel := &typed.RelPattern{
 		Span: at, Left: start, Right: a.Node(), Tables: a.RelTables,
@@ -82,7 +82,8 @@ func (c *checker) breadthFirstMatch(a *typed.Algorithm, labels []string) []typed
 	starts, rels, ends := c.fit(rel, intersect(start.Type.Tables, a.NodeTables), a.NodeTables)
 	rel.Tables, a.EachRel.Type.Tables, a.Node().Type.Tables = rels, rels, ends
 	rel.Var = c.newVar(at, "", abi.ListOf(a.EachRel.Type))
-	if slices.ContainsFunc(hopsOf(c.schema, rel), func(h hop) bool { return has(a.NodeTables, h.from) && !has(a.NodeTables, h.to) }) && labels != nil {
+	if slices.ContainsFunc(hopsOf(c.schema, rel), func(h hop) bool { return has(a.NodeTables, h.from) && !has(a.NodeTables, h.to) }) && labels != nil ||
+		c.storesLabels(a.EachNode.Type, labels) {
 		for _, end := range c.ends(at, a.EachRel) {
 			rel.Range.Where = append(rel.Range.Where, c.hasAnyLabel(end, labels))
 		}
@@ -90,6 +91,12 @@ func (c *checker) breadthFirstMatch(a *typed.Algorithm, labels []string) []typed
 	match := &typed.Match{At: a.At, Rels: []*typed.RelPattern{rel}, Nodes: []*typed.NodePattern{
 		{Span: at, Var: start, Bound: true, Tables: starts}, {Span: at, Var: a.Node(), Tables: ends},
 	}}
+	if c.storesLabels(a.EachNode.Type, labels) {
+		match.Where = append(match.Where, c.hasAnyLabel(typed.Use(at, start), labels))
+	}
+	if c.storesLabels(a.EachRel.Type, types) {
+		rel.Range.Where = append(rel.Range.Where, c.hasAnyLabel(typed.Use(at, a.EachRel), types))
+	}
 	c.confine(match, c.graph)
 	depth := typed.Binding{Var: a.Vars[1], Expr: c.call(at, "size", typed.Use(at, rel.Var))}
 	return []typed.Clause{match, &typed.Let{At: a.At, Binding: depth}}

@@ -28,6 +28,10 @@ func (c *checker) callExpr(call *ast.Call) *typed.Expr {
 		return c.aggregate(call, typed.AggregateFunc(fn.Name))
 	case call.Distinct:
 		return c.fail(errDistinctArgument(at, fn.Name))
+	case fn.Name == "size" && len(call.Args) == 1:
+		if pattern, ok := ast.Unparen(call.Args[0]).(*ast.Pattern); ok && pattern.Shortest == "" {
+			return c.askPattern(typed.OpCountRows, pattern)
+		}
 	case fn.Name == "exists" && len(call.Args) == 1:
 		switch arg := ast.Unparen(call.Args[0]).(type) {
 		case *ast.Pattern:

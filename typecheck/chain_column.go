@@ -81,6 +81,8 @@ func (t *ChainChecker) Cell(s Elements, x *typed.Var, column chain.Name) *typed.
 		return t.nodeKey(t.ends(at, x)[0])
 	case s.Kind == abi.Rel && name == targetColumn:
 		return t.nodeKey(t.ends(at, x)[1])
+	case isLabel && t.isStoredLabel(s.Kind, label):
+		return labelTest(at, typed.Use(at, x), label)
 	case isLabel && !slices.Contains(t.allLabels(s.Kind), label) && !t.isDerived(s, typeColumn): // a data frame's way
 		return t.compare(typed.OpEqual, at, t.Cell(s, x, chain.Name{Span: at, Text: typeColumn}), typed.Constant(at, label))
 	case isLabel && (t.lenient || slices.Contains(t.allLabels(s.Kind), label)):
@@ -93,6 +95,14 @@ func (t *ChainChecker) Cell(s Elements, x *typed.Var, column chain.Name) *typed.
 		shown, hidden := t.columnsOf(s)
 		return t.fail(errUnknownProperty(at, name, t.tableNames(s.Kind, typed.Widest(t.schema, s.Kind).Tables), append(shown, hidden...)))
 	}
+}
+
+// isStoredLabel reports whether the columns of some table can give an element a label.
+func (t *ChainChecker) isStoredLabel(kind abi.Kind, label string) bool {
+	return slices.ContainsFunc(typed.Widest(t.schema, kind).Tables, func(table int) bool {
+		some, all := t.schema.HasLabel(kind, table, label)
+		return some && !all
+	})
 }
 
 // Flag checks a column that chooses the elements of rows.

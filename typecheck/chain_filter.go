@@ -55,6 +55,7 @@ func (t *ChainChecker) tablesPassing(s Elements, test chain.Test) (tables []int,
 			_, found := t.declaredProperty(abi.Type{Kind: s.Kind, Tables: []int{table}}, name)
 			return found
 		}), false
+	case isLabel && t.isStoredLabel(s.Kind, label), name == typeColumn && s.Kind == abi.Rel && t.isStoredLabel(s.Kind, ""):
 	case isLabel && written && allOfType[bool](values) && slices.Contains(t.allLabels(s.Kind), label):
 		return where(func(table int) bool { return includes(values, slices.Contains(t.labelsOf(s.Kind, table), label)) }), true
 	case name == typeColumn && written && allOfType[string](values):

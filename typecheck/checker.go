@@ -46,6 +46,10 @@ type checker struct {
 	// outer is the scope around the current subquery, and outerVars the number of variables that were made before it.
 	outer     varScope
 	outerVars int
+	// importable is the scope that a WITH sees if it is the first clause of the current CALL { .. }, or nil.
+	importable varScope
+	// subject is that of the innermost CASE.
+	subject typed.Term
 	// grouping collects aggregates. It is nil wherever none may stand.
 	grouping *grouping
 }

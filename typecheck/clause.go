@@ -63,12 +63,16 @@ func (c *checker) sequence(clauses []ast.Clause, needReturn bool) (steps []typed
 		case *ast.Unwind:
 			steps = append(steps, c.unwind(clause)...)
 		case *ast.With:
-			steps = append(steps, c.with(clause)...)
-		case *ast.Procedure:
-			if !clause.Star && len(clause.Yields) == 0 {
-				c.report(errNoYield(c.span(clause.Name)))
+			if i == 0 && c.importable != nil {
+				c.scope = c.importable
 			}
-			steps = append(steps, c.procedure(clause).steps...)
+			steps = append(steps, c.with(clause)...)
+		case *ast.Order:
+			steps = append(steps, c.order(typed.At{Span: c.span(clause)}, clause.Keys, clause.Skip, clause.Limit, c.expr)...)
+		case *ast.CallSubquery:
+			steps = append(steps, c.callSubquery(clause))
+		case *ast.Procedure:
+			steps = append(steps, c.callProcedure(clause)...)
 		case *ast.Use:
 			if c.useGraph(clause); i > 0 || c.outer != nil {
 				c.report(errMisplacedUse(c.span(clause)))
@@ -94,11 +98,7 @@ func (c *checker) sequence(clauses []ast.Clause, needReturn bool) (steps []typed
 }
 
 func (c *checker) with(with *ast.With) []typed.Clause {
-	for _, item := range with.Projection.Items {
-		if _, isVariable := item.Expr.(*ast.Variable); !isVariable && item.Alias == nil {
-			c.report(errNoAlias(c.span(item)))
-		}
-	}
+	c.requireAliases(with.Projection, "`WITH`")
 	steps, columns := c.project(c.span(with), with.Projection, with.Where)
 	c.scope = varScope{}
 	maps.Copy(c.scope, c.outer)

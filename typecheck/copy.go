@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -51,6 +52,11 @@ func (b *schemaBuilder) copy(syntax *ast.Copy) {
 		}
 		if !slices.ContainsFunc(b.schema.Rels[rel].Pairs, func(p abi.Pair) bool { return fits(statement.From, p.From) && fits(statement.To, p.To) }) {
 			b.report(errCopyPair(b.span(syntax.Table), statement))
+		}
+	}
+	if len(b.diags) == reported {
+		if err := copyoption.MarkLabels(&b.schema, &statement); err != nil {
+			b.report(diag.New(diag.BadCopyOption, b.span(syntax.Table), "%v", err))
 		}
 	}
 	b.schema.Copies = append(b.schema.Copies, statement)

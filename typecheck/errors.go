@@ -187,10 +187,6 @@ func errDuplicateColumn(at source.Span, name string, first source.Span) *diag.Di
 	return diag.New(diag.BadColumn, at, "two columns are named `%s`", name).WithLabel(first, "the other one").WithHelp("rename one with `AS`")
 }
 
-func errNoAlias(at source.Span) *diag.Diagnostic {
-	return diag.New(diag.BadColumn, at, "an expression in `WITH` needs a name").WithHelp("add `AS` and a name")
-}
-
 func errNothingToReturn(at source.Span) *diag.Diagnostic {
 	return diag.New(diag.BadColumn, at, "there is no variable for `*` to return")
 }

@@ -55,6 +55,12 @@ func (c *checker) expr(syntax ast.Expr) *typed.Expr {
 			return typed.NotNull(at, x)
 		}
 		return typed.IsNull(at, x)
+	case *ast.IsTyped:
+		return c.isTyped(e)
+	case *ast.Subject:
+		return c.subject()
+	case *ast.SubjectTest:
+		return c.condition(e.Test)
 	case *ast.Call:
 		return c.callExpr(e)
 	case *ast.Case:
@@ -134,7 +140,11 @@ func (c *checker) caseExpr(e *ast.Case) *typed.Expr {
 	build := func(test func(ast.Expr) *typed.Expr) *typed.Expr {
 		var args []*typed.Expr
 		for _, arm := range e.Arms {
-			args = append(args, test(arm.When), c.expr(arm.Then))
+			var tests []*typed.Expr
+			for _, when := range arm.When {
+				tests = append(tests, test(when))
+			}
+			args = append(args, connectAll(typed.OpOr, tests[0].Span, tests), c.expr(arm.Then))
 		}
 		return c.cases(at, append(args, c.exprOr(e.Else, at, nil))...)
 	}
@@ -143,6 +153,10 @@ func (c *checker) caseExpr(e *ast.Case) *typed.Expr {
 	}
 	return c.once(c.expr(e.Subject), func(subject typed.Term) *typed.Expr {
 		return build(func(when ast.Expr) *typed.Expr {
+			if _, ok := when.(*ast.SubjectTest); ok {
+				c.subject = subject // it is the first operand, so no other CASE comes between
+				return c.expr(when)
+			}
 			return c.compare(typed.OpEqual, c.span(when), subject(), c.expr(when))
 		})
 	})

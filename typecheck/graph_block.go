@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -118,9 +119,15 @@ func (c *checker) members(at source.Span, steps []typed.Clause) map[abi.Kind][]*
 		switch step := step.(type) {
 		case *typed.Match:
 			vars = append(vars, patternParts(step, done)...)
-		case *typed.Optional:
+		case *typed.Apply:
+			i := slices.IndexFunc(step.Body, func(clause typed.Clause) bool { _, ok := clause.(*typed.Match); return ok })
+			if i < 0 || !step.Optional {
+				c.report(diag.Unsupported(step.Span, "a selector on a pattern of several parts in `GRAPH { .. }`").
+					WithHelp("name the path, and pass it on with `WITH p`"))
+				continue
+			}
 			// Without a match its bound nodes end nothing.
-			for _, v := range patternParts(step.Body[len(step.Body)-1].(*typed.Match), map[*typed.Var]bool{}) {
+			for _, v := range patternParts(step.Body[i].(*typed.Match), map[*typed.Var]bool{}) {
 				output := c.bind("", typed.Use(at, v))
 				output.Var.Type.Nullable = true
 				step.Outputs, vars = append(step.Outputs, output), append(vars, output.Var)

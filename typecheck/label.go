@@ -12,23 +12,64 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// tablesOf returns the tables that have one of the labels or types. It is not known if one of those is a mistake.
-func (c *checker) tablesOf(choice *ast.Choice, kind abi.Kind) (tables []int, known bool) {
-	known = true
-	for _, name := range choice.Names {
-		found := false
-		for _, table := range typed.Widest(c.schema, kind).Tables {
-			if slices.Contains(c.labelsOf(kind, table), name.String()) {
-				tables, found = append(tables, table), true
-			}
-		}
-		if !found && !c.lenient {
-			c.report(errUnknownLabel(c.span(name), name.String(), kind, c.allLabels(abi.Node), c.allLabels(abi.Rel)))
-			known = false
+// tablesOf returns the tables whose elements may pass a label expression, and whether all of those do. They are not
+// known if one of its labels is a mistake.
+func (c *checker) tablesOf(e ast.LabelExpr, kind abi.Kind) (tables []int, exact, known bool) {
+	exact, known = true, c.knowsLabels(e, kind)
+	for _, table := range typed.Widest(c.schema, kind).Tables {
+		if some, all := c.passes(e, kind, table); some {
+			tables, exact = append(tables, table), exact && all
 		}
 	}
-	slices.Sort(tables)
-	return slices.Compact(tables), known
+	return tables, exact, known
+}
+
+// passes tells whether some of a table's elements can pass a label expression, and whether all do.
+func (c *checker) passes(e ast.LabelExpr, kind abi.Kind, table int) (some, all bool) {
+	switch e := e.(type) {
+	case *ast.Choice:
+		for _, name := range e.Names {
+			may, must := c.schema.HasLabel(kind, table, name.String())
+			some, all = some || may, all || must
+		}
+	case *ast.AnyLabel:
+		return c.schema.HasAnyLabel(kind, table)
+	case *ast.NotLabels:
+		may, must := c.passes(e.X, kind, table)
+		return !must, !may
+	case *ast.LabelList:
+		some, all = e.All, e.All
+		for _, term := range e.Terms {
+			if may, must := c.passes(term, kind, table); e.All {
+				some, all = some && may, all && must
+			} else {
+				some, all = some || may, all || must
+			}
+		}
+	}
+	return some, all
+}
+
+// knowsLabels reports the labels in an expression that no table can have, unless checking is lenient.
+func (c *checker) knowsLabels(e ast.LabelExpr, kind abi.Kind) bool {
+	known := true
+	switch e := e.(type) {
+	case *ast.Choice:
+		for _, name := range e.Names {
+			has := func(table int) bool { some, _ := c.schema.HasLabel(kind, table, name.String()); return some }
+			if !c.lenient && !slices.ContainsFunc(typed.Widest(c.schema, kind).Tables, has) {
+				c.report(errUnknownLabel(c.span(name), name.String(), kind, c.allLabels(abi.Node), c.allLabels(abi.Rel)))
+				known = false
+			}
+		}
+	case *ast.NotLabels:
+		return c.knowsLabels(e.X, kind)
+	case *ast.LabelList:
+		for _, term := range e.Terms {
+			known = c.knowsLabels(term, kind) && known
+		}
+	}
+	return known
 }
 
 // labelsOf returns the labels of a node table, or the type of a relationship table.
@@ -60,39 +101,72 @@ func (c *checker) tableNames(kind abi.Kind, tables []int) []string {
 }
 
 func (c *checker) hasLabels(e *ast.HasLabels) *typed.Expr {
-	at, x := c.span(e), c.expr(e.X)
+	x := c.expr(e.X)
 	switch kind := x.Type.Kind; kind {
 	case abi.Node, abi.Rel:
-		for _, choice := range e.Labels {
-			c.tablesOf(choice, kind)
-		}
+		c.knowsLabels(e.Labels, kind)
 	case abi.Any, abi.Null, typed.Invalid:
 	default:
 		return c.fail(errWrongType(x, "a node or a relationship"))
 	}
+	return c.labelCondition(c.span(e), x, e.Labels)
+}
+
+func (c *checker) labelCondition(at source.Span, x *typed.Expr, e ast.LabelExpr) *typed.Expr {
 	var names []string
-	for _, choice := range e.Labels {
-		for _, name := range choice.Names {
-			names = append(names, name.String())
+	for _, term := range requiredLabels(e) {
+		if choice, ok := term.(*ast.Choice); ok && len(choice.Names) == 1 {
+			names = append(names, choice.Names[0].String())
 		}
 	}
-	if len(names) == len(e.Labels) {
+	if len(names) == len(requiredLabels(e)) {
 		return labelTest(at, x, names...)
 	}
-	if len(names) > maxDepth {
-		c.exceed(errTooDeep(at))
-		return invalidAt(at)
+	return c.once(x, func(x typed.Term) *typed.Expr { return c.labelLogic(at, x, e) })
+}
+
+// requiredLabels splits a label expression into the tests that must all hold.
+func requiredLabels(e ast.LabelExpr) []ast.LabelExpr {
+	if list, ok := e.(*ast.LabelList); ok && list.All {
+		return list.Terms
+	} else if e == nil {
+		return nil
 	}
-	return c.once(x, func(x typed.Term) (all *typed.Expr) {
-		for _, choice := range e.Labels {
-			var either *typed.Expr
-			for _, name := range choice.Names {
-				either = typed.Connect(typed.OpOr, at, either, labelTest(at, x(), name.String()))
-			}
-			all = typed.Connect(typed.OpAnd, at, all, either)
+	return []ast.LabelExpr{e}
+}
+
+func (c *checker) labelLogic(at source.Span, x typed.Term, e ast.LabelExpr) *typed.Expr {
+	op, terms := typed.OpOr, []*typed.Expr(nil)
+	switch e := e.(type) {
+	case *ast.AnyLabel:
+		return labelTest(at, x())
+	case *ast.NotLabels:
+		return typed.Logic(typed.OpNot, at, c.labelLogic(at, x, e.X))
+	case *ast.Choice:
+		for _, name := range e.Names {
+			terms = append(terms, labelTest(at, x(), name.String()))
 		}
-		return all
-	})
+	case *ast.LabelList:
+		for _, term := range e.Terms {
+			terms = append(terms, c.labelLogic(at, x, term))
+		}
+		if e.All {
+			op = typed.OpAnd
+		}
+	}
+	if len(terms) > maxDepth {
+		c.exceed(errTooDeep(at))
+	}
+	return connectAll(op, at, terms)
+}
+
+// connectAll joins one or more conditions by AND or OR, in a balanced tree.
+func connectAll(op typed.Op, at source.Span, terms []*typed.Expr) *typed.Expr {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	middle := (len(terms) + 1) / 2
+	return typed.Logic(op, at, connectAll(op, at, terms[:middle]), connectAll(op, at, terms[middle:]))
 }
 
 func (c *checker) hasAnyLabel(node *typed.Expr, labels []string) *typed.Expr {
@@ -105,8 +179,23 @@ func (c *checker) hasAnyLabel(node *typed.Expr, labels []string) *typed.Expr {
 	})
 }
 
+// storesLabels reports whether only columns tell if elements of a type have one of some labels, which may be nil.
+func (c *checker) storesLabels(t abi.Type, labels []string) bool {
+	return labels != nil && slices.ContainsFunc(t.Tables, func(table int) bool {
+		return !slices.ContainsFunc(labels, func(label string) bool { _, all := c.schema.HasLabel(t.Kind, table, label); return all })
+	})
+}
+
+// withStoredLabels adds the test for such labels to a condition on an element, which may be nil.
+func (c *checker) withStoredLabels(at source.Span, cond *typed.Expr, element *typed.Var, labels []string) *typed.Expr {
+	if !c.storesLabels(element.Type, labels) {
+		return cond
+	}
+	return typed.Connect(typed.OpAnd, at, cond, c.hasAnyLabel(typed.Use(at, element), labels))
+}
+
 // byTable gives the value for the table that a node is in, of one or more. Labels tell the tables apart if those
-// with the most are tried first, unless two have the same.
+// with the most are tried first, unless two have the same or columns hold some.
 func (c *checker) byTable(at source.Span, tables []int, node typed.Term, value func(table int) *typed.Expr) *typed.Expr {
 	labels := func(table int) []string { return c.schema.Nodes[table].Labels }
 	tables = slices.SortedStableFunc(slices.Values(tables), func(a, b int) int { return cmp.Compare(len(labels(b)), len(labels(a))) })
@@ -115,6 +204,7 @@ func (c *checker) byTable(at source.Span, tables []int, node typed.Term, value f
 	for _, table := range tables {
 		tablesWith[labelSet(table)]++
 	}
+	inColumns := slices.ContainsFunc(tables, func(table int) bool { return len(c.schema.Nodes[table].LabelColumns) > 0 })
 	last := len(tables) - 1
 	if last == 0 {
 		return value(tables[0])
@@ -122,7 +212,7 @@ func (c *checker) byTable(at source.Span, tables []int, node typed.Term, value f
 	var args []*typed.Expr
 	for _, table := range tables[:last] {
 		test := labelTest(at, node(), labels(table)...)
-		if tablesWith[labelSet(table)] > 1 {
+		if inColumns || tablesWith[labelSet(table)] > 1 {
 			test = typed.Logic(typed.OpEqual, at, c.internal(at, builtin.TableName, node()), typed.Constant(at, c.schema.Nodes[table].Name))
 		}
 		args = append(args, test, value(table))

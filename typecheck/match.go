@@ -1,12 +1,14 @@
 package typecheck
 
 import (
+	"cmp"
 	"maps"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/gfqlc/gfqlc/dsl/ast"
 	"github.com/gfqlc/gfqlc/dsl/diag"
+	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
@@ -18,8 +20,10 @@ type matcher struct {
 	result *typed.Match
 	// closed is set where the patterns may not name new variables.
 	closed bool
-	// casts precede the match. They give the nodes that were inside ANY.
-	casts []typed.Clause
+	// before precedes the match. It gives the nodes that were inside ANY, and checks the parameters that are bounds.
+	before []typed.Clause
+	// selected stands for the match if it has a selector.
+	selected []typed.Clause
 	// named lists the variables that the patterns add to the scope.
 	named []*typed.Var
 	nodes map[*typed.Var]*typed.NodePattern
@@ -39,44 +43,56 @@ func (c *checker) match(match *ast.Match) []typed.Clause {
 	if !match.Optional {
 		return m.clauses()
 	}
-	optional := &typed.Optional{At: m.result.At, Body: m.clauses()}
+	return []typed.Clause{c.optional(m.result.At, m.clauses(), before, m.named)}
+}
+
+// optional makes clauses optional. The scope becomes the one before them, with the named variables that they define.
+func (c *checker) optional(at typed.At, body []typed.Clause, before varScope, named []*typed.Var) *typed.Apply {
+	apply := &typed.Apply{At: at, Optional: true, Body: body}
 	c.scope = maps.Clone(before)
-	for _, v := range m.named {
-		output := c.bind(v.Name, typed.Use(m.result.Span, v))
+	for _, v := range named {
+		output := c.bind(v.Name, typed.Use(at.Span, v))
 		output.Var.Type.Nullable = true
-		optional.Outputs, c.scope[v.Name] = append(optional.Outputs, output), output.Var
+		apply.Outputs, c.scope[v.Name] = append(apply.Outputs, output), output.Var
 	}
-	return []typed.Clause{optional}
+	return apply
 }
 
 func (c *checker) lonePattern(pattern *ast.Pattern) *matcher {
 	return c.patterns(&ast.Match{At: pattern.At, Patterns: []*ast.Pattern{pattern}}, true)
 }
 
-func (m *matcher) clauses() []typed.Clause { return append(m.casts, m.result) }
+func (m *matcher) clauses() []typed.Clause {
+	if m.selected != nil {
+		return append(m.before, m.selected...)
+	}
+	return append(m.before, m.result)
+}
 
-func (c *checker) patterns(match *ast.Match, closed bool) *matcher {
-	m := &matcher{
-		checker: c, result: &typed.Match{At: typed.At{Span: c.span(match)}}, closed: closed,
+func (c *checker) newMatcher(at source.Span, closed bool) *matcher {
+	return &matcher{
+		checker: c, result: &typed.Match{At: typed.At{Span: at}}, closed: closed,
 		nodes: map[*typed.Var]*typed.NodePattern{}, usedRels: map[string]*ast.Name{}, spoiled: map[*typed.Var]bool{},
 	}
+}
+
+func (c *checker) patterns(match *ast.Match, closed bool) *matcher {
+	m := c.newMatcher(c.span(match), closed)
 	for _, pattern := range match.Patterns {
 		m.pattern(pattern)
 	}
-	if len(m.result.Rels) > maxRels {
-		c.exceed(errTooMany(m.result.Rels[maxRels].Span, "one `MATCH` has", maxRels, "relationships"))
-	}
-	if c.limit == nil {
-		m.narrow()
-	}
-	m.assignTypes()
+	m.settle()
 	for _, p := range m.paths {
-		if p.syntax.Name != nil {
-			m.namePath(p)
+		for _, name := range p.names {
+			m.namePath(p, name)
 		}
 	}
 	for _, add := range m.conditions {
 		add()
+	}
+	if selector := m.selector(match); selector != nil {
+		m.choosePaths(selector, match.Where)
+		return m
 	}
 	if match.Where != nil {
 		m.result.Where = conjuncts(m.result.Where, c.condition(match.Where))
@@ -85,29 +101,85 @@ func (c *checker) patterns(match *ast.Match, closed bool) *matcher {
 	return m
 }
 
+// settle gives the declared variables their types.
+func (m *matcher) settle() {
+	if len(m.result.Rels) > maxRels {
+		m.exceed(errTooMany(m.result.Rels[maxRels].Span, "one `MATCH` has", maxRels, "relationships"))
+	}
+	if m.limit == nil {
+		m.narrow()
+	}
+	m.assignTypes()
+}
+
 func (m *matcher) pattern(pattern *ast.Pattern) {
-	left := m.node(pattern.Chain.Start)
-	p := path{syntax: pattern, span: m.span(pattern), nodes: []*typed.NodePattern{left}}
-	for _, step := range pattern.Chain.Steps {
-		rel := m.rel(step.Rel)
-		right := m.node(step.Node)
+	p, chain := path{span: m.span(pattern)}, pattern.Chain
+	p.addName(pattern.Name)
+	var wheres []ast.Expr
+	for part := wholePart(chain); part != nil; part = wholePart(chain) {
+		p.addName(part.Name)
+		chain, wheres = part.Chain, append(wheres, part.Where)
+	}
+	m.chain(&p, chain)
+	for _, where := range slices.Backward(wheres) {
+		m.require(where)
+	}
+	if m.paths = append(m.paths, p); pattern.Shortest == "" {
+		return
+	}
+	if len(p.rels) != 1 || p.rels[0].Range != nil && p.rels[0].Range.Part != nil || pattern.Selector != nil {
+		m.report(errShortestShape(p.span, pattern.Shortest))
+	} else if p.rels[0].Range == nil {
+		m.report(diag.Unsupported(p.rels[0].Span, "a shortest path without a range").WithHelp("write `*1..1`"))
+	} else {
+		p.rels[0].Range.Shortest = shortestOf(pattern)
+	}
+}
+
+// wholePart returns the part that is all of a chain and does not repeat, or nil.
+func wholePart(chain *ast.Chain) *ast.Part {
+	if chain.Start == nil && len(chain.Steps) == 1 {
+		if part := chain.Steps[0].Part; part.Repeats == nil && part.Next == nil {
+			return part
+		}
+	}
+	return nil
+}
+
+// chain adds the nodes and relationships of a chain to a path. Beside a part, a node that is left out is anonymous.
+func (m *matcher) chain(p *path, chain *ast.Chain) {
+	left := m.node(cmp.Or(chain.Start, &ast.NodePattern{At: chain.First()}))
+	p.nodes = append(p.nodes, left)
+	for _, step := range chain.Steps {
+		var rel *typed.RelPattern
+		next := step.Node
+		switch part := step.Part; {
+		case part != nil:
+			rel, next = m.quantified(part), cmp.Or(part.Next, &ast.NodePattern{At: part.At})
+		case step.Repeats != nil:
+			rel = m.quantified(partOf(step))
+		default:
+			rel = m.rel(step.Rel)
+		}
+		right := m.node(next)
 		rel.Left, rel.Right, left = left.Var, right.Var, right
 		p.rels, p.nodes = append(p.rels, rel), append(p.nodes, right)
 	}
-	m.paths = append(m.paths, p)
-	if pattern.Shortest == "" {
-		return
+}
+
+// require adds a condition that stands inside a pattern, which may be nil.
+func (m *matcher) require(cond ast.Expr) {
+	if cond != nil {
+		m.conditions = append(m.conditions, func() { m.result.Where = conjuncts(m.result.Where, m.condition(cond)) })
 	}
-	switch {
-	case len(p.rels) != 1:
-		m.report(errShortestShape(p.span, pattern.Shortest))
-	case p.rels[0].Range == nil:
-		m.report(diag.Unsupported(p.rels[0].Span, "a shortest path without a range").WithHelp("write `*1..1`"))
-	case p.rels[0].Range.Min > 1:
-		m.report(diag.Unsupported(p.rels[0].Span, "a shortest path whose least length is above 1"))
-	default:
-		p.rels[0].Range.Shortest = shortestOf(pattern)
-	}
+}
+
+// requireLabels adds the test of a label expression that the tables alone do not settle.
+func (m *matcher) requireLabels(labels ast.LabelExpr, v *typed.Var, where *[]*typed.Expr) {
+	m.conditions = append(m.conditions, func() {
+		at := m.span(labels)
+		*where = append(*where, m.labelCondition(at, typed.Use(at, v), labels))
+	})
 }
 
 func shortestOf(pattern *ast.Pattern) typed.Shortest {
@@ -150,7 +222,7 @@ func (m *matcher) node(syntax *ast.NodePattern) *typed.NodePattern {
 	case v.Type.Kind == abi.Any || v.Type.Kind == abi.Null:
 		cast := m.bind(v.Name, m.need(typed.Use(m.span(syntax.Name), v), abi.Node))
 		cast.Var.Type.Kind = abi.Node
-		m.casts = append(m.casts, &typed.Let{At: typed.At{Span: at}, Binding: cast})
+		m.before = append(m.before, &typed.Let{At: typed.At{Span: at}, Binding: cast})
 		v, m.scope[v.Name] = cast.Var, cast.Var
 	case v.Type.Kind != abi.Node:
 		if v.Type.Kind != typed.Invalid {
@@ -164,8 +236,11 @@ func (m *matcher) node(syntax *ast.NodePattern) *typed.NodePattern {
 		node = &typed.NodePattern{Span: at, Var: v, Bound: bound, Tables: v.Type.Tables}
 		m.nodes[v], m.result.Nodes = node, append(m.result.Nodes, node)
 	}
-	for _, choice := range syntax.Labels {
-		tables, known := m.tablesOf(choice, abi.Node)
+	for _, choice := range requiredLabels(syntax.Labels) {
+		tables, exact, known := m.tablesOf(choice, abi.Node)
+		if !exact {
+			m.requireLabels(choice, v, &m.result.Where)
+		}
 		tables = intersect(node.Tables, tables)
 		if known && !m.lenient && len(tables) == 0 && len(node.Tables) > 0 {
 			m.report(errImpossibleLabel(m.span(choice), m.tableNames(abi.Node, node.Tables)))
@@ -178,6 +253,7 @@ func (m *matcher) node(syntax *ast.NodePattern) *typed.NodePattern {
 		}
 	}
 	m.properties(syntax.Properties, v, &m.result.Where)
+	m.require(syntax.Where)
 	return node
 }
 
@@ -191,7 +267,8 @@ func (m *matcher) rel(syntax *ast.RelPattern) *typed.RelPattern {
 	}
 	kind := abi.Rel
 	if syntax.Range != nil {
-		kind, rel.Range = abi.List, m.lengths(syntax.Range)
+		kind = abi.List
+		m.lengths(rel, syntax.Range)
 	}
 	if earlier := m.lookup(syntax.Name); earlier != nil {
 		rel.Var = m.declare(syntax, nil, kind)
@@ -202,17 +279,24 @@ func (m *matcher) rel(syntax *ast.RelPattern) *typed.RelPattern {
 	if syntax.Name != nil {
 		m.usedRels[syntax.Name.String()] = syntax.Name
 	}
+	each, where := rel.Var, &m.result.Where
+	if rel.Range != nil {
+		each, where = rel.Range.Each, &rel.Range.Where
+	}
 	if syntax.Types != nil {
-		if tables, known := m.tablesOf(syntax.Types, abi.Rel); known {
+		tables, exact, known := m.tablesOf(syntax.Types, abi.Rel)
+		if m.spoiled[rel.Var] = !known; known {
 			rel.Tables = intersect(rel.Tables, tables)
-		} else {
-			m.spoiled[rel.Var] = true
+		}
+		if !exact {
+			m.requireLabels(syntax.Types, each, where)
 		}
 	}
-	if rel.Range != nil {
-		m.properties(syntax.Properties, rel.Range.Each, &rel.Range.Where)
+	m.properties(syntax.Properties, each, where)
+	if rel.Range != nil && syntax.Where != nil {
+		m.report(errWhereInRange(m.span(syntax.Where)))
 	} else {
-		m.properties(syntax.Properties, rel.Var, &m.result.Where)
+		m.require(syntax.Where)
 	}
 	return rel
 }
@@ -238,29 +322,6 @@ func (m *matcher) reuse(rel *typed.RelPattern, name *ast.Name, earlier *typed.Va
 		left, right := typed.Use(at, rel.Var), typed.Use(at, earlier)
 		m.result.Where = append(m.result.Where, typed.Operation(typed.OpEqual, at, typed.Truth(!isTotal(left.Type, right.Type, false)), left, right))
 	})
-}
-
-func (m *matcher) lengths(syntax *ast.Range) *typed.Range {
-	bound := func(b *ast.Bound, absent int) int {
-		if b == nil {
-			return absent
-		}
-		n, err := strconv.ParseInt(b.Digits, 10, 32)
-		if err != nil {
-			m.report(errBound(m.span(b)))
-			return absent
-		}
-		return int(n)
-	}
-	r := &typed.Range{Min: bound(syntax.Min, 1), Max: bound(syntax.Max, typed.Unbounded), Each: m.declare(syntax, nil, abi.Rel)}
-	if syntax.Min != nil && !syntax.Dots {
-		r.Max = r.Min
-	}
-	if r.Max != typed.Unbounded && r.Max < r.Min && !m.lenient {
-		m.report(errEmptyRange(m.span(syntax)))
-		r.Max = typed.Unbounded
-	}
-	return r
 }
 
 // properties turns a property map, which may be nil, into conditions on v.

@@ -49,6 +49,15 @@ type hop struct{ from, table, to int }
 
 func hopsOf(schema *abi.Schema, rel *typed.RelPattern) []hop {
 	var hops []hop
+	if rel.Range != nil && rel.Range.Part != nil {
+		for _, leg := range rel.Range.Part.Rels {
+			hops = append(hops, slices.DeleteFunc(hopsOf(schema, leg), func(h hop) bool {
+				return !has(rel.Tables, h.table) || !has(leg.Left.Type.Tables, h.from) || !has(leg.Right.Type.Tables, h.to)
+			})...)
+		}
+		slices.SortStableFunc(hops, func(a, b hop) int { return a.table - b.table })
+		return hops
+	}
 	for _, table := range rel.Tables {
 		for _, pair := range schema.Rels[table].Pairs {
 			if rel.Direction != typed.Leftward {

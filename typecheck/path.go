@@ -11,10 +11,10 @@ import (
 
 // path is one checked pattern. It has one node more than relationships.
 type path struct {
-	syntax *ast.Pattern
-	span   source.Span
-	nodes  []*typed.NodePattern
-	rels   []*typed.RelPattern
+	names []*ast.Name
+	span  source.Span
+	nodes []*typed.NodePattern
+	rels  []*typed.RelPattern
 }
 
 func (p path) expr() *typed.Expr {
@@ -25,12 +25,18 @@ func (p path) expr() *typed.Expr {
 	return typed.Operation(typed.OpPath, p.span, abi.Of(abi.Path), args...)
 }
 
-func (m *matcher) namePath(p path) {
-	if name := p.syntax.Name; m.lookup(name) != nil {
+func (p *path) addName(name *ast.Name) {
+	if name != nil {
+		p.names = append(p.names, name)
+	}
+}
+
+func (m *matcher) namePath(p path, name *ast.Name) {
+	if m.lookup(name) != nil {
 		m.report(errAlreadyBound(m.span(name), name.String()))
 		return
 	}
-	binding := typed.Binding{Var: m.declare(p.syntax, p.syntax.Name, abi.Path), Expr: p.expr()}
+	binding := typed.Binding{Var: m.declare(name, name, abi.Path), Expr: p.expr()}
 	binding.Var.Type = binding.Expr.Type
 	m.result.Paths = append(m.result.Paths, binding)
 

@@ -38,8 +38,9 @@ func (c *checker) procedure(call *ast.Procedure) (result called) {
 	}
 	at, options := c.span(call), c.options(call, p)
 	nodes, labels := c.chosenTables(options["labels"], abi.Node)
-	rels, _ := c.chosenTables(options["types"], abi.Rel)
+	rels, types := c.chosenTables(options["types"], abi.Rel)
 	a := c.algorithmOver(at, p, c.graph, nodes, rels)
+	a.NodeCond, a.RelCond = c.withStoredLabels(at, a.NodeCond, a.EachNode, labels), c.withStoredLabels(at, a.RelCond, a.EachRel, types)
 	for i, end := range p.Ends {
 		var steps []typed.Clause
 		a.Args[end], steps = c.start(at, call.Args[min(i, len(call.Args)):])
@@ -48,7 +49,7 @@ func (c *checker) procedure(call *ast.Procedure) (result called) {
 	if c.setOptions(a, options); p.Name != typed.BreadthFirst {
 		result.steps = append(result.steps, a)
 	} else {
-		result.steps = append(result.steps, c.breadthFirstMatch(a, labels)...)
+		result.steps = append(result.steps, c.breadthFirstMatch(a, labels, types)...)
 	}
 	result.algorithm, result.partial = a, p.Rows != typed.EveryNode || labels != nil || call.Where != nil
 	return c.yield(call, "algo."+p.Name, a.Vars, result)
@@ -140,7 +141,7 @@ func (c *checker) chosenTables(option ast.Expr, kind abi.Kind) (tables []int, na
 		}
 		choice.Names, names = append(choice.Names, ast.NameAt(item.(*ast.Literal).At, name)), append(names, name)
 	}
-	if tables, known := c.tablesOf(choice, kind); known {
+	if tables, _, known := c.tablesOf(choice, kind); known {
 		return intersect(all, tables), slices.Compact(slices.Sorted(slices.Values(names)))
 	}
 	return all, nil

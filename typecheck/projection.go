@@ -36,22 +36,29 @@ func (c *checker) project(span source.Span, p *ast.Projection, where ast.Expr) (
 	}
 
 	// ORDER BY and WHERE see the columns and, behind them, the variables from before.
-	if len(p.Order) > 0 {
-		sort := &typed.Sort{At: at}
-		for _, key := range p.Order {
-			e := c.afterColumns(g, func() *typed.Expr { return c.expr(key.Expr) })
-			sort.Keys = append(sort.Keys, typed.SortKey{Expr: e, Descending: key.Descending})
-		}
-		steps = append(steps, sort)
-	}
-	if p.Skip != nil || p.Limit != nil {
-		steps = append(steps, &typed.Slice{At: at, Skip: c.rowCount("SKIP", p.Skip), Limit: c.rowCount("LIMIT", p.Limit)})
-	}
+	steps = append(steps, c.order(at, p.Order, p.Skip, p.Limit, func(key ast.Expr) *typed.Expr {
+		return c.afterColumns(g, func() *typed.Expr { return c.expr(key) })
+	})...)
 	if where != nil {
 		cond := c.afterColumns(g, func() *typed.Expr { return c.condition(where) })
 		steps = append(steps, typed.Filters(conjuncts(nil, cond)...)...)
 	}
 	return steps, columns
+}
+
+// order checks ORDER BY, SKIP and LIMIT, any of which may be absent.
+func (c *checker) order(at typed.At, keys []*ast.SortKey, skip, limit ast.Expr, check func(key ast.Expr) *typed.Expr) (steps []typed.Clause) {
+	if len(keys) > 0 {
+		sort := &typed.Sort{At: at}
+		for _, key := range keys {
+			sort.Keys = append(sort.Keys, typed.SortKey{Expr: check(key.Expr), Descending: key.Descending})
+		}
+		steps = append(steps, sort)
+	}
+	if skip != nil || limit != nil {
+		steps = append(steps, &typed.Slice{At: at, Skip: c.rowCount("SKIP", skip), Limit: c.rowCount("LIMIT", limit)})
+	}
+	return steps
 }
 
 // columns checks the items. What an aggregate gives for no rows counts only if there are no keys, and that is

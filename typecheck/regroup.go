@@ -72,7 +72,7 @@ func renameNodes(clauses []typed.Clause, renamed map[*typed.Var]*typed.Var) {
 				rename(&rel.Left)
 				rename(&rel.Right)
 			}
-		case *typed.Optional:
+		case *typed.Apply:
 			renameNodes(clause.Body, renamed)
 		case *typed.Union:
 			for _, branch := range clause.Branches {

@@ -29,6 +29,10 @@ var rewrites = sync.OnceValue(func() map[string]rewrite {
 		"tail":     {1, 1, (*checker).tail},
 		"left":     {2, 2, (*checker).left},
 
+		"trim":      {1, 3, (*checker).trim},
+		"valueType": {1, 1, (*checker).valueType},
+		"elementId": {1, 1, (*checker).elementID},
+
 		"properties":    {1, 1, func(c *checker, at source.Span, args []*typed.Expr) *typed.Expr { return c.allProperties(at, args[0]) }},
 		"keys":          {1, 1, (*checker).keys},
 		"nodes":         {1, 1, pathItems("nodes")},

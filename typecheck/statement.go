@@ -32,6 +32,9 @@ func (c *checker) statement(clauses []ast.Clause) ([]typed.Clause, []column) {
 	if use, rest := cutUse(clauses); len(rest) == 1 {
 		switch alone := rest[0].(type) {
 		case *ast.Procedure:
+			if alone.Optional {
+				break
+			}
 			c.useGraph(use)
 			call := c.procedure(alone)
 			return call.steps, call.yielded

@@ -11,12 +11,12 @@ import (
 
 // subquery runs check where the clauses of a subquery stand. The variables around it stay visible to its end.
 func (c *checker) subquery(op typed.Op, at source.Span, check func() ([]typed.Clause, *typed.Expr)) *typed.Expr {
-	outer, outerVars := c.outer, c.outerVars
-	c.outer, c.outerVars = c.scope, c.vars
+	outer, outerVars, importable := c.outer, c.outerVars, c.importable
+	c.outer, c.outerVars, c.importable = c.scope, c.vars, nil
 	var clauses []typed.Clause
 	var value *typed.Expr
 	c.nested(func() { clauses, value = check() })
-	c.outer, c.outerVars = outer, outerVars
+	c.outer, c.outerVars, c.importable = outer, outerVars, importable
 
 	e := typed.Operation(op, at, typed.Truth(false))
 	switch op {
@@ -59,7 +59,11 @@ func (c *checker) patternComprehension(e *ast.PatternComprehension) *typed.Expr 
 
 // patternTest checks a pattern that stands as a condition.
 func (c *checker) patternTest(pattern *ast.Pattern) *typed.Expr {
-	return c.subquery(typed.OpExists, c.span(pattern), func() ([]typed.Clause, *typed.Expr) {
+	return c.askPattern(typed.OpExists, pattern)
+}
+
+func (c *checker) askPattern(op typed.Op, pattern *ast.Pattern) *typed.Expr {
+	return c.subquery(op, c.span(pattern), func() ([]typed.Clause, *typed.Expr) {
 		return c.lonePattern(pattern).clauses(), nil
 	})
 }

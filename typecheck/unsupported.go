@@ -13,8 +13,10 @@ import (
 func missingFunction(at source.Span, name string) *diag.Diagnostic {
 	family, member, _ := strings.Cut(strings.ToLower(name), ".")
 	switch {
-	case family == "point", member == "" && slices.Contains([]string{"distance", "elementid", "valuetype", "normalize", "btrim"}, family):
+	case family == "point", member == "" && slices.Contains([]string{"distance", "normalize"}, family):
 		return diag.Unsupported(at, "the function `"+name+"`")
+	case member != "" && slices.Contains([]string{"apoc", "gds", "db", "dbms", "graph", "vector", "genai"}, family):
+		return diag.Foreign(at, "function", name)
 	default:
 		return nil
 	}

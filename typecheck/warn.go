@@ -80,7 +80,7 @@ func (w *warner) clauses(clauses []typed.Clause) {
 			}
 		case *typed.Match:
 			w.match(c)
-		case *typed.Optional:
+		case *typed.Apply:
 			w.clauses(c.Body)
 		case *typed.Union:
 			for _, branch := range c.Branches {

@@ -7,13 +7,15 @@ type Clause interface {
 	clause()
 }
 
-func (*Match) clause()     {}
-func (*Unwind) clause()    {}
-func (*With) clause()      {}
-func (*Return) clause()    {}
-func (*Union) clause()     {}
-func (*Create) clause()    {}
-func (*Procedure) clause() {}
+func (*Match) clause()        {}
+func (*Unwind) clause()       {}
+func (*With) clause()         {}
+func (*Return) clause()       {}
+func (*Union) clause()        {}
+func (*Create) clause()       {}
+func (*Procedure) clause()    {}
+func (*Order) clause()        {}
+func (*CallSubquery) clause() {}
 
 // Match is MATCH or OPTIONAL MATCH.
 type Match struct {
@@ -55,14 +57,33 @@ type Create struct {
 	Patterns []*Pattern `parser:"'CREATE' @@ (',' @@)*"`
 }
 
+// CallSubquery is CALL { .. }, perhaps after OPTIONAL.
+type CallSubquery struct {
+	At
+	Optional bool
+	// Scoped is set if parentheses list the variables that it takes: Imports, or all if Star is set.
+	Scoped, Star bool
+	Imports      []*Name
+	Clauses      []Clause
+}
+
+// Order is ORDER BY, SKIP and LIMIT as a clause of their own. It has at least one of them.
+type Order struct {
+	At
+	Keys  []*SortKey `parser:"( ('ORDER' 'BY' @@ (',' @@)*)?"`
+	Skip  Expr       `parser:"  (('SKIP' | 'OFFSET') @@)?"`
+	Limit Expr       `parser:"  ('LIMIT' @@)? )"`
+}
+
 // Procedure is CALL. Without YIELD, it has neither Star nor Yields.
 type Procedure struct {
 	At
-	Name   *ProcedureName `parser:"'CALL' @@"`
-	Args   []Expr         `parser:"'(' ((?! ')') @@ (',' @@)*)? ')'"`
-	Yields []*Yield       `parser:"( 'YIELD' ( @@ (',' @@)*"`
-	Star   bool           `parser:"          | @'*' )"`
-	Where  Expr           `parser:"  ('WHERE' @@)? )?"`
+	Optional bool           `parser:"@'OPTIONAL'?"`
+	Name     *ProcedureName `parser:"'CALL' @@"`
+	Args     []Expr         `parser:"'(' ((?! ')') @@ (',' @@)*)? ')'"`
+	Yields   []*Yield       `parser:"( 'YIELD' ( @@ (',' @@)*"`
+	Star     bool           `parser:"          | @'*' )"`
+	Where    Expr           `parser:"  ('WHERE' @@)? )?"`
 }
 
 // ProcedureName is a name such as algo.bfs.

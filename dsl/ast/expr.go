@@ -21,6 +21,9 @@ func (*Unary) expr()                {}
 func (*Binary) expr()               {}
 func (*Comparison) expr()           {}
 func (*IsNull) expr()               {}
+func (*IsTyped) expr()              {}
+func (*Subject) expr()              {}
+func (*SubjectTest) expr()          {}
 func (*Call) expr()                 {}
 func (*Case) expr()                 {}
 func (*Comprehension) expr()        {}
@@ -108,14 +111,14 @@ type Slice struct {
 	X, From, To Expr
 }
 
-// HasLabels is X:A:B.
+// HasLabels is X:A&B, or X IS A&B.
 type HasLabels struct {
 	At
 	X      Expr
-	Labels []*Choice
+	Labels LabelExpr
 }
 
-// Operator is an operator. Its Text is in upper case, with one space between words.
+// Operator is an operator. Its Text is in upper case, with one space between words, and != is <>.
 type Operator struct {
 	At
 	Text string
@@ -149,6 +152,24 @@ type IsNull struct {
 	Not bool
 }
 
+// IsTyped is X IS :: Type, or X IS NOT :: Type.
+type IsTyped struct {
+	At
+	X    Expr
+	Not  bool
+	Type *ValueType
+}
+
+// ValueType is the type in an IsTyped.
+type ValueType struct {
+	At
+	// Name is the usual one, in upper case, if the type has several.
+	Name string
+	// Of is the type of a LIST's items, or the alternatives of an ANY that lists some.
+	Of      []*ValueType
+	NotNull bool
+}
+
 // Call calls a function.
 type Call struct {
 	At
@@ -169,8 +190,20 @@ type Case struct {
 	Else    Expr
 }
 
-// Arm is WHEN .. THEN.
-type Arm struct{ When, Then Expr }
+// Arm is WHEN .. THEN. Only a Case with a subject has several expressions after one WHEN.
+type Arm struct {
+	When []Expr
+	Then Expr
+}
+
+// SubjectTest is a test after WHEN that leaves out its first operand, as in WHEN > 3. A Subject stands there in Test.
+type SubjectTest struct {
+	At
+	Test Expr
+}
+
+// Subject stands for the subject of the innermost Case. It lies at the operator that follows it.
+type Subject struct{ At }
 
 // Loop is "Name IN List WHERE Where". Where may be nil.
 type Loop struct {

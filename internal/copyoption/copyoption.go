@@ -68,6 +68,8 @@ var options = []Option{
 	list("types", Inferred, "entries such as `zip:STRING`, with a type such as INT64, DOUBLE, DECIMAL, DATE, TIMESTAMP or UUID",
 		func(c *abi.Copy) *[]string { return &c.Types }, typedColumn.MatchString),
 	name("key", Nodes, "a column", func(c *abi.Copy) *string { return &c.Key }),
+	list("labels", Nodes, "the names of columns", func(c *abi.Copy) *[]string { return &c.Labels }, func(value string) bool { return value != "" }),
+	name("type", Rels, "a column", func(c *abi.Copy) *string { return &c.Type }),
 	name("from", Rels, "a node table, or a label", func(c *abi.Copy) *string { return &c.From }),
 	name("to", Rels, "a node table, or a label", func(c *abi.Copy) *string { return &c.To }),
 	name("source", Rels, "a column", func(c *abi.Copy) *string { return &c.Source }),

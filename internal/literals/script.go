@@ -34,7 +34,7 @@ type ScriptRel struct {
 
 // ParseScript reads a data script. Whatever is more than CREATE clauses with literal values is unsupported.
 func ParseScript(file *source.File) (*Script, diag.List) {
-	tree, diags := dsl.Parse(file)
+	tree, diags := dsl.ParseScript(file)
 	r := &scriptReader{valuer: valuer{file: file, other: errBeyondScript}, diags: diags}
 	for _, table := range tree.Tables {
 		r.report(errBeyondScript(table.First().Span(file)))
@@ -79,8 +79,9 @@ func (r *scriptReader) statement(query *ast.Query) {
 			return
 		}
 		for _, pattern := range create.Patterns {
-			if pattern.Shortest != "" {
-				r.report(errCreate(pattern.Span(r.file), "a shortest path cannot be created"))
+			if !isPlain(pattern) {
+				r.report(errCreate(pattern.Span(r.file), "a pattern that searches or tests cannot be created"))
+				continue
 			}
 			left := r.node(pattern.Chain.Start, len(pattern.Chain.Steps) == 0)
 			for _, step := range pattern.Chain.Steps {
@@ -91,6 +92,15 @@ func (r *scriptReader) statement(query *ast.Query) {
 			r.define(pattern.Name, noNode)
 		}
 	}
+}
+
+// isPlain reports whether a pattern is only nodes with relationships between them.
+func isPlain(pattern *ast.Pattern) bool {
+	plain := func(node *ast.NodePattern) bool { return node != nil && node.Where == nil }
+	return pattern.Shortest == "" && pattern.Selector == nil && plain(pattern.Chain.Start) &&
+		!slices.ContainsFunc(pattern.Chain.Steps, func(s *ast.Step) bool {
+			return s.Rel == nil || s.Rel.Where != nil || s.Repeats != nil || !plain(s.Node)
+		})
 }
 
 func (r *scriptReader) define(name *ast.Name, node int) {
@@ -106,15 +116,13 @@ func (r *scriptReader) define(name *ast.Name, node int) {
 
 // node returns the index of a node. A bare name at the end of a relationship refers to the node that has it.
 func (r *scriptReader) node(syntax *ast.NodePattern, alone bool) int {
-	if syntax.Name != nil && len(syntax.Labels) == 0 && syntax.Properties == nil && !alone {
+	if syntax.Name != nil && syntax.Labels == nil && syntax.Properties == nil && !alone {
 		if index, known := r.names[syntax.Name.String()]; known && index != noNode {
 			return index
 		}
 	}
 	labels := map[string]bool{}
-	for _, choice := range syntax.Labels {
-		labels[r.single(choice)] = true
-	}
+	r.labels(syntax.Labels, labels)
 	index := len(r.script.Nodes)
 	r.define(syntax.Name, index)
 	r.script.Nodes = append(r.script.Nodes, ScriptNode{Labels: slices.Sorted(maps.Keys(labels)), Properties: r.properties(syntax.Properties)})
@@ -133,9 +141,22 @@ func (r *scriptReader) rel(syntax *ast.RelPattern, left, right int) {
 	r.script.Rels = append(r.script.Rels, ScriptRel{Type: r.single(syntax.Types), From: left, To: right, Properties: r.properties(syntax.Properties)})
 }
 
-func (r *scriptReader) single(choice *ast.Choice) string {
-	if len(choice.Names) > 1 {
-		r.report(errCreate(choice.Span(r.file), "`CREATE` cannot choose between labels or types"))
+// labels adds those of A:B or A&B, which may be nil, to a set.
+func (r *scriptReader) labels(e ast.LabelExpr, into map[string]bool) {
+	if list, ok := e.(*ast.LabelList); ok && list.All {
+		for _, term := range list.Terms {
+			r.labels(term, into)
+		}
+	} else if e != nil {
+		into[r.single(e)] = true
+	}
+}
+
+func (r *scriptReader) single(e ast.LabelExpr) string {
+	choice, ok := e.(*ast.Choice)
+	if !ok || len(choice.Names) > 1 {
+		r.report(errCreate(e.Span(r.file), "`CREATE` cannot choose between labels or types"))
+		return ""
 	}
 	return choice.Names[0].String()
 }

@@ -94,10 +94,13 @@ func (b *builder) clause(clause typed.Clause) []logical.Op {
 		op = logical.MapExprs(&logical.Sort{At: c.At, Keys: c.Keys, Stable: c.Stable, Rank: b.NewVar("rank", logical.AnInt)}, b.expr)
 	case *typed.Slice:
 		op = b.slice(c)
-	case *typed.Optional:
+	case *typed.Apply:
 		values := logical.Each(c.Outputs, func(output typed.Binding) *typed.Expr { return output.Expr })
 		vars := logical.Each(c.Outputs, func(output typed.Binding) *typed.Var { return output.Var })
-		op = &logical.Apply{At: c.At, Kind: logical.Optional, Body: b.branch(c.Body, values...), Vars: vars}
+		apply := &logical.Apply{At: c.At, Kind: logical.Inner, Ordered: c.Ordered, Body: b.branch(c.Body, values...), Vars: vars}
+		if op = apply; c.Optional {
+			apply.Kind = logical.Optional
+		}
 	case *typed.Union:
 		branches := logical.Each(c.Branches, func(branch typed.Branch) logical.Branch { return b.branch(branch.Clauses, branch.Values...) })
 		op = &logical.Union{At: c.At, Vars: c.Vars, Branches: branches}

@@ -32,7 +32,10 @@ func (b *builder) match(c *typed.Match) (ops []logical.Op) {
 			Span: r.Span, Rel: r.Var, Left: renamed[r.Left], Right: renamed[r.Right], Arms: logical.ArmsOf(b.Checked.Schema, r.Tables, r.Direction),
 		}
 		if r.Range != nil {
-			e.Range = b.repeat(r)
+			e.Range, e.Shares = b.repeat(r), r.Range.Shortest == typed.OneShortest || r.Range.Shortest == typed.AllShortest
+			if e.Range.Part != nil {
+				e.Arms = logical.ArmsOfAll(e.Range.Part)
+			}
 			for _, cond := range r.Range.Where {
 				all := logical.Condition(typed.OpAll, cond.Span, logical.Ref(r.Var), b.expr(cond))
 				all.Locals, m.Conds = []*typed.Var{r.Range.Each}, append(m.Conds, all)
@@ -52,12 +55,24 @@ func (b *builder) match(c *typed.Match) (ops []logical.Op) {
 
 var pathsOf = map[typed.Shortest]logical.Paths{
 	typed.EveryPath: logical.Trails, typed.OneShortest: logical.OneShortest, typed.AllShortest: logical.AllShortest,
+	typed.FewShortest: logical.FewShortest, typed.FewLengths: logical.FewLengths,
 }
 
 func (b *builder) repeat(r *typed.RelPattern) *logical.Repeat {
 	b.hops[r.Var] = b.NewVar("hops", logical.AnInt)
-	return &logical.Repeat{
+	repeat := &logical.Repeat{
 		At: typed.At{Span: r.Span}, Paths: pathsOf[r.Range.Shortest], Min: r.Range.Min, Max: r.Range.Max, Rels: r.Var, Hops: b.hops[r.Var],
 		Rel: b.NewVar("step", *r.Var.Type.Elem), Node: b.NewVar("via", typed.Widest(b.Checked.Schema, abi.Node)),
+		Longest: b.expr(r.Range.Longest), Count: b.expr(r.Range.Count),
 	}
+	if repeat.Paths.Ranked() {
+		repeat.Ticket = b.NewVar("ticket", logical.AnInt)
+	}
+	if r.Range.Part != nil {
+		repeat.Part = logical.Each(r.Range.Part.Rels, func(leg *typed.RelPattern) logical.Leg {
+			arms := logical.ArmsOf(b.Checked.Schema, logical.Intersect(leg.Tables, r.Tables), leg.Direction)
+			return logical.Leg{Left: leg.Left, Rel: leg.Var, Right: leg.Right, Arms: arms.Between(leg.Left.Type.Tables, leg.Right.Type.Tables)}
+		})
+	}
+	return repeat
 }

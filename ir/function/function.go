@@ -29,7 +29,7 @@ type family map[string]implementation
 var implementations = join(
 	arithmetic, roundings, powers, trigonometry, conversions,
 	searches, texts, cases, patterns, characterClasses,
-	lists, mapFunctions, paths, elements, cycleGuards,
+	lists, mapFunctions, paths, elements, inspections, cycleGuards,
 	instants, intervals, dateFields, timeFields, zoneFields, intervalFields, temporalFormats, temporalParsers,
 	moments, differences, decimals, decimalConversions, binaries, literals,
 )

@@ -17,6 +17,13 @@ var texts = family{
 	"trim_string":      trim(true, true),
 	"ltrim_string":     trim(true, false),
 	"rtrim_string":     trim(false, true),
+	"trim_characters":  trim(true, true),
+	"ltrim_characters": trim(true, false),
+	"rtrim_characters": trim(false, true),
+	"one_character": func(c Call) value.Value {
+		c.FailIf(runeCount(c.Env, c.Args[0].Str()).IsNot(1), abi.FaultArgument, "`trim` takes one character; `bTrim` takes several")
+		return c.Args[0]
+	},
 }
 
 // makeText calls a routine whose body returns the address of a string.
@@ -83,7 +90,7 @@ func right(c Call) value.Value {
 func trim(start, end bool) implementation {
 	return func(c Call) value.Value {
 		s := c.Args[0].Str()
-		from, to := unpadded(c.Env, s)
+		from, to := unpadded(c.Env, s, c.Args[1:])
 		if !start {
 			from = c.B.U32(0)
 		}
@@ -94,13 +101,23 @@ func trim(start, end bool) implementation {
 	}
 }
 
-// unpadded returns the start of the first code point that is not white space, and the end of the last. If there is
-// none, those are the end and the start of s.
-func unpadded(e *value.Env, s value.Str) (from, to kernel.U32) {
-	e.Routine("unpadded", kernel.Refs{&s.Addr}, kernel.Refs{&from, &to}, func(*kernel.Label) {
+// unpadded returns the start of the first code point that is no padding, and the end of the last. If there is none,
+// those are the end and the start of s. Padding is white space, or the characters of a string if one is given.
+func unpadded(e *value.Env, s value.Str, characters []value.Value) (from, to kernel.U32) {
+	name, args, isPadding := "unpadded", kernel.Refs{&s.Addr}, isSpace
+	if len(characters) > 0 {
+		set := characters[0].Str()
+		name, args, isPadding = "unpadded_by", append(args, &set.Addr), func(r kernel.U32) kernel.Bool {
+			found := e.B.Bool(false).Var()
+			e.Tick()
+			eachRune(e, set, func(other, _, _ kernel.U32) { found.Set(found.Or(other.Eq(r))) })
+			return found
+		}
+	}
+	e.Routine(name, args, kernel.Refs{&from, &to}, func(*kernel.Label) {
 		from.Set(s.Len())
 		eachRune(e, s, func(r, start, end kernel.U32) {
-			e.B.If(isSpace(r).Not(), func() {
+			e.B.If(isPadding(r).Not(), func() {
 				from.Set(from.Min(start))
 				to.Set(end)
 			})

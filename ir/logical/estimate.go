@@ -63,6 +63,9 @@ func (c *Catalog) rows(op Op, input *Node) float64 {
 	case *Join:
 		return in * c.joinRows(op)
 	case *Apply:
+		if op.Kind == Inner {
+			return in * op.Body.Rows
+		}
 		return in * max(op.Body.Rows, 1)
 	case *Union:
 		var rows float64
@@ -95,7 +98,7 @@ func (n *Node) recent(yield func(Op) bool) {
 // work is what it takes an operator to make some rows of others. One that stays within its row counts for nothing.
 func work(op Op, parts Parts, in, out float64) float64 {
 	switch op := op.(type) {
-	case *Let, *Filter, *Restrict, *CountPairs:
+	case *Let, *Filter, *Restrict, *CountPairs, *Settle:
 		return 0
 	case *Join:
 		return out + op.Build.Work

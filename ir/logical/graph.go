@@ -13,7 +13,7 @@ type Match struct {
 	typed.At
 	Nodes []PatternNode
 	Edges []PatternEdge
-	// Paths defines the named paths, each by an OpPath.
+	// Paths defines the named paths and the group variables.
 	Paths []typed.Binding
 	// Conds are tested in this order, on complete matches.
 	Conds []*typed.Expr
@@ -48,9 +48,13 @@ type PatternEdge struct {
 	Clause int
 	// Range, if set, lacks only its ends and its arms.
 	Range *Repeat
+	// Shares is set on shortestPath and allShortestPaths, which may share relationships with the other edges.
+	Shares bool
+	// Conds must hold of a ranked range's path for it to count. They are tested in this order.
+	Conds []*typed.Expr
 }
 
-// IsShortest reports whether the edge is a shortest path, which may share relationships with the others.
+// IsShortest reports whether the edge is a range that gives only its shortest paths.
 func (e PatternEdge) IsShortest() bool { return e.Range != nil && e.Range.Paths != Trails }
 
 // NodeTables lists tables by their indexes, ascending.
@@ -120,6 +124,15 @@ type Repeat struct {
 	FromTables, Tables []int
 	Arms               Arms
 	Min, Max           int
+	// Longest, if set, bounds the number of repetitions too. It is a parameter, or in a batch its variable.
+	Longest *typed.Expr
+	// Part, if set, is the legs of a quantified path pattern, as it is written. A path takes them in turn, and ends only
+	// after the last. PartWhere must hold of their variables in each repetition.
+	Part      []Leg
+	PartWhere []*typed.Expr
+	// Count and Ticket are set if the paths are ranked. Ticket is for the Settle that must follow.
+	Count  *typed.Expr
+	Ticket *typed.Var
 
 	// Where must hold at each step, with Rel standing for its relationship and Node for the node that it reaches.
 	Rel, Node *typed.Var
@@ -130,7 +143,7 @@ type Repeat struct {
 
 	// Rels is the list of the path's relationships, and Hops their number. Either may be nil.
 	Rels, Hops *typed.Var
-	// Reversed lists them from To to From.
+	// Reversed is set if the pattern is written from To to From, which is then the order of Rels.
 	Reversed bool
 	// SkipStart is set if a later operator drops the rows where To is From.
 	SkipStart bool
@@ -139,7 +152,8 @@ type Repeat struct {
 // Paths says which paths a Repeat gives.
 type Paths uint8
 
-// The choices of paths. All but the first have a Min of 0 or 1.
+// The choices of paths. Those from Ends to AllShortest are found by a search alone. They have a Min of 0 or 1, and a Part
+// of at most one leg.
 const (
 	// Trails gives every path that repeats no relationship.
 	Trails Paths = iota
@@ -150,7 +164,23 @@ const (
 	// OneShortest and AllShortest give no path from a node to itself unless Min is 0.
 	OneShortest
 	AllShortest
+	// FewShortest and FewLengths rank the trails to each end. They give them by rising length, until Settle has had Count
+	// of them, or all those of Count lengths.
+	FewShortest
+	FewLengths
 )
+
+// Ranked reports whether the paths are FewShortest or FewLengths.
+func (p Paths) Ranked() bool { return p >= FewShortest }
+
+// Settle counts the paths of a ranked Repeat that have passed the operators between the two, and drops those beyond its
+// Count. Those operators repeat no row.
+type Settle struct {
+	typed.At
+	// Ticket and Count are those of the Repeat.
+	Ticket *typed.Var
+	Count  *typed.Expr
+}
 
 // NodeTables lists where the nodes of a path can be.
 func (r *Repeat) NodeTables() []int {

@@ -100,6 +100,19 @@ type Apply struct {
 	Guard *typed.Var
 	Body  Branch
 	Vars  []*typed.Var
+	// Ordered is set if the rows keep their order, and those that are made of one row the order of the body. Index, if
+	// the body has an order, is the one of Vars that gives it.
+	Ordered bool
+	Index   *typed.Var
+}
+
+// Fold is reduce, with a step that needs operators. For each item of List in turn, Body makes one row from the row with
+// Item and Total, and its value is the next Total. The first is Start, and Var takes the last. Null has no items.
+type Fold struct {
+	typed.At
+	List, Start      *typed.Expr
+	Item, Total, Var *typed.Var
+	Body             Branch
 }
 
 // ApplyKind says how many rows an Apply makes of one.
@@ -111,6 +124,8 @@ const (
 	Optional ApplyKind = iota
 	// Scalar makes exactly one, since the body ends in a Group without keys.
 	Scalar
+	// Inner makes a row for each of the body's.
+	Inner
 )
 
 // Join extends each row by the rows of Build, which takes nothing from outside, whose values are alike to Keys. Without

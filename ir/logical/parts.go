@@ -156,6 +156,19 @@ func (o Apply) visit(v *visitor) Op {
 	return &o
 }
 
+func (o Fold) visit(v *visitor) Op {
+	v.local(o.Item, o.Total)
+	v.define(o.Var)
+	o.List, o.Start, o.Body = v.expr(o.List), v.expr(o.Start), v.body(o.Body)
+	return &o
+}
+
+func (o Settle) visit(v *visitor) Op {
+	v.use(o.Ticket)
+	o.Count = v.expr(o.Count)
+	return &o
+}
+
 func (o Join) visit(v *visitor) Op {
 	o.Keys, o.Build = Each(o.Keys, v.expr), v.body(o.Build)
 	v.define(o.Build.Columns...)
@@ -199,6 +212,7 @@ func (o Match) visit(v *visitor) Op {
 		if v.define(e.Rel); e.Range != nil {
 			e.Range = e.Range.steps(v)
 		}
+		e.Conds = Each(e.Conds, v.inner)
 		return e
 	})
 	o.Paths = Each(o.Paths, func(path typed.Binding) typed.Binding {
@@ -247,7 +261,9 @@ func (r Repeat) visit(v *visitor) Op {
 
 // steps visits all of a Repeat but its ends.
 func (r Repeat) steps(v *visitor) *Repeat {
-	v.define(r.Rels, r.Hops)
+	v.define(r.Rels, r.Hops, r.Ticket)
+	v.local(ElementsOf(r.Part)...)
+	r.PartWhere, r.Longest, r.Count = Each(r.PartWhere, v.inner), v.expr(r.Longest), v.expr(r.Count)
 	v.local(r.Rel, r.Node, r.Earlier, r.Later)
 	r.Where, r.Consecutive = Each(r.Where, v.inner), Each(r.Consecutive, v.inner)
 	return &r

@@ -130,7 +130,7 @@ func (o *Match) String() string {
 		}
 		r := *e.Range
 		r.From, r.To, r.Arms = e.Left, e.Right, e.Arms
-		parts = append(parts, r.String())
+		parts = append(parts, r.String()+optional(" that pass ", e.Conds))
 	}
 	for _, path := range o.Paths {
 		parts = append(parts, fmt.Sprintf("%s = %s", path.Var, path.Expr))
@@ -153,10 +153,16 @@ func (o *Expand) String() string {
 func (r *Repeat) String() string {
 	verb := [...]string{
 		Trails: "list trails", Ends: "reach from each row", CommonEnds: "reach", OneShortest: "shortest path", AllShortest: "all shortest paths",
+		FewShortest: "rank paths", FewLengths: "rank lengths of paths",
 	}[r.Paths]
-	bounds := fmt.Sprintf("*%d..%s", r.Min, when(r.Max != typed.Unbounded, strconv.Itoa(r.Max)))
-	return fmt.Sprintf("%s (%s)%s(%s)%s%s%s", verb, r.From, r.Arms.arrow(r.Rels, bounds), r.To,
-		optional(" length ", list(r.Hops)), optional(" pruning by ", r.Where), optional(" pruning neighbours by ", r.Consecutive))
+	bounds := fmt.Sprintf("*%d..%s", r.Min, when(r.Max != typed.Unbounded, strconv.Itoa(r.Max))) + optional("", list(r.Longest))
+	if len(r.Part) > 1 || len(r.PartWhere) > 0 {
+		bounds += " of (" + r.Part[0].Left.String() + ")" + strings.Join(Each(r.Part, func(leg Leg) string {
+			return fmt.Sprintf("%s(%s)", leg.Arms.arrow(leg.Rel, ""), leg.Right)
+		}), "")
+	}
+	return fmt.Sprintf("%s%s (%s)%s(%s)%s%s%s", verb, optional(" up to ", list(r.Count)), r.From, r.Arms.arrow(r.Rels, bounds), r.To,
+		optional(" length ", list(r.Hops)), optional(" pruning by ", slices.Concat(r.Where, r.PartWhere)), optional(" pruning neighbours by ", r.Consecutive))
 }
 
 func (o *Group) String() string {
@@ -185,8 +191,14 @@ func (o *Slice) String() string {
 }
 
 func (o *Apply) String() string {
-	return [...]string{Optional: "optional", Scalar: "apply"}[o.Kind] + optional(" as ", o.Vars) + optional(" where ", list(o.Guard))
+	return [...]string{Optional: "optional", Scalar: "apply", Inner: "call"}[o.Kind] + optional(" as ", o.Vars) + optional(" where ", list(o.Guard))
 }
+
+func (o *Fold) String() string {
+	return fmt.Sprintf("fold %s in %s into %s from %s as %s", o.Item, o.List, o.Total, o.Start, o.Var)
+}
+
+func (o *Settle) String() string { return "settle " + o.Ticket.String() }
 
 func (o *Join) String() string {
 	if len(o.Keys) == 0 {

@@ -78,7 +78,7 @@ func (c *Catalog) derive(op Op, input *Node) Props {
 	p.Defines = VarsOf(parts.Defines...)
 	p.Needs = Free(parts.Inner...).Without(parts.Defines...).Without(parts.Locals...).With(Free(parts.Exprs...)...).With(parts.Uses...)
 	for _, body := range parts.Bodies {
-		p.Needs = p.Needs.With(body.Free()...)
+		p.Needs = p.Needs.With(body.Free().Without(parts.Locals...)...)
 		p.Fails = p.Fails || body.Fails || slices.ContainsFunc(body.Values, MayFail)
 		p.Volatile = p.Volatile || body.Volatile || slices.ContainsFunc(body.Values, IsVolatile)
 	}
@@ -123,7 +123,7 @@ func (p *Props) shape(op Op, in *Props) {
 		p.Volatile = true
 	case *Filter:
 		p.Order = in.Order.disturbed()
-	case *Restrict:
+	case *Restrict, *Settle:
 		p.join(in, One)
 	case *Scan:
 		p.join(in, Linear, op.Node)
@@ -157,9 +157,7 @@ func (p *Props) shape(op Op, in *Props) {
 	case *Join:
 		p.join(in, op.Build.Most, op.Build.Keys...)
 	case *Apply:
-		if op.Kind == Optional {
-			p.join(in, op.Body.Most)
-		}
+		p.apply(op, in)
 	case *Unwind:
 		p.unwind(op, in)
 	case *Sort:
@@ -223,6 +221,21 @@ func (p *Props) repeat(op *Repeat, in *Props) {
 		p.join(in, Linear)
 	default:
 		p.join(in, Many)
+	}
+}
+
+func (p *Props) apply(op *Apply, in *Props) {
+	if op.Kind == Scalar {
+		return
+	}
+	if p.join(in, op.Body.Most); op.Ordered {
+		p.Order = in.Order.disturbed()
+	}
+	if op.Index != nil {
+		if len(in.Order.By) == 0 {
+			p.Order = Order{Incidental: !in.Single() || op.Body.Order.Incidental, Loose: !in.Single()}
+		}
+		p.Order.By = append(slices.Clip(p.Order.By), op.Index)
 	}
 }
 

@@ -51,7 +51,7 @@ func (s *Subquery) Live() Vars { return s.Branch.Live().With(s.Weights...) }
 func (b Branch) InLane() bool {
 	for _, op := range b.Ops() {
 		switch op := op.(type) {
-		case *Repeat, *Group, *Sort, *Slice, *Apply, *Union, *Algorithm, *Transform, *Hash:
+		case *Repeat, *Fold, *Group, *Sort, *Slice, *Apply, *Union, *Algorithm, *Transform, *Hash:
 			return false
 		case *Match:
 			if slices.ContainsFunc(op.Edges, func(e PatternEdge) bool { return e.Range != nil }) {

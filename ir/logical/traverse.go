@@ -53,6 +53,8 @@ func (c Context) Bodies(n *Node) Context {
 		return Outermost
 	case *Union:
 		return c
+	case *Fold:
+		return Context{Nested: true, Rows: c.After(n.Input).Rows * guessListItems}
 	}
 	return c.After(n.Input)
 }

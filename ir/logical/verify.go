@@ -50,10 +50,21 @@ func (v *verifier) branch(b Branch, outer Vars, values int) {
 		v.exprs(parts.Inner, n.Columns.With(outer...).With(parts.Locals...))
 		v.op(n, visible)
 	}
+	v.require(count[*Settle](b, nil) == count(b, func(r *Repeat) bool { return r.Paths.Ranked() }), b.Values, "ranked paths are not settled")
 	visible := b.Columns.With(outer...)
 	v.require(len(b.Values) == values, b.Values, "%d values are expected", values)
 	v.require(visible.HasAll(b.Live()...), b.Values, "one of %s has no value", b.Live())
 	v.exprs(b.Values, visible)
+}
+
+// count returns how many of a branch's operators are of a type and pass a test, which may be nil.
+func count[T Op](b Branch, test func(T) bool) (n int) {
+	for _, op := range b.Ops() {
+		if op, ok := op.(T); ok && (test == nil || test(op)) {
+			n++
+		}
+	}
+	return n
 }
 
 func (v *verifier) op(n *Node, visible Vars) {
@@ -62,6 +73,8 @@ func (v *verifier) op(n *Node, visible Vars) {
 		v.branch(op.Body, visible, len(op.Vars))
 		last, _ := op.Body.Op.(*Group)
 		v.require(op.Kind != Scalar || last != nil && len(last.Keys) == 0, op, "its body does not end in a group without keys")
+	case *Fold:
+		v.branch(op.Body, visible.With(op.Item, op.Total), 1)
 	case *Join:
 		v.branch(op.Build, nil, len(op.Keys))
 	case *Union:
@@ -74,7 +87,9 @@ func (v *verifier) op(n *Node, visible Vars) {
 	case *Hash:
 		v.sets[op.Set] = true
 	case *Repeat:
-		v.require(op.Paths == Trails || op.Min <= 1 && len(op.Consecutive) == 0, op, "a search cannot give these paths")
+		searchable := op.Min <= 1 && len(op.Consecutive) == 0 && op.Period() == 1 && op.HasOneLimit()
+		v.require(op.Paths == Trails || op.Paths.Ranked() || searchable, op, "a search cannot give these paths")
+		v.require(op.Paths.Ranked() == (op.Ticket != nil), op, "only ranked paths have a ticket, and all of them do")
 	case *Expand:
 		v.require(!slices.Contains(op.Except, op.Rel), op, "it excepts its own relationship")
 	}

@@ -66,6 +66,10 @@ func (l *lowerer) step(s pipeline.Stream, step *physical.Step) pipeline.Stream {
 		return l.HashLists(s, step, op)
 	case *logical.Repeat:
 		return search.Lower(l.Evaluator, l.Pruned(s, step), step, op)
+	case *logical.Settle:
+		return l.Settlers[op.Ticket](s)
+	case *logical.Fold:
+		return l.Fold(s, step, op)
 	case *logical.Group:
 		return l.Group(s, step, op)
 	case *logical.Sort:
@@ -88,9 +92,9 @@ func nameOf(op logical.Op) string {
 		return "the grouping"
 	case *logical.Slice:
 		return "the rows up to the limit"
-	case *logical.Repeat:
+	case *logical.Repeat, *logical.Settle:
 		return "the search for paths"
-	case *logical.Apply:
+	case *logical.Apply, *logical.Fold:
 		return "the subquery"
 	case *logical.Join:
 		return "the join"

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/gfqlc/gfqlc/dsl/diag"
@@ -71,6 +72,8 @@ func (h *hoister) expr(e *typed.Expr, guard *typed.Var) *typed.Expr {
 		return h.expr(e.Args[1], guard)
 	case typed.OpComprehension, typed.OpAll, typed.OpAnyOf, typed.OpNone, typed.OpSingle, typed.OpReduce:
 		return h.loop(e, guard)
+	case typed.OpRepetitions:
+		return h.loop(h.asComprehension(e), guard)
 	default:
 	}
 	e = logical.WithArgs(e, logical.Each(e.Args, func(arg *typed.Expr) *typed.Expr { return h.expr(arg, guard) })...)
@@ -161,7 +164,11 @@ func (h *hoister) loop(e *typed.Expr, guard *typed.Var) *typed.Expr {
 	}
 	args[0] = h.keep("list", args[0], guard)
 	isNull := logical.Condition(typed.OpIsNull, e.Span, args[0])
-	if e.Op == typed.OpReduce || slices.ContainsFunc(args[1:], func(arg *typed.Expr) bool { return logical.Contains(arg, logical.IsTransform) }) {
+	transforms := slices.ContainsFunc(args[1:], func(arg *typed.Expr) bool { return logical.Contains(arg, logical.IsTransform) })
+	if e.Op == typed.OpReduce && !transforms && !runsAhead(args[2], logical.VarsOf(e.Locals...)) {
+		return h.fold(e, args[0], guard)
+	}
+	if e.Op == typed.OpReduce || transforms {
 		hasItems := logical.Condition(typed.OpAnyOf, e.Span, args[0], logical.Bool(true))
 		hasItems.Locals = []*typed.Var{h.NewVar("item", e.Locals[0].Type)}
 		for i := 1; i < len(args); i++ {
@@ -192,6 +199,53 @@ func (h *hoister) loop(e *typed.Expr, guard *typed.Var) *typed.Expr {
 	return logical.If(isNull, logical.Null(), values)
 }
 
+// asComprehension lists the elements of each repetition first, and then evaluates the expression on them.
+func (h *hoister) asComprehension(e *typed.Expr) *typed.Expr {
+	record := &typed.Expr{Op: typed.OpMap, Type: abi.Of(abi.Map), Span: e.Span, Args: logical.Each(e.Locals, logical.Ref)}
+	for i, v := range e.Locals {
+		record.Names = append(record.Names, fmt.Sprintf("%04d", i))
+		record.Type.Fields = append(record.Type.Fields, abi.Field{Name: record.Names[i], Type: v.Type})
+	}
+	records := *e
+	records.Args, records.Type = []*typed.Expr{e.Args[0], e.Args[1], record}, abi.ListOf(record.Type)
+	// The variables of the part stand in two places now, so the first list gets its own.
+	records.Locals = logical.Each(e.Locals, func(v *typed.Var) *typed.Var { return h.NewVar(v.Name, v.Type) })
+	record.Args = logical.Each(records.Locals, logical.Ref)
+	item, value := h.NewVar("repetition", record.Type), e.Args[2]
+	for i, v := range e.Locals {
+		field := &typed.Expr{Op: typed.OpProperty, Type: v.Type, Span: e.Span, Text: record.Names[i], Args: []*typed.Expr{logical.Ref(item)}}
+		value = logical.Bind(v, field, value)
+	}
+	return &typed.Expr{Op: typed.OpComprehension, Type: e.Type, Span: e.Span, Locals: []*typed.Var{item}, Args: []*typed.Expr{&records, logical.Bool(true), value}}
+}
+
+// fold takes a reduce whose step must run as operators for each item. The list has been evaluated.
+func (h *hoister) fold(e, list *typed.Expr, guard *typed.Var) *typed.Expr {
+	isNull := logical.Condition(typed.OpIsNull, e.Span, list)
+	start := h.keep("start", e.Args[1], h.where(guard, isNull, false))
+	if guard != nil {
+		list = logical.If(logical.Ref(guard), list, logical.Null())
+	}
+	next := h.NewVar("next", e.Args[2].Type)
+	fold := &logical.Fold{
+		At: typed.At{Span: e.Span}, List: list, Start: start, Item: e.Locals[0], Total: e.Locals[1], Var: h.NewVar("total", e.Type.OrNull()),
+		Body: logical.Branch{Node: h.Start().Then(logical.NewLet(next, e.Args[2])), Values: []*typed.Expr{logical.Ref(next)}},
+	}
+	h.add(fold)
+	return logical.If(isNull, logical.Null(), logical.Ref(fold.Var))
+}
+
+// runsAhead reports whether the subqueries of an expression with variables of its own can all run once for the row: none
+// uses those variables, or may fail behind a condition on them.
+func runsAhead(e *typed.Expr, own logical.Vars) bool {
+	if !logical.NeedsOps(e) || !own.HasAny(logical.Free(e)...) {
+		return true
+	}
+	return e.Plan == nil && !slices.ContainsFunc(e.Args, func(arg *typed.Expr) bool {
+		return logical.NeedsOps(arg) && logical.MayFail(arg) && isLazy(e) && arg != e.Args[0] || !runsAhead(arg, own.With(e.Locals...))
+	})
+}
+
 // around is expr where e is evaluated many times for a row, with variables that the row does not have.
 func (h *hoister) around(e *typed.Expr, guard *typed.Var, own logical.Vars) *typed.Expr {
 	switch {
@@ -201,17 +255,10 @@ func (h *hoister) around(e *typed.Expr, guard *typed.Var, own logical.Vars) *typ
 		return h.expr(e, guard)
 	case logical.IsTransform(e):
 		panic(diag.Unsupported(e.Span, "a column function of the variable of a comprehension or a range"))
-	case e.Plan != nil:
-		panic(diag.Unsupported(e.Span, "a subquery with a range or an aggregate that uses the variable of `reduce` or of a shortest path's step"))
+	case !runsAhead(e, own):
+		panic(diag.Unsupported(e.Span, "a subquery with a range or an aggregate, in a loop that also calls a column function"))
 	}
-	own = own.With(e.Locals...)
-	return logical.WithArgs(e, logical.Each(e.Args, func(arg *typed.Expr) *typed.Expr {
-		// Whether the other operands let this one be evaluated is not known for the row.
-		if logical.NeedsOps(arg) && logical.MayFail(arg) && isLazy(e) && arg != e.Args[0] {
-			panic(diag.Unsupported(arg.Span, "a subquery with a range or an aggregate that may fail, behind a condition on the variable of `reduce`"))
-		}
-		return h.around(arg, guard, own)
-	})...)
+	return logical.WithArgs(e, logical.Each(e.Args, func(arg *typed.Expr) *typed.Expr { return h.around(arg, guard, own.With(e.Locals...)) })...)
 }
 
 func isLazy(e *typed.Expr) bool {

@@ -79,7 +79,7 @@ func (w *backward) keep(op logical.Op) {
 	case *logical.Join:
 		live = w.live.Among(op.Build.Columns)
 	case *logical.Apply:
-		need.ignored = need.ignored && op.Kind == logical.Optional
+		need.ignored = need.ignored && op.Kind != logical.Scalar
 	}
 	op = logical.Map(op, logical.Mapping{Expr: w.subqueries, Inner: w.subqueries, Body: func(body logical.Branch) logical.Branch {
 		return w.branch(body, w.context.Bodies(at), live, need)
@@ -132,7 +132,7 @@ func (w *backward) ifLive(v *typed.Var) *typed.Var {
 func (w *backward) dropUnused(op logical.Op) {
 	unused := !w.live.HasAny(logical.PartsOf(op).Defines...)
 	switch op := op.(type) {
-	case *logical.Let, *logical.Sort, *logical.Transform:
+	case *logical.Let, *logical.Sort, *logical.Transform, *logical.Fold:
 		if unused {
 			return
 		}
@@ -145,7 +145,7 @@ func (w *backward) dropUnused(op logical.Op) {
 	case *logical.Repeat:
 		op.Rels, op.Hops = w.ifLive(op.Rels), w.ifLive(op.Hops)
 	case *logical.Apply:
-		if unused && (op.Kind == logical.Scalar || w.need.ignored) {
+		if unused && (op.Kind == logical.Scalar || op.Kind == logical.Optional && w.need.ignored) {
 			return
 		}
 		vars, values := op.Vars, op.Body.Values

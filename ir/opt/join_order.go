@@ -78,7 +78,7 @@ func (p partial) moves() (moves []partial) {
 		if len(moves) > 0 && p.work.spent > enoughWork {
 			break
 		}
-		if !joined.Has(n.Var) && !p.context.After(p.rows).Single {
+		if !joined.Has(n.Var) && len(p.needs) == 0 && !p.context.After(p.rows).Single {
 			part := p.component(n)
 			if next, ok := p.hashJoin(part); ok {
 				moves, joined = append(moves, next), joined.With(logical.PartsOf(part).Defines...)

@@ -23,6 +23,7 @@ type Pass struct {
 // Passes lists the passes in their order. The function of each opens with why it is valid.
 var Passes = []Pass{
 	{"steer-shortest", true, eachMatch((*optimizer).steerShortest)},
+	{"unnest-calls", false, eachBranch((*optimizer).unnestCalls)},
 	{"fold-conditions", false, eachBranch((*optimizer).foldConditions)},
 	{"push-filters", false, eachBranch((*optimizer).pushFilters)},
 	{"prune-ranges", false, eachMatch((*optimizer).pruneRanges)},
@@ -43,6 +44,7 @@ var Passes = []Pass{
 	{"rank-rows", true, (*optimizer).rankRows},
 	{"drop-unused", false, byDemand((*backward).dropUnused)},
 	{"group-by-node", false, eachBranch((*optimizer).groupByNode)},
+	{"search-shortest", false, func(o *optimizer) *logical.Query { return o.MapRoots(o.searchShortest) }},
 	{"reach", false, byDemand((*backward).reach)},
 	{"turn-around", false, byDemand((*backward).turnAround)},
 	{"merge-rows", false, byDemand((*backward).mergeRows)},

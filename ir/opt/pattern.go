@@ -13,6 +13,8 @@ type pattern struct {
 	*logical.Match
 	context logical.Context
 	conds   []condition
+	// needs holds, for a range that waits, the variables of the pattern that must have values before it is followed.
+	needs map[*typed.Var]logical.Vars
 	// asWritten tests every condition at the end.
 	asWritten bool
 	// avoid, if set, is a node not to start from.
@@ -27,7 +29,7 @@ type condition struct {
 }
 
 func (o *optimizer) newPattern(m *logical.Match, c logical.Context) *pattern {
-	pt := &pattern{optimizer: o, Match: copyOf(m), context: c}
+	pt := &pattern{optimizer: o, Match: copyOf(m), context: c, needs: map[*typed.Var]logical.Vars{}}
 	for i, e := range pt.Edges {
 		left, right := pt.node(e.Left).Tables, pt.node(e.Right).Tables
 		o.work.spend(len(m.Nodes) + len(e.Arms)*len(left)/32)
@@ -38,7 +40,33 @@ func (o *optimizer) newPattern(m *logical.Match, c logical.Context) *pattern {
 	pt.conds = logical.Each(m.Conds, func(e *typed.Expr) condition {
 		return condition{e, logical.Free(e), logical.MayFail(e), logical.IsVolatile(e)}
 	})
+	for _, e := range pt.Edges {
+		if needs := pt.needsOf(e); len(needs) > 0 {
+			pt.needs[e.Rel] = needs
+		}
+	}
 	return pt
+}
+
+// needsOf lists what the tests of a shortest range use of the pattern. Its choice of paths also depends on the edges with
+// which it must not share a relationship.
+func (pt *pattern) needsOf(e logical.PatternEdge) logical.Vars {
+	if e.Range == nil {
+		return nil
+	}
+	needs := throughPaths(pt.Match, e.Conds...).Without(e.Left, e.Right, e.Rel, e.Range.Hops).With(e.Range.Tested()...)
+	for _, path := range pt.Paths {
+		needs = needs.Without(path.Var)
+	}
+	for _, other := range pt.Edges {
+		if e.IsShortest() && other.Rel != e.Rel && areRivals(e, other) {
+			needs = needs.With(other.Rel)
+		}
+	}
+	if len(needs) == 0 {
+		return nil
+	}
+	return needs.Among(logical.VarsOf(logical.PartsOf(pt.Match).Defines...))
 }
 
 func (pt *pattern) node(v *typed.Var) *logical.PatternNode { return &pt.Nodes[nodeIndex(pt.Match, v)] }
@@ -151,7 +179,10 @@ func (p partial) follow(e logical.PatternEdge, from *typed.Var) partial {
 		for _, rival := range rivals {
 			r.Where = append(r.Where, avoids(r.Rel, rival))
 		}
-		return p.then(r)
+		if r.Paths.Ranked() {
+			return p.then(p.ranking(r, e.Conds)...)
+		}
+		return p.pruning(r, e.Range).then(r)
 	}
 	expand := &logical.Expand{At: typed.At{Span: e.Span}, From: from, Rel: e.Rel, To: to, Arms: arms, Into: into}
 	ops := []logical.Op{expand}
@@ -165,10 +196,49 @@ func (p partial) follow(e logical.PatternEdge, from *typed.Var) partial {
 	return p.then(ops...)
 }
 
+// ranking is a ranked range, the tests that its paths must pass to count, and the counting.
+func (p partial) ranking(r *logical.Repeat, conds []*typed.Expr) []logical.Op {
+	ops, used := []logical.Op{r}, logical.Free(conds...)
+	for _, path := range p.Paths {
+		if used.Has(path.Var) && p.missing.Has(path.Var) {
+			ops = append(ops, logical.NewLet(path.Var, path.Expr))
+		}
+	}
+	for _, cond := range conds {
+		ops = append(ops, logical.NewFilter(cond))
+	}
+	return append(ops, &logical.Settle{At: r.At, Ticket: r.Ticket, Count: r.Count})
+}
+
+// pruning moves the conditions on each repetition of a quantified pattern into its trails r, if the other elements of
+// the pattern that they use have values by now.
+func (p partial) pruning(r, written *logical.Repeat) partial {
+	if r.Part == nil || r.Paths != logical.Trails || p.asWritten {
+		return p
+	}
+	for _, i := range p.waiting {
+		steps, test := partTest(p.Match, p.conds[i].Expr)
+		if steps != written || p.conds[i].volatile || logical.NeedsOps(test) || p.missing.HasAny(logical.Free(test)...) ||
+			!logical.VarsOf(logical.PartsOf(p.Match).Defines...).HasAny(logical.Free(test)...) {
+			continue
+		}
+		if p.conds[i].fails {
+			r.PartWhere = append(r.PartWhere, logical.Try(test, logical.Bool(true)))
+		} else {
+			r.PartWhere, p = append(r.PartWhere, test), p.settling(i)
+		}
+	}
+	return p
+}
+
+func areRivals(a, b logical.PatternEdge) bool {
+	return a.Clause == b.Clause && !a.Shares && !b.Shares && a.Arms.Overlaps(b.Arms)
+}
+
 // rivals lists the edges that have values, and with which an edge must not share a relationship.
 func (p partial) rivals(e logical.PatternEdge) (rivals []logical.PatternEdge) {
 	for _, other := range p.Edges {
-		if other.Clause == e.Clause && !p.missing.Has(other.Rel) && !e.IsShortest() && !other.IsShortest() && e.Arms.Overlaps(other.Arms) {
+		if !p.missing.Has(other.Rel) && areRivals(e, other) {
 			rivals = append(rivals, other)
 		}
 	}
@@ -190,7 +260,7 @@ func (p partial) open() (edges []logical.PatternEdge, starts []*typed.Var) {
 	seen := map[*typed.Var]bool{}
 	for _, known := range slices.Backward(p.reached) {
 		for _, e := range p.Edges {
-			if e.Left != known && e.Right != known || !p.missing.Has(e.Rel) || seen[e.Rel] {
+			if e.Left != known && e.Right != known || !p.missing.Has(e.Rel) || seen[e.Rel] || p.missing.HasAny(p.needs[e.Rel]...) {
 				continue
 			}
 			seen[e.Rel] = true

@@ -72,8 +72,12 @@ search:
 				break search
 			}
 			free = logical.Free(cond)
-		case *logical.Let, *logical.Sort, *logical.Apply:
+		case *logical.Let, *logical.Sort:
 			if needed {
+				break search
+			}
+		case *logical.Apply:
+			if needed || fails && op.Kind == logical.Inner {
 				break search
 			}
 		case *logical.Unwind, *logical.Read, *logical.Join:
@@ -139,6 +143,7 @@ func (o *optimizer) canMerge(earlier, later *logical.Match, passesLets bool) boo
 			return false
 		}
 		tests := logical.PartsOf(e.Range)
+		tests.Inner = append(tests.Inner, e.Conds...)
 		return slices.ContainsFunc(tests.Inner, logical.MayFail) || logical.VarsOf(logical.PartsOf(earlier).Defines...).HasAny(logical.Free(tests.Inner...)...)
 	}
 	if isVolatile(earlier) || slices.ContainsFunc(slices.Concat(earlier.Edges, later.Edges), tiedToRow) {

@@ -3,29 +3,9 @@ package opt
 import (
 	"slices"
 
-	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
-
-// steerShortest moves the tests on every part of a shortest path into its search. That is their meaning: the path is
-// the shortest among those that pass.
-func (o *optimizer) steerShortest(m *logical.Match) {
-	if !slices.ContainsFunc(m.Edges, logical.PatternEdge.IsShortest) {
-		return
-	}
-	o.ranger(m).take(func(r *ranger, cond *typed.Expr) bool {
-		switch {
-		case !r.concernsShortest(cond), r.boundsLength(cond):
-			return false
-		case r.pushEach(cond):
-			return true
-		}
-		panic(diag.Unsupported(cond.Span, "this condition on a shortest path").WithHelp(
-			"the search takes `all(r IN relationships(p) ..)`, `all(n IN nodes(p) ..)` and an upper bound on the length; " +
-				"to test the path once it is found, put the condition after `WITH`"))
-	})
-}
 
 // pruneRanges moves tests on every part of a path into its ranges, where they prune. A path passes exactly if each of
 // its steps does. A test that may fail stays too, and only an attempt at it moves.
@@ -44,7 +24,7 @@ func (o *optimizer) pruneRanges(m *logical.Match) {
 
 // ranger changes the ranges of a Match.
 type ranger struct {
-	*logical.Catalog
+	*optimizer
 	*logical.Match
 	defined logical.Vars
 	// tentative is set once a test has been wrapped in an OpTry.
@@ -52,7 +32,7 @@ type ranger struct {
 }
 
 func (o *optimizer) ranger(m *logical.Match) *ranger {
-	return &ranger{Catalog: o.Catalog, Match: m, defined: logical.VarsOf(logical.PartsOf(m).Defines...)}
+	return &ranger{optimizer: o, Match: m, defined: logical.VarsOf(logical.PartsOf(m).Defines...)}
 }
 
 // take drops the conditions that moved reports to have taken.
@@ -73,33 +53,50 @@ func (r *ranger) rangeOf(list *typed.Expr) *logical.Repeat {
 	return nil
 }
 
-func (r *ranger) concernsShortest(cond *typed.Expr) bool {
-	vars := logical.Free(cond)
-	for _, path := range r.Paths {
+// throughPaths returns the variables that some expressions use, with those that their paths and group variables are made of.
+func throughPaths(m *logical.Match, exprs ...*typed.Expr) logical.Vars {
+	vars := logical.Free(exprs...)
+	for _, path := range m.Paths {
 		if vars.Has(path.Var) {
 			vars = vars.With(logical.Free(path.Expr)...)
 		}
 	}
-	return slices.ContainsFunc(r.Edges, func(e logical.PatternEdge) bool { return e.IsShortest() && vars.HasAny(e.Rel, e.Range.Hops) })
+	return vars
 }
 
-// boundsLength reports whether cond is an upper bound on a length. If the shortest path fails that, so do all.
-func (r *ranger) boundsLength(cond *typed.Expr) bool {
-	var length, bound *typed.Expr
-	switch cond.Op {
-	case typed.OpLess, typed.OpLessEqual:
-		length, bound = cond.Args[0], cond.Args[1]
-	case typed.OpGreater, typed.OpGreaterEqual:
-		bound, length = cond.Args[0], cond.Args[1]
-	default:
-		return false
+// lastShortest returns the position of the last shortest range that a condition is about, or -1.
+func (r *ranger) lastShortest(cond *typed.Expr) int {
+	vars := throughPaths(r.Match, cond)
+	for i, e := range slices.Backward(r.Edges) {
+		if e.IsShortest() && vars.HasAny(e.Rel, e.Range.Hops) {
+			return i
+		}
 	}
-	return length.Op == typed.OpVar && length.Type.Kind == logical.AnInt.Kind && !r.concernsShortest(bound)
+	return -1
 }
+
+func (r *ranger) concernsShortest(cond *typed.Expr) bool { return r.lastShortest(cond) >= 0 }
 
 // standsAlone reports whether a test needs nothing of the pattern, so that it can run at any step.
 func (r *ranger) standsAlone(test *typed.Expr) bool {
 	return !r.defined.HasAny(logical.Free(test)...) && !logical.IsVolatile(test) && !logical.NeedsOps(test)
+}
+
+// stepTest returns the form in which a condition's test on some elements runs at each step, or nil if it cannot. Only a
+// shortest range waits for the other elements of the pattern that a test uses, or has a set filled for it.
+func (r *ranger) stepTest(cond, test *typed.Expr, elements []*typed.Var) *typed.Expr {
+	switch {
+	case !r.concernsShortest(cond):
+		if r.standsAlone(test) {
+			return r.attempt(test)
+		}
+	case logical.IsVolatile(test), slices.ContainsFunc(logical.Free(test).Among(r.defined), func(v *typed.Var) bool { return !logical.IsElement(v.Type) }):
+	case logical.NeedsOps(test):
+		return r.lookUp(test, elements)
+	default:
+		return test
+	}
+	return nil
 }
 
 // attempt returns a test that cannot fail.
@@ -111,14 +108,53 @@ func (r *ranger) attempt(test *typed.Expr) *typed.Expr {
 	return logical.Try(test, logical.Bool(true))
 }
 
-// pushEach takes all() or none() over a range's list, or over the nodes or relationships of a named path.
+// eachOf takes all() or none() apart, into a test that each item must pass. That is nil for another condition.
+func eachOf(cond *typed.Expr) (item *typed.Var, items, test *typed.Expr) {
+	switch cond.Op {
+	case typed.OpAll:
+		return cond.Locals[0], cond.Args[0], cond.Args[1]
+	case typed.OpNone:
+		return cond.Locals[0], cond.Args[0], logical.Not(cond.Args[1])
+	default:
+		return nil, nil, nil
+	}
+}
+
+// partTest recognizes a condition on every repetition of a quantified pattern: its own WHERE, or a test on each item of a
+// group variable. It returns that range, or nil, and the test on the variables of its part.
+func partTest(m *logical.Match, cond *typed.Expr) (*logical.Repeat, *typed.Expr) {
+	item, items, test := eachOf(cond)
+	if test == nil {
+		return nil, nil
+	}
+	if i := slices.IndexFunc(m.Paths, func(group typed.Binding) bool { return logical.IsVar(items, group.Var) }); i >= 0 {
+		items = m.Paths[i].Expr
+	}
+	if items.Op != typed.OpRepetitions {
+		return nil, nil
+	}
+	i := slices.IndexFunc(m.Edges, func(e logical.PatternEdge) bool { return logical.IsVar(items.Args[1], e.Rel) })
+	if i < 0 {
+		return nil, nil
+	}
+	steps := m.Edges[i].Range
+	if logical.IsVar(test, item) {
+		return steps, items.Args[2]
+	}
+	return steps, logical.Bind(item, items.Args[2], test)
+}
+
+// pushEach takes all() or none() over a range's list or a group variable, or over the nodes or relationships of a named path.
 func (r *ranger) pushEach(cond *typed.Expr) bool {
-	if cond.Op != typed.OpAll && cond.Op != typed.OpNone {
+	item, items, test := eachOf(cond)
+	if test == nil {
 		return false
 	}
-	item, items, test := cond.Locals[0], cond.Args[0], cond.Args[1]
-	if cond.Op == typed.OpNone {
-		test = logical.Not(test)
+	if steps, test := partTest(r.Match, cond); steps != nil {
+		if test = r.stepTest(cond, test, logical.ElementsOf(steps.Part)); test != nil {
+			steps.PartWhere = append(steps.PartWhere, test)
+		}
+		return test != nil
 	}
 	ofNodes, parts := logical.IsCall(items, "nodes_path"), []*typed.Expr{nil, items}
 	if ofNodes || logical.IsCall(items, "relationships_path") {
@@ -130,11 +166,8 @@ func (r *ranger) pushEach(cond *typed.Expr) bool {
 	} else if r.rangeOf(items) == nil {
 		return false
 	}
-	if !r.standsAlone(test) {
+	if test = r.stepTest(cond, test, []*typed.Var{item}); test == nil {
 		return false
-	}
-	if !r.concernsShortest(cond) {
-		test = r.attempt(test)
 	}
 	for i, part := range parts {
 		isNode := i%2 == 0
@@ -163,7 +196,7 @@ func (r *ranger) pushConsecutive(cond *typed.Expr) bool {
 	hops, last := offsetOf(bounds[1])
 	i := slices.IndexFunc(r.Edges, func(e logical.PatternEdge) bool { return e.Range != nil && e.Range.Hops == hops })
 	first := bounds[0].Int
-	if i < 0 || bounds[0].Op != typed.OpInt || last != first-2 || bounds[2].Op != typed.OpInt || bounds[2].Int != 1 {
+	if i < 0 || hops == nil || bounds[0].Op != typed.OpInt || last != first-2 || bounds[2].Op != typed.OpInt || bounds[2].Int != 1 {
 		return false
 	}
 	steps := r.Edges[i].Range

@@ -2,6 +2,7 @@ package opt
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gfqlc/gfqlc/ir/logical"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
@@ -34,6 +35,10 @@ func (o *optimizer) rank(b logical.Branch, c logical.Context, wanted bool) logic
 		switch op := op.(type) {
 		case *logical.Group:
 			r.group(op)
+		case *logical.Apply:
+			if op.Ordered && len(op.Body.Order.By) > 0 {
+				o.index(op)
+			}
 		case *logical.Sort:
 			if op.Stable && !r.isLoose() {
 				op.Keys = append(op.Keys, r.orderKeys()...)
@@ -51,6 +56,17 @@ func (o *optimizer) rank(b logical.Branch, c logical.Context, wanted bool) logic
 	}
 	b.Node = r.rows
 	return b
+}
+
+// index has an Apply give each row its place among those that the body makes of one.
+func (o *optimizer) index(op *logical.Apply) {
+	body := &ranker{Catalog: o.Catalog, rows: op.Body.Node, nested: true}
+	if len(body.rows.Order.By) > 1 {
+		body.restore(op.At)
+	}
+	op.Index, op.Body.Node = o.NewVar("index", logical.AnInt), body.rows
+	op.Index.Type.Nullable = op.Kind == logical.Optional
+	op.Vars, op.Body.Values = append(slices.Clip(op.Vars), op.Index), append(slices.Clip(op.Body.Values), logical.Ref(body.rows.Order.By[0]))
 }
 
 func (r *ranker) isLoose() bool { return r.rows.Order.Loose && !r.nested }

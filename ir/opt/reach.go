@@ -14,11 +14,11 @@ import (
 func (w *backward) reach(op logical.Op) {
 	r, ok := op.(*logical.Repeat)
 	switch {
-	case !ok || r.Paths != logical.Trails || !w.need.ignored || w.live.HasAny(r.Rels, r.Hops) || len(r.Consecutive) > 0:
+	case !ok || r.Paths != logical.Trails || !w.need.ignored || w.live.HasAny(r.Rels, r.Hops) || len(r.Consecutive) > 0, r.Period() > 1, !r.HasOneLimit():
 		w.keep(op)
-	case r.Min <= 1:
+	case r.Min == 0, r.Min == 1 && (!r.IsLopsided() || w.dropsEqual(r.From, r.To)):
 		w.search(r)
-	case r.Max != typed.Unbounded && r.Max < max(2*r.Min-1, r.Min+2), slices.ContainsFunc(r.Where, logical.MayFail):
+	case r.Max != typed.Unbounded && r.Max < max(2*r.Min-1, r.Min+2), slices.ContainsFunc(slices.Concat(r.Where, r.PartWhere), logical.MayFail):
 		w.keep(op) // there are not many more trails than beginnings
 	case r.Into:
 		w.searchAfterBeginnings(r)
@@ -30,10 +30,12 @@ func (w *backward) reach(op logical.Op) {
 func (w *backward) search(r *logical.Repeat) {
 	r.Paths, r.Rels, r.Hops, r.SkipStart = logical.Ends, nil, nil, w.dropsEqual(r.From, r.To)
 	single := w.context.After(w.input).Single
-	alone := !w.context.Nested && len(w.live.Without(r.To)) == 0 && len(logical.Free(r.Where...).Without(r.Rel, r.Node)) == 0
+	alone := !w.context.Nested && len(w.live.Without(r.To)) == 0 && len(r.Tested()) == 0
 	// A search for all rows together cannot tell a cycle from going back the same way.
 	needsCycle := r.Min == 1 && r.Arms.Undirected() && !r.SkipStart
-	if !r.Into && !needsCycle && (single || alone) {
+	// Nor does it know which node a step has left.
+	needsStart := r.Part != nil && logical.Free(r.PartWhere...).Has(r.Legs()[0].Left)
+	if !r.Into && !needsCycle && !needsStart && (single || alone) {
 		r.Paths = logical.CommonEnds
 	}
 	if w.keep(r); r.Paths == logical.CommonEnds && w.input.Most == logical.Many {
@@ -53,6 +55,9 @@ func (w *backward) searchAfterBeginnings(r *logical.Repeat) {
 	rest.From, rest.FromTables, rest.Min = beginning.To, beginning.Tables, 0
 	if r.Max != typed.Unbounded {
 		rest.Max -= r.Min
+	}
+	if r.Longest != nil {
+		rest.Longest = logical.SmallSum(r.Longest, logical.Int(-r.Min))
 	}
 	rest.Where = append(rest.Where, logical.Not(logical.Condition(typed.OpIn, r.Span, logical.Ref(r.Rel), logical.Ref(beginning.Rels))))
 	w.search(rest)
@@ -82,7 +87,13 @@ func (w *backward) confirmNearEnds(r *logical.Repeat) {
 
 // dropsEqual reports whether one of the filters that come next is a <> b.
 func (w *backward) dropsEqual(a, b *typed.Var) bool {
-	for _, op := range slices.Backward(w.later) {
+	next := slices.Clone(w.later)
+	slices.Reverse(next)
+	return dropsEqual(next, a, b)
+}
+
+func dropsEqual(next []logical.Op, a, b *typed.Var) bool {
+	for _, op := range next {
 		filter, ok := op.(*logical.Filter)
 		if !ok {
 			break

@@ -46,7 +46,7 @@ func testedNode(e *typed.Expr) *typed.Var {
 			ranges = append(ranges, edge)
 		}
 	}
-	if len(ranges) != 1 || ranges[0].IsShortest() || ranges[0].Left == ranges[0].Right {
+	if len(ranges) != 1 || ranges[0].IsShortest() || ranges[0].Range.Period() > 1 || ranges[0].Range.Longest != nil || ranges[0].Left == ranges[0].Right {
 		return nil
 	}
 	// A search remembers no paths, so it cannot keep them from other edges' relationships, nor test them.
@@ -59,7 +59,7 @@ func testedNode(e *typed.Expr) *typed.Var {
 		return nil
 	}
 	if slices.ContainsFunc(m.Edges, clashes) || len(r.Range.Consecutive) > 0 || tested.HasAny(r.Rel, r.Range.Hops) ||
-		logical.Free(r.Range.Where...).Has(e.Args[0].Var) || slices.ContainsFunc(m.Paths, func(p typed.Binding) bool { return tested.Has(p.Var) }) {
+		r.Range.Tested().Has(e.Args[0].Var) || slices.ContainsFunc(m.Paths, func(p typed.Binding) bool { return tested.Has(p.Var) }) {
 		return nil
 	}
 	return e.Args[0].Var

@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/ir/logical"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// pruneTables leaves out of a pattern the tables whose labels make a condition false. The labels of an element are
-// those of its table, so no element of such a table could pass. A condition that all other tables pass is dropped.
+// pruneTables leaves out of a pattern the tables whose labels make a condition false. The schema says which labels
+// its elements can have, so none of them could pass. A condition that all other tables pass is dropped.
 func (o *optimizer) pruneTables(m *logical.Match) {
 	schema := o.Checked.Schema
 	m.Conds = slices.DeleteFunc(m.Conds, func(cond *typed.Expr) (settled bool) {
@@ -16,12 +17,12 @@ func (o *optimizer) pruneTables(m *logical.Match) {
 			return false
 		}
 		for i, n := range m.Nodes {
-			kept, always := tablesPassing(cond, n.Var, n.Tables, func(table int) []string { return schema.Nodes[table].Labels })
+			kept, always := tablesPassing(cond, n.Var, n.Tables, schema)
 			m.Nodes[i].Tables, settled = kept, settled || always
 		}
 		for i, e := range m.Edges {
 			if e.Range == nil {
-				kept, always := tablesPassing(cond, e.Rel, e.Arms.Tables(), func(table int) []string { return []string{schema.Rels[table].Name} })
+				kept, always := tablesPassing(cond, e.Rel, e.Arms.Tables(), schema)
 				m.Edges[i].Arms = slices.DeleteFunc(slices.Clone(e.Arms), func(a logical.Arm) bool { return !slices.Contains(kept, a.Table) })
 				settled = settled || always
 			}
@@ -38,10 +39,10 @@ func (o *optimizer) pruneTables(m *logical.Match) {
 }
 
 // tablesPassing returns the tables whose elements may pass a condition, and whether all of those do.
-func tablesPassing(cond *typed.Expr, element *typed.Var, tables []int, labels func(table int) []string) (kept []int, always bool) {
+func tablesPassing(cond *typed.Expr, element *typed.Var, tables []int, schema *abi.Schema) (kept []int, always bool) {
 	always = true
 	for _, table := range tables {
-		if verdict := byLabels(cond, element, labels(table)); verdict != never {
+		if verdict := byLabels(cond, element, schema, table); verdict != never {
 			kept, always = append(kept, table), always && verdict == surely
 		}
 	}
@@ -57,9 +58,9 @@ const (
 	surely
 )
 
-func byLabels(cond *typed.Expr, element *typed.Var, labels []string) verdict {
+func byLabels(cond *typed.Expr, element *typed.Var, schema *abi.Schema, table int) verdict {
 	operands := func() []verdict {
-		return logical.Each(cond.Args, func(operand *typed.Expr) verdict { return byLabels(operand, element, labels) })
+		return logical.Each(cond.Args, func(operand *typed.Expr) verdict { return byLabels(operand, element, schema, table) })
 	}
 	switch {
 	case cond.Op == typed.OpNot:
@@ -70,8 +71,18 @@ func byLabels(cond *typed.Expr, element *typed.Var, labels []string) verdict {
 		return slices.Max(operands())
 	case cond.Op != typed.OpHasLabels || !logical.IsVar(cond.Args[0], element):
 		return perhaps
-	case slices.ContainsFunc(cond.Names, func(name string) bool { return !slices.Contains(labels, name) }):
-		return never
+	case len(cond.Names) == 0:
+		return verdictOf(schema.HasAnyLabel(element.Type.Kind, table))
 	}
-	return surely
+	return slices.Min(logical.Each(cond.Names, func(name string) verdict { return verdictOf(schema.HasLabel(element.Type.Kind, table, name)) }))
+}
+
+func verdictOf(some, all bool) verdict {
+	switch {
+	case all:
+		return surely
+	case some:
+		return perhaps
+	}
+	return never
 }

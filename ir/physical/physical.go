@@ -264,6 +264,8 @@ func (p *planner) complete(step *Step, n *logical.Node, c logical.Context) {
 			until = nil
 			defer func() { p.Ahead = append(p.Ahead, Table{Join: step}) }()
 		}
+	case *logical.Fold:
+		until = nil
 	case *logical.Apply:
 		if op.Kind == logical.Scalar {
 			until = nil

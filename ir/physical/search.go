@@ -19,11 +19,15 @@ const (
 	// BreadthFirst is one for each row, in a hash table. TwoEnded runs that from both ends.
 	BreadthFirst
 	TwoEnded
+	// Deepening ranks trails: it lists those of each length in turn, guided by a search for each row.
+	Deepening
 )
 
 // SearchFor picks the search for a range.
 func SearchFor(r *logical.Repeat) Search {
 	switch {
+	case r.Paths.Ranked():
+		return Deepening
 	case r.Paths == logical.Trails && r.Into && GuideRadius(r) != 0:
 		return Guided
 	case r.Paths == logical.Trails:

@@ -32,7 +32,7 @@ type warner struct {
 // nodes, and over one that the schema keeps from repeating a table, since that has a bound after all.
 func (w *warner) endlessRange(step *Step) {
 	s, ok := step.Op.(*logical.Repeat)
-	if !ok || s.Paths != logical.Trails || step.Until != nil || s.Max != typed.Unbounded || s.Arms.ToOne() || s.Arms.Reversed().ToOne() {
+	if !ok || s.Paths != logical.Trails || step.Until != nil || s.Max != typed.Unbounded || s.Longest != nil || s.Arms.ToOne() || s.Arms.Reversed().ToOne() {
 		return
 	}
 	if slices.ContainsFunc(s.Arms, func(a logical.Arm) bool { return slices.Contains(s.Arms.Closure([]int{a.To}), a.From) }) {

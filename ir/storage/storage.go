@@ -17,10 +17,14 @@ type Graph struct {
 	b      *kernel.Builder
 	tasks  *task.Graph
 	schema *abi.Schema
+	// entry, if set, is the directory's entry for the column that is being read; see ThroughDirectory.
+	entry *kernel.Ptr
 }
 
 // New returns the Graph for a kernel's tasks.
-func New(tasks *task.Graph, schema *abi.Schema) *Graph { return &Graph{tasks.B, tasks, schema} }
+func New(tasks *task.Graph, schema *abi.Schema) *Graph {
+	return &Graph{b: tasks.B, tasks: tasks, schema: schema}
+}
 
 // fact reads a number that describes the graph.
 func (g *Graph) fact(kind abi.BindingKind, table int) kernel.U32 {
@@ -29,6 +33,13 @@ func (g *Graph) fact(kind abi.BindingKind, table int) kernel.U32 {
 
 // array points to one of the graph's arrays.
 func (g *Graph) array(kind abi.BindingKind, table, index int) kernel.Ptr {
+	switch {
+	case g.entry == nil:
+	case kind == abi.NodeColumn || kind == abi.RelColumn:
+		return kernel.PtrTo(kernel.ReadOnly, g.entry.U64())
+	case kind == abi.NodeValid || kind == abi.RelValid:
+		return kernel.PtrTo(kernel.ReadOnly, g.entry.Plus(8).U64())
+	}
 	return kernel.PtrTo(kernel.ReadOnly, g.binding(abi.Binding{Kind: kind, Table: table, Index: index}).U64())
 }
 
@@ -47,6 +58,14 @@ func (g *Graph) binding(fact abi.Binding) kernel.Ptr {
 		name += " of " + table.Name + "." + table.Columns[fact.Index].Name
 	}
 	return g.tasks.Binding(fact).Named(name)
+}
+
+// ThroughDirectory runs read on a column of a wide table that is known only at run time. Whichever Column of the same type
+// read asks for, it gets that one.
+func (g *Graph) ThroughDirectory(kind abi.Kind, table int, column kernel.U32, read func()) {
+	g.entry = new(g.array(byKind(kind, abi.NodeDirectory, abi.RelDirectory), table, 0).Index(column, 16))
+	read()
+	g.entry = nil
 }
 
 // byKind picks the binding for nodes or that for relationships.

@@ -116,6 +116,10 @@ func (e *Env) record(element Value) Seq {
 		items := make([]Value, abi.ElementColumns)
 		items[abi.ElementTable] = Int(b.I64(int64(table)))
 		items[abi.ElementNumber], items[abi.ElementTarget] = Int(element.Int()), Int(target.I64())
+		if e.IsWide(element.Kind(), table) {
+			record.Set(e.wideRecord(element, table, items).Addr)
+			return
+		}
 		for column := range e.Columns(element.Kind(), table) {
 			items = append(items, e.Cell(element, table, column))
 		}

@@ -34,10 +34,12 @@ func (s Str) word(i kernel.U32) kernel.Ptr { return s.Bytes().Index(i, 8) }
 func words(bytes kernel.U32) kernel.U32 { return bytes.Plus(7).Shr(3) }
 
 // Text returns a constant string.
-func (e *Env) Text(text string) Str {
+func (e *Env) Text(text string) Str { return Str{e.B.Data("text", textObject(text)).Addr()} }
+
+func textObject(text string) []byte {
 	object := binary.LittleEndian.AppendUint32(nil, uint32(len(text)))
 	object = binary.LittleEndian.AppendUint32(object, abi.HashBytes(text))
-	return Str{e.B.Data("text", append(object, text...)).Addr()}
+	return append(object, text...)
 }
 
 // MaxLength bounds the bytes of a string and the items of a sequence.

@@ -76,12 +76,12 @@ func within[T any](index int, items []T) bool { return index >= 0 && index < len
 
 // OfNodes reports whether a binding's Table is an index into Schema.Nodes.
 func (k BindingKind) OfNodes() bool {
-	return slices.Contains([]BindingKind{NodeFirst, NodeCount, NodeColumn, NodeValid, KeySlots, KeyMask}, k)
+	return slices.Contains([]BindingKind{NodeFirst, NodeCount, NodeColumn, NodeValid, NodeDirectory, KeySlots, KeyMask}, k)
 }
 
 // OfRels reports whether a binding's Table is an index into Schema.Rels.
 func (k BindingKind) OfRels() bool {
-	return k.OfPair() || slices.Contains([]BindingKind{RelFirst, RelCount, RelColumn, RelValid}, k)
+	return k.OfPair() || slices.Contains([]BindingKind{RelFirst, RelCount, RelColumn, RelValid, RelDirectory}, k)
 }
 
 // OfPair reports whether a binding's Index is that of a pair.

@@ -54,6 +54,9 @@ const (
 	NodeColumn BindingKind = "nodeColumn"
 	// NodeValid exists for a nullable column. Bit n%32 of its uint32 n/32 is set if node n has a value.
 	NodeValid BindingKind = "nodeValid"
+	// NodeDirectory exists for a table of more than WideColumns columns. It has two words for each column: the values of
+	// NodeColumn and of NodeValid. A kernel that reads them all loops over it, since its frame could not hold them.
+	NodeDirectory BindingKind = "nodeDirectory"
 	// KeySlots is a hash table of uint32 node numbers with linear probing, at most half full and never of
 	// size 0. A search starts at hash&KeyMask. A string's hash is the one in its header; any other key's is
 	// HashWord of its payload.
@@ -68,14 +71,18 @@ const (
 	// RelFirst and RelCount give the numbers of the whole table.
 	RelFirst BindingKind = "relFirst"
 	RelCount BindingKind = "relCount"
-	// RelColumn and RelValid are as for nodes.
-	RelColumn BindingKind = "relColumn"
-	RelValid  BindingKind = "relValid"
+	// RelDirectory, RelColumn and RelValid are as for nodes.
+	RelDirectory BindingKind = "relDirectory"
+	RelColumn    BindingKind = "relColumn"
+	RelValid     BindingKind = "relValid"
 	// OutOffsets holds uint32s. For a node n of pair Index's From table, items n and n+1 bound its part of Targets.
 	OutOffsets BindingKind = "outOffsets"
 	// InOffsets does the same for the To table and Sources.
 	InOffsets BindingKind = "inOffsets"
 )
+
+// WideColumns is the most columns that a table without a directory has.
+const WideColumns = 64
 
 // CellBytes returns the width of a column's cells.
 //

@@ -1,6 +1,9 @@
 package abi
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Schema lists the tables of a graph. Everything else refers to tables and columns by their index here.
 type Schema struct {
@@ -22,6 +25,9 @@ type NodeTable struct {
 	Columns Columns  `json:"columns"`
 	// Key is the index of the primary key in Columns, or NoKey.
 	Key int `json:"key"`
+	// LabelColumns name the columns that give each node further labels: the text of a STRING, the items of a list of
+	// those, or for a BOOL that is true its [FlagLabel]. Empty text is no label.
+	LabelColumns []string `json:"labelColumns,omitempty"`
 }
 
 // RelTable holds the relationships of one type, which is its name.
@@ -33,6 +39,30 @@ type RelTable struct {
 	OneTarget bool `json:"oneTarget,omitempty"`
 	// OneSource promises that at most one of them enters a node (ONE_MANY, ONE_ONE).
 	OneSource bool `json:"oneSource,omitempty"`
+	// TypeColumn, unless empty, names a STRING column. Where that has text, the text is the type in place of Name.
+	TypeColumn string `json:"typeColumn,omitempty"`
+}
+
+// FlagLabel returns the label that a BOOL column stands for.
+func FlagLabel(column string) string { return strings.TrimPrefix(column, "label__") }
+
+// HasLabel tells whether some of a table's nodes can have a label, or its relationships a type, and whether all do.
+func (s *Schema) HasLabel(kind Kind, table int, label string) (some, all bool) {
+	if kind == Rel {
+		t := &s.Rels[table]
+		return t.TypeColumn != "" || t.Name == label, t.TypeColumn == "" && t.Name == label
+	}
+	t := &s.Nodes[table]
+	all = slices.Contains(t.Labels, label)
+	return all || slices.ContainsFunc(t.LabelColumns, func(column string) bool {
+		return FlagLabel(column) == label || t.Columns[t.Columns.Index(column)].Type.Kind != Bool
+	}), all
+}
+
+// HasAnyLabel is HasLabel for any label at all.
+func (s *Schema) HasAnyLabel(kind Kind, table int) (some, all bool) {
+	all = kind == Rel || len(s.Nodes[table].Labels) > 0
+	return all || len(s.Nodes[table].LabelColumns) > 0, all
 }
 
 // Pair is one FROM .. TO clause, as indexes into Schema.Nodes.
@@ -73,6 +103,9 @@ type Copy struct {
 	Types []string `json:"-"`
 	// Key names the file's key column.
 	Key string `json:"key,omitempty"`
+	// Labels and Type become the table's LabelColumns and TypeColumn. A name in Labels may end in *, for any rest.
+	Labels []string `json:"labels,omitempty"`
+	Type   string   `json:"type,omitempty"`
 	// From and To name the node tables of the file's endpoints.
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`

@@ -88,7 +88,7 @@ const ToEnd = 1 << 32
 // All returns the table. The caller must not change it.
 func All() []*Function { return table }
 
-var table = slices.Concat(operators, scalars, aggregates, lists, elements, texts, numbers, binaries, temporals, temporalInternals, literals(), fields, ofChains)
+var table = slices.Concat(operators, scalars, aggregates, lists, elements, inspections, texts, numbers, binaries, temporals, temporalInternals, literals(), fields, ofChains)
 
 // Overloads returns what a back end must implement: each overload once, by ID.
 func Overloads() []Overload {

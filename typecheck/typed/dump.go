@@ -73,8 +73,8 @@ func (d *dump) clauses(clauses []Clause, margin string) {
 				text += " limit " + c.Limit.String()
 			}
 			d.line(margin, "%s", text)
-		case *Optional:
-			d.line(margin, "optional")
+		case *Apply:
+			d.line(margin, "%s", map[bool]string{false: "call", true: "optional"}[c.Optional])
 			d.clauses(c.Body, inner)
 			d.bindings(inner, "output", c.Outputs...)
 		case *Union:
@@ -154,6 +154,9 @@ func (d *dump) match(m *Match, margin string) {
 		d.line(margin, "rel (%s)%s[%s %s%s]%s(%s)",
 			rel.Left, arrow[0], rel.Var, d.tables(abi.Rel, rel.Tables), rel.Range.suffix(), arrow[1], rel.Right)
 		if rel.Range != nil {
+			if part := rel.Range.Part; part != nil {
+				d.match(&Match{Rels: part.Rels}, margin+indent)
+			}
 			for _, cond := range rel.Range.Where {
 				d.line(margin+indent, "each %s where %s", rel.Range.Each, cond)
 			}
@@ -202,8 +205,13 @@ func (r *Range) suffix() string {
 	text := fmt.Sprintf(" *%d..", r.Min)
 	if r.Max != Unbounded {
 		text += strconv.Itoa(r.Max)
+	} else if r.Longest != nil {
+		text += r.Longest.String()
 	}
-	return text + [...]string{OneShortest: " shortest", AllShortest: " all shortest"}[r.Shortest]
+	if r.Count != nil {
+		text += " " + r.Count.String()
+	}
+	return text + [...]string{OneShortest: " shortest", AllShortest: " all shortest", FewShortest: " shortest", FewLengths: " shortest groups"}[r.Shortest]
 }
 
 // String spells the call, as in "count(DISTINCT p#0)".

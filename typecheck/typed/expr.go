@@ -56,6 +56,7 @@ const (
 	// The fields of temporal values are calls, which Overloads lists if Args[0] is ANY.
 	OpProperty
 	// OpHasLabels tests that Args[0] has all of Names: a node as labels, a relationship as its type. It may be ANY.
+	// Without Names it tests for any label at all.
 	OpHasLabels
 
 	OpNot // of one condition
@@ -96,6 +97,9 @@ const (
 
 	// OpPath joins Args: a node, then for each step a relationship or a list of them, and the node where it ends.
 	OpPath
+	// OpRepetitions lists Args[2] for each repetition of a Part along the relationships Args[1], which start at the node
+	// Args[0]. Locals are the part's Elements.
+	OpRepetitions
 
 	// The next operations run Clauses from the current row.
 

@@ -8,7 +8,7 @@ type Match struct {
 	// Nodes lists each node of the patterns once, anonymous ones too.
 	Nodes []*NodePattern
 	Rels  []*RelPattern
-	// Paths defines the named paths, each by an OpPath expression.
+	// Paths defines the named paths by OpPath expressions, and the group variables by OpRepetitions.
 	Paths []Binding
 	// Where must all be true. It holds the property maps, and the WHERE clause split at its ANDs.
 	Where []*Expr
@@ -55,21 +55,46 @@ const Unbounded = -1
 
 // Range is the variable length of a RelPattern.
 type Range struct {
+	// Min and Max count relationships.
 	Min, Max int
+	// Longest, if set, is a parameter that bounds the number of repetitions. It is neither null nor negative.
+	Longest *Expr
 	// Each stands for one relationship of the range in Where, the pattern's property map.
 	Each  *Var
 	Where []*Expr
-	// Shortest restricts the matches between each two end nodes. Such a range has a Min of 0 or 1, and may share
-	// relationships with the clause's other patterns.
+	// Part, if set, is what repeats in place of one relationship.
+	Part *Part
+	// Shortest restricts the matches that differ only in this range's path, among those that pass the Match's Where.
 	Shortest Shortest
+	// Count goes with FewShortest and FewLengths. It is a positive literal or parameter.
+	Count *Expr
 }
 
-// Shortest tells shortestPath and allShortestPaths from a plain range.
+// Part is the pattern of a quantified path pattern. Each of its relationships leads on from the one before.
+type Part struct {
+	Rels []*RelPattern
+}
+
+// Elements lists the variables of the part's nodes and relationships, from left to right. All differ.
+func (p *Part) Elements() []*Var {
+	elements := []*Var{p.Rels[0].Left}
+	for _, rel := range p.Rels {
+		elements = append(elements, rel.Var, rel.Right)
+	}
+	return elements
+}
+
+// Shortest says which paths of a range count.
 type Shortest uint8
 
 // The choices among paths.
 const (
 	EveryPath Shortest = iota
+	// OneShortest and AllShortest are shortestPath and allShortestPaths. They give no path from a node to itself unless
+	// Min is 0, and may share relationships with the clause's other patterns.
 	OneShortest
 	AllShortest
+	// FewShortest is the Count shortest paths, and FewLengths all those of the Count least lengths.
+	FewShortest
+	FewLengths
 )

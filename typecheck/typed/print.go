@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -57,7 +58,7 @@ func (e *Expr) String() string {
 	case OpProperty:
 		return e.Args[0].String() + "." + e.Text
 	case OpHasLabels:
-		return e.Args[0].String() + ":" + strings.Join(e.Names, ":")
+		return e.Args[0].String() + ":" + cmp.Or(strings.Join(e.Names, ":"), "%")
 	case OpLet:
 		return fmt.Sprintf("(let %s = %s in %s)", e.Locals[0], e.Args[0], e.Args[1])
 	case OpCall:
@@ -78,6 +79,8 @@ func (e *Expr) String() string {
 		return fmt.Sprintf("[%s IN %s WHERE %s | %s]", e.Locals[0], e.Args[0], e.Args[1], e.Args[2])
 	case OpAll, OpAnyOf, OpNone, OpSingle:
 		return fmt.Sprintf("%s(%s IN %s WHERE %s)", prefixes[e.Op], e.Locals[0], e.Args[0], e.Args[1])
+	case OpRepetitions:
+		return fmt.Sprintf("[(%s) FROM %s ALONG %s | %s]", commas(e.Locals), e.Args[0], e.Args[1], e.Args[2])
 	case OpReduce:
 		return fmt.Sprintf("reduce(%s = %s, %s IN %s | %s)", e.Locals[1], e.Args[1], e.Locals[0], e.Args[0], e.Args[2])
 	case OpExists, OpCountRows, OpCollectRows:

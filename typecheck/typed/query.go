@@ -137,10 +137,14 @@ type Slice struct {
 	Skip, Limit *Expr
 }
 
-// Optional extends each row by the rows of Body, or by nulls if there are none. Body holds Match, Let and
-// Filter clauses. Its variables are not seen after it, except through Outputs, whose variables are nullable.
-type Optional struct {
+// Apply extends each row by the rows that Body makes of it. The variables of Body are not seen after it, except
+// through Outputs.
+type Apply struct {
 	At
+	// Optional keeps a row of which Body makes none, with nulls for the outputs, whose variables are then nullable.
+	Optional bool
+	// Ordered keeps the order that Body gives the rows that it makes of one.
+	Ordered bool
 	Body    []Clause
 	Outputs []Binding
 }

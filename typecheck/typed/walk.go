@@ -102,7 +102,7 @@ func (p parts) of(clauses []Clause) {
 			}
 		case *Slice:
 			p.exprs(c.Skip, c.Limit)
-		case *Optional:
+		case *Apply:
 			p.of(c.Body)
 			p.bindings(c.Outputs...)
 		case *Read:
@@ -142,6 +142,7 @@ func (p parts) match(m *Match) {
 		if rel.Range != nil {
 			p.define(rel.Range.Each)
 			p.exprs(rel.Range.Where...)
+			p.exprs(rel.Range.Longest, rel.Range.Count)
 		}
 	}
 	p.bindings(m.Paths...)

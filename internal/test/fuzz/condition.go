@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gfqlc/gfqlc/internal/test/reference"
 	"github.com/gfqlc/gfqlc/internal/test/reference/lists"
@@ -28,6 +29,15 @@ func (g *generator) condition(depth int) string {
 			n := pick(g.dice, nodes)
 			return n.text + ":" + pick(g.dice, append([]string{n.node}, g.nodeTable(n.node).Labels...))
 		}},
+		{when(len(nodes) > 0, 2), func() string {
+			return fmt.Sprintf("(%s:%s)", pick(g.dice, nodes), g.labelsFitting(pick(g.dice, g.schema.Nodes), g.schema.Nodes, 2))
+		}},
+		{when(len(nodes) > 1, 1), func() string {
+			return fmt.Sprintf("elementId(%s) = elementId(%s)", pick(g.dice, nodes), pick(g.dice, slices.Concat(nodes, rels)))
+		}},
+		{3, func() string {
+			return fmt.Sprintf("(%s %s %s)", g.value(depth), g.word("IS ::", "IS NOT ::", "::", "IS TYPED"), g.typeName(2))
+		}},
 		{when(deep, 14), func() string {
 			return fmt.Sprintf("(%s %s %s)", below(), g.word("OR", "OR", "OR", "AND", "XOR"), below())
 		}},
@@ -44,6 +54,18 @@ func (g *generator) condition(depth int) string {
 	})
 }
 
+// typeName gives the type of a type predicate.
+func (g *generator) typeName(depth int) string {
+	name := choose(g.dice, []option[string]{
+		{8, func() string {
+			return g.word("INTEGER", "INT", "FLOAT", "STRING", "BOOLEAN", "DATE", "NODE", "EDGE", "MAP", "PATH", "ANY", "NULL", "NOTHING", "PROPERTY VALUE")
+		}},
+		{when(depth > 0, 3), func() string { return "LIST<" + g.typeName(depth-1) + ">" }},
+		{when(depth > 0, 2), func() string { return "ANY<" + g.typeName(depth-1) + " | " + g.typeName(0) + ">" }},
+	})
+	return name + g.maybe(30, " NOT NULL")
+}
+
 // predicate is a condition for the top of a WHERE, where a bare pattern may stand.
 func (g *generator) predicate() string {
 	if !g.mayNest() || !g.Chance(10) {
@@ -58,7 +80,7 @@ func (g *generator) predicate() string {
 }
 
 func (g *generator) comparison(left term) string {
-	right, op := g.counterpart(left), g.word("=", "=", "<>", "<>", "<", "<=", "<=", ">", ">=", ">=")
+	right, op := g.counterpart(left), g.word("=", "=", "<>", "!=", "<", "<=", "<=", ">", ">=", ">=")
 	if g.Chance(15) {
 		left, right = right, left
 	}

@@ -97,12 +97,22 @@ func (g *generator) scalar(k kind, depth int) term {
 		{when(deep, 2), func() term {
 			subject := g.simple()
 			return termf(t, "CASE %s WHEN %s THEN %s WHEN %s THEN %s%s END",
-				subject, g.counterpart(subject), below(), g.counterpart(subject), g.scalar(k, 0), g.otherwise(k))
+				subject, g.whens(subject), below(), g.whens(subject), g.scalar(k, 0), g.otherwise(k))
 		}},
 		{when(deep, 3), func() term { return termf(t, "%s[%s]", g.list(k, depth-1, false), g.scalar(kindInt, 0)) }},
 		{when(deep, 1), func() term { return termf(t, "nullIf(%s, %s)", below(), g.scalar(k, 0)) }},
 		{when(deep && k <= kindString, 3), func() term { return g.reduce(t, depth-1) }},
 	})
+}
+
+// whens gives what follows the WHEN of a CASE with a subject.
+func (g *generator) whens(subject term) string {
+	return commas(lists.Make(pick(g.dice, []int{1, 1, 2}), func() string {
+		if g.Chance(15) {
+			return g.word("IS NULL", "IS NOT NULL", "IS TYPED "+g.typeName(0))
+		}
+		return g.word("", "", "", "= ", "< ", ">= ", "<> ") + g.counterpart(subject).text
+	}))
 }
 
 func (g *generator) otherwise(k kind) string {
@@ -152,6 +162,13 @@ func (g *generator) intOperation(depth int) string {
 		g.apply(1, depth, g.word("%s.year", "%s.month", "%s.day"), kindDate),
 		{4, func() string { return "size(" + g.anyList(depth, true).text + ")" }},
 		{when(g.mayNest(), 6), func() string { return "COUNT { " + g.subquery() + " }" }},
+		{when(g.mayNest(), 2), func() string {
+			g.subqueries++
+			if pattern := g.chain(shape{steps: 1, attached: 100, ranges: 20, anonymous: 100}); pattern.steps > 0 {
+				return "size(" + pattern.text + ")"
+			}
+			return "0"
+		}},
 		{when(g.risky, 30), g.fallibleOperation},
 	})
 }
@@ -181,7 +198,12 @@ func (g *generator) floatOperation(depth int) string {
 
 func (g *generator) stringOperation(depth int) string {
 	return choose(g.dice, []option[string]{
-		g.apply(5, depth, "(%s + %s)", kindString, kindString),
+		g.apply(5, depth, "(%s "+g.word("+", "+", "||")+" %s)", kindString, kindString),
+		g.apply(1, depth, g.word("bTrim", "lTrim", "rTrim")+"(%s, %s)", kindString, kindString),
+		g.apply(1, depth, "trim("+g.word("", "BOTH ", "LEADING ", "TRAILING ")+g.word("'a' ", "'é' ")+"FROM %s)", kindString),
+		{2, func() string {
+			return "valueType(" + pick(g.dice, []term{g.simple(), g.list(g.scalarKind(), 0, true), g.mixed(1)}).text + ")"
+		}},
 		g.apply(4, depth, g.word("toUpper", "toLower", "trim", "lTrim", "rTrim", "reverse")+"(%s)", kindString),
 		g.apply(3, depth, g.word("left(%s, 1)", "right(%s, 2)", "substring(%s, 1)", "substring(%s, 1, 2)"), kindString),
 		g.apply(1, depth, "replace(%s, "+g.word("'a'", "'ab'", "'é'")+", %s)", kindString, kindString),

@@ -61,7 +61,7 @@ func (d dice) graph(s dataset.Schema, size int) *reference.Graph {
 		count := when(d.Chance(95), d.Between(1+size/(2*len(s.Nodes)), 1+3*size/(2*len(s.Nodes))))
 		stride := pick(d, []int{1, 1, 1, -3, 1000})
 		for i := range count {
-			n := &reference.Node{Labels: append([]string{t.Name}, t.Labels...), Properties: d.properties(t.Columns[1:], spread)}
+			n := &reference.Node{Labels: append([]string{t.Name}, t.Labels...), Properties: d.withLabels(d.properties(t.Columns[1:], spread))}
 			n.Properties[dataset.Key] = key(t.Columns[0], i, stride)
 			at := d.Below(i + 1)
 			nodes[t.Name] = slices.Insert(nodes[t.Name], at, n)
@@ -82,11 +82,26 @@ func (d dice) graph(s dataset.Schema, size int) *reference.Graph {
 					continue
 				}
 				left[from], entered[to] = true, true
-				g.Rels = append(g.Rels, &reference.Rel{Type: t.Name, From: from, To: to, Properties: d.properties(t.Columns, spread)})
+				g.Rels = append(g.Rels, &reference.Rel{Type: t.Name, From: from, To: to, Properties: d.withLabels(d.properties(t.Columns, spread))})
 			}
 		}
 	}
 	return g
+}
+
+// withLabels redraws the text in the columns of labels and types.
+func (d dice) withLabels(properties reference.Map) reference.Map {
+	for _, column := range []string{reference.LabelsColumn, reference.TypeColumn} {
+		switch v := properties[column].(type) {
+		case string:
+			properties[column] = d.storedLabel(column)
+		case reference.List:
+			for i := range v {
+				v[i] = d.storedLabel(column)
+			}
+		}
+	}
+	return properties
 }
 
 func key(c dataset.Column, i, stride int) reference.Value {

@@ -134,7 +134,7 @@ func (g *generator) shortest() projection {
 	if g.Chance(12) {
 		pattern += ", " + g.chain(shape{steps: 1, attached: 100}).text
 	}
-	// The path comes into scope after the WHERE, which may use it only in these ways.
+	// These conditions leave the path to a search.
 	p := term{text: g.fresh(kindPath), valueType: valueType{kind: kindPath, node: a.node, rel: h.rel, open: function == "shortestPath"}}
 	conditions := []string{g.apart(a, b), g.maybe(12, fmt.Sprintf("length(%s) %s %d", p, g.word("<", "<="), g.Between(1, 3)))}
 	if g.Chance(30) {

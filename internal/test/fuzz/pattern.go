@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gfqlc/gfqlc/internal/test/fuzz/dataset"
+	"github.com/gfqlc/gfqlc/internal/test/reference"
 	"github.com/gfqlc/gfqlc/internal/test/reference/lists"
 )
 
@@ -115,16 +116,37 @@ func (g *generator) node(table string, anchored, anonymous int) (v term, text st
 	labels := g.nodeTable(table).Labels
 	label := choose(g.dice, []option[string]{
 		{8, func() string { return "" }},
-		{10, func() string { v.pinned = true; return ":" + table }},
+		{10, func() string { v.pinned = g.pins(); return ":" + table }},
 		{when(len(labels) > 0, 5), func() string { return ":" + pick(g.dice, labels) }},
 		{when(len(labels) > 0, 1), func() string { return ":" + strings.Join(labels, ":") + g.maybe(50, ":"+table) }},
 		{1, func() string { return ":" + table + "|" + pick(g.dice, g.schema.Nodes).Name }},
+		{2, func() string {
+			return g.word(":", ":", " IS ") + g.labelsFitting(g.nodeTable(table), g.schema.Nodes, 2)
+		}},
 		{when(g.lenient, 1), func() string { return ":" + table + ":" + g.word("Absent", "X", "B") }},
 	})
 	if g.Chance(anchored) {
 		return v, fmt.Sprintf("(%s%s {%s: %s})", v, label, dataset.Key, g.keyOf(v))
 	}
+	if v.text != "" && g.Chance(4) {
+		return v, fmt.Sprintf("(%s%s WHERE %s)", v, label, only(g, func() string { return g.condition(0) }, v))
+	}
 	return v, "(" + v.text + label + g.propertyMap(v.valueType, 6) + ")"
+}
+
+// labelsFitting gives a label expression that the elements of one of some tables pass.
+func (g *generator) labelsFitting(table dataset.Table, tables []dataset.Table, depth int) string {
+	others := lists.Filter(tables, func(t dataset.Table) bool { return t.Name != table.Name })
+	fitting := func() string { return g.labelsFitting(table, tables, depth-1) }
+	return choose(g.dice, []option[string]{
+		{3, func() string { return pick(g.dice, append([]string{table.Name}, table.Labels...)) }},
+		{1, func() string { return "%" }},
+		{when(table.Has(reference.FlagColumn), 3), func() string { return g.word("Flag", "!Flag") }},
+		{when(len(others) > 0, 4), func() string { return "!" + pick(g.dice, others).Name }},
+		{when(depth > 0, 3), func() string { return "(" + fitting() + "&" + fitting() + ")" }},
+		{when(depth > 0, 3), func() string { return "(" + g.maybe(50, "!") + pick(g.dice, tables).Name + "|" + fitting() + ")" }},
+		{when(depth > 0, 1), func() string { return "!(!" + fitting() + ")" }},
+	})
 }
 
 // keyOf gives a key that a node is likely to have.
@@ -160,6 +182,10 @@ type span struct {
 func (g *generator) span() span {
 	if g.lenient && g.Chance(10) {
 		return span{g.word("*0", "*2..1", "*..0"), 1} // these have no witness
+	}
+	if g.Chance(8) {
+		most := g.parameter("", int64(g.Between(1, 4)))
+		return span{g.word("*1..", "*0..", "*..", "*", "*"+g.parameter("", int64(g.Below(3)))+"..") + most, 1}
 	}
 	return pick(g.dice, []span{
 		{"*", 1}, {"*0..", 1}, {"*1..", 1}, {"*2..", 2}, {"*0..1", 1}, {"*0..2", 1}, {"*1..2", 1}, {"*1..2", 2}, {"*..3", 1},
@@ -210,7 +236,9 @@ func (g *generator) hop(from string, length span, towards []term) hop {
 		h.node = from
 	}
 	if g.Chance(70) {
-		h.detail, h.pinned = ":"+strings.Join(types, "|"), len(types) == 1
+		h.detail, h.pinned = ":"+strings.Join(types, "|"), len(types) == 1 && g.pins()
+	} else if len(types) == 1 && g.Chance(15) {
+		h.detail = ":" + g.labelsFitting(tableNamed(g.schema.Rels, first.rel), g.schema.Rels, 1)
 	}
 	switch {
 	case either:

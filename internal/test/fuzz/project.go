@@ -17,6 +17,8 @@ type projection struct {
 	sorted, limited int
 	// cut asks for SKIP or LIMIT, even without ORDER BY.
 	cut bool
+	// renamed gives every column a new name.
+	renamed bool
 }
 
 func (g *generator) projection() projection {
@@ -86,7 +88,7 @@ func (g *generator) project(keyword string, p projection) {
 	var columns []term
 	for _, t := range slices.Concat(p.keys, p.totals) {
 		named := func(v term) bool { return v.text == t.text }
-		if !slices.ContainsFunc(g.scope, named) || slices.ContainsFunc(columns, named) || g.Chance(15) {
+		if !slices.ContainsFunc(g.scope, named) || slices.ContainsFunc(columns, named) || p.renamed || g.Chance(15) {
 			alias := g.fresh(t.kind)
 			items, t.text = append(items, t.text+" AS "+alias), alias
 		} else {

@@ -81,6 +81,11 @@ var themes = []theme{
 	{"square", 4, (*generator).square},
 	{"pairs", 5, (*generator).pairs},
 	{"searched", 2, (*generator).searched},
+	{"call", 22, (*generator).called},
+	{"quantified", 22, (*generator).quantified},
+	{"selector", 26, (*generator).selected},
+	{"steered", 12, (*generator).steered},
+	{"fold", 5, (*generator).folded},
 }
 
 // query writes a whole query around a theme.
@@ -144,7 +149,11 @@ func (g *generator) clause() {
 	case at < 42 && started:
 		value := g.value(1)
 		g.emit("WITH *, " + value.text + " AS " + g.declare(value.valueType).text + g.where(30))
-	case at < 65 && started, at < 15:
+	case at < 45 && started:
+		g.order()
+	case at < 49 && started && g.subqueries < 2:
+		g.call()
+	case at < 67 && started, at < 15:
 		g.match("OPTIONAL MATCH")
 	default:
 		g.match("MATCH")

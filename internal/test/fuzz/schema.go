@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gfqlc/gfqlc/internal/test/fuzz/dataset"
+	"github.com/gfqlc/gfqlc/internal/test/reference"
 	"github.com/gfqlc/gfqlc/internal/test/reference/lists"
 )
 
@@ -66,7 +67,44 @@ func (d dice) schema() dataset.Schema {
 		}
 		s.Rels = append(s.Rels, t)
 	}
+	if d.Chance(12) {
+		d.addLabelColumns(s)
+	}
 	return s
+}
+
+// addLabelColumns has columns give some tables their labels and types.
+func (d dice) addLabelColumns(s dataset.Schema) {
+	add := func(t *dataset.Table, name, declared string) {
+		if d.Chance(60) {
+			t.Columns = append(t.Columns, dataset.Column{Name: name, Declared: declared, Nullable: d.Chance(70)})
+		}
+	}
+	labels := d.word("STRING", "STRING[]")
+	for i := range s.Nodes {
+		add(&s.Nodes[i], reference.LabelsColumn, labels)
+		add(&s.Nodes[i], reference.FlagColumn, "BOOL")
+	}
+	for i := range s.Rels {
+		if len(s.Rels[i].Columns) > 0 {
+			add(&s.Rels[i], reference.TypeColumn, "STRING")
+		}
+	}
+}
+
+// storedLabel draws the text of such a column, which is often a label that patterns ask for.
+func (d dice) storedLabel(column string) reference.Value {
+	if column == reference.TypeColumn {
+		return d.word("R", "R", "S", "T", "", "", "U")
+	}
+	return d.word("A", "B", "X", "Y", "Flag", "")
+}
+
+// pins reports whether a table's name picks that table alone.
+func (g *generator) pins() bool {
+	return !slices.ContainsFunc(slices.Concat(g.schema.Nodes, g.schema.Rels), func(t dataset.Table) bool {
+		return t.Has(reference.LabelsColumn) || t.Has(reference.TypeColumn)
+	})
 }
 
 func (d dice) columns(first dataset.Column) []dataset.Column {

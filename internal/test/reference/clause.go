@@ -9,12 +9,20 @@ import (
 
 // query runs clauses from one row, whose variables stay visible throughout.
 func (in *interpreter) query(clauses []ast.Clause, outer *row) table {
+	return in.importing(clauses, outer, nil)
+}
+
+// importing is query where a WITH at the start also sees the variables of another row, unless that is nil.
+func (in *interpreter) importing(clauses []ast.Clause, outer, importable *row) table {
 	for i, clause := range slices.Backward(clauses) {
 		if union, ok := clause.(*ast.Union); ok {
-			return in.union(in.query(clauses[:i], outer), in.query(clauses[i+1:], outer), union.All)
+			return in.union(in.importing(clauses[:i], outer, importable), in.importing(clauses[i+1:], outer, importable), union.All)
 		}
 	}
 	t := table{ties: ties{{outer}}, ordered: true}
+	if _, imports := clauses[0].(*ast.With); imports && importable != nil {
+		t.ties, t.names = ties{{importable}}, importable.names()
+	}
 	for _, clause := range clauses {
 		switch c := clause.(type) {
 		case *ast.Match:
@@ -23,6 +31,11 @@ func (in *interpreter) query(clauses []ast.Clause, outer *row) table {
 			t = in.unwind(c, t)
 		case *ast.With:
 			t = in.project(c.Projection, c.Where, t, outer)
+		case *ast.Order:
+			order := &ast.Projection{Star: true, Order: c.Keys, Skip: c.Skip, Limit: c.Limit}
+			t = in.project(order, nil, t, outer)
+		case *ast.CallSubquery:
+			t = in.callSubquery(c, t)
 		case *ast.Return:
 			t = in.project(c.Projection, nil, t, outer)
 		default:
@@ -92,7 +105,7 @@ func (in *interpreter) matchClause(m *ast.Match, t table) table {
 
 func (in *interpreter) unwind(u *ast.Unwind, t table) table {
 	name := u.Name.String()
-	out := table{names: append(slices.Clone(t.names), name), ordered: t.ordered}
+	out := table{names: append(slices.Clone(t.names), name), ordered: t.ordered, sorted: t.sorted}
 	for _, tie := range t.ties {
 		var rows []*row
 		ordered := t.ordered && len(tie) == 1
@@ -118,6 +131,55 @@ func (in *interpreter) unwind(u *ast.Unwind, t table) table {
 		}
 	}
 	return out
+}
+
+// callSubquery keeps the order of the rows, and for a row that is alone in its place the order of the subquery.
+func (in *interpreter) callSubquery(call *ast.CallSubquery, t table) table {
+	run := func(r *row) table {
+		var imported *row
+		for _, name := range call.Imports {
+			imported = imported.with(name.String(), r.get(name.String()))
+		}
+		switch {
+		case call.Star:
+			return in.query(call.Clauses, r)
+		case call.Scoped:
+			return in.query(call.Clauses, imported)
+		}
+		return in.importing(call.Clauses, nil, r)
+	}
+	names := in.returned(call.Clauses)
+	out := table{names: slices.Concat(t.names, names)}
+	if hasPattern(call) && !t.sorted {
+		t.ties = unordered(t.ties.rows())
+	}
+	for _, tie := range t.ties {
+		var made ties
+		for _, r := range tie {
+			inner := run(r).ties.each(func(result *row) []*row { return []*row{r.withAll(names, result.values(names))} })
+			if call.Optional && len(inner) == 0 {
+				inner = ties{{r.withAll(names, make([]Value, len(names)))}}
+			}
+			made = append(made, inner...)
+		}
+		if len(tie) > 1 || !t.ordered {
+			made = unordered(made.rows())
+		}
+		out.ties = append(out.ties, made...)
+	}
+	return out
+}
+
+// returned names the columns of a subquery that ends in a RETURN without *.
+func (in *interpreter) returned(clauses []ast.Clause) (names []string) {
+	last := clauses[len(clauses)-1].(*ast.Return).Projection
+	if last.Star {
+		panic(unsupported("`RETURN *` in a subquery"))
+	}
+	for _, item := range last.Items {
+		names = append(names, in.columnOf(item).name)
+	}
+	return names
 }
 
 func (in *interpreter) subquery(s *ast.Subquery, r *row) Value {

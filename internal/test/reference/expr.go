@@ -2,6 +2,7 @@ package reference
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/gfqlc/gfqlc/dsl/ast"
 )
@@ -61,6 +62,10 @@ func (in *interpreter) open(e ast.Expr, r *row) Value {
 		return in.comparison(e, r)
 	case *ast.IsNull:
 		return in.fix(in.isNull(in.open(e.X, r))) != e.Not
+	case *ast.IsTyped:
+		return in.fix(in.lift(in.open(e.X, r), func(v Value) Value { return hasType(v, e.Type) })) != e.Not
+	case *ast.Subject:
+		return r.get(subjectVariable)
 	case *ast.Call:
 		return in.call(e, r)
 	case *ast.Case:
@@ -166,10 +171,21 @@ func (in *interpreter) comparison(e *ast.Comparison, r *row) Value {
 	return all
 }
 
+// subjectVariable holds the subject of the innermost CASE. No query can spell it.
+const subjectVariable = "\x00subject"
+
 func (in *interpreter) caseExpr(e *ast.Case, r *row) Value {
+	applies := func(when ast.Expr) bool {
+		switch test, partial := when.(*ast.SubjectTest); {
+		case partial:
+			return in.holds(test.Test, r.with(subjectVariable, in.eval(e.Subject, r)))
+		case e.Subject == nil:
+			return in.holds(when, r)
+		}
+		return equal(in.eval(e.Subject, r), in.eval(when, r)) == true
+	}
 	for _, arm := range e.Arms {
-		if e.Subject == nil && in.holds(arm.When, r) ||
-			e.Subject != nil && equal(in.eval(e.Subject, r), in.eval(arm.When, r)) == true {
+		if slices.ContainsFunc(arm.When, applies) {
 			return in.open(arm.Then, r)
 		}
 	}

@@ -14,9 +14,14 @@ func (in *interpreter) call(c *ast.Call, r *row) Value {
 		return in.aggregate(c, r)
 	}
 	name := strings.ToLower(c.Name)
-	if name == "exists" && len(c.Args) == 1 {
-		if pattern, ok := c.Args[0].(*ast.Pattern); ok {
+	if len(c.Args) == 1 {
+		switch pattern, ok := c.Args[0].(*ast.Pattern); {
+		case ok && name == "exists":
 			return in.patternExpr(pattern, r)
+		case ok && name == "size" && pattern.Shortest == "":
+			return int64(len(in.match(&ast.Match{Patterns: []*ast.Pattern{pattern}}, r)))
+		case name == "valuetype":
+			return in.lift(in.open(c.Args[0], r), func(v Value) Value { return typeName([]Value{v}) })
 		}
 	}
 	if name == "coalesce" {
@@ -62,8 +67,9 @@ var functions = map[string]function{
 
 	"keys":          of(func(v Value) Value { return bagOf(listOf(sortedKeys(properties(v)))) }),
 	"properties":    of(properties),
-	"labels":        of(func(n *Node) Value { return bagOf(listOf(n.Labels)) }),
-	"type":          of(func(r *Rel) string { return r.Type }),
+	"labels":        of(func(n *Node) Value { return bagOf(listOf(n.AllLabels())) }),
+	"type":          of((*Rel).ShownType),
+	"elementid":     elementID,
 	"startnode":     of(func(r *Rel) *Node { return r.From }),
 	"endnode":       of(func(r *Rel) *Node { return r.To }),
 	"length":        of(func(p Path) int64 { return int64(len(p.Rels)) }),
@@ -86,9 +92,10 @@ var functions = map[string]function{
 
 	"tolower":   of(Lower),
 	"toupper":   of(Upper),
-	"trim":      of(strings.TrimSpace),
-	"ltrim":     of(trimLeft),
-	"rtrim":     of(trimRight),
+	"trim":      trim,
+	"btrim":     trimmer(strings.TrimFunc),
+	"ltrim":     trimmer(strings.TrimLeftFunc),
+	"rtrim":     trimmer(strings.TrimRightFunc),
 	"substring": substring,
 	"left":      left,
 	"right":     right,

@@ -4,32 +4,65 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/internal/test/reference/lists"
 )
 
-// A partial is a match in the making, with the relationships that it may not use again.
+// A partial is a match in the making, with the relationships that it may not use again, and the conditions inside its
+// patterns. Those are tested once it is complete, since they may use any of its variables.
 type partial struct {
-	row  *row
-	used []*Rel
+	row   *row
+	used  []*Rel
+	tests []test
+}
+
+// A test is a condition, with the variables that are single elements where it stands.
+type test struct {
+	cond    ast.Expr
+	names   []string
+	singles []Value
+}
+
+func (p partial) testing(cond ast.Expr) partial {
+	if cond != nil {
+		p.tests = append(slices.Clip(p.tests), test{cond: cond})
+	}
+	return p
+}
+
+func (in *interpreter) passes(p partial) bool {
+	return !slices.ContainsFunc(p.tests, func(t test) bool {
+		return slices.ContainsFunc(conjuncts(t.cond), func(e ast.Expr) bool { return !in.holds(e, p.row.withAll(t.names, t.singles)) })
+	})
 }
 
 // match returns every way to extend a row by the patterns of m. It ignores OPTIONAL.
-func (in *interpreter) match(m *ast.Match, start *row) []*row {
+func (in *interpreter) match(m *ast.Match, start *row) (rows []*row) {
 	partials := []partial{{row: start}}
+	var paths []Path
 	for _, pattern := range m.Patterns {
 		var next []partial
 		for _, p := range partials {
 			if pattern.Shortest == "" {
-				in.matchChain(pattern, p, func(p partial) { next = append(next, p) })
+				in.matchPath(pattern.Name, pattern.Chain, p, func(p partial, path Path) { next, paths = append(next, p), append(paths, path) })
 			} else {
-				in.matchEnds(pattern, p.row, func(r *row) { next = append(next, partial{r, p.used}) })
+				in.matchEnds(pattern, p, func(p partial) { next = append(next, p) })
 			}
 		}
 		partials = next
 	}
-	rows := make([]*row, len(partials))
+	var found []choice
 	for i, p := range partials {
-		rows[i] = p.row
+		if !in.passes(p) {
+			continue
+		}
+		if rows = append(rows, p.row); m.Patterns[0].Selector != nil && len(m.Patterns) == 1 {
+			found = append(found, choice{p.row, paths[i]})
+		}
 	}
+	if found != nil {
+		rows = in.selectPaths(m.Patterns[0], found)
+	}
+
 	// Searches come last, because what restricts them may use any other variable of the clause.
 	conditions := conjuncts(m.Where)
 	for _, pattern := range m.Patterns {
@@ -42,30 +75,73 @@ func (in *interpreter) match(m *ast.Match, start *row) []*row {
 	})
 }
 
-func (in *interpreter) matchChain(pattern *ast.Pattern, start partial, yield func(partial)) {
-	var follow func(steps []*ast.Step, p partial, path Path)
-	follow = func(steps []*ast.Step, p partial, path Path) {
-		if len(steps) == 0 {
-			if r, ok := in.bind(p.row, pattern.Name, path); ok {
-				yield(partial{r, p.used})
-			}
-			return
+// matchPath yields each match of a chain, whose path may have a name.
+func (in *interpreter) matchPath(name *ast.Name, chain *ast.Chain, start partial, yield func(partial, Path)) {
+	named := func(p partial, path Path) {
+		if r, ok := in.bind(p.row, name, path); ok {
+			p.row = r
+			yield(p, path)
 		}
-		in.trails(steps[0].Rel, p.row, pathAt(path.end()), func(trail Path) {
+	}
+	if chain.Start == nil && chain.Steps[0].Part.Repeats == nil {
+		part := chain.Steps[0].Part
+		in.matchPath(part.Name, part.Chain, start, func(p partial, path Path) { named(p.testing(part.Where), path) })
+		return
+	}
+	in.matchNodes(chain.Start, start, func(n *Node, p partial) { in.follow(chain.Steps, p, pathAt(n), named) })
+}
+
+// follow yields each way to go on from a path by some steps.
+func (in *interpreter) follow(steps []*ast.Step, p partial, path Path, yield func(partial, Path)) {
+	if len(steps) == 0 {
+		yield(p, path)
+		return
+	}
+	step, node := steps[0], steps[0].Node
+	arrive := func(p partial, path Path) {
+		if p, ok := in.matchNode(node, path.end(), p); ok {
+			in.follow(steps[1:], p, path, yield)
+		}
+	}
+	switch {
+	case step.Part != nil:
+		node = step.Part.Next
+		in.repeat(step.Part, nil, p, path, arrive)
+	case step.Repeats != nil:
+		in.repeat(&ast.Part{Chain: &ast.Chain{Steps: []*ast.Step{{Rel: step.Rel}}}, Repeats: step.Repeats}, nil, p, path, arrive)
+	default:
+		in.trails(step.Rel, p.row, pathAt(path.end()), func(trail Path) {
 			if slices.ContainsFunc(trail.Rels, func(rel *Rel) bool { return slices.Contains(p.used, rel) }) {
 				return
 			}
-			r, ok := in.bind(p.row, steps[0].Rel.Name, relValue(steps[0].Rel, trail))
-			if ok {
-				r, ok = in.matchNode(steps[0].Node, trail.end(), r)
-			}
-			if ok {
-				follow(steps[1:], partial{r, slices.Concat(p.used, trail.Rels)}, path.join(trail))
+			if r, ok := in.bind(p.row, step.Rel.Name, relValue(step.Rel, trail)); ok {
+				arrive(partial{r, slices.Concat(p.used, trail.Rels), p.tests}.testing(step.Rel.Where), path.join(trail))
 			}
 		})
 	}
-	in.matchNodes(pattern.Chain.Start, start.row, func(n *Node, r *row) {
-		follow(pattern.Chain.Steps, partial{r, start.used}, pathAt(n))
+}
+
+// repeat yields each way to go on by more repetitions of a part. Done holds the values of its variables in the earlier ones.
+func (in *interpreter) repeat(part *ast.Part, done [][]Value, p partial, path Path, yield func(partial, Path)) {
+	names := variablesOf(nil, part.Chain)
+	least, most := in.repetitions(part.Repeats)
+	if least <= len(done) && len(done) <= most {
+		grouped := p
+		for i, name := range names {
+			grouped.row = grouped.row.with(name, List(lists.Map(done, func(singles []Value) Value { return singles[i] })))
+		}
+		yield(grouped, path)
+	}
+	inner, ok := in.matchNode(part.Chain.Start, path.end(), partial{row: p.row, used: p.used})
+	if !ok || len(done) >= most {
+		return
+	}
+	in.follow(part.Chain.Steps, inner, path, func(inner partial, longer Path) {
+		singles, next := inner.row.values(names), partial{p.row, inner.used, slices.Clip(p.tests)}
+		for _, t := range inner.testing(part.Where).tests {
+			next.tests = append(next.tests, test{t.cond, names, singles})
+		}
+		in.repeat(part, append(slices.Clip(done), singles), next, longer, yield)
 	})
 }
 
@@ -89,8 +165,7 @@ func (in *interpreter) hops(pattern *ast.RelPattern, at *Node, r *row, yield fun
 	either := pattern.Leftward == pattern.Rightward
 	for _, rel := range in.touching[at] {
 		in.step()
-		fitsType := pattern.Types == nil || hasAny([]string{rel.Type}, pattern.Types)
-		if !fitsType || !in.hasProperties(rel.Properties, pattern.Properties, r) {
+		if !fitsLabels([]string{rel.ShownType()}, pattern.Types) || !in.hasProperties(rel.Properties, pattern.Properties, r) {
 			continue
 		}
 		switch {
@@ -109,26 +184,29 @@ func relValue(pattern *ast.RelPattern, trail Path) Value {
 	return listOf(trail.Rels)
 }
 
-func (in *interpreter) matchNodes(pattern *ast.NodePattern, r *row, yield func(*Node, *row)) {
+// matchNodes and matchNode take nil for a node that is left out beside a part.
+func (in *interpreter) matchNodes(pattern *ast.NodePattern, p partial, yield func(*Node, partial)) {
 	candidates := in.graph.Nodes
-	if pattern.Name != nil {
-		if v, bound := r.lookup(pattern.Name.String()); bound && v == nil {
+	if pattern != nil && pattern.Name != nil {
+		if v, bound := p.row.lookup(pattern.Name.String()); bound && v == nil {
 			return
 		} else if bound {
 			candidates = []*Node{as[*Node](in.fix(v))}
 		}
 	}
 	for _, n := range candidates {
-		if r, ok := in.matchNode(pattern, n, r); ok {
-			yield(n, r)
+		if p, ok := in.matchNode(pattern, n, p); ok {
+			yield(n, p)
 		}
 	}
 }
 
-func (in *interpreter) matchNode(pattern *ast.NodePattern, n *Node, r *row) (*row, bool) {
-	in.step()
-	r, ok := in.bind(r, pattern.Name, n)
-	return r, ok && hasAll(n.Labels, pattern.Labels) && in.hasProperties(n.Properties, pattern.Properties, r)
+func (in *interpreter) matchNode(pattern *ast.NodePattern, n *Node, p partial) (_ partial, ok bool) {
+	if in.step(); pattern == nil {
+		return p, true
+	}
+	p.row, ok = in.bind(p.row, pattern.Name, n)
+	return p.testing(pattern.Where), ok && fitsLabels(n.AllLabels(), pattern.Labels) && in.hasProperties(n.Properties, pattern.Properties, p.row)
 }
 
 // bind defines a variable, or tests that it has the value already. The name may be nil.
@@ -154,10 +232,17 @@ func (in *interpreter) hasProperties(properties Map, wanted ast.Expr, r *row) bo
 	return true
 }
 
-func hasAll(labels []string, choices []*ast.Choice) bool {
-	return !slices.ContainsFunc(choices, func(c *ast.Choice) bool { return !hasAny(labels, c) })
-}
-
-func hasAny(labels []string, choice *ast.Choice) bool {
-	return slices.ContainsFunc(choice.Names, func(n *ast.Name) bool { return slices.Contains(labels, n.String()) })
+// fitsLabels evaluates a label expression, which may be nil.
+func fitsLabels(labels []string, e ast.LabelExpr) bool {
+	switch e := e.(type) {
+	case *ast.Choice:
+		return slices.ContainsFunc(e.Names, func(n *ast.Name) bool { return slices.Contains(labels, n.String()) })
+	case *ast.AnyLabel:
+		return len(labels) > 0
+	case *ast.NotLabels:
+		return !fitsLabels(labels, e.X)
+	case *ast.LabelList:
+		return slices.ContainsFunc(e.Terms, func(term ast.LabelExpr) bool { return fitsLabels(labels, term) != e.All }) != e.All
+	}
+	return true
 }

@@ -36,6 +36,10 @@ func operate(op string, x, y Value) Value {
 		return test(xText, yText)
 	case test != nil:
 		return nil
+	case op == "||" && (xIsText && yIsText || xIsList && yIsList):
+		return operate("+", x, y)
+	case op == "||":
+		panic(fault("`||` of a %T and a %T", x, y))
 	case op == "+" && (xIsList || yIsList):
 		return slices.Concat(asItems(x), asItems(y))
 	case op == "+" && xIsText && yIsText:
@@ -149,12 +153,12 @@ func index(x, at Value) Value {
 	return list[(i+size)%size]
 }
 
-func hasLabels(x Value, labels []*ast.Choice) Value {
+func hasLabels(x Value, labels ast.LabelExpr) Value {
 	if rel, ok := x.(*Rel); ok {
-		return hasAll([]string{rel.Type}, labels)
+		return fitsLabels([]string{rel.ShownType()}, labels)
 	}
 	if x == nil {
 		return nil
 	}
-	return hasAll(as[*Node](x).Labels, labels)
+	return fitsLabels(as[*Node](x).AllLabels(), labels)
 }

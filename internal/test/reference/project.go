@@ -24,12 +24,7 @@ func (in *interpreter) project(p *ast.Projection, where ast.Expr, t table, outer
 		}
 	}
 	for _, item := range p.Items {
-		c := column{in.text(item.Expr), item.Expr}
-		if item.Alias != nil {
-			c.name = item.Alias.String()
-		} else if variable, ok := item.Expr.(*ast.Variable); ok {
-			c.name = variable.String()
-		}
+		c := in.columnOf(item)
 		if names = append(names, c.name); hasAggregate(c.expr) {
 			totals = append(totals, c)
 		} else {
@@ -57,7 +52,16 @@ func (in *interpreter) project(p *ast.Projection, where ast.Expr, t table, outer
 	rows = rows.slice(skip, skip+min(in.count(p.Limit, math.MaxInt64, outer), math.MaxInt64-skip), visible)
 	rows = rows.filter(func(r *row) bool { return in.holds(where, r) })
 	rows = rows.each(func(r *row) []*row { return []*row{outer.withAll(names, r.values(names))} })
-	return table{names, rows, t.ordered || len(p.Order) > 0 || len(keys) == 0}
+	return table{names, rows, t.ordered || len(p.Order) > 0 || len(keys) == 0 && len(totals) > 0, t.sorted || len(p.Order) > 0}
+}
+
+func (in *interpreter) columnOf(item *ast.Item) column {
+	if item.Alias != nil {
+		return column{item.Alias.String(), item.Expr}
+	} else if variable, ok := item.Expr.(*ast.Variable); ok {
+		return column{variable.String(), item.Expr}
+	}
+	return column{in.text(item.Expr), item.Expr}
 }
 
 func (in *interpreter) extend(t ties, columns []column) ties {

@@ -99,10 +99,9 @@ func TestAnswers(t *testing.T) {
 
 func TestFailures(t *testing.T) {
 	for query, want := range map[string]error{
-		"RETURN 9223372036854775807 + 1":                                    ErrFault,
-		"MATCH (a) RETURN 1 % (a.id - 5)":                                   ErrFault,
-		"RETURN size(range(1, 20000))":                                      ErrTooLong,
-		"MATCH p = shortestPath((a)-[*]->(b)) WHERE length(p) > 1 RETURN p": ErrUnsupported,
+		"RETURN 9223372036854775807 + 1":  ErrFault,
+		"MATCH (a) RETURN 1 % (a.id - 5)": ErrFault,
+		"RETURN size(range(1, 20000))":    ErrTooLong,
 	} {
 		if _, err := Run(diamond(), query, nil, 10_000); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", query, err, want)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/internal/test/reference/lists"
 )
 
 // endsVariable names the ends of a shortest path between matchEnds and matchShortest. No query can spell it.
@@ -13,31 +14,61 @@ func (in *interpreter) endsVariable(pattern *ast.Pattern) string {
 	return "\x00ends " + strconv.Itoa(pattern.Span(in.file).Start)
 }
 
-func (in *interpreter) matchEnds(pattern *ast.Pattern, r *row, yield func(*row)) {
+func (in *interpreter) matchEnds(pattern *ast.Pattern, p partial, yield func(partial)) {
 	if len(pattern.Chain.Steps) != 1 {
 		panic(unsupported("a shortest path with other than one relationship pattern"))
 	}
-	in.matchNodes(pattern.Chain.Start, r, func(from *Node, r *row) {
-		in.matchNodes(pattern.Chain.Steps[0].Node, r, func(to *Node, r *row) {
-			yield(r.with(in.endsVariable(pattern), [2]*Node{from, to}))
+	in.matchNodes(pattern.Chain.Start, p, func(from *Node, p partial) {
+		in.matchNodes(pattern.Chain.Steps[0].Node, p, func(to *Node, p partial) {
+			p.row = p.row.with(in.endsVariable(pattern), [2]*Node{from, to})
+			yield(p)
 		})
 	})
+}
+
+// A choice is a match that a selector may keep.
+type choice struct {
+	row  *row
+	path Path
+}
+
+// selectPaths keeps, of the matches between each two nodes, those that the pattern's selector takes.
+func (in *interpreter) selectPaths(pattern *ast.Pattern, found []choice) (rows []*row) {
+	s, names := pattern.Selector, variablesOf(pattern.Name, pattern.Chain)
+	count := in.number(s.Count, 1)
+	if s.All && !s.Shortest {
+		count = len(found)
+	}
+	for _, alike := range lists.Partition(found, func(c choice) string { return identity(List{c.path.Nodes[0], c.path.end()}) }) {
+		length := func(c choice) int { return len(c.path.Rels) * int(bit(s.Shortest)) }
+		slices.SortStableFunc(alike, func(a, b choice) int { return length(a) - length(b) })
+		var byLength ties
+		for _, group := range lists.Partition(alike, func(c choice) string { return strconv.Itoa(length(c)) }) {
+			byLength = append(byLength, lists.Map(group, func(c choice) *row { return c.row }))
+		}
+		if s.All || s.Groups {
+			rows = append(rows, byLength[:min(count, len(byLength))].rows()...)
+		} else {
+			rows = append(rows, byLength.slice(0, int64(count), names).rows()...)
+		}
+	}
+	return rows
 }
 
 // matchShortest searches between the ends in each row. It returns the conditions that the search did not apply.
 func (in *interpreter) matchShortest(pattern *ast.Pattern, rows []*row, conditions []ast.Expr) ([]*row, []ast.Expr) {
 	rel := pattern.Chain.Steps[0].Rel
+	least, _ := in.bounds(rel)
+	searches := least <= 1
 	var restrictions, rest []ast.Expr
 	for _, e := range conditions {
-		switch {
-		case testsEachPart(e, pattern):
-			restrictions = append(restrictions, e)
-		case capsLength(e, pattern), !mentions(e, pattern.Name) && !mentions(e, rel.Name):
+		if capsLength(e, pattern) || !mentions(e, pattern.Name) && !mentions(e, rel.Name) {
 			rest = append(rest, e)
-		default:
-			panic(unsupported("the condition `%s` on a shortest path", in.text(e)))
+		} else {
+			restrictions, searches = append(restrictions, e), searches && testsEachPart(e, pattern)
 		}
 	}
+
 	var out []*row
 	add := func(r *row, paths []Path) {
 		if r, ok := in.bindPaths(pattern, r, paths); ok {
@@ -46,7 +77,11 @@ func (in *interpreter) matchShortest(pattern *ast.Pattern, rows []*row, conditio
 	}
 	for _, r := range rows {
 		ends := r.get(in.endsVariable(pattern)).([2]*Node)
-		paths := in.shortestPaths(rel, ends[0], ends[1], r, func(piece Path) bool {
+		find := in.shortestTrails
+		if searches {
+			find = in.shortestPaths
+		}
+		paths := find(rel, ends[0], ends[1], r, func(piece Path) bool {
 			r, _ := in.bindPaths(pattern, r, []Path{piece})
 			return !slices.ContainsFunc(restrictions, func(e ast.Expr) bool { return !in.holds(e, r) })
 		})
@@ -72,12 +107,23 @@ func (in *interpreter) bindPaths(pattern *ast.Pattern, r *row, paths []Path) (*r
 	return in.bind(r, rel.Name, in.lift(path, func(p Value) Value { return relValue(rel, p.(Path)) }))
 }
 
+// shortestTrails lists every trail, and keeps the shortest of those that are allowed as a whole.
+func (in *interpreter) shortestTrails(pattern *ast.RelPattern, from, to *Node, r *row, allowed func(Path) bool) (paths []Path) {
+	if least, _ := in.bounds(pattern); from == to && least > 0 {
+		return nil
+	}
+	in.trails(pattern, r, pathAt(from), func(trail Path) {
+		if trail.end() == to && allowed(trail) {
+			paths = append(paths, trail)
+		}
+	})
+	slices.SortStableFunc(paths, func(a, b Path) int { return len(a.Rels) - len(b.Rels) })
+	return lists.Filter(paths, func(p Path) bool { return len(p.Rels) == len(paths[0].Rels) })
+}
+
 // shortestPaths grows all paths by a relationship at a time, but never to a node that a shorter path has reached.
 func (in *interpreter) shortestPaths(pattern *ast.RelPattern, from, to *Node, r *row, allowed func(Path) bool) []Path {
 	least, most := in.bounds(pattern)
-	if least > 1 {
-		panic(unsupported("a shortest path of at least %d relationships", least))
-	}
 	if from == to && least == 1 || !allowed(pathAt(from)) {
 		return nil
 	}

@@ -2,6 +2,7 @@ package reference
 
 import (
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/gfqlc/gfqlc/dsl/ast"
@@ -68,18 +69,43 @@ func conjuncts(e ast.Expr) []ast.Expr {
 	return []ast.Expr{ast.Unparen(e)}
 }
 
+func hasPattern(n ast.Node) (found bool) {
+	inspect(n, func(n ast.Node) bool {
+		_, isMatch := n.(*ast.Match)
+		found = found || isMatch
+		return !found
+	})
+	return found
+}
+
 func patternVariables(patterns []*ast.Pattern) (names []string) {
+	for _, p := range patterns {
+		names = append(names, variablesOf(p.Name, p.Chain)...)
+	}
+	return names
+}
+
+// variablesOf lists the name of a path, which may be nil, and those in its chain.
+func variablesOf(path *ast.Name, chain *ast.Chain) (names []string) {
 	add := func(name *ast.Name) {
-		if name != nil {
+		if name != nil && !slices.Contains(names, name.String()) {
 			names = append(names, name.String())
 		}
 	}
-	for _, p := range patterns {
-		add(p.Name)
-		add(p.Chain.Start.Name)
-		for _, step := range p.Chain.Steps {
+	addNode := func(node *ast.NodePattern) {
+		if node != nil {
+			add(node.Name)
+		}
+	}
+	add(path)
+	addNode(chain.Start)
+	for _, step := range chain.Steps {
+		if step.Part != nil {
+			names = append(names, variablesOf(step.Part.Name, step.Part.Chain)...)
+			addNode(step.Part.Next)
+		} else {
 			add(step.Rel.Name)
-			add(step.Node.Name)
+			addNode(step.Node)
 		}
 	}
 	return names
@@ -90,19 +116,32 @@ func (in *interpreter) bounds(p *ast.RelPattern) (least, most int) {
 	if p.Range == nil {
 		return 1, 1
 	}
-	number := func(b *ast.Bound, absent int) int {
-		if b == nil {
-			return absent
-		}
-		n, err := strconv.Atoi(b.Digits)
-		if err != nil {
-			panic(unsupported("the bound %s", b.Digits))
-		}
-		return n
-	}
-	least = number(p.Range.Min, 1)
+	least = in.number(p.Range.Min, 1)
 	if p.Range.Min != nil && !p.Range.Dots {
 		return least, least
 	}
-	return least, number(p.Range.Max, len(in.graph.Rels))
+	return least, in.number(p.Range.Max, len(in.graph.Rels))
+}
+
+// repetitions gives the least and the most that a quantifier allows.
+func (in *interpreter) repetitions(q *ast.Repeats) (least, most int) {
+	least = in.number(q.Min, int(bit(q.Plus)))
+	if q.Min != nil && !q.Comma {
+		return least, least
+	}
+	return least, in.number(q.Max, len(in.graph.Rels))
+}
+
+func (in *interpreter) number(b *ast.Bound, absent int) int {
+	switch {
+	case b == nil:
+		return absent
+	case b.Param != "":
+		return int(natural(in.eval(&ast.Param{Name: b.Param[1:]}, nil)))
+	}
+	n, err := strconv.Atoi(b.Digits)
+	if err != nil {
+		panic(unsupported("the bound %s", b.Digits))
+	}
+	return n
 }

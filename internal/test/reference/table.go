@@ -39,6 +39,16 @@ func (r *row) get(name string) Value {
 	return v
 }
 
+// names lists the variables that a query can spell.
+func (r *row) names() (names []string) {
+	for ; r != nil; r = r.rest {
+		if r.name != "" && r.name[0] != 0 && !slices.Contains(names, r.name) {
+			names = append(names, r.name)
+		}
+	}
+	return names
+}
+
 func (r *row) values(names []string) []Value {
 	values := make([]Value, len(names))
 	for i, name := range names {
@@ -55,6 +65,8 @@ type table struct {
 	// ordered is set while the query fixes an order, or that there is one row. Only then do the items of an UNWIND
 	// keep theirs: not after a pattern that happens to match once.
 	ordered bool
+	// sorted is set if that order comes from an ORDER BY, so that it outlasts the patterns of a subquery.
+	sorted bool
 }
 
 // ties are rows in runs, as in a Result. No run is empty.

@@ -18,8 +18,29 @@ func Lower(text string) string { return cases.Lower(language.Und).String(text) }
 // Upper is toUpper.
 func Upper(text string) string { return cases.Upper(language.Und).String(text) }
 
-func trimLeft(text string) string  { return strings.TrimLeftFunc(text, unicode.IsSpace) }
-func trimRight(text string) string { return strings.TrimRightFunc(text, unicode.IsSpace) }
+// trimmer removes white space or, if there is a second argument, its characters.
+func trimmer(remove func(string, func(rune) bool) string) function {
+	return func(_ *interpreter, args []Value) Value {
+		if len(args) == 1 {
+			return remove(as[string](args[0]), unicode.IsSpace)
+		}
+		return remove(as[string](args[0]), func(r rune) bool { return strings.ContainsRune(as[string](args[1]), r) })
+	}
+}
+
+// trim takes a string, after a side and perhaps one character.
+func trim(in *interpreter, args []Value) Value {
+	last, remove := len(args)-1, strings.TrimFunc
+	if last > 0 && args[0] == "LEADING" {
+		remove = strings.TrimLeftFunc
+	} else if last > 0 && args[0] == "TRAILING" {
+		remove = strings.TrimRightFunc
+	}
+	if last == 2 && size(args[1]) != 1 {
+		panic(fault("%q is not one character", args[1]))
+	}
+	return trimmer(remove)(in, append([]Value{args[last]}, args[min(1, last):last]...))
+}
 
 // cut splits a string after a number of code points, or at its end.
 func cut(text, count Value) (before, after string) {

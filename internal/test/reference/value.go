@@ -1,6 +1,7 @@
 package reference
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -49,6 +50,35 @@ type Rel struct {
 	Type       string
 	From, To   *Node
 	Properties Map
+}
+
+// The properties that are labels and types too, as under the options labels and type of COPY.
+const (
+	// LabelsColumn is a string or a list of them, and FlagColumn a boolean that stands for the label Flag.
+	LabelsColumn = "tags"
+	FlagColumn   = "label__Flag"
+	TypeColumn   = "sort"
+)
+
+// AllLabels adds those that the node's properties give it.
+func (n *Node) AllLabels() []string {
+	labels := slices.Clone(n.Labels)
+	stored := asItems(n.Properties[LabelsColumn])
+	if n.Properties[FlagColumn] == true {
+		stored = append(slices.Clip(stored), "Flag")
+	}
+	for _, v := range stored {
+		if label, _ := v.(string); label != "" && !slices.Contains(labels, label) {
+			labels = append(labels, label)
+		}
+	}
+	return labels
+}
+
+// ShownType is the one that the relationship's properties give it, or else Type.
+func (r *Rel) ShownType() string {
+	stored, _ := r.Properties[TypeColumn].(string)
+	return cmp.Or(stored, r.Type)
 }
 
 // Path has one node more than it has relationships.

@@ -15,13 +15,18 @@ import (
 type Evaluator struct {
 	*pipeline.Builder
 	// Sets, Joins and Ranked hold the tables that earlier tasks have filled. Package operator adds to them.
-	Sets      map[*typed.Set]*pipeline.Keyed
-	Joins     map[*logical.Join]pipeline.Spread
-	Ranked    map[string]*Ranked
+	Sets   map[*typed.Set]*pipeline.Keyed
+	Joins  map[*logical.Join]pipeline.Spread
+	Ranked map[string]*Ranked
+	// Settlers holds what appends the Settle of a ticket. Package search adds to it.
+	Settlers  map[*typed.Var]func(pipeline.Stream) pipeline.Stream
 	constants map[*typed.Expr]constant
 }
 
 // New returns an Evaluator that has no tables yet.
 func New(b *pipeline.Builder) *Evaluator {
-	return &Evaluator{b, map[*typed.Set]*pipeline.Keyed{}, map[*logical.Join]pipeline.Spread{}, map[string]*Ranked{}, map[*typed.Expr]constant{}}
+	return &Evaluator{
+		Builder: b, Sets: map[*typed.Set]*pipeline.Keyed{}, Joins: map[*logical.Join]pipeline.Spread{}, Ranked: map[string]*Ranked{},
+		Settlers: map[*typed.Var]func(pipeline.Stream) pipeline.Stream{}, constants: map[*typed.Expr]constant{},
+	}
 }

@@ -83,6 +83,8 @@ func (l *Evaluator) Operand(r *pipeline.Row, e *typed.Expr) value.Value {
 		return l.overList(r, e)
 	case typed.OpPath:
 		return l.path(l.EvalAll(r, e.Args))
+	case typed.OpRepetitions:
+		return l.repetitions(r, e)
 	case typed.OpExists, typed.OpCountRows, typed.OpCollectRows:
 		return l.subquery(r, e)
 	case typed.OpInSet, typed.OpSetValue:
@@ -264,16 +266,7 @@ func (l *Evaluator) entry(of value.Value, key string) value.Value {
 }
 
 func (l *Evaluator) hasLabels(v value.Value, names []string) value.Value {
-	test := func(element value.Value) value.Value {
-		return value.Bool(l.InTables(element, slices.DeleteFunc(l.TablesOf(element.Type), func(table int) bool {
-			return slices.ContainsFunc(names, func(name string) bool {
-				if element.Kind() == abi.Rel {
-					return l.Schema.Rels[table].Name != name
-				}
-				return !slices.Contains(l.Schema.Nodes[table].Labels, name)
-			})
-		})...))
-	}
+	test := func(element value.Value) value.Value { return value.Bool(l.HasLabels(element, names)) }
 	return l.Unless(v.Null, aCondition, func() value.Value {
 		return l.byKind(v.Present(), abi.Of(abi.Bool), "a value without labels is tested for one", []abi.Kind{abi.Node, abi.Rel}, test)
 	})

@@ -149,6 +149,30 @@ func (l *Evaluator) path(parts []value.Value) value.Value {
 	return value.Of(abi.Of(abi.Path), path.Addr)
 }
 
+// repetitions follows a list of relationships, and evaluates an expression after each repetition of a part.
+func (l *Evaluator) repetitions(r *pipeline.Row, e *typed.Expr) value.Value {
+	node, rels := l.Eval(r, e.Args[0]).Number().Var(), l.Eval(r, e.Args[1])
+	period, used := uint32(len(e.Locals)/2), logical.Free(e.Args[2])
+	needsNodes := slices.ContainsFunc(e.Locals, func(v *typed.Var) bool { return v.Type.Kind == abi.Node && used.Has(v) })
+	count := rels.Seq().Len().Over(period)
+	list := l.NewSeq(count.U64())
+	l.B.For("repetition", l.B.U32(0), count, func(i kernel.U32, _ *kernel.Label) {
+		l.Tick()
+		for at, v := range e.Locals {
+			if at%2 == 0 {
+				r.Set(v, value.Element(v.Type, node.Fixed()))
+				continue
+			}
+			rel := value.Element(v.Type, rels.Seq().Item(i.Times(period).Plus(uint32(at/2)), rels.Elem()).Number())
+			if r.Set(v, rel); needsNodes {
+				node.Set(l.OtherEnd(rel, node))
+			}
+		}
+		l.Put(list, i, l.Eval(r, e.Args[2]))
+	})
+	return value.Of(e.Type, list.Addr)
+}
+
 // endsOf returns the type of the nodes at either end of a relationship.
 func (l *Evaluator) endsOf(rel abi.Type) abi.Type {
 	var tables []int

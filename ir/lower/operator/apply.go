@@ -35,6 +35,8 @@ func (l *Lowerer) Apply(s pipeline.Stream, step *physical.Step, op *logical.Appl
 	body = l.steps(body, step.Bodies[0])
 	if op.Kind == logical.Optional {
 		return l.optional(s, body, op, inputs)
+	} else if op.Kind == logical.Inner {
+		return l.inner(s, body, op, inputs)
 	}
 	// The body's rows are now one for each of the origin's, in their order.
 	groups := body.At
@@ -44,6 +46,17 @@ func (l *Lowerer) Apply(s pipeline.Stream, step *physical.Step, op *logical.Appl
 		inputs.Rows.Load(r, item)
 	}
 	return body.Then("", true, func(r *pipeline.Row) { r.SetAll(op.Vars, l.EvalAll(r, op.Body.Values)) })
+}
+
+// inner gives each of the body's rows the variables of the row that it was made of.
+func (l *Lowerer) inner(s, body pipeline.Stream, op *logical.Apply, inputs pipeline.Origin) pipeline.Stream {
+	made := l.StoreWindow(body.Then("", true, func(r *pipeline.Row) { r.SetAll(op.Vars, l.EvalAll(r, op.Body.Values)) }),
+		logical.VarsOf(op.Vars...), pipeline.Storing{Why: "of the nested part"})
+	return s.From("read the nested part's rows", made.Count.Get, func(r *pipeline.Row, item kernel.U32) {
+		made.Load(r, item)
+		inputs.Rows.Load(r, r.Number(inputs.Variable))
+		r.Unset(inputs.Variable)
+	})
 }
 
 // optional marks the rows that the body finds something for. Its result is the body's rows and, with their last window,

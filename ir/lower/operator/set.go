@@ -47,27 +47,38 @@ func (l *Lowerer) addTo(set *typed.Set, s pipeline.Stream, values func(*pipeline
 
 // Fill appends the tasks that compute a set.
 func (l *Lowerer) Fill(planned physical.Table) {
-	g, set := l.G, planned.Set
+	set := planned.Set
 	add := func(s pipeline.Stream, branch *physical.Branch) {
 		l.addTo(set.Set, l.steps(s, branch), func(r *pipeline.Row) []value.Value { return l.EvalAll(r, branch.Values) })
 	}
 	for _, branch := range planned.Branches {
 		add(l.Unit(), branch)
 	}
-	table := l.Sets[set.Set]
 	if set.Again != nil {
-		low, high := g.NewVar("first new row"), g.NewVar("end of the new rows")
-		fresh := func() kernel.U64 { return high.Get().Sub(low.Get()) }
-		g.Loop("over rounds", func() {
-			g.ExitIf("a round added nothing to "+set.String(), func() kernel.Bool {
-				low.Set(high.Get())
-				high.Set(table.Count.Get())
-				return fresh().Is(0)
-			})
+		l.overRounds(set.Set, func(fresh func() kernel.U64, first func() kernel.U32) {
 			add(pipeline.Stream{}.From("read the new rows of "+set.String(), fresh, func(r *pipeline.Row, item kernel.U32) {
-				table.Bind(r, set.Row, low.U32().Add(item))
+				l.Sets[set.Set].Bind(r, set.Row, first().Add(item))
 			}), planned.Again)
 		})
+	}
+}
+
+// overRounds repeats the tasks of a round until it adds nothing to a set. A round is told how many rows are new, and
+// which is the first of them.
+func (l *Lowerer) overRounds(set *typed.Set, round func(fresh func() kernel.U64, first func() kernel.U32)) {
+	g := l.G
+	low, high, again := g.NewVar("first new row"), g.NewVar("end of the new rows"), g.InLoop()
+	fresh := func() kernel.U64 { return high.Get().Sub(low.Get()) }
+	rounds := g.Loop("over rounds", func() {
+		g.ExitIf("a round added nothing to "+set.String(), func() kernel.Bool {
+			low.Set(high.Get())
+			high.Set(l.Sets[set].Count.Get())
+			return fresh().Is(0)
+		})
+		round(fresh, low.U32)
+	})
+	if again {
+		rounds.OnEnter(func() { high.Set(l.B.U64(0)) })
 	}
 }
 

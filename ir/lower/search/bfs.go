@@ -54,7 +54,7 @@ func (l *lowerer) bfs(s pipeline.Stream, step *physical.Step, w *logical.Repeat)
 	f.next = l.NewFanned(l.Adjacency(w.Arms, f.at, w.Rel, w.Node))
 	f.next.Settle(pipeline.Stream{}, pipeline.NewRow(nil), nil)
 	f.edges = f.next.Twin()
-	kept := step.Live.Without(w.To).With(logical.Free(w.Where...).Without(w.Rel, w.Node)...)
+	kept := step.Live.Without(w.To).With(w.Tested()...)
 	if needsRow := len(kept)+len(s.Origins) > 0; needsRow || len(l.Loops) > l.Floor {
 		starts := l.Store(s, kept.With(w.From), pipeline.Storing{Why: "that the search starts from"})
 		if s = s.Restart(starts); needsRow {
@@ -126,7 +126,7 @@ func (f *bfs) nodes() kernel.U64 { return f.Storage.NodeCount(f.NodeTables()) }
 // pushEdges queues the edges of new nodes at a depth, unless the search ends there. The block search, which may be nil,
 // gets the first choice of them. All lanes must call it.
 func (f *bfs) pushEdges(p *pipeline.Pipe, node value.Value, live kernel.Bool, depth kernel.U64, s *blockBFS) {
-	f.B.If(reached(f.Repeat, depth).Not(), func() {
+	f.B.If(f.reached(f.Repeat, depth).Not(), func() {
 		r := pipeline.RowOf([]*typed.Var{f.at}, []value.Value{node})
 		f.Runs(f.next.Spread, r, live, func(first, count kernel.U32, backward kernel.Bool) {
 			if s != nil {
@@ -187,7 +187,7 @@ func (f *bfs) seedAlone(node value.Value) {
 		f.found.AppendAlone().Store(node.Number())
 	}
 	r := pipeline.RowOf([]*typed.Var{f.at}, []value.Value{node})
-	f.Runs(f.next.Spread, r, reached(f.Repeat, f.B.U64(0)).Not(), func(first, count kernel.U32, backward kernel.Bool) {
+	f.Runs(f.next.Spread, r, f.reached(f.Repeat, f.B.U64(0)).Not(), func(first, count kernel.U32, backward kernel.Bool) {
 		f.next.PushAlone(first, count, f.next.Filler(r, backward))
 	})
 }
@@ -220,7 +220,11 @@ func (f *bfs) test(r *pipeline.Row) {
 		f.only.Load(r, f.B.U32(0))
 		f.Inherit(r, f.input.Origins)
 	}
-	for _, cond := range f.Where {
+	for _, leg := range f.Legs() {
+		r.Set(leg.Rel, r.Get(f.Rel))
+		r.Set(leg.Right, value.Element(leg.Right.Type, r.Number(f.Node)))
+	}
+	for _, cond := range slices.Concat(f.Where, f.PartWhere) {
 		f.Require(r, cond)
 	}
 }

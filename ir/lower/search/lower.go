@@ -5,8 +5,9 @@
 //   - bfs.go is one breadth-first search from all rows together, with a mark for each node of the graph.
 //   - search.go is a breadth-first search for each row, which keeps the nodes that it has reached in a hash table.
 //   - trail.go lists the paths that repeat no relationship, and all shortest paths.
+//   - ranked.go lists them by rising length, until there are enough.
 //
-// The last two hold a path as a chain of links; see walk.go.
+// The last three hold a path as a chain of links; see walk.go.
 package search
 
 import (
@@ -26,6 +27,8 @@ func Lower(e *expr.Evaluator, s pipeline.Stream, step *physical.Step, w *logical
 	switch search := physical.SearchFor(w); {
 	case search == physical.DepthFirst:
 		return l.trails(s, step, w, nil)
+	case search == physical.Deepening:
+		return l.ranked(s, step, w)
 	case search == physical.Guided:
 		return l.guidedTrails(s, step, w)
 	case search == physical.Marking && !slices.ContainsFunc(l.Loops[:l.Floor], func(each *pipeline.Loop) bool { return each.Marking }):

@@ -24,6 +24,8 @@ type search struct {
 	// owner is a result's row, and sides is 1 or 2.
 	owner *typed.Var
 	sides uint32
+	// phases is the number of legs. With several, a row has an owner for each, so that a node is reached once in each phase.
+	phases uint32
 	// window is nil if there is at most one row.
 	window *searchWindow
 	// given counts the entries that later steps have had. It is nil if they get them only once the search is over.
@@ -53,6 +55,7 @@ const (
 func (l *lowerer) newSearch(s pipeline.Stream, step *physical.Step, w *logical.Repeat) *search {
 	g := l.G
 	k := &search{walker: l.newWalker(s, step, w, rowHeader), table: l.Arena.NewTable(entryBytes), owner: l.Hidden("owner"), sides: 1}
+	k.phases, k.merges = uint32(w.Period()), true
 	if k.links = k.table.Buffer; k.twoEnded() {
 		k.sides = 2
 	}
@@ -87,7 +90,7 @@ func (k *search) level() {
 	g.ExitIf("the search is over", func() kernel.Bool { return k.frontierSize().Is(0).Or(k.isDeepest()) })
 	steps := k.FanOut(k.frontier().Then("", false, k.skipFinished), k.String(), k.spread(), logical.VarsOf(k.tip))
 	most := func() kernel.U64 {
-		return k.links.Count.Get().Add(steps.Size()).Min(k.owners().Mul(k.Storage.NodeTotal().U64()))
+		return k.links.Count.Get().Add(steps.Size()).Min(k.owners().Times(uint64(k.phases)).Mul(k.Storage.NodeTotal().U64()))
 	}
 	if k.window != nil {
 		g.ExitIf("the window has too many rows", func() kernel.Bool { return k.window.overflows(most()) })
@@ -99,7 +102,7 @@ func (k *search) level() {
 }
 
 func (k *search) isDeepest() kernel.Bool {
-	return reached(k.Repeat, k.depth.Get().Times(uint64(k.sides)))
+	return k.reached(k.Repeat, k.depth.Get().Times(uint64(k.sides)))
 }
 
 // isOver holds between two levels if no other follows.
@@ -124,7 +127,12 @@ func (k *search) rowAt(item kernel.U32) kernel.U32 {
 
 func (k *search) owners() kernel.U64 { return k.rowCount().Times(uint64(k.sides)) }
 
-func (k *search) rowOf(owner kernel.U32) kernel.U32 { return owner.Shr(k.sides - 1) }
+func (k *search) rowOf(owner kernel.U32) kernel.U32 {
+	if k.phases > 1 {
+		return owner.Over(k.phases)
+	}
+	return owner.Shr(k.sides - 1)
+}
 
 func searchKey(k link) device.Key {
 	word := k.node.U64().Shl(32).Or(k.owner.U64())
@@ -138,9 +146,11 @@ func (k *search) find(owner, node kernel.U32) (entry kernel.U32, found kernel.Bo
 	return k.table.Find(searchKey(link{owner: owner, node: node}))
 }
 
-// distance returns how far a node is from the start of the row's search, or drops the row if that has not reached it.
-func (k *search) distance(r *pipeline.Row, node kernel.U32) kernel.U32 {
-	entry, found := k.find(r.Number(k.owner), node)
+// distance takes a link of a path that comes from the other end. It returns how far that is from the start of the row's
+// search, or drops the row if the search has not reached it.
+func (k *search) distance(r *pipeline.Row, towards link) kernel.U32 {
+	phase := k.phase(k.B.U32(k.phases).Sub(k.phase(towards.depth)))
+	entry, found := k.find(r.Number(k.owner).Times(k.phases).Add(phase), towards.node)
 	r.Drop.BreakUnless(found)
 	return k.links.At(entry).Plus(linkDepth).U32()
 }
@@ -157,7 +167,7 @@ func (k *search) seed() {
 	k.Run(pipeline.Stream{Size: k.owners, At: pipeline.OpenNothing}, pipeline.Sink{
 		Name: "seed", Note: "start a search for each row",
 		Take: func(p *pipeline.Pipe, r *pipeline.Row) []value.Value {
-			row, side := k.rowAt(k.rowOf(p.Item)), p.Item.Mask(k.sides-1)
+			row, side := k.rowAt(p.Item.Shr(k.sides-1)), p.Item.Mask(k.sides-1)
 			b.If(side.Is(0), func() {
 				header := k.rows.Change(row)
 				header.Plus(rowMet).Store(b.U64(notMet))
@@ -170,7 +180,7 @@ func (k *search) seed() {
 			if k.twoEnded() {
 				node = kernel.Select(side.Is(0), node, r.Number(k.To))
 			}
-			return []value.Value{pipeline.Number(row.Times(k.sides).Add(side)), pipeline.Number(node)}
+			return []value.Value{pipeline.Number(row.Times(k.sides * k.phases).Add(side)), pipeline.Number(node)}
 		},
 		Put: func(p *pipeline.Pipe, start []value.Value, live kernel.Bool) {
 			k.insert(p, live, link{start[0].Number(), start[1].Number(), b.U32(0), b.U32(noRel), b.U32(0)}, b.U32(noRel))
@@ -221,6 +231,9 @@ func (k *search) skipFinished(r *pipeline.Row) {
 
 // spread follows the walk's arms from the side of From, and their reverses from that of To.
 func (k *search) spread() pipeline.Spread {
+	if k.phases > 1 {
+		return k.steps()
+	}
 	if !k.twoEnded() {
 		return k.Adjacency(k.Arms, k.at, k.Rel, k.Node)
 	}
@@ -242,6 +255,9 @@ func (k *search) spread() pipeline.Spread {
 // takeStep returns the next link, its branch, whether it goes back along the tip's own step, and the row's target.
 func (k *search) takeStep(_ *pipeline.Pipe, r *pipeline.Row) []value.Value {
 	next, tip := k.extension(r, k.rowOf)
+	if k.phases > 1 {
+		next.owner = next.owner.Sub(k.phase(tip.depth)).Add(k.phase(next.depth))
+	}
 	branch := kernel.Select(tip.depth.Is(0), next.rel, k.links.At(next.parent).Plus(entryBranch).U32())
 	target := k.B.U32(abi.NoNode)
 	if k.Into {
@@ -273,7 +289,8 @@ func (k *search) visit(p *pipeline.Pipe, values []value.Value, live kernel.Bool)
 		if k.Arms.Undirected() {
 			// Two paths that leave the start by different relationships, and are joined by a third, make a cycle
 			// through it. The shortest such cycle is always among them.
-			tooLong := reached(k.Repeat, next.depth.Add(depth).Minus(1).U64())
+			// If the way back may not be open, this finds every cycle that there is, and some that there are not.
+			tooLong := b.Bool(!k.IsLopsided()).And(k.reached(k.Repeat, next.depth.Add(depth).Minus(1).U64()))
 			closes = entry.Plus(entryBranch).U32().Ne(branch).And(turnsBack.Or(tooLong).Not())
 		}
 		b.If(closes, func() { header().Plus(rowCycle).Store(b.U32(1)) })
@@ -308,7 +325,7 @@ func (k *search) found(entry *typed.Var) pipeline.Stream {
 			item = kernel.Select(item.Lt(fresh().U32()), item.Add(k.given.U32()), item.Sub(fresh().U32()))
 		}
 		r.SetNumber(entry, item)
-		r.SetNumber(k.owner, k.links.At(item).Plus(linkOwner).U32())
+		r.SetNumber(k.owner, k.rowOf(k.links.At(item).Plus(linkOwner).U32()))
 		k.rows.Load(r, r.Number(k.owner))
 	})
 }
@@ -343,7 +360,7 @@ func (k *search) joinSides(r *pipeline.Row) {
 	met := k.rows.At(r.Number(k.owner)).Plus(rowMet).U64()
 	hops := met.Shr(32).U32()
 	r.Drop.BreakIf(met.Is(notMet).Or(hops.Below(uint32(k.Min))))
-	r.Drop.BreakIf(hops.IsNot(0).And(reached(k.Repeat, hops.Minus(1).U64())))
+	r.Drop.BreakIf(hops.IsNot(0).And(k.reached(k.Repeat, hops.Minus(1).U64())))
 	k.describe(r, hops, func(put func(kernel.U32, value.Value)) {
 		k.traceBack(met.U32(), put)
 		at := loadLink(k.links.At(met.U32()))

@@ -6,7 +6,6 @@ import (
 	"github.com/gfqlc/gfqlc/ir/device"
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/logical"
-	"github.com/gfqlc/gfqlc/ir/lower/expr"
 	"github.com/gfqlc/gfqlc/ir/lower/pipeline"
 	"github.com/gfqlc/gfqlc/ir/physical"
 	"github.com/gfqlc/gfqlc/ir/task"
@@ -20,6 +19,8 @@ type guide struct {
 	needs logical.Vars
 	// admit drops the row unless a link is on such a path, and complete, which may be nil, unless it ends one.
 	admit, complete func(r *pipeline.Row, next link)
+	// shortest is set if it admits only shortest paths, which repeat no relationship by themselves.
+	shortest bool
 }
 
 // trailer lists paths depth first, a window of each length at a time. A path is one link, so paths share their beginnings.
@@ -29,7 +30,7 @@ type guide struct {
 type trailer struct {
 	*walker
 	guide *guide
-	steps *pipeline.Fanned
+	fan   *pipeline.Fanned
 	// next is the first of the level's steps that has not been taken, and taken the first of the current window.
 	next, taken task.Var
 	stack       *device.Stack
@@ -50,9 +51,8 @@ func (l *lowerer) trails(s pipeline.Stream, step *physical.Step, w *logical.Repe
 		next: g.NewVar("next step"), taken: g.NewVar("first step"), resumed: g.NewVar("resumed"), results: g.NewVar("first result"),
 	}
 	k.links, k.ramp = l.Arena.NewBuffer(linkBytes), l.NewRamp(k.input)
-	sp := expr.LoopsOnce(l.Adjacency(w.Arms, k.at, w.Rel, w.Node), w.Arms, k.at, w.Node)
-	fan, fanOut := l.IntoFan(k.frontier(), w.String(), sp, logical.VarsOf(k.tip))
-	k.steps, k.stack = fan, l.Arena.NewStack(append(fan.Contents(), k.next, k.depth, k.links.Count)...)
+	fan, fanOut := l.IntoFan(k.frontier(), w.String(), k.steps(), logical.VarsOf(k.tip))
+	k.fan, k.stack = fan, l.Arena.NewStack(append(fan.Contents(), k.next, k.depth, k.links.Count)...)
 	k.seed()
 
 	stretches := l.OpenLoop("over stretches of trails", func() kernel.Bool { return k.frontierSize().Is(0).And(k.stack.IsEmpty()) })
@@ -72,7 +72,7 @@ func (k *trailer) seed() {
 		k.links.OpenFull(rows.Add(k.Arena.Free().Over(linkShare * linkBytes)).Min(b.U64(abi.MaxRecords)))
 		k.links.Count.Set(rows)
 		k.low.Set(b.U64(0))
-		k.high.Set(kernel.Select(b.Bool(k.Max == 0), b.U64(0), rows))
+		k.high.Set(kernel.Select(k.reached(k.Repeat, b.U64(0)), b.U64(0), rows))
 		k.depth.Set(b.U64(0))
 		k.results.Set(kernel.Select(b.Bool(k.Min == 0), b.U64(0), b.U64(noResults)))
 		k.stack.Clear()
@@ -99,7 +99,7 @@ func (k *trailer) descend(fanOut pipeline.Sink) {
 	fanOut.Close = func() { b.If(isNew(), closed) }
 	k.Run(k.frontier(), fanOut)
 
-	steps := k.steps.Stream(k.steps.Fan, pipeline.Stream{}, k.String())
+	steps := k.fan.Stream(k.fan.Fan, pipeline.Stream{}, k.String())
 	steps.Size, steps.First = k.takeWindow, k.taken.Get
 	k.Run(steps, pipeline.Sink{
 		Name: "extend", Note: "extend the trails", Take: k.extend, Close: k.noteLinks,
@@ -121,12 +121,12 @@ func (k *trailer) takeWindow() kernel.U64 {
 	if k.Max != typed.Unbounded {
 		levels = levels.Min(b.U64(uint64(k.Max)).Sub(k.depth.Get()))
 	}
-	fanBytes := uint64(2 * max(k.steps.Arms, 1) * k.steps.EntryBytes())
+	fanBytes := uint64(2 * max(k.fan.Arms, 1) * k.fan.EntryBytes())
 	room := k.links.Spare().Min(k.Arena.Free().Over(fanBytes))
-	size := k.Arena.Fit(k.ramp.Cap(k.steps.Slots.Get().Sub(k.next.Get())), levels, room)
+	size := k.Arena.Fit(k.ramp.Cap(k.fan.Slots.Get().Sub(k.next.Get())), levels, room)
 	k.taken.Set(k.next.Get())
 	k.next.Set(k.taken.Get().Add(size))
-	b.If(k.next.Get().Lt(k.steps.Slots.Get()), k.stack.Push)
+	b.If(k.next.Get().Lt(k.fan.Slots.Get()), k.stack.Push)
 	k.low.Set(k.links.Count.Get())
 	k.resumed.Set(b.U64(0))
 	return size
@@ -135,10 +135,13 @@ func (k *trailer) takeWindow() kernel.U64 {
 func (k *trailer) extend(_ *pipeline.Pipe, r *pipeline.Row) []value.Value {
 	next, tip := k.extension(r, func(owner kernel.U32) kernel.U32 { return owner })
 	k.testConsecutive(r, tip)
+	if !k.HasOneLimit() {
+		r.Drop.BreakIf(next.depth.I64().Gt(k.longest(r, k.Repeat)))
+	}
 	if k.guide.admit != nil {
 		k.guide.admit(r, next)
 	}
-	if k.guide.complete == nil { // a shortest path repeats nothing by itself
+	if !k.guide.shortest {
 		k.traceBack(next.parent, func(_ kernel.U32, rel value.Value) { r.Drop.BreakIf(rel.Number().Eq(next.rel)) })
 	}
 	return next.fields()
@@ -148,7 +151,7 @@ func (k *trailer) extend(_ *pipeline.Pipe, r *pipeline.Row) []value.Value {
 func (k *trailer) noteLinks() {
 	depth := k.depth.Get().Plus(1)
 	k.depth.Set(depth)
-	k.high.Set(kernel.Select(reached(k.Repeat, depth), k.low.Get(), k.links.Count.Get()))
+	k.high.Set(kernel.Select(k.reached(k.Repeat, depth), k.low.Get(), k.links.Count.Get()))
 	k.B.If(depth.Ge(depth.Like(uint64(k.Min))), func() { k.results.Set(k.results.Get().Min(k.low.Get())) })
 }
 
@@ -171,6 +174,7 @@ func (k *trailer) paths() pipeline.Stream {
 		k.rows.Load(r, k.links.At(r.Number(end)).Plus(linkOwner).U32())
 	}).Then("", false, func(r *pipeline.Row) {
 		last := loadLink(k.links.At(r.Number(end)))
+		r.Drop.BreakIf(k.phase(last.depth).IsNot(0))
 		if k.guide.complete != nil {
 			k.guide.complete(r, last)
 		}
@@ -199,13 +203,20 @@ func (k *walker) testConsecutive(r *pipeline.Row, tip link) {
 func (l *lowerer) guidedTrails(s pipeline.Stream, step *physical.Step, w *logical.Repeat) pipeline.Stream {
 	back, radius := w.Back(), physical.GuideRadius(w)
 	back.Paths, back.Into, back.Min, back.Max, back.Consecutive = logical.Ends, false, 0, radius, nil
+	if !w.HasOneLimit() {
+		back.Longest = nil
+	}
 	search := l.newSearch(s, step, back)
 	return l.trails(search.searched(), step, w, &guide{
 		needs: logical.VarsOf(search.owner),
 		admit: func(r *pipeline.Row, next link) {
-			left := l.B.U32(uint32(w.Max)).Sub(next.depth)
+			most := l.B.U32(uint32(w.Max))
+			if w.Longest != nil {
+				most = l.longest(r, w).U64().Min(l.B.U64(math.MaxUint32)).U32()
+			}
+			left := most.Sub(next.depth)
 			l.B.If(l.B.Bool(radius == typed.Unbounded).Or(left.Le(left.Like(uint32(radius)))), func() {
-				r.Drop.BreakIf(search.distance(r, next.node).Gt(left))
+				r.Drop.BreakIf(search.distance(r, next).Gt(left))
 			})
 		},
 	})
@@ -221,8 +232,9 @@ func (l *lowerer) allShortest(s pipeline.Stream, step *physical.Step, w *logical
 	search := l.newSearch(s, step, &out)
 	left := func(r *pipeline.Row, at link) kernel.U32 { return r.Number(distance).Sub(at.depth) }
 	return l.trails(search.results(), step, back, &guide{
+		shortest: true,
 		needs:    logical.VarsOf(distance, search.owner, w.To),
-		admit:    func(r *pipeline.Row, next link) { r.Drop.BreakIf(search.distance(r, next.node).Ne(left(r, next))) },
+		admit:    func(r *pipeline.Row, next link) { r.Drop.BreakIf(search.distance(r, next).Ne(left(r, next))) },
 		complete: func(r *pipeline.Row, last link) { r.Drop.BreakIf(left(r, last).IsNot(0)) },
 	})
 }

@@ -63,6 +63,8 @@ type walker struct {
 	low, high, depth task.Var
 	// tip is the link being extended, and at its node.
 	tip, at *typed.Var
+	// merges is set if one link stands for all the paths to its node, so that its parents are only those of one.
+	merges bool
 }
 
 // newWalker stores a window of the rows, with the variables that a step needs and some more.
@@ -110,12 +112,28 @@ func (k *walker) frontier() pipeline.Stream {
 
 func (k *walker) twoEnded() bool { return physical.SearchFor(k.Repeat) == physical.TwoEnded }
 
-// reached holds, in the coordinator, where paths of this length are as long as they may be.
-func reached(w *logical.Repeat, length kernel.U64) kernel.Bool {
-	if w.Max == typed.Unbounded {
-		return length.Builder().Bool(false)
+// reached holds where paths of this length are as long as they may be in any row.
+func (l *lowerer) reached(w *logical.Repeat, length kernel.U64) kernel.Bool {
+	reached := l.B.Bool(false)
+	if w.Max != typed.Unbounded {
+		reached = length.Ge(length.Like(uint64(w.Max)))
 	}
-	return length.Ge(length.Like(uint64(w.Max)))
+	if w.Longest != nil && w.HasOneLimit() {
+		reached = reached.Or(length.I64().Ge(l.longest(nil, w)))
+	}
+	return reached
+}
+
+// longest gives the bound of a range that is a parameter, in relationships. It needs the row only in a batch.
+func (l *lowerer) longest(r *pipeline.Row, w *logical.Repeat) kernel.I64 {
+	var repetitions func(e *typed.Expr) kernel.I64
+	repetitions = func(e *typed.Expr) kernel.I64 {
+		if logical.IsCall(e, "add_int") { // the coordinator could not fail, and these sums do not overflow
+			return repetitions(e.Args[0]).Add(repetitions(e.Args[1]))
+		}
+		return l.Eval(r, e).Int()
+	}
+	return repetitions(w.Longest).Times(int64(w.Period()))
 }
 
 // extension returns the link that extends the tip by the step in the row, if the step passes the walk's tests.
@@ -126,6 +144,7 @@ func (k *walker) extension(r *pipeline.Row, ownerRow func(owner kernel.U32) kern
 	for _, cond := range k.Where {
 		k.Require(r, cond)
 	}
+	k.testPart(r, tip)
 	return link{tip.owner, r.Number(k.Node), r.Number(k.tip), r.Number(k.Rel), tip.depth.Plus(1)}, tip
 }
 

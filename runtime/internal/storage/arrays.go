@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
@@ -13,6 +14,8 @@ import (
 type arrays struct {
 	dictionary, targets, sources, incoming *array
 	nodes, rels                            []table
+	// directories holds those of the wide tables. They have addresses of this graph's, so no other shares them.
+	directories map[abi.Binding]*array
 }
 
 type table struct {
@@ -80,6 +83,7 @@ func (g *Graph) setDictionary(a *array, strings *layout.Dictionary) {
 // each visits every array.
 func (g *Graph) each(visit func(*array)) {
 	all := []*array{g.dictionary, g.targets, g.sources, g.incoming}
+	all = slices.AppendSeq(all, maps.Values(g.directories))
 	for _, t := range slices.Concat(g.nodes, g.rels) {
 		all = append(append(append(all, t.keys.slots), t.out...), t.in...)
 		for _, c := range t.columns {
@@ -111,6 +115,29 @@ func (g *Graph) eachColumn(visit func(c *column, t abi.Type, numbers span)) {
 	}
 }
 
+// writeDirectories lists the columns of each wide table on the device.
+func (j *job) writeDirectories(g *Graph) {
+	g.directories = map[abi.Binding]*array{}
+	write := func(kind abi.BindingKind, t, first int, fields abi.Columns, columns []column) {
+		if len(fields) <= abi.WideColumns {
+			return
+		}
+		words := make([]uint64, 2*len(fields))
+		for i, field := range fields {
+			if words[2*i] = columns[i].cellsFrom(first, field.Type); field.Type.Nullable {
+				words[2*i+1] = columns[i].validFrom(first)
+			}
+		}
+		g.directories[abi.Binding{Kind: kind, Table: t}] = j.upload(layout.Bytes(words))
+	}
+	for t, table := range g.Schema.Nodes {
+		write(abi.NodeDirectory, t, g.Nodes[t], table.Columns, g.nodes[t].columns)
+	}
+	for t, table := range g.Schema.Rels {
+		write(abi.RelDirectory, t, g.Rels[t], table.Columns, g.rels[t].columns)
+	}
+}
+
 // bind gives every binding its value.
 func (g *Graph) bind() {
 	g.bindings = map[abi.Binding]uint64{}
@@ -123,6 +150,9 @@ func (g *Graph) bind() {
 				set(valid, t, i, columns[i].validFrom(first))
 			}
 		}
+	}
+	for binding, directory := range g.directories {
+		g.bindings[binding] = directory.at(0)
 	}
 	set(abi.NodeTotal, 0, 0, uint64(g.Nodes.End()))
 	set(abi.Targets, 0, 0, g.targets.at(0))

@@ -72,6 +72,9 @@ func (j *job) finish(g *Graph) (*Graph, error) {
 		j.shop.giveStream(j.stream)
 	}
 	if j.err == nil {
+		j.writeDirectories(g)
+	}
+	if j.err == nil {
 		g.publish(j.shop, j.pooled)
 	}
 	for _, a := range j.made {

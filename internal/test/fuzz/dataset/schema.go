@@ -56,7 +56,21 @@ func (s Schema) String() string {
 		parts = slices.Concat(parts, lists.Map(t.Columns, Column.String), strings.Fields(t.Multiplicity))
 		fmt.Fprintf(&text, "CREATE REL TABLE %s(%s);\n", t.Name, strings.Join(parts, ", "))
 	}
+	// The files are never read: the statements only say which columns hold labels and types.
+	for _, t := range slices.Concat(s.Nodes, s.Rels) {
+		if t.Has(reference.TypeColumn) {
+			fmt.Fprintf(&text, "COPY %s FROM 'none.csv' (type = '%s');\n", t.Name, reference.TypeColumn)
+		}
+		if held := lists.Filter([]string{reference.LabelsColumn, reference.FlagColumn}, t.Has); len(held) > 0 {
+			fmt.Fprintf(&text, "COPY %s FROM 'none.csv' (labels = ['%s']);\n", t.Name, strings.Join(held, "', '"))
+		}
+	}
 	return text.String()
+}
+
+// Has reports whether the table has a column.
+func (t Table) Has(column string) bool {
+	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Name == column })
 }
 
 func (c Column) String() string {

@@ -64,9 +64,9 @@ func ToRuntime(v reference.Value) runtime.Value {
 		}
 		return runtime.MapValue(entries)
 	case *reference.Node:
-		return runtime.NodeValue(runtime.Node{Labels: v.Labels, Properties: ToRuntime(v.Properties).Map()})
+		return runtime.NodeValue(runtime.Node{Labels: v.AllLabels(), Properties: ToRuntime(v.Properties).Map()})
 	case *reference.Rel:
-		return runtime.RelationshipValue(runtime.Relationship{Type: v.Type, Properties: ToRuntime(v.Properties).Map()})
+		return runtime.RelationshipValue(runtime.Relationship{Type: v.ShownType(), Properties: ToRuntime(v.Properties).Map()})
 	case reference.Path:
 		path := runtime.Path{Start: ToRuntime(v.Nodes[0]).Node()}
 		for i, r := range v.Rels {

@@ -2,10 +2,12 @@ package ingest
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
@@ -77,6 +79,9 @@ func (d *draft) columns() (columns abi.Columns, key int, _ error) {
 	columns, key = abi.Columns{}, abi.NoKey
 	for i, p := range d.properties {
 		t := p.typ().OrNull()
+		if p.severalLabels {
+			t = abi.ListOf(abi.Of(abi.String)).OrNull()
+		}
 		if p.name == d.key {
 			t, key = p.keyType(), i
 		}
@@ -109,6 +114,9 @@ func schemaOf(nodes, rels []*draft) (*abi.Schema, error) {
 		for _, c := range d.copies {
 			if c.Table = name; c.pair != nil && len(d.pairs) > 1 {
 				c.From, c.To = schema.Nodes[c.pair.From].Name, schema.Nodes[c.pair.To].Name
+			}
+			if err := copyoption.MarkLabels(schema, &c.Copy); err != nil {
+				return nil, fmt.Errorf("%s: %w", c.File, err)
 			}
 			schema.Copies = append(schema.Copies, c.Copy)
 		}

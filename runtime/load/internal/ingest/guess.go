@@ -35,6 +35,8 @@ type guess struct {
 	counts [families]int
 	firsts [families]sighting
 	varied bool
+	// severalLabels is set if the column holds labels, and a cell of text lists more than one.
+	severalLabels bool
 	// amounts counts the words that are numbers with a currency or percent sign.
 	amounts int
 	// doubts has the first cell with each.
@@ -84,7 +86,7 @@ func (g *guess) merge(other *guess) {
 	g.ruledOut, g.typed = g.ruledOut|other.ruledOut, g.typed|other.typed
 	g.scalars, g.maps, g.nulls, g.settled = g.scalars || other.scalars, g.maps || other.maps, g.nulls || other.nulls, g.settled || other.settled
 	g.varied = g.varied || other.varied || g.counts[words] > 0 && other.counts[words] > 0 && g.firsts[words].text != other.firsts[words].text
-	g.amounts += other.amounts
+	g.amounts, g.severalLabels = g.amounts+other.amounts, g.severalLabels || other.severalLabels
 	for family, count := range other.counts {
 		g.counts[family], g.firsts[family] = g.counts[family]+count, cmp.Or(g.firsts[family], other.firsts[family])
 	}

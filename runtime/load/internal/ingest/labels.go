@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gfqlc/gfqlc/internal/copyoption"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/parse"
@@ -48,6 +49,18 @@ func (r *reader) rowLabels() (labels []string, _ error) {
 		return nil, r.errorf(r.labels[0], "the relationship has two types, `%s` and `%s`", labels[0], labels[1])
 	}
 	return labels, nil
+}
+
+// labelColumns lists the guessed columns that the option labels names. They stay properties, and route no row.
+func (s *survey) labelColumns() []int {
+	return slices.DeleteFunc(slices.Clone(s.guessed), func(i int) bool {
+		return !slices.ContainsFunc(s.options.Labels, func(pattern string) bool { return copyoption.NamesLabels(pattern, s.header[i].property) })
+	})
+}
+
+func (r *reader) hasSeveralLabels(column int) bool {
+	cell := r.row.Cells[column]
+	return cell.Value == nil && bytes.Contains(cell.Text, r.listDelim)
 }
 
 // tableFor picks, among the names of tables, the one for the labels or the type on a line. A file need not repeat

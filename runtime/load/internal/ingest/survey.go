@@ -107,9 +107,13 @@ func (s *survey) newWorker(r *reader) worker {
 		guesses[i].seeHeading(&s.header[i])
 	}
 	var found []group
+	labelled := s.labelColumns()
 	visit := func() (err error) {
 		for _, i := range s.guessed {
 			guesses[i].see(r, i)
+		}
+		for _, i := range labelled {
+			guesses[i].severalLabels = guesses[i].severalLabels || r.hasSeveralLabels(i)
 		}
 		for _, i := range s.unnamed {
 			if len(parse.Trim(r.row.Cells[i].AsText())) > 0 {

@@ -15,7 +15,7 @@ import (
 
 // The limits of every format.
 const (
-	maxColumns = 4096
+	maxColumns = 10_000
 	// maxRowBytes keeps an unclosed quote from pulling a whole file into memory.
 	maxRowBytes = 64 << 20
 )
