@@ -18,9 +18,9 @@ func (f file) setPredicate(r reg, lanes, value mask) {
 	*p = *p&^lanes | value&lanes
 }
 
-// computePortably executes a run of inline instructions for some lanes, at a cost that follows their number.
+// compute executes a run of inline instructions for some lanes, at a cost that follows their number.
 // The loops are spelled out because a call for each lane would cost more than the operation.
-func (f file) computePortably(run []instr, m mask, lanes []uint8) {
+func (f file) compute(run []instr, m mask, lanes []uint8) {
 	const n = warpSize
 	for i := range run {
 		in := &run[i]

@@ -13,7 +13,7 @@ func randomMask(random *rand.Rand) mask {
 	return lane | []mask{0, allLanes, mask(random.Uint32()), lane << 3, lane - 1}[random.IntN(5)]
 }
 
-// The conformance tests check whichever of the two implementations the host takes. This ties the other to it,
+// The conformance tests check whichever implementation the host takes. This ties the portable one to it,
 // and shows that lanes which are not active keep their values.
 func TestComputeMatchesPortableCode(t *testing.T) {
 	const d, a, b, c, p, q, r = 0, 256, 512, 768, 1024, 1028, 1032
@@ -50,10 +50,13 @@ func TestComputeMatchesPortableCode(t *testing.T) {
 			before[i] = uint64(int64(random.Uint64()) >> (62 * random.IntN(2)))
 			before[i] &= []uint64{math.MaxUint64, keepA, keepB, math.MaxUint64, math.MaxUint64}[i/warpSize]
 		}
-		got, want := slices.Clone(before), slices.Clone(before)
-		w := &warp{file: file{unsafe.Pointer(&got[0])}}
-		w.compute([]instr{in, in}, m)
-		file{unsafe.Pointer(&want[0])}.computePortably([]instr{in}, m, w.lanes.of(m))
+		w := newWarp(&block{program: &program{code: []instr{in, {handler: handleStop, unless: allLanes}}, fileSize: 8 * len(before)}}, 0)
+		got, want := unsafe.Slice((*uint64)(w.base), len(before)), slices.Clone(before)
+		copy(got, before)
+		if next, _ := w.advance(0, m); next == 0 {
+			t.Skip("this host has only the portable code")
+		}
+		file{unsafe.Pointer(&want[0])}.compute([]instr{in}, m, w.lanes.of(m))
 		if !slices.Equal(got, want) {
 			t.Fatalf("%+v in the lanes %#x gives\n%x, want\n%x", in, m, got, want)
 		}

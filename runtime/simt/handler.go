@@ -8,7 +8,7 @@ import (
 
 // A handler is a piece of the threaded assembly, which runs instruction after instruction for one set of lanes. Each
 // inline opcode is its own handler. The others serve only the common case of an instruction, and stop where they
-// meet another, such as a branch that parts the lanes or an address that is out of bounds. Then execute does that
+// meet another, such as an address that is out of bounds. Then execute does that
 // instruction from the start, so it alone defines them all.
 type handler uint8
 
@@ -21,15 +21,25 @@ const (
 	handleActiveMask
 	handleWarpBarrier
 	handleBallot
-	handleShuffle
 	handleFixed4 // loads from instr.offset in shared memory
 	handleFixed8
+	handleShuffle
 	handleLoad1
 	handleLoad4
 	handleLoad8
 	handleStore1
 	handleStore4
 	handleStore8
+	handleLanes //nolint:unused // no instruction's: it prepares the other handlers for a set of lanes
+
+	// Only AVX-512 has these.
+	handleLoad2
+	handleStore2
+	handleAdd4 // an atomic sum
+	handleAdd8
+	handleMatch
+	handleCall
+	handleReturn
 
 	handlerCount //nolint:unused // the assembly sizes its table by it
 )
@@ -74,22 +84,41 @@ func (b *builder) pickHandler(in *instr, pc int, constants map[reg]uint64) handl
 	case opBallot:
 		return handleBallot
 	case opShuffle:
-		if in.d != in.a {
+		if in.d != in.a || useAVX512 {
 			return handleShuffle
 		}
-	case opLoad, opStore:
+	case opLoad, opStore, opAtomic:
 		return b.pickAccess(in, constants)
+	}
+	switch unguarded := in.guard == always && in.unless == 0; {
+	case !useAVX512:
+	case in.op == opMatch:
+		return handleMatch
+	case in.op == opCall && unguarded:
+		return handleCall
+	case in.op == opReturn && unguarded:
+		return handleReturn
 	}
 	return handleStop
 }
 
-// pickAccess takes plain accesses that can be made twice, since a handler may stop after some of the lanes.
+// pickAccess leaves strong stores to Go, whose atomics also order the loads after them. A strong load needs nothing special
+// on amd64. With AVX2 an access must be one that can be made twice, since a handler may stop after some of the lanes.
 func (b *builder) pickAccess(in *instr, constants map[reg]uint64) handler {
-	if in.order != weak || in.space == syntax.Local || in.align >= in.size || in.size == 2 || in.op == opLoad && in.d == in.a {
-		return handleStop
-	}
 	bySize := handler(in.size / 4)
-	if in.op == opStore {
+	switch {
+	case in.space == syntax.Local || in.align >= in.size,
+		!useAVX512 && (in.order != weak || in.size == 2 || in.op == opLoad && in.d == in.a):
+		return handleStop
+	case in.op == opAtomic && in.sums:
+		return handleAdd4 + bySize - 1
+	case in.op != opLoad && in.order != weak:
+		return handleStop
+	case in.size == 2 && in.op == opLoad:
+		return handleLoad2
+	case in.size == 2:
+		return handleStore2
+	case in.op == opStore:
 		return handleStore1 + bySize
 	}
 	addr, fixed := constants[in.a]

@@ -2,7 +2,6 @@ package simt
 
 import (
 	"fmt"
-	"math"
 	"time"
 	"unsafe"
 )
@@ -18,7 +17,8 @@ type warp struct {
 	file
 	block  *block
 	launch *launch
-	// memory and shared repeat what launch and block lead to, for the assembly.
+	// code, memory and shared repeat what launch and block lead to, for the assembly.
+	code   []instr
 	memory *memory
 	shared []uint64
 	index  int
@@ -27,7 +27,8 @@ type warp struct {
 
 	live mask
 	// ready is sorted by falling pc, with no pc twice. The last group runs first, so that lanes which took
-	// different paths through an if or a loop meet again at its end.
+	// different paths through an if or a loop meet again at its end. It has room for a group of each lane,
+	// since the assembly cannot grow it.
 	ready []group
 	// The lanes of these lists have just executed a nanosleep, a collective instruction and a barrier.
 	asleep, waiting, parked []group
@@ -45,7 +46,7 @@ func newWarp(b *block, index int) *warp {
 	start := unsafe.Pointer(&words[0])
 	w := &warp{
 		file:  file{unsafe.Add(start, -uintptr(start)%line)},
-		block: b, index: index, shared: b.shared[:b.program.shared.size/8],
+		block: b, index: index, code: b.program.code, ready: make([]group, 0, warpSize), shared: b.shared[:b.program.shared.size/8],
 		local: make([]uint64, warpSize*b.program.local.size/8+1),
 	}
 	w.fillPresets(false)
@@ -113,29 +114,25 @@ func (w *warp) run(fuel int) int {
 	w.resume(&w.asleep)
 	for w.fuel = fuel; len(w.ready) > 0 && w.fuel > 0; {
 		last := len(w.ready) - 1
-		g, join := w.ready[last], int32(math.MaxInt32)
-		if w.ready = w.ready[:last]; last > 0 {
-			join = w.ready[last-1].pc
-		}
-		w.schedule(w.execute(g.pc, g.lanes, join))
+		g := w.ready[last]
+		w.ready = w.ready[:last]
+		w.schedule(w.execute(g.pc, g.lanes))
 	}
 	return fuel - w.fuel
 }
 
-// execute runs the active lanes until they reach join, the lowest pc of the other ready lanes, or something else
-// calls for a new choice of group. It returns the lanes that are still active, and their pc.
-func (w *warp) execute(pc int32, active mask, join int32) (int32, mask) {
-	code, f, checked := w.block.program.code, w.file, w.sync != nil
-	for pc < join {
-		if pc = w.advance(code, pc, join, active); pc >= join {
-			break
-		}
+// execute runs the active lanes until they reach the lowest pc of the other ready lanes, or something else calls for a
+// new choice of group. It returns the lanes that are still active, and their pc.
+func (w *warp) execute(pc int32, active mask) (int32, mask) {
+	code, f, checked := w.code, w.file, w.sync != nil
+	for len(w.ready) == 0 || pc < w.ready[len(w.ready)-1].pc {
+		pc, active = w.advance(pc, active)
 		in := &code[pc]
 		m := active & (*f.predicate(in.guard) ^ in.unless)
 		if in.run > 0 {
 			next := pc + int32(in.run)
 			if m != 0 {
-				w.compute(code[pc:next], m)
+				w.compute(code[pc:next], m, w.lanes.of(m))
 			}
 			pc = next
 			continue
@@ -156,7 +153,7 @@ func (w *warp) execute(pc int32, active mask, join int32) (int32, mask) {
 				pc = target
 			default:
 				w.schedule(target, m)
-				active, join = active&^m, min(join, target)
+				active &^= m
 			}
 		case opLoad, opStore, opAtomic:
 			if !checked {

@@ -2,9 +2,9 @@
 
 package simt
 
-func (w *warp) advance(_ []instr, pc, _ int32, _ mask) int32 { return pc }
+const useAVX512 = false
 
-func (w *warp) compute(run []instr, m mask) { w.computePortably(run, m, w.lanes.of(m)) }
+func (w *warp) advance(pc int32, m mask) (int32, mask) { return pc, m }
 
 func (v *vector) set(m mask, value uint64) { v.setPortably(m, value) }
 

@@ -10,27 +10,21 @@ import (
 
 var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
+// useAVX512 leaves out the first processors that had it, which lack the count of bits and slow down for it.
+var useAVX512 = useAVX2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VPOPCNTDQ
+
 // An instr fills a cache line, and the assembly divides by its size with a shift.
 const instrShift = 6
 
 var _ [1 << instrShift]byte = [unsafe.Sizeof(instr{})]byte{}
 
-// advance executes instructions from pc on, for as long as the handlers can and the lanes m stay together below join.
-// It returns the pc of the next.
-func (w *warp) advance(code []instr, pc, join int32, m mask) int32 {
+// advance executes instructions from pc on, for as long as the handlers can. It returns the next one and its lanes, which
+// are others if lanes have parted or met. They come before all that are ready.
+func (w *warp) advance(pc int32, m mask) (int32, mask) {
 	if !useAVX2 {
-		return pc
+		return pc, m
 	}
-	return pc + threadAVX2(w, &code[pc], int(join-pc), uint32(m))
-}
-
-// compute executes a run of inline instructions for the lanes m, of which there is at least one.
-func (w *warp) compute(run []instr, m mask) {
-	if useAVX2 {
-		threadAVX2(w, unsafe.SliceData(run), len(run), uint32(m))
-	} else {
-		w.computePortably(run, m, w.lanes.of(m))
-	}
+	return thread(w, useAVX512, pc, m)
 }
 
 // set gives the lanes m a value.
@@ -51,7 +45,7 @@ func (v *vector) matching(m mask, value uint64) mask {
 }
 
 //go:noescape
-func threadAVX2(w *warp, from *instr, limit int, lanes uint32) (moved int32)
+func thread(w *warp, wide bool, pc int32, lanes mask) (nextPC int32, nextLanes mask)
 
 // prefetch starts to fetch what lies at the values of some lanes, plus an offset. Any address is harmless.
 func (v *vector) prefetch(lanes []uint8, offset uintptr) {

@@ -3,15 +3,15 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// threadAVX2 is threaded code: each handler ends by jumping to that of the next instruction, or stops by returning.
-// A handler works on quads of four lanes, from the highest with an active lane down to the lowest, so a single
-// lane costs one step. With all lanes active it is unrolled and blends nothing. Handlers have no frames, and share:
+#define TABLE ·handlersAVX2
+#include "thread_amd64.h"
+
+// A handler here works on quads of four lanes, from the highest with an active lane down to the lowest, so a single lane
+// costs one step. With all lanes active it is unrolled and blends nothing. They also share:
 //
-//	SI   the instruction           R8   where to stop           R9   the active lanes
-//	DI   the file                  R12  the lowest quad of it   R13  the first lane of that quad
-//	R11  the highest quad's offset from the lowest              R14  the table of handlers
-//	Y15  the active lanes of the highest quad, in sign bits     Y14  the shifts that put them there
-//	Y13  the top bit of each lane                               R15  the warp
+//	R12  the lowest quad of the file   R13  the first lane of that quad   R11  the highest quad's offset from the lowest
+//	Y15  the active lanes of the highest quad, in sign bits               Y14  the shifts that put them there
+//	Y13  the top bit of each lane
 //
 // A step reads its operands at AX, BX and CX and leaves its result in Y0. Y7 holds imm.
 
@@ -21,23 +21,6 @@ DATA toSign<>+8(SB)/8, $34
 DATA toSign<>+16(SB)/8, $33
 DATA toSign<>+24(SB)/8, $32
 GLOBL toSign<>(SB), RODATA|NOPTR, $32
-
-#define DISPATCH(field) \
-	MOVBLZX field(SI), AX;   \
-	MOVQ    (R14)(AX*8), AX; \
-	JMP     AX
-
-#define GO_ON \
-	CMPQ SI, R8;             \
-	JAE  stop;               \
-	DISPATCH(instr_handler)
-
-// NEXT ends a handler, and gives it the label stop.
-#define NEXT \
-	ADDQ $instr__size, SI; \
-	GO_ON;                 \
-stop:                      \
-	RET
 
 #define OPERAND(field, R) \
 	MOVL field(SI), R; \
@@ -83,52 +66,6 @@ quad:                             \
 next:                             \
 	NEXT
 
-#define REGISTER(field, R) \
-	MOVL field(SI), R; \
-	ADDQ DI, R
-
-// LANES repeats a step for each active lane, at 8*R10 plus a constant in its operands. A step may use CX.
-// The loop borrows R13.
-#define LANES(STEP) \
-	CMPL R9, $-1;       \
-	JNE  some;          \
-	XORL R10, R10;      \
-eight:                  \
-	STEP(0);            \
-	STEP(8);            \
-	STEP(16);           \
-	STEP(24);           \
-	STEP(32);           \
-	STEP(40);           \
-	STEP(48);           \
-	STEP(56);           \
-	ADDL $8, R10;       \
-	CMPL R10, $32;      \
-	JNE  eight;         \
-	JMP  next;          \
-some:                   \
-	MOVL R9, R13;       \
-lane:                   \
-	TZCNTL R13, R10;    \
-	STEP(0);            \
-	BLSRL R13, R13;     \
-	JNE  lane;          \
-	TZCNTL R9, R13;     \
-	ANDL $28, R13;      \
-next:
-
-#define LANE(R, at) at(R)(R10*8)
-
-// PREDICATE finishes a handler by writing the active lanes of CX to its destination.
-#define PREDICATE \
-	MOVL instr_d(SI), DX; \
-	MOVL (DI)(DX*1), AX;  \
-	XORL AX, CX;          \
-	ANDL R9, CX;          \
-	XORL AX, CX;          \
-	MOVL CX, (DI)(DX*1);  \
-	NEXT
-
 // COMPARISON gathers the sign bits of the steps into a predicate.
 #define COMPARISON(STEP) \
 	MOVQ R11, R10;                  \
@@ -142,14 +79,6 @@ quad:                               \
 	JGE       quad;                 \
 	SHLXL     R13, CX, CX;          \
 	XORL      instr_invert(SI), CX; \
-	PREDICATE
-
-#define LOGIC(OP) \
-	MOVL instr_a(SI), AX;      \
-	MOVL instr_b(SI), BX;      \
-	MOVL (DI)(BX*1), CX;       \
-	XORL instr_invert(SI), CX; \
-	OP   (DI)(AX*1), CX;       \
 	PREDICATE
 
 #define MOVE(at) VMOVDQU QUAD(AX, at), Y0
@@ -220,10 +149,6 @@ quad:                               \
 	VMOVDQU   QUAD(BX, at), Y0;         \
 	VBLENDVPD Y5, QUAD(AX, at), Y0, Y0; \
 	VPSLLQ    $4, Y5, Y5
-
-#define HANDLER(name, op) \
-	DATA handlers<>+(8*op)(SB)/8, $name<>(SB); \
-	TEXT name<>(SB), NOSPLIT|NOFRAME, $0
 
 HANDLER(move, const_opMove)
 	OPERAND(instr_a, AX)
@@ -324,31 +249,81 @@ HANDLER(less, const_opLess)
 	VPXOR Y13, Y7, Y7
 	COMPARISON(LESS)
 
-HANDLER(both, const_opBoth)
-	LOGIC(ANDL)
+#define FROM_Y7(at) VMOVDQA Y7, Y0
 
-HANDLER(either, const_opEither)
-	LOGIC(ORL)
-
-HANDLER(differ, const_opDiffer)
-	LOGIC(XORL)
+// BROADCAST finishes a handler by writing AX to the active lanes.
+#define BROADCAST \
+	VMOVQ        AX, X7; \
+	VPBROADCASTQ X7, Y7; \
+	VECTOR(FROM_Y7)
 
 #include "handlers_amd64.h"
 
-GLOBL handlers<>(SB), RODATA, $(8*const_handlerCount)
+#define SHUFFLE(at) \
+	MOVL LANE(BX, at), CX; \
+	ANDL $31, CX;          \
+	MOVL (AX)(CX*8), CX;   \
+	MOVQ CX, LANE(DX, at)
 
-// func threadAVX2(w *warp, from *instr, limit int, lanes uint32) (moved int32)
-TEXT ·threadAVX2(SB), NOSPLIT, $0-36
-	MOVQ   from+8(FP), SI
-	MOVQ   limit+16(FP), R8
-	MOVL   lanes+24(FP), R9
-	IMUL3Q $instr__size, R8, R8
-	ADDQ   SI, R8
-	LEAQ   handlers<>(SB), R14
-	MOVQ   w+0(FP), DI
-	MOVQ   (warp_file+file_base)(DI), DI
+HANDLER(shuffle, const_handleShuffle)
+	TOGETHER
+	REGISTER(instr_a, AX)
+	REGISTER(instr_b, BX)
+	REGISTER(instr_d, DX)
+	LANES(SHUFFLE)
+	NEXT
 
-	// Every processor with AVX2 and BMI has LZCNT.
+// ACCESS is a handler for items of 1<<shift bytes, which stops at a lane that lies outside the first one's memory. A step gets
+// the memory in BX, the index of its item in CX, and the register in DX. Meanwhile R11 has what to add to an address for its
+// offset, and R12 the number of items.
+#define ACCESS(STEP, register, shift) \
+	FIND;                   \
+	VMOVQ  R11, X8;         \
+	VMOVQ  R12, X9;         \
+	MOVQ   CX, R11;         \
+	MOVQ   DX, R12;         \
+	SHRQ   $shift, R12;     \
+	REGISTER(register, DX); \
+	LANES(STEP);            \
+	VMOVQ  X8, R11;         \
+	VMOVQ  X9, R12;         \
+	NEXT
+
+// Rotating an offset that is misaligned makes an index that is out of bounds.
+#define INDEX(at, shift) \
+	MOVQ  LANE(AX, at), CX; \
+	ADDQ  R11, CX;          \
+	RORXQ $shift, CX, CX;   \
+	CMPQ  CX, R12;          \
+	JAE   stop
+
+#define LOAD1(at) INDEX(at, 0); MOVBLZX (BX)(CX*1), CX; MOVQ CX, LANE(DX, at)
+#define LOAD4(at) INDEX(at, 2); MOVL (BX)(CX*4), CX; MOVQ CX, LANE(DX, at)
+#define LOAD8(at) INDEX(at, 3); MOVQ (BX)(CX*8), CX; MOVQ CX, LANE(DX, at)
+#define STORE1(at) INDEX(at, 0); VMOVQ LANE(DX, at), X0; VPEXTRB $0, X0, (BX)(CX*1)
+#define STORE4(at) INDEX(at, 2); VMOVQ LANE(DX, at), X0; VMOVD X0, (BX)(CX*4)
+#define STORE8(at) INDEX(at, 3); VMOVQ LANE(DX, at), X0; VMOVQ X0, (BX)(CX*8)
+
+HANDLER(load1, const_handleLoad1)
+	ACCESS(LOAD1, instr_d, 0)
+
+HANDLER(load4, const_handleLoad4)
+	ACCESS(LOAD4, instr_d, 2)
+
+HANDLER(load8, const_handleLoad8)
+	ACCESS(LOAD8, instr_d, 3)
+
+HANDLER(store1, const_handleStore1)
+	ACCESS(STORE1, instr_b, 0)
+
+HANDLER(store4, const_handleStore4)
+	ACCESS(STORE4, instr_b, 2)
+
+HANDLER(store8, const_handleStore8)
+	ACCESS(STORE8, instr_b, 3)
+
+// Every processor with AVX2 and BMI has LZCNT.
+HANDLER(takeLanes, const_handleLanes)
 	TZCNTL R9, R13
 	ANDL   $28, R13
 	LEAQ   (DI)(R13*8), R12
@@ -366,16 +341,9 @@ TEXT ·threadAVX2(SB), NOSPLIT, $0-36
 	VPSLLVQ      Y14, Y15, Y15
 	VPCMPEQQ     Y13, Y13, Y13
 	VPSLLQ       $63, Y13, Y13
-
-	MOVQ    w+0(FP), R15
-	MOVBLZX instr_handler(SI), AX
-	MOVQ    (R14)(AX*8), AX
-	CALL    AX
-	VZEROUPPER
-	SUBQ    from+8(FP), SI
-	SARQ    $const_instrShift, SI
-	MOVL    SI, moved+32(FP)
 	RET
+
+GLOBL TABLE(SB), RODATA, $(8*const_handlerCount)
 
 #define EACH_QUAD(STEP) STEP(224); STEP(192); STEP(160); STEP(128); STEP(96); STEP(64); STEP(32); STEP(0)
 
@@ -411,20 +379,4 @@ TEXT ·matchAVX2(SB), NOSPLIT, $0-20
 	EACH_QUAD(MATCH)
 	MOVL         CX, ret+16(FP)
 	VZEROUPPER
-	RET
-
-// func prefetchLanes(v *vector, lanes []uint8, offset uintptr)
-TEXT ·prefetchLanes(SB), NOSPLIT, $0-40
-	MOVQ v+0(FP), AX
-	MOVQ lanes_base+8(FP), SI
-	MOVQ lanes_len+16(FP), CX
-	MOVQ offset+32(FP), DX
-
-lane:
-	MOVBLZX    (SI), BX
-	MOVQ       (AX)(BX*8), BX
-	PREFETCHT0 (DX)(BX*1)
-	INCQ       SI
-	DECQ       CX
-	JNE        lane
 	RET
