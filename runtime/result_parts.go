@@ -2,11 +2,11 @@ package runtime
 
 import (
 	goruntime "runtime"
-	"strings"
 	"unsafe"
 
 	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/internal/layout"
 )
 
 // rowsInPart is enough rows to repay a goroutine. One core reads a large result far more slowly than a GPU writes it.
@@ -35,11 +35,7 @@ func cloneWords[T int64 | float64](payloads []uint64) []T {
 	if len(words) < 2*rowsInPart {
 		return append([]T{}, words...)
 	}
-	// make would first clear the memory on one core, which takes longer than all cores take to fill it. A builder does not.
-	var room strings.Builder
-	room.Grow(8 * len(words))
-	room.WriteByte(0)
-	clone := unsafe.Slice((*T)(unsafe.Pointer(unsafe.StringData(room.String()))), len(words))
+	clone := layout.Unset[T](len(words))
 	inParts(len(words), func(from, to int) { copy(clone[from:to], words[from:to]) })
 	return clone
 }
