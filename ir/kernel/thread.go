@@ -84,7 +84,7 @@ func (x Int[T]) FromPartner(bits U32) Int[T] { return x.shuffle(OpShuffleXor, bi
 func (x Int[T]) Peers() U32 { return U32{x.b, x.b.emit(OpMatch, x.o.Type, TypeU32, x.o)} }
 
 // AddTogether is AtomicAdd for code that lanes run apart. Those that happen to be here with the same x share one operation.
-// They must have the same p.
+// They must have the same p, which is global or generic.
 func AddTogether(p Ptr, x U64) (old U64) {
 	b, address := x.b, p.Addr()
 	args := []Value{address, x}
@@ -93,7 +93,7 @@ func AddTogether(p Ptr, x U64) (old U64) {
 		active := b.emit(OpActiveLanes, TypeU32, TypeU32)
 		peers := U32{b, b.emit(OpMatchAmong, TypeU64, TypeU32, x.o, active)}
 		before, first := peers.And(b.LanesBelow()).PopCount(), b.U64(0).Var()
-		b.If(before.Is(0), func() { first.Set(AtomicAdd(PtrTo(Global, address), x.Mul(peers.PopCount().U64()))) })
+		b.If(before.Is(0), func() { first.Set(AtomicAdd(PtrTo(Generic, address), x.Mul(peers.PopCount().U64()))) })
 		leader := peers.TrailingZeros()
 		move := func(half U32) U64 {
 			return U32{b, b.emit(OpShuffleAmong, TypeU32, TypeU32, half.o, leader.o, b.U32(WarpSize-1).o, active)}.U64()

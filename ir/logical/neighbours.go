@@ -35,6 +35,8 @@ type Neighbours struct {
 type CountPairs struct {
 	typed.At
 	Sides [2]Side
+	// To, if set, is a node that both relationships must lead to.
+	To *typed.Var
 	// Except lists relationships that do not count. They differ from one another.
 	Except []*typed.Var
 	Count  *typed.Var
@@ -56,7 +58,7 @@ func (o Neighbours) visit(v *visitor) Op {
 }
 
 func (o CountPairs) visit(v *visitor) Op {
-	v.use(o.Sides[0].From, o.Sides[1].From)
+	v.use(o.Sides[0].From, o.Sides[1].From, o.To)
 	v.use(o.Except...)
 	v.define(o.Count)
 	return &o
@@ -75,7 +77,7 @@ func (o *Neighbours) String() string {
 }
 
 func (o *CountPairs) String() string {
-	return fmt.Sprintf("count pairs of %s() and %s()%s as %s", o.Sides[0], o.Sides[1], optional(" except ", o.Except), o.Count)
+	return fmt.Sprintf("count pairs of %s(%s) and %s(%[2]s)%[4]s as %s", o.Sides[0], optional("", list(o.To)), o.Sides[1], optional(" except ", o.Except), o.Count)
 }
 
 func (o *ScanRels) String() string {

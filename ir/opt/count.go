@@ -9,7 +9,7 @@ import (
 
 // isCountable reports whether no later operator tells an Expand's relationships apart.
 func (w *backward) isCountable(e *logical.Expand) bool {
-	return !w.need.exact() && !w.live.Has(e.Rel) && (e.Into && len(e.Except) == 0 || !e.Into && !w.live.Has(e.To))
+	return !w.need.exact() && !w.live.Has(e.Rel) && (e.Into || !w.live.Has(e.To))
 }
 
 // turnAround scans the far end of a relationship in place of the near one, if that leaves it only to be counted, or
@@ -18,18 +18,18 @@ func (w *backward) turnAround(op logical.Op) {
 	e, expands := op.(*logical.Expand)
 	scan, scanned := w.input.Op.(*logical.Scan)
 	if expands && scanned && scan.Node == e.From && !e.Into && len(e.Except) == 0 && !e.Arms.ToOne() &&
-		(!w.need.exact() && !w.live.HasAny(e.From, e.Rel) && w.live.Has(e.To) || w.countsDistinct(e.From, e.To)) {
+		(!w.need.exact() && !w.live.HasAny(e.From, e.Rel) && w.live.Has(e.To) || w.groupsByFarEnd(e)) {
 		e.From, e.To, e.Arms = e.To, e.From, e.Arms.Reversed().Between(e.Arms.Ends(), scan.Tables.Indexes)
 		w.input = w.input.Input.Then(&logical.Scan{At: scan.At, Node: e.From, Tables: w.NodeTables(e.Arms.Starts())})
 	}
 	w.keep(op)
 }
 
-// countsDistinct reports whether the next Group is by one node alone, and takes the distinct values of another.
-func (w *backward) countsDistinct(node, by *typed.Var) bool {
+// groupsByFarEnd reports whether the next Group is by an Expand's new node alone, and needs the old one only to tell it from others.
+func (w *backward) groupsByFarEnd(e *logical.Expand) bool {
 	g := w.nextGroup()
-	return g != nil && len(g.Keys) == 1 && logical.IsVar(g.Keys[0].Expr, by) &&
-		slices.ContainsFunc(g.Aggregates, func(a logical.Aggregate) bool { return a.Distinct && logical.IsVar(a.Arg, node) })
+	isDistinctStart := func(a logical.Aggregate) bool { return a.Distinct && logical.IsVar(a.Arg, e.From) }
+	return g != nil && len(g.Keys) == 1 && logical.IsVar(g.Keys[0].Expr, e.To) && (!w.live.Has(e.From) || slices.ContainsFunc(g.Aggregates, isDistinctStart))
 }
 
 // mergeRows puts the rows at one node together before they fan out, if that node is all that later operators know of
@@ -79,6 +79,12 @@ func mayRepeat(node *typed.Var, rows *logical.Node) bool {
 func (w *backward) countEdges(op logical.Op) {
 	switch op := op.(type) {
 	case *logical.Expand:
+		if pairs := w.closingPair(op); pairs != nil {
+			w.input = w.input.Input
+			w.weigh(pairs.Count)
+			w.keep(pairs)
+			return
+		}
 		if w.isCountable(op) {
 			if op.Count = w.NewVar("degree", logical.AnInt); !op.Arms.ToOne() {
 				w.weigh(op.Count)
@@ -98,4 +104,27 @@ func (w *backward) countEdges(op logical.Op) {
 		}
 	}
 	w.keep(op)
+}
+
+// closingPair returns what counts an Expand together with the one before, if both lead to one known node, and the first is
+// listed only for the second to avoid it. Otherwise it returns nil.
+func (w *backward) closingPair(second *logical.Expand) *logical.CountPairs {
+	first, ok := w.input.Op.(*logical.Expand)
+	if !ok || !first.Into || !second.Into || first.Count != nil || !w.isCountable(first) || !w.isCountable(second) ||
+		!slices.Equal(logical.VarsOf(second.Except...), logical.VarsOf(first.Except...).With(first.Rel)) {
+		return nil
+	}
+	towards := func(e *logical.Expand, end *typed.Var) logical.Side {
+		if e.To == end {
+			return logical.Side{From: e.From, Arms: e.Arms}
+		}
+		return logical.Side{From: e.To, Arms: e.Arms.Reversed()}
+	}
+	for _, end := range []*typed.Var{first.To, first.From} {
+		if second.To == end || second.From == end {
+			sides := [2]logical.Side{towards(first, end), towards(second, end)}
+			return &logical.CountPairs{At: second.At, Sides: sides, To: end, Except: first.Except, Count: w.NewVar("pairs", logical.AnInt)}
+		}
+	}
+	return nil
 }

@@ -53,6 +53,13 @@ func (g *Graph) InRun(a Adjacency, rel kernel.U32, node Node, first, count kerne
 	return among
 }
 
+// Among holds where a relationship is one of some edges between two nodes. Those have consecutive numbers.
+func (g *Graph) Among(a Adjacency, rel, first, count kernel.U32) kernel.Bool {
+	among := g.b.Bool(false).Var()
+	g.b.If(count.IsNot(0), func() { among.Set(rel.Sub(g.RelAt(first, g.b.Bool(a.Backward))).Lt(count)) })
+	return among
+}
+
 // Target returns the node that a relationship enters.
 func (g *Graph) Target(rel kernel.U32) kernel.U32 { return g.Neighbours(g.b.Bool(false)).At(rel) }
 

@@ -47,7 +47,7 @@ func (e *Env) Admit() {
 }
 
 func (e *Env) allocOutput(bytes, top kernel.U64) kernel.U64 {
-	at := kernel.AtomicAdd(kernel.PtrTo(kernel.Generic, top), bytes)
+	at := kernel.AddTogether(kernel.PtrTo(kernel.Generic, top), bytes)
 	e.B.If(at.Add(bytes).Gt(e.outlet.Room()), func() {
 		outgrown := e.outlet.Room().Eq(e.G.Request(abi.RequestOutputBytes))
 		e.Raise(kernel.Select(outgrown, e.B.U32(abi.CodeNeedOutput), e.B.U32(abi.CodeNeedArena)))

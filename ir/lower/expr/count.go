@@ -11,12 +11,21 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// Degree counts the relationships of a side from the offsets alone, less some others. It also tells which of those it has.
-func (l *Evaluator) Degree(r *pipeline.Row, side logical.Side, except []*typed.Var) (total kernel.U64, has []kernel.Bool) {
+// degree counts the relationships of a side, less some others, and tells which of those it has. Unless to is nil, only the
+// relationships that lead there count. Otherwise the offsets are enough.
+func (l *Evaluator) degree(r *pipeline.Row, side logical.Side, to *typed.Var, except []*typed.Var) (total kernel.U64, has []kernel.Bool) {
 	b, node := l.B, r.Get(side.From)
 	// A relationship can be in two arms, as a self-loop, but is taken off once.
 	total, has = b.U64(0), slices.Repeat([]kernel.Bool{b.Bool(false)}, len(except))
 	for _, arm := range side.Arms {
+		if to != nil {
+			first, count := l.edgesBetween(r, side.From, to, arm)
+			total = total.Add(count.U64())
+			for i, other := range except {
+				has[i] = has[i].Or(l.Storage.Among(storageOf(arm), r.Number(other), first, count))
+			}
+			continue
+		}
 		first, count := l.EdgesAt(node, arm, b.Bool(true))
 		if total = total.Add(count.U64()); arm.SkipLoops {
 			_, loops := l.EdgesTo(node.Number(), arm, first, count)
@@ -34,25 +43,17 @@ func (l *Evaluator) Degree(r *pipeline.Row, side logical.Side, except []*typed.V
 
 // countEdges counts the rows that an Expand would give.
 func (l *Evaluator) countEdges(r *pipeline.Row, s *logical.Expand) {
-	total := l.B.U64(0)
-	if s.Into {
-		for _, arm := range s.Arms {
-			_, count := l.edgesBetween(r, s, arm)
-			total = total.Add(count.U64())
-		}
-	} else {
-		total, _ = l.Degree(r, logical.Side{From: s.From, Arms: s.Arms}, s.Except)
-	}
+	total, _ := l.degree(r, logical.Side{From: s.From, Arms: s.Arms}, onlyIf(s.Into, s.To), s.Except)
 	r.Drop.BreakIf(total.Is(0))
 	r.Set(s.Count, value.Int(total.I64()))
 }
 
 func (l *Evaluator) countPairs(r *pipeline.Row, s *logical.CountPairs) {
-	left, inLeft := l.Degree(r, s.Sides[0], s.Except)
-	right, inRight := l.Degree(r, s.Sides[1], s.Except)
+	left, inLeft := l.degree(r, s.Sides[0], s.To, s.Except)
+	right, inRight := l.degree(r, s.Sides[1], s.To, s.Except)
 	pairs := left.Mul(right)
 	r.Drop.BreakIf(pairs.Is(0))
-	pairs = pairs.Sub(l.inBoth(r, s.Sides[0], s.Sides[1]))
+	pairs = pairs.Sub(l.inBoth(r, s.Sides[0], s.Sides[1], s.To))
 	for i := range s.Except {
 		pairs = pairs.Add(inLeft[i].And(inRight[i]).U64())
 	}
@@ -62,8 +63,9 @@ func (l *Evaluator) countPairs(r *pipeline.Row, s *logical.CountPairs) {
 }
 
 // inBoth counts the relationships that two sides share. At two nodes, those run between them, and the sides follow them in
-// opposite directions. At one node, the sides follow them in the same direction, or they are its self-loops.
-func (l *Evaluator) inBoth(r *pipeline.Row, x, y logical.Side) kernel.U64 {
+// opposite directions. At one node, the sides follow them in the same direction, or they are its self-loops. Sides
+// that both lead to an end share any only at one node.
+func (l *Evaluator) inBoth(r *pipeline.Row, x, y logical.Side, end *typed.Var) kernel.U64 {
 	b, from, to := l.B, r.Get(x.From), r.Number(y.From)
 	total, oneNode := b.U64(0), b.Bool(true)
 	if x.From != y.From {
@@ -77,7 +79,10 @@ func (l *Evaluator) inBoth(r *pipeline.Row, x, y logical.Side) kernel.U64 {
 		if !same && !opposite {
 			continue
 		}
-		first, count := l.EdgesAt(from, arm, oneNode.Or(b.Bool(opposite)))
+		first, count := l.EdgesAt(from, arm, oneNode.Or(b.Bool(opposite && end == nil)))
+		if end != nil {
+			first, count = l.EdgesTo(r.Number(end), arm, first, count)
+		}
 		_, between := l.EdgesTo(to, arm, first, count)
 		atOne := kernel.Select(b.Bool(same), count.Sub(between), b.U32(0))
 		if !arm.SkipLoops {

@@ -64,7 +64,9 @@ func (l *Evaluator) expand(s *logical.Expand) pipeline.Spread {
 	if s.Into {
 		sp = l.Adjacency(s.Arms, s.From, s.Rel, nil)
 		sp.RunNeeds = append(sp.RunNeeds, s.To)
-		sp.Run = func(r *pipeline.Row, arm int) (first, count kernel.U32) { return l.edgesBetween(r, s, s.Arms[arm]) }
+		sp.Run = func(r *pipeline.Row, arm int) (first, count kernel.U32) {
+			return l.edgesBetween(r, s.From, s.To, s.Arms[arm])
+		}
 	} else {
 		sp = LoopsOnce(l.Adjacency(s.Arms, s.From, s.Rel, s.To), s.Arms, s.From, s.To)
 	}
@@ -79,8 +81,8 @@ func (l *Evaluator) expand(s *logical.Expand) pipeline.Spread {
 	return sp
 }
 
-func (l *Evaluator) edgesBetween(r *pipeline.Row, s *logical.Expand, arm logical.Arm) (first, count kernel.U32) {
-	from, to := r.Get(s.From), r.Number(s.To)
+func (l *Evaluator) edgesBetween(r *pipeline.Row, start, end *typed.Var, arm logical.Arm) (first, count kernel.U32) {
+	from, to := r.Get(start), r.Number(end)
 	first, count = l.EdgesAt(from, arm, l.B.Bool(!arm.SkipLoops).Or(from.Number().Ne(to)))
 	return l.EdgesTo(to, arm, first, count)
 }

@@ -136,7 +136,7 @@ func (l *Lowerer) Sort(s pipeline.Stream, step *physical.Step, op *logical.Sort)
 	})
 
 	var order device.Order
-	if live := step.Live.With(k.keys...); step.Limit != nil && (len(l.Loops) > l.Floor || s.Vast && !s.Held || step.Streamed && !s.Unit) {
+	if live := step.Live.With(k.keys...); step.Limit != nil && (len(l.Loops) > l.Floor || s.Vast && !s.Held || (step.Streamed || step.Bulk) && !s.Unit) {
 		order = k.keepBest(keyed, live)
 	} else {
 		k.rows = l.Store(keyed, live, pipeline.Storing{Why: "with their sort keys"})
@@ -168,7 +168,7 @@ func (k *sorter) order(arena *device.Arena, count func() kernel.U64) device.Orde
 }
 
 // sampleRows is the first window of a top-k. It is stored whole, and its best rows then keep nearly all later ones out.
-const sampleRows = 1 << 17
+const sampleRows = 1 << 14
 
 // keepBest is a top-k over windows. Whenever the rows have grown to twice the limit it keeps the best of them, in order,
 // and from then on takes only rows that beat the last of those.
@@ -206,7 +206,7 @@ func (k *sorter) keepBest(s pipeline.Stream, live logical.Vars) device.Order {
 	}
 	end.Close = k.rows.CheckOverflow
 	g.BytesEach, g.Enough = func() int { return k.rows.Stride }, func() kernel.Bool { return limit().Is(0) }
-	g.FirstWindow = func() kernel.U64 { return limit().Times(4).Max(b.U64(sampleRows)) }
+	g.FirstWindow = func() kernel.U64 { return limit().Times(16).Max(b.U64(sampleRows)) }
 	if g.Run(end); k.step.InOrder {
 		g.StopInOrder(func() kernel.Bool { return k.rows.Count.Get().Ge(limit()) })
 	}

@@ -121,6 +121,8 @@ const (
 	freeWindows = 16
 	// rampGrowth is the factor by which windows grow that start small.
 	rampGrowth = 4
+	// sampleGrowth is that factor where small windows only make later ones cheaper, and the work cannot end early.
+	sampleGrowth = 16
 )
 
 func (l *Builder) newWindow(bytesEach func() int) *window {
@@ -143,7 +145,7 @@ func (w *window) open(s Stream) *Loop {
 	b, g, left := w.B, w.G, w.G.NewVar("items left")
 	again, small := g.InLoop(), w.NewRamp(s)
 	if small == nil && w.least != nil {
-		small = &Ramp{g.NewUnorderedVar("ramp"), w.least}
+		small = &Ramp{g.NewUnorderedVar("ramp"), w.least, sampleGrowth}
 	}
 	opened := w.OpenLoop("over windows", func() kernel.Bool { return left.Get().Is(0) })
 	if again {
@@ -174,8 +176,9 @@ func (w *window) open(s Stream) *Loop {
 // Ramp keeps windows small while a later step may soon have enough. The nil ramp does nothing.
 type Ramp struct {
 	// size is the largest window for now, once that is above least.
-	size  task.Var
-	least func() kernel.U64
+	size   task.Var
+	least  func() kernel.U64
+	growth uint64
 }
 
 // NewRamp starts from the number of rows that would do.
@@ -183,7 +186,7 @@ func (l *Builder) NewRamp(s Stream) *Ramp {
 	if s.Until == nil {
 		return nil
 	}
-	return &Ramp{l.G.NewUnorderedVar("ramp"), func() kernel.U64 { return l.Wanted(s.Until).Max(l.B.U64(device.SmallWindow)) }}
+	return &Ramp{l.G.NewUnorderedVar("ramp"), func() kernel.U64 { return l.Wanted(s.Until).Max(l.B.U64(device.SmallWindow)) }, rampGrowth}
 }
 
 // Cap lowers a number of items to the size of this window.
@@ -192,12 +195,16 @@ func (r *Ramp) Cap(items kernel.U64) kernel.U64 {
 		return items
 	}
 	r.size.Set(r.size.Get().Max(r.least()).Min(items.Like(abi.MaxRecords)))
+	if r.growth == sampleGrowth {
+		// Few items do not repay a sample.
+		return kernel.Select(items.Le(r.size.Get().Times(sampleGrowth)), items, r.size.Get())
+	}
 	return items.Min(r.size.Get())
 }
 
 // Grow makes the next window larger.
 func (r *Ramp) Grow() {
 	if r != nil {
-		r.size.Set(r.size.Get().Times(rampGrowth))
+		r.size.Set(r.size.Get().Times(r.growth))
 	}
 }
