@@ -114,7 +114,7 @@ func (s *sharing) measureBeside(ctx context.Context, subject string, d device, g
 		times = times[:0]
 		for start := time.Now(); err == nil && (len(times) == 0 || time.Since(start) < 4*s.Time); {
 			due := start.Add(time.Duration(len(times)) * lookupEvery)
-			for time.Now().Before(due) { //nolint:revive // a sleep would be late by more than a lookup takes
+			for time.Now().Before(due) { // a sleep would be late by more than a lookup takes
 			}
 			_, err = lookup(len(times))
 			times = append(times, time.Since(due))

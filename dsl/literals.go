@@ -44,7 +44,7 @@ func Literals(text string, isJSON bool, longList int) []Literal {
 			if !strings.HasPrefix(text[s.at:], ".") && (!touches || last.Value != "." && last.Value != "..") {
 				literal.Value = plainNumber(text[literal.Start:literal.End])
 			}
-		case token.Type == tokenString && !(touches && last.Type == tokenIdent): // that would be Python's r'..'
+		case token.Type == tokenString && (!touches || last.Type != tokenIdent): // that would be Python's r'..'
 			literal.Value = plainString(&token, isJSON)
 		}
 		switch {

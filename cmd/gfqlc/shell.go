@@ -90,7 +90,7 @@ func (c *shellCommand) Run(ctx context.Context) error {
 // bringsSchema reports whether the flags name data that needs no source.
 func (f *dataFlags) bringsSchema() bool {
 	info, err := os.Stat(f.Data)
-	return len(f.Nodes)+len(f.Edges) > 0 || err == nil && !info.IsDir()
+	return f.Graph != "" || len(f.Nodes)+len(f.Edges) > 0 || err == nil && !info.IsDir()
 }
 
 var errQuit = errors.New("quit")
@@ -191,10 +191,11 @@ func (s *shell) query(ctx context.Context, entry prompt.Entry) error {
 		if warnings, ok := errors.AsType[diag.List](query.Warnings()); ok {
 			fmt.Fprintln(os.Stderr, warnings.Render(wantsColour(os.Stderr)))
 		}
-		if mode == "explain" {
+		switch mode {
+		case "explain":
 			_, err := fmt.Print(query.Explain(gfqlc.StagePlan))
 			return err
-		} else if mode == "profile" {
+		case "profile":
 			call = (&profileFlags{Profile: true}).profiled(query)
 		}
 	}

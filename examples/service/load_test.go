@@ -96,15 +96,17 @@ func TestUnderLoad(t *testing.T) {
 		for i := range errs {
 			all.Go(func() {
 				for first := true; errs[i] == nil && (first || time.Now().Before(end)); first = false {
-					count, isChange := &reports, false
 					if i >= clients {
 						errs[i] = r.expect(reportRequest, nil, report)
-					} else if isChange, errs[i] = r.step(communities[i]); isChange {
-						count = &changes
-					} else {
-						count = &reads
+						reports.Add(1)
+						continue
 					}
-					count.Add(1)
+					isChange, err := r.step(communities[i])
+					if errs[i] = err; isChange {
+						changes.Add(1)
+					} else {
+						reads.Add(1)
+					}
 				}
 			})
 		}

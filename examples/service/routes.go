@@ -27,7 +27,7 @@ func (s *service) routes() http.Handler {
 		"GET /accounts/{id}/risk":         s.getRisk,
 		"GET /conduits":                   s.getConduits,
 		"POST /query":                     s.postQuery,
-		"POST /save":                      func(r *http.Request) (any, error) { return nil, s.save(r.Context()) },
+		"POST /save":                      s.postSave,
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			ctx, cancel := context.WithTimeout(r.Context(), s.timeout)
@@ -155,3 +155,5 @@ func (s *service) postQuery(r *http.Request) (any, error) {
 	}
 	return s.query(r.Context(), string(text))
 }
+
+func (s *service) postSave(r *http.Request) (any, error) { return nil, s.save(r.Context()) }

@@ -131,18 +131,16 @@ func (w *workspace) freeLate(frees []func() error, err error) error {
 	if len(frees) == 0 {
 		return err
 	}
-	release := func(context.Context) error {
-		_ = w.device.frees.release(frees...)
-		return nil
-	}
+	release := func(context.Context) error { return w.device.frees.release(frees...) }
 	if await := w.awaitAbandoned; await != nil {
 		w.awaitAbandoned = func() {
 			await()
 			_ = release(context.Background())
 		}
-		return err
+	} else if failed := w.detach(release); errors.Is(failed, errAbandoned) {
+		return failed
 	}
-	return cmp.Or(w.detach(release), err)
+	return err
 }
 
 func (w *workspace) runKernel(ctx context.Context, q *module.Query, p *prepared, out *Result, kernel driver.Kernel, blocks int) error {
