@@ -76,6 +76,9 @@ func sum(values []Value) Value {
 	if len(values) == 0 {
 		return OneOf{int64(0), 0.0} // a typed engine gives the zero of the argument's type
 	}
+	if total := extendedSum(values); total != nil {
+		return total
+	}
 	if slices.ContainsFunc(values, func(v Value) bool { return !isInt(v) }) {
 		return quotient(values, 1)
 	}
@@ -89,6 +92,9 @@ func sum(values []Value) Value {
 func average(values []Value) Value {
 	if len(values) == 0 {
 		return nil
+	}
+	if total, ok := extendedSum(values).(Decimal); ok {
+		return decimalArithmetic("/", total, int64(len(values)))
 	}
 	return quotient(values, float64(len(values)))
 }

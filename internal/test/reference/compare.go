@@ -72,7 +72,7 @@ func less(x, y Value, orEqual bool) Value {
 		return nil
 	}
 	switch x := x.(type) {
-	case Map, *Node, *Rel, Path:
+	case Map, *Node, *Rel, Path, Interval:
 		return nil
 	case List:
 		y := y.(List)
@@ -123,7 +123,10 @@ func (in *interpreter) order(x, y Value) int {
 }
 
 // rank is the place of a value's kind in the order.
-func rank(v Value) int {
+func rank(v Value) float64 {
+	if place, ok := extendedRank(v); ok {
+		return place
+	}
 	switch v.(type) {
 	case Map:
 		return 0
@@ -149,8 +152,11 @@ func rank(v Value) int {
 	panic("reference: an open value was not fixed")
 }
 
-// compareScalars takes two dates, strings, booleans or numbers other than NaN.
+// compareScalars takes two values of one rank that hold no others, and are not NaN.
 func compareScalars(x, y Value) int {
+	if sign, ok := compareExtended(x, y); ok {
+		return sign
+	}
 	switch x := x.(type) {
 	case Date:
 		return cmp.Compare(x, y.(Date))

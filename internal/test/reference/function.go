@@ -32,8 +32,7 @@ func (in *interpreter) call(c *ast.Call, r *row) Value {
 		}
 		return nil
 	}
-	f := functions[name]
-	if f == nil || len(c.Args) == 0 {
+	if len(c.Args) == 0 {
 		panic(unsupported("the call `%s`", in.text(c)))
 	}
 	var rest []Value
@@ -48,7 +47,12 @@ func (in *interpreter) call(c *ast.Call, r *row) Value {
 		if name != "nullif" && slices.ContainsFunc(args, func(v Value) bool { return v == nil }) {
 			return nil
 		}
-		return f(in, args)
+		if result, ok := callExtended(name, args); ok {
+			return result
+		} else if functions[name] == nil {
+			panic(unsupported("the call `%s`", in.text(c)))
+		}
+		return functions[name](in, args)
 	})
 }
 

@@ -58,6 +58,9 @@ func asItems(v Value) List {
 }
 
 func arithmetic(op string, x, y Value) Value {
+	if result := extendedArithmetic(op, x, y); result != nil {
+		return result
+	}
 	if op != "^" && isInt(x) && isInt(y) {
 		return integerArithmetic(op, big.NewInt(x.(int64)), big.NewInt(y.(int64)))
 	}
@@ -107,6 +110,8 @@ func isInt(v Value) bool {
 func toFloat(number Value) float64 {
 	if n, ok := number.(int64); ok {
 		return float64(n)
+	} else if d, ok := number.(Decimal); ok {
+		return d.float()
 	}
 	return as[float64](number)
 }
@@ -122,6 +127,9 @@ func properties(v Value) Map {
 }
 
 func property(x, key Value) Value {
+	if m, ok := x.(Moment); ok {
+		return m.field(as[string](key))
+	}
 	date, isDate := x.(Date)
 	switch {
 	case x == nil:

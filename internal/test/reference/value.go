@@ -10,8 +10,9 @@ import (
 	"time"
 )
 
-// Value is nil, a bool, an int64, a float64, a string, a Date, a List, a Map, a *Node, a *Rel or a Path. Those are
-// the fixed values. A variable or a cell of a result may also hold an open one: a Bag, a Rounded or a OneOf.
+// Value is nil, a bool, an int64, a float64, a Decimal, a string, a Blob, a Date, a Moment, an Interval, a List, a Map,
+// a *Node, a *Rel or a Path. Those are the fixed values.
+// A variable or a cell of a result may also hold an open one: a Bag, a Rounded or a OneOf.
 type Value = any
 
 // Date counts days from 1970-01-01.
@@ -137,6 +138,10 @@ func spell(v Value, mergeNumbers bool) string {
 		return all(entries)
 	case *Node, *Rel:
 		return fmt.Sprintf("%p", v)
+	case Decimal:
+		if mergeNumbers {
+			return v.class()
+		}
 	case float64:
 		if mergeNumbers && v == math.Trunc(v) && fitsInt(v) {
 			return spell(int64(v), true)

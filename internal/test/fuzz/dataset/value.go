@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -35,7 +36,8 @@ func Literal(v reference.Value) string {
 		entries := lists.Map(slices.Sorted(maps.Keys(v)), func(key string) string { return key + ": " + Literal(v[key]) })
 		return "{" + strings.Join(entries, ", ") + "}"
 	}
-	return fmt.Sprint(v)
+	literal, _ := extended(v)
+	return cmp.Or(literal, fmt.Sprint(v))
 }
 
 func floatLiteral(x float64) string {
@@ -77,7 +79,8 @@ func ToRuntime(v reference.Value) runtime.Value {
 		}
 		return runtime.PathValue(path)
 	}
-	scalar, err := runtime.ValueOf(v)
+	_, native := extended(v)
+	scalar, err := runtime.ValueOf(native)
 	if err != nil {
 		panic(err)
 	}
