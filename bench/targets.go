@@ -70,7 +70,7 @@ func targets() (all []target) {
 	mean("CPU device: social ×1", onCPU, 1.0/3, socialSubjects(1))
 	mean("CPU device: social ×10", onCPU, 1.0/3, large)
 	each(onCPU, graphistry, 1, chainSubjects...)
-	return slices.Concat(all, analysisTargets(), heavyTargets(1), heavyTargets(10))
+	return slices.Concat(all, storageTargets(), analysisTargets(), heavyTargets(1), heavyTargets(10))
 }
 
 func heavyTargets(size int) (all []target) {

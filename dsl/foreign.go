@@ -23,7 +23,7 @@ func foreignClause(lex *lexer.PeekingLexer) error {
 	case is(first, "IN") && is(behind(lex, 1), "}") && !second.EOF():
 		return diag.Unsupported(spanOf(first), "`IN TRANSACTIONS`").WithHelp("queries only read, so leave it out")
 	case isAboutIndexes(lex):
-		return diag.Unsupported(both, "`CREATE "+strings.ToUpper(second.Value)+"`").WithHelp("declare a `PRIMARY KEY` to find nodes by it")
+		return diag.Unsupported(both, "`CREATE "+strings.ToUpper(second.Value)+"`").WithHelp("declare a `PRIMARY KEY`, or write `CREATE INDEX ON Table(column)`")
 	case is(first, "CREATE") && !is(ahead(lex, 2), "=") && is(second, "MACRO", "SEQUENCE", "TYPE", "GRAPH", "DATABASE"):
 		return diag.Unsupported(both, "`CREATE "+strings.ToUpper(second.Value)+"`")
 	}

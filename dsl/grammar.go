@@ -13,14 +13,15 @@ import (
 
 // productions leads participle to every part of the grammar that is parsed on its own.
 type productions struct {
-	Table    *ast.Table     `parser:"  @@"`
-	Copy     *ast.Copy      `parser:"| @@"`
-	Function *ast.Function  `parser:"| @@"`
-	Header   *ast.Header    `parser:"| @@"`
-	Param    *ast.ParamDecl `parser:"| @@"`
-	Call     *ast.Procedure `parser:"| @@"`
-	Order    *ast.Order     `parser:"| @@"`
-	Clause   *anyClause     `parser:"| @@"`
+	Table    *ast.Table      `parser:"  @@"`
+	Index    *ast.TableIndex `parser:"| @@"`
+	Copy     *ast.Copy       `parser:"| @@"`
+	Function *ast.Function   `parser:"| @@"`
+	Header   *ast.Header     `parser:"| @@"`
+	Param    *ast.ParamDecl  `parser:"| @@"`
+	Call     *ast.Procedure  `parser:"| @@"`
+	Order    *ast.Order      `parser:"| @@"`
+	Clause   *anyClause      `parser:"| @@"`
 }
 
 // anyClause is a struct, because participle cannot start from an interface.

@@ -126,6 +126,10 @@ func (p *fileParser) statement(comments []lexer.Token, lex *lexer.PeekingLexer, 
 		if function := whole[ast.Function](p, lex, "`;`"); function != nil {
 			p.file.Functions = append(p.file.Functions, function)
 		}
+	case is(lex.Peek(), "CREATE") && is(ahead(lex, 1), "INDEX") && (is(ahead(lex, 2), "ON") || is(ahead(lex, 2), "IF") && is(ahead(lex, 5), "ON")):
+		if index := whole[ast.TableIndex](p, lex, "`;`"); index != nil {
+			p.file.Indexes = append(p.file.Indexes, index)
+		}
 	case is(lex.Peek(), "COPY"):
 		if statement := whole[ast.Copy](p, lex, "`;`"); statement != nil {
 			p.file.Copies = append(p.file.Copies, statement)

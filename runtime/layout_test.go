@@ -133,9 +133,38 @@ func (v *view) checkNodes() {
 		if table.Key != abi.NoKey {
 			v.checkKeys(t, table.Key, first)
 		}
+		v.checkIndexes(abi.NodeColumn, t, table.Columns, rows)
 		first += len(rows)
 	}
 	v.same("node total", int(v.fact(abi.NodeTotal, 0, 0)), first)
+}
+
+func (v *view) checkIndexes(cells abi.BindingKind, t int, columns abi.Columns, rows [][]fake.Datum) {
+	for i, column := range columns {
+		if !column.Indexed {
+			continue
+		}
+		item := func(kind, at int) int { return int(v.item(v.fact(indexKinds[cells][kind], t, i), 4, at)) }
+		mask := uint32(v.fact(indexKinds[cells][0], t, i))
+		got, want := slices.Repeat([]int{-1}, len(rows)), make([]int, len(rows))
+		for bucket := range int(mask) + 2 {
+			for at, end := item(1, bucket), item(1, bucket+1); at < end; at++ {
+				got[item(2, at)] = bucket
+			}
+		}
+		for row := range rows {
+			switch cell := rows[row][i]; cell.Tag {
+			case abi.Null:
+				want[row] = int(mask) + 1
+			case abi.String:
+				want[row] = int(abi.HashBytes(cell.Text) & mask)
+			default:
+				want[row] = int(abi.HashWord(cell.Word) & mask)
+			}
+		}
+		v.same("the bucket of each row", got, want)
+		v.same("entries, and enough buckets", []any{item(1, int(mask)+2), len(rows) <= 4*int(mask+1)}, []any{len(rows), true})
+	}
 }
 
 func (v *view) checkKeys(t, column, first int) {
@@ -169,10 +198,15 @@ func (v *view) checkRelationships() {
 	first := 0
 	for t, table := range v.model.schema.Rels {
 		v.same("first relationship", int(v.fact(abi.RelFirst, t, 0)), first)
+		var rows [][]fake.Datum
 		for i := range table.Pairs {
 			v.checkPair(t, i, first)
 			first += len(v.model.edges[t][i])
+			for _, e := range v.model.edges[t][i] {
+				rows = append(rows, e.cells)
+			}
 		}
+		v.checkIndexes(abi.RelColumn, t, table.Columns, rows)
 		v.same("end of the table", int(v.fact(abi.RelFirst, t, 0)+v.fact(abi.RelCount, t, 0)), first)
 	}
 }

@@ -42,7 +42,7 @@ func (m *model) columns() (columns abi.Columns) {
 	for i := range m.IntN(4) {
 		t := columnTypes[m.IntN(len(columnTypes))]
 		t.Nullable = t.Nullable || m.IntN(2) == 0
-		columns = append(columns, abi.Field{Name: fmt.Sprint("c", i), Type: t})
+		columns = append(columns, abi.Field{Name: fmt.Sprint("c", i), Type: t, Indexed: !t.HoldsObjects() && m.IntN(2) == 0})
 	}
 	return columns
 }
@@ -222,6 +222,11 @@ func (m *model) sortedStrings() []string {
 	return slices.Sorted(maps.Keys(m.strings))
 }
 
+var indexKinds = map[abi.BindingKind][]abi.BindingKind{
+	abi.NodeColumn: {abi.NodeIndexMask, abi.NodeIndexOffsets, abi.NodeIndexRows},
+	abi.RelColumn:  {abi.RelIndexMask, abi.RelIndexOffsets, abi.RelIndexRows},
+}
+
 // bindings lists every fact about the graph.
 func (m *model) bindings() (all []abi.Binding) {
 	add := func(table, index int, kinds ...abi.BindingKind) {
@@ -233,6 +238,9 @@ func (m *model) bindings() (all []abi.Binding) {
 		for i, column := range columns {
 			if add(table, i, cells); column.Type.Nullable {
 				add(table, i, valid)
+			}
+			if column.Indexed {
+				add(table, i, indexKinds[cells]...)
 			}
 		}
 	}

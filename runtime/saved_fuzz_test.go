@@ -26,6 +26,7 @@ func FuzzOpenGraph(f *testing.F) {
 		_, b := drawGraph(f, seed, 8)
 		files = append(files, readFile(f, save(f, build(f, b, devices[0]))))
 	}
+	files = append(files, slices.Repeat([][]byte{readFile(f, "../internal/test/saved/testdata/format1.graph")}, 8)...)
 	random := rand.NewChaCha8([32]byte{})
 	for which := range 250 {
 		edits := make([]byte, 4*(1+which%3))
@@ -37,7 +38,7 @@ func FuzzOpenGraph(f *testing.F) {
 		device := devices[which>>7]
 		writeFile(t, path, edit(files[int(which)%len(files)], edits))
 		g, err := runtime.OpenGraph(t.Context(), device.Device, path, "")
-		if errors.Is(err, runtime.ErrDamaged) || errors.Is(err, runtime.ErrSchema) {
+		if errors.Is(err, runtime.ErrDamaged) || errors.Is(err, runtime.ErrSchema) || errors.Is(err, runtime.ErrVersion) {
 			return
 		} else if err != nil {
 			t.Fatal(err)

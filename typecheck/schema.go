@@ -30,6 +30,11 @@ func Schema(files []*ast.File) (*abi.Schema, diag.List) {
 	}
 	for _, file := range files {
 		b.file = file.Source
+		for _, statement := range file.Indexes {
+			if len(b.diags) < maxReports {
+				b.index(statement)
+			}
+		}
 		for _, statement := range file.Copies {
 			if len(b.diags) < maxReports {
 				b.copy(statement)

@@ -108,19 +108,16 @@ func (g *generator) writeAdd(f *jen.File, s slice) {
 		BlockFunc(func(body *jen.Group) {
 			if len(s.row.fields) > 0 {
 				body.Add(part("Grow", jen.Len(jen.Id("rows"))))
-				body.Id("columns").Op(":=").Index(jen.Op("...")).Op("*").Add(rt("Column")).CustomFunc(lines, func(items *jen.Group) {
-					if s.ends > 0 {
-						items.Add(part("Source"))
-						items.Add(part("Target"))
-					}
-					for _, field := range s.row.fields[s.ends:] {
-						items.Add(part("Column", jen.Lit(field.source)))
-					}
-				})
-				body.For(jen.Id("i").Op(":=").Range().Id("rows")).BlockFunc(func(loop *jen.Group) {
+				body.Add(helper("AppendColumns")).CustomFunc(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, func(args *jen.Group) {
+					args.Len(jen.Id("rows"))
 					for i, field := range s.row.fields {
+						column := part("Column", jen.Lit(field.source))
+						if i < s.ends {
+							column = part([]string{"Source", "Target"}[i])
+						}
 						value := g.write(field.typ, jen.Id("rows").Index(jen.Id("i")).Dot(field.name))
-						loop.Id("columns").Index(jen.Lit(i)).Dot("Append").Call(value)
+						args.Func().Params().Block(jen.Id("column").Op(":=").Add(column),
+							jen.For(jen.Id("i").Op(":=").Range().Id("rows")).Block(jen.Id("column").Dot("Append").Call(value)))
 					}
 				})
 			}

@@ -32,6 +32,7 @@ func (a At) First() At { return At{Tokens: a.Tokens[:1]} }
 type File struct {
 	Source    *source.File
 	Tables    []*Table
+	Indexes   []*TableIndex
 	Copies    []*Copy
 	Functions []*Function
 	Queries   []*Query

@@ -49,7 +49,17 @@ func writeNodeTable(out *bytes.Buffer, t *abi.NodeTable) {
 		}
 		fmt.Fprintf(out, " LABELS ONLY (%s)", strings.Join(labels, ", "))
 	}
-	out.WriteString(";\n\n")
+	endTable(out, t.Name, t.Columns)
+}
+
+func endTable(out *bytes.Buffer, name string, columns abi.Columns) {
+	out.WriteString(";\n")
+	for _, column := range columns {
+		if column.Indexed {
+			fmt.Fprintf(out, "CREATE INDEX ON %s(%s);\n", Identifier(name), Identifier(column.Name))
+		}
+	}
+	out.WriteByte('\n')
 }
 
 func writeRelTable(out *bytes.Buffer, t *abi.RelTable, nodes []abi.NodeTable) error {
@@ -60,8 +70,12 @@ func writeRelTable(out *bytes.Buffer, t *abi.RelTable, nodes []abi.NodeTable) er
 	for _, pair := range t.Pairs {
 		parts = append(parts, "FROM "+Identifier(nodes[pair.From].Name)+" TO "+Identifier(nodes[pair.To].Name))
 	}
-	writeParts(out, "REL", t.Name, append(parts, columnParts(t.Columns, abi.NoKey)...))
-	out.WriteString(";\n\n")
+	parts = append(parts, columnParts(t.Columns, abi.NoKey)...)
+	if count := map[bool]string{false: "MANY", true: "ONE"}; t.OneSource || t.OneTarget {
+		parts = append(parts, count[t.OneSource]+"_"+count[t.OneTarget])
+	}
+	writeParts(out, "REL", t.Name, parts)
+	endTable(out, t.Name, t.Columns)
 	return nil
 }
 
@@ -73,11 +87,16 @@ func writeParts(out *bytes.Buffer, kind, name string, parts []string) {
 	fmt.Fprintf(out, "CREATE %s TABLE %s(%s)", kind, Identifier(name), list)
 }
 
+// inStruct stands for the key among the fields of a struct, which take no constraint.
+const inStruct = abi.NoKey - 1
+
 func columnParts(columns abi.Columns, key int) (parts []string) {
 	for i, column := range columns {
 		part := Identifier(column.Name) + " " + typeName(column.Type)
 		if i == key {
 			part += " PRIMARY KEY"
+		} else if !column.Type.Nullable && key != inStruct {
+			part += " NOT NULL"
 		}
 		parts = append(parts, part)
 	}
@@ -97,7 +116,7 @@ func typeName(t abi.Type) string {
 		}
 		return typeName(item) + "[]"
 	case len(t.Fields) > 0:
-		return "STRUCT(" + strings.Join(columnParts(t.Fields, abi.NoKey), ", ") + ")"
+		return "STRUCT(" + strings.Join(columnParts(t.Fields, inStruct), ", ") + ")"
 	case t.Elem != nil:
 		return "MAP(STRING, " + typeName(*t.Elem) + ")"
 	case t.Kind == abi.Null:

@@ -43,6 +43,8 @@ func (c *Catalog) rows(op Op, input *Node) float64 {
 		return in * items(op.List)
 	case *Scan:
 		return in * c.NodeRows(op.Tables.Indexes)
+	case *Probe:
+		return in * c.probeRows(op)
 	case *Read:
 		return in * guessSet * c.setDomain(op.Set)
 	case *Expand:

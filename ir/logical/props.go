@@ -131,6 +131,8 @@ func (p *Props) shape(op Op, in *Props) {
 		if p.join(in, Linear); op.Set.Keys == 1 && in.Single() {
 			p.Keys = VarsOf(op.Vars[0])
 		}
+	case *Probe:
+		p.join(in, Linear, op.keys()...)
 	case *Lookup:
 		p.join(in, boundIf(len(op.Tables.Indexes) <= 1 && !op.Tentative), op.Node)
 	case *Expand:

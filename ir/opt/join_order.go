@@ -73,6 +73,7 @@ func (p partial) moves() (moves []partial) {
 	if len(moves) > 0 {
 		return moves
 	}
+	moves = p.indexMoves()
 	var joined logical.Vars
 	for _, n := range unreached {
 		if len(moves) > 0 && p.work.spent > enoughWork {

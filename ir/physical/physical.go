@@ -314,6 +314,9 @@ func (p *Plan) Tables() (nodes, rels []int) {
 			nodes = append(nodes, op.Tables.Indexes...)
 		case *logical.Lookup:
 			nodes = append(nodes, op.Tables.Indexes...)
+		case *logical.Probe:
+			nodes = append(nodes, op.Tables.Indexes...)
+			add(op.Arms)
 		case *logical.Expand:
 			add(op.Arms)
 		case *logical.ScanRels:

@@ -50,10 +50,10 @@ func (g *Graph) binding(fact abi.Binding) kernel.Ptr {
 		name += " of " + g.schema.Nodes[fact.Table].Name
 	case abi.RelFirst, abi.RelCount, abi.OutOffsets, abi.InOffsets:
 		name += " of " + g.schema.Rels[fact.Table].Name
-	case abi.NodeColumn, abi.NodeValid:
+	case abi.NodeColumn, abi.NodeValid, abi.NodeIndexMask, abi.NodeIndexOffsets, abi.NodeIndexRows:
 		table := g.schema.Nodes[fact.Table]
 		name += " of " + table.Name + "." + table.Columns[fact.Index].Name
-	case abi.RelColumn, abi.RelValid:
+	case abi.RelColumn, abi.RelValid, abi.RelIndexMask, abi.RelIndexOffsets, abi.RelIndexRows:
 		table := g.schema.Rels[fact.Table]
 		name += " of " + table.Name + "." + table.Columns[fact.Index].Name
 	}

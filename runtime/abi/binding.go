@@ -39,7 +39,7 @@ func (s *Schema) describe(b Binding) (name, typ string) {
 	switch {
 	case b.Kind.OfNodes() && within(b.Table, s.Nodes):
 		switch table := &s.Nodes[b.Table]; b.Kind {
-		case NodeColumn, NodeValid:
+		case NodeColumn, NodeValid, NodeIndexMask, NodeIndexOffsets, NodeIndexRows:
 			return table.Columns.describe(table.Name, b.Index)
 		case KeySlots, KeyMask:
 			return table.Columns.describe(table.Name, table.Key)
@@ -48,7 +48,7 @@ func (s *Schema) describe(b Binding) (name, typ string) {
 		}
 	case b.Kind.OfRels() && within(b.Table, s.Rels):
 		switch table := &s.Rels[b.Table]; {
-		case b.Kind == RelColumn || b.Kind == RelValid:
+		case slices.Contains([]BindingKind{RelColumn, RelValid, RelIndexMask, RelIndexOffsets, RelIndexRows}, b.Kind):
 			return table.Columns.describe(table.Name, b.Index)
 		case !b.Kind.OfPair():
 			return table.Name, table.multiplicity()
@@ -76,12 +76,12 @@ func within[T any](index int, items []T) bool { return index >= 0 && index < len
 
 // OfNodes reports whether a binding's Table is an index into Schema.Nodes.
 func (k BindingKind) OfNodes() bool {
-	return slices.Contains([]BindingKind{NodeFirst, NodeCount, NodeColumn, NodeValid, NodeDirectory, KeySlots, KeyMask}, k)
+	return slices.Contains([]BindingKind{NodeFirst, NodeCount, NodeColumn, NodeValid, NodeDirectory, KeySlots, KeyMask, NodeIndexMask, NodeIndexOffsets, NodeIndexRows}, k)
 }
 
 // OfRels reports whether a binding's Table is an index into Schema.Rels.
 func (k BindingKind) OfRels() bool {
-	return k.OfPair() || slices.Contains([]BindingKind{RelFirst, RelCount, RelColumn, RelValid, RelDirectory}, k)
+	return k.OfPair() || slices.Contains([]BindingKind{RelFirst, RelCount, RelColumn, RelValid, RelDirectory, RelIndexMask, RelIndexOffsets, RelIndexRows}, k)
 }
 
 // OfPair reports whether a binding's Index is that of a pair.

@@ -131,6 +131,8 @@ type Type struct {
 type Field struct {
 	Name string `json:"name"`
 	Type Type   `json:"type"`
+	// Indexed is set for a column of a table that has an index on it.
+	Indexed bool `json:"indexed,omitempty"`
 	// Default is the JSON of the value that a table's column has where the data lacks that column, or is empty.
 	Default string `json:"default,omitempty"`
 	// Serial is set for a column that then has the number of each row, from 0.

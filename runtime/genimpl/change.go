@@ -1,6 +1,9 @@
 package genimpl
 
-import "github.com/gfqlc/gfqlc/runtime"
+import (
+	"github.com/gfqlc/gfqlc/internal/crash"
+	"github.com/gfqlc/gfqlc/runtime"
+)
 
 // DeleteNodes adds the keys of some nodes to a change.
 func DeleteNodes[T any](c *runtime.Change, table string, keys []T, write func(T) runtime.Value) {
@@ -28,4 +31,15 @@ func DeleteRelationships[T any](c *runtime.Change, table, from, to string, keys 
 		part.Target().Append(target)
 	}
 	part.EndRows(len(keys))
+}
+
+// AppendColumns runs the functions that each append one column of so many rows, side by side if those are many.
+func AppendColumns(rows int, columns ...func()) {
+	if rows*len(columns) > cellsAtOnce {
+		crash.Each(len(columns), func(i int) { columns[i]() })
+		return
+	}
+	for _, column := range columns {
+		column()
+	}
 }

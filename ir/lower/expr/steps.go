@@ -47,6 +47,8 @@ func (l *Evaluator) SpreadOf(step *physical.Step) pipeline.Spread {
 		return l.scan(s)
 	case *logical.Lookup:
 		return l.lookup(s)
+	case *logical.Probe:
+		return l.probe(s)
 	case *logical.Expand:
 		return l.expand(s)
 	case *logical.ScanRels:

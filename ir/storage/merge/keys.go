@@ -2,6 +2,7 @@ package merge
 
 import (
 	"github.com/gfqlc/gfqlc/ir/kernel"
+	"github.com/gfqlc/gfqlc/ir/storage"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
@@ -84,7 +85,7 @@ func bucket(e *entry) {
 	to, numbers, first, column, valid, mask := e.output("to"), e.input("numbers"), e.number("first"), e.hashed(), e.input("valid"), e.number("mask")
 	e.each(func(i kernel.U32) {
 		element := kernel.Select(given(numbers), e.through(numbers, i), first.Add(i))
-		bucket := column.hash(column.payload(element)).And(mask).Var()
+		bucket := column.hash(storage.IndexedWord(column.payload(element))).And(mask).Var()
 		e.If(given(valid), func() { e.If(bit(valid, element).Not(), func() { bucket.Set(mask.Plus(1)) }) })
 		to.Index(i, 8).Store(join(bucket, element.Sub(first)))
 	})

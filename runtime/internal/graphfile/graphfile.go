@@ -32,7 +32,9 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 type Manifest struct {
 	Schema json.RawMessage `json:"schema"`
 	// Kinds names the tags of the values in columns of sequences.
-	Kinds   []string `json:"kinds"`
+	Kinds []string `json:"kinds"`
+	// Zones names the time zones of such values.
+	Zones   []string `json:"zones,omitempty"`
 	Strings Arrays   `json:"strings"`
 	Nodes   []Rows   `json:"nodes"`
 	Rels    [][]Rows `json:"rels"`

@@ -43,6 +43,7 @@ type column struct {
 	// omitted is set for a column that was left out, and has no arrays.
 	omitted bool
 	heap    heap
+	index   index
 }
 
 // A heap holds the sequences of a column. It has a mark for each word, which says whether that is an address.
@@ -87,7 +88,7 @@ func (g *Graph) each(visit func(*array)) {
 	for _, t := range slices.Concat(g.nodes, g.rels) {
 		all = append(append(append(all, t.keys.slots), t.out...), t.in...)
 		for _, c := range t.columns {
-			all = append(all, c.cells, c.valid, c.heap.objects, c.heap.marks)
+			all = append(all, c.cells, c.valid, c.heap.objects, c.heap.marks, c.index.offsets, c.index.rows)
 		}
 	}
 	for _, a := range all {
@@ -97,19 +98,19 @@ func (g *Graph) each(visit func(*array)) {
 	}
 }
 
-// eachColumn visits the columns of all tables, each with its type and the numbers of its table.
-func (g *Graph) eachColumn(visit func(c *column, t abi.Type, numbers span)) {
+// eachColumn visits the columns of all tables, each with the numbers of its table.
+func (g *Graph) eachColumn(visit func(c *column, field abi.Field, numbers span)) {
 	for t, table := range g.Schema.Nodes {
 		for i, field := range table.Columns {
 			if c := &g.nodes[t].columns[i]; !c.omitted {
-				visit(c, field.Type, g.Nodes.span(t))
+				visit(c, field, g.Nodes.span(t))
 			}
 		}
 	}
 	for t, table := range g.Schema.Rels {
 		for i, field := range table.Columns {
 			if c := &g.rels[t].columns[i]; !c.omitted {
-				visit(c, field.Type, g.Rels.span(t))
+				visit(c, field, g.Rels.span(t))
 			}
 		}
 	}
@@ -138,16 +139,33 @@ func (j *job) writeDirectories(g *Graph) {
 	}
 }
 
+// columnKinds are the bindings of a column.
+type columnKinds struct{ cells, valid, mask, offsets, rows abi.BindingKind }
+
+func (k columnKinds) has(kind abi.BindingKind) bool {
+	return kind == k.cells || kind == k.valid || kind == k.mask || kind == k.offsets || kind == k.rows
+}
+
+var (
+	nodeColumns = columnKinds{abi.NodeColumn, abi.NodeValid, abi.NodeIndexMask, abi.NodeIndexOffsets, abi.NodeIndexRows}
+	relColumns  = columnKinds{abi.RelColumn, abi.RelValid, abi.RelIndexMask, abi.RelIndexOffsets, abi.RelIndexRows}
+)
+
 // bind gives every binding its value.
 func (g *Graph) bind() {
 	g.bindings = map[abi.Binding]uint64{}
 	set := func(kind abi.BindingKind, table, index int, value uint64) {
 		g.bindings[abi.Binding{Kind: kind, Table: table, Index: index}] = value
 	}
-	setColumns := func(cells, valid abi.BindingKind, t, first int, fields abi.Columns, columns []column) {
+	setColumns := func(kinds columnKinds, t, first int, fields abi.Columns, columns []column) {
 		for i, field := range fields {
-			if set(cells, t, i, columns[i].cellsFrom(first, field.Type)); field.Type.Nullable {
-				set(valid, t, i, columns[i].validFrom(first))
+			if set(kinds.cells, t, i, columns[i].cellsFrom(first, field.Type)); field.Type.Nullable {
+				set(kinds.valid, t, i, columns[i].validFrom(first))
+			}
+			if index := columns[i].index; field.Indexed {
+				set(kinds.mask, t, i, uint64(index.mask))
+				set(kinds.offsets, t, i, index.offsets.at(0))
+				set(kinds.rows, t, i, index.rows.at(0))
 			}
 		}
 	}
@@ -163,7 +181,7 @@ func (g *Graph) bind() {
 	for t, table := range g.Schema.Nodes {
 		set(abi.NodeFirst, t, 0, uint64(g.Nodes[t]))
 		set(abi.NodeCount, t, 0, uint64(g.Nodes.span(t).len()))
-		setColumns(abi.NodeColumn, abi.NodeValid, t, g.Nodes[t], table.Columns, g.nodes[t].columns)
+		setColumns(nodeColumns, t, g.Nodes[t], table.Columns, g.nodes[t].columns)
 		if table.Key != abi.NoKey {
 			set(abi.KeySlots, t, 0, g.nodes[t].keys.start())
 			set(abi.KeyMask, t, 0, uint64(g.nodes[t].keys.mask))
@@ -172,7 +190,7 @@ func (g *Graph) bind() {
 	for t, table := range g.Schema.Rels {
 		set(abi.RelFirst, t, 0, uint64(g.Rels[t]))
 		set(abi.RelCount, t, 0, uint64(g.Rels.span(t).len()))
-		setColumns(abi.RelColumn, abi.RelValid, t, g.Rels[t], table.Columns, g.rels[t].columns)
+		setColumns(relColumns, t, g.Rels[t], table.Columns, g.rels[t].columns)
 		for i, pair := range table.Pairs {
 			set(abi.OutOffsets, t, i, g.rels[t].out[i].at(-4*g.Nodes[pair.From]))
 			set(abi.InOffsets, t, i, g.rels[t].in[i].at(-4*g.Nodes[pair.To]))

@@ -96,7 +96,7 @@ type builder struct {
 func (rows *Rows) buildOnHost(j *job, g *Graph) *Graph {
 	b := &builder{Rows: rows, job: j, graph: g, keys: make([]*layout.Keys, len(rows.Schema.Nodes))}
 	g.setDictionary(b.store(rows.Dictionary.Bytes()), rows.Dictionary)
-	for _, step := range []func() error{b.nodes, b.relationships} {
+	for _, step := range []func() error{b.nodes, b.relationships, b.indexAll} {
 		if !b.stopped() {
 			b.fail(step())
 		}

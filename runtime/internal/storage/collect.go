@@ -106,7 +106,7 @@ func (j *job) liveStrings(g *Graph, visit func(c *column, cells []uint64, object
 	const cellsAtOnce = 16 * BlockRows
 	live := layout.NewBits(g.Strings.Words())
 	live.Add(0)
-	g.eachColumn(func(c *column, t abi.Type, numbers span) {
+	g.eachColumn(func(c *column, field abi.Field, numbers span) {
 		if c.heap.size > 0 {
 			if cells, objects := j.readHeap(c, numbers.len()); !j.stopped() {
 				for _, cell := range cells {
@@ -117,7 +117,7 @@ func (j *job) liveStrings(g *Graph, visit func(c *column, cells []uint64, object
 				visit(c, cells, objects)
 			}
 		}
-		for first := 0; t.Kind == abi.String && first < numbers.len(); first += cellsAtOnce {
+		for first := 0; field.Type.Kind == abi.String && first < numbers.len(); first += cellsAtOnce {
 			cells := read[uint32](j, c.cells.at(4*first), min(cellsAtOnce, numbers.len()-first))
 			crash.Each((len(cells)+BlockRows-1)/BlockRows, func(i int) {
 				for _, cell := range cells[i*BlockRows : min((i+1)*BlockRows, len(cells))] {

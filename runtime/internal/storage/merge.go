@@ -81,6 +81,8 @@ type tableChange struct {
 	moved    splice
 	kept     int
 	arrivals []arrival
+	// stale has the elements whose cells go: those that are deleted or replaced.
+	stale removal
 }
 
 func (t tableChange) touched() bool { return t.kept < t.old.len() || len(t.arrivals) > 0 }
@@ -117,7 +119,9 @@ func (m *merge) mergeColumns(columns []column, fields abi.Columns, t tableChange
 				m.launch("fill", words, c.valid, ^uint32(0))
 			}
 		}
-		m.drop(valid)
+		if m.drop(valid); field.Indexed && t.touched() {
+			m.mergeIndex(c, field.Type, t)
+		}
 	}
 }
 

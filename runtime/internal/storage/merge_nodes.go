@@ -2,6 +2,7 @@ package storage
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/internal/layout"
@@ -119,6 +120,9 @@ func (m *merge) mergeNodes() {
 	for t, a := range arrivals {
 		table, stored := &m.Schema.Nodes[t], &m.next.nodes[t]
 		change := tableChange{old: old.span(t), next: next.span(t), moved: m.nodes, kept: kept.span(t).len()}
+		if slices.ContainsFunc(table.Columns, func(f abi.Field) bool { return f.Indexed }) {
+			change.stale = m.staleNodes(a)
+		}
 		if a.count > 0 {
 			m.launch("seat", a.count, a.numbers, a.addedBefore, next[t+1]-a.added, m.nodes)
 			change.arrivals = []arrival{a.arrival}

@@ -177,7 +177,7 @@ func (m *merge) mergeRels() {
 	rels := m.mergeLists(out)
 	next.targets = renumbered(old.targets, rels, m.nodes)
 	for t := range pairs {
-		m.mergeRelColumns(t, pairs[t], rels)
+		m.mergeRelColumns(t, pairs[t], rels, out.removed)
 	}
 	for _, p := range slices.Concat(pairs...) {
 		if s := p.out.added; s.count > 0 {
@@ -196,8 +196,8 @@ func (m *merge) mergeRels() {
 	}
 }
 
-func (m *merge) mergeRelColumns(t int, pairs []*pairChange, moved splice) {
-	change := tableChange{old: m.old.Rels.span(t), next: m.next.Rels.span(t), moved: moved}
+func (m *merge) mergeRelColumns(t int, pairs []*pairChange, moved splice, gone removal) {
+	change := tableChange{old: m.old.Rels.span(t), next: m.next.Rels.span(t), moved: moved, stale: gone}
 	for _, p := range pairs {
 		if change.kept += p.kept; p.out.added.count > 0 {
 			change.arrivals = append(change.arrivals, arrival{m.Parts[p.at], p.out.added.values, p.out.positions, p.out.added.count})

@@ -58,8 +58,8 @@ func (j *job) replaceDictionary(g *Graph, strings *layout.Dictionary, words spli
 	j.launch("move8", g.Strings.Words(), dictionary, g.dictionary, 0, words)
 	moved := move{g.dictionary.at(0), dictionary.at(0), words}
 	g.setDictionary(dictionary, strings)
-	g.eachColumn(func(c *column, t abi.Type, numbers span) {
-		switch {
+	g.eachColumn(func(c *column, field abi.Field, numbers span) {
+		switch t := field.Type; {
 		case t.Kind == abi.String && words.moves():
 			cells := j.computed(4 * numbers.len())
 			j.launch("renumber", numbers.len(), cells, c.cells, splice{}, 0, 0, words)

@@ -55,11 +55,8 @@ func everyColumn(abi.BindingKind, int, int) bool { return true }
 func readBy(query *abi.Descriptor) func(abi.BindingKind, int, int) bool {
 	return func(cells abi.BindingKind, table, column int) bool {
 		return slices.ContainsFunc(query.Bindings, func(b abi.Binding) bool {
-			return ofColumn(b.Kind) && b.Kind.OfNodes() == cells.OfNodes() && b.Table == table && b.Index == column
+			reads := b.Kind == abi.NodeDirectory || b.Kind == abi.RelDirectory || b.Index == column && (nodeColumns.has(b.Kind) || relColumns.has(b.Kind))
+			return reads && b.Kind.OfNodes() == cells.OfNodes() && b.Table == table
 		})
 	}
-}
-
-func ofColumn(kind abi.BindingKind) bool {
-	return slices.Contains([]abi.BindingKind{abi.NodeColumn, abi.NodeValid, abi.RelColumn, abi.RelValid}, kind)
 }

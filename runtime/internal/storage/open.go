@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gfqlc/gfqlc/internal/crash"
+	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/internal/failure"
 	"github.com/gfqlc/gfqlc/runtime/internal/graphfile"
@@ -43,19 +44,11 @@ func SavedSchema(file *graphfile.File) (*Schema, error) {
 
 func describes(rows graphfile.Rows, columns abi.Columns) bool {
 	for i, field := range columns {
-		if columns.Index(field.Name) != i || !canStore(field.Type, 0) {
+		if columns.Index(field.Name) != i || !canStore(field.Type, 0) || field.Indexed && field.Type.HoldsObjects() {
 			return false
 		}
 	}
 	return rows.Count >= 0 && len(rows.Columns) == len(columns)
-}
-
-// canStore reports whether a type is well formed, and one that a column may have.
-func canStore(t abi.Type, depth int) bool {
-	if depth > abi.MaxDepth || t.Kind == abi.Node || t.Kind == abi.Rel || t.Kind == abi.Path || t.Kind == abi.List && t.Elem == nil {
-		return false
-	}
-	return (t.Elem == nil || canStore(*t.Elem, depth+1)) && !slices.ContainsFunc(t.Fields, func(f abi.Field) bool { return !canStore(f.Type, depth+1) })
 }
 
 // An opener turns a file into rows, which are then checked and built as any others are. It trusts nothing in the file.
@@ -66,7 +59,9 @@ type opener struct {
 	// strings is the view of the dictionary that all columns share, and cells has the cell of each saved string.
 	strings *layout.Strings
 	cells   []uint32
-	kinds   []abi.Kind
+	// kinds and zones have the number of each that the manifest names. The first zone is none.
+	kinds []abi.Kind
+	zones []int64
 	// absent makes a column that the schema has gained.
 	absent func(field abi.Field, rows int) (*Column, error)
 }
@@ -81,6 +76,14 @@ func (rows *Rows) Open(file *graphfile.File, absent func(field abi.Field, rows i
 		if err := o.kinds[i].UnmarshalText([]byte(name)); err != nil {
 			return graphfile.Damaged("its manifest: %v", err)
 		}
+	}
+	o.zones = []int64{0}
+	for _, name := range file.Zones {
+		zone, err := temporal.ParseZone(name)
+		if err != nil || zone.Number == 0 {
+			return failure.New(failure.ErrVersion, "the file has the time zone %.60q, which this gfqlc does not know", name)
+		}
+		o.zones = append(o.zones, int64(zone.Number))
 	}
 	if err := o.readStrings(); err != nil {
 		return err

@@ -68,34 +68,6 @@ func (o *opener) checkCells(c *Column, words []uint64, first int) error {
 	return nil
 }
 
-// restricts reports whether some cells of a type's width are not what they should be in a Column.
-func restricts(t abi.Type) bool {
-	return t.Kind == abi.String || t.Kind == abi.Bool || t.Kind == abi.Null
-}
-
-// scalar returns the word that a Column has for a saved payload, if that is one of the type.
-func (o *opener) scalar(word uint64, t *abi.Type) (_ uint64, ok bool) {
-	switch t.Kind {
-	case abi.Null:
-		return 0, false
-	case abi.Bool:
-		return word, word <= 1
-	case abi.String:
-		if word >= uint64(len(o.cells)) {
-			return 0, false
-		}
-		return uint64(o.cells[word]), true
-	case abi.Float:
-		number := math.Float64frombits(word)
-		return word, math.IsNaN(number) || float64(float32(number)) == number
-	case abi.Int8, abi.Int16, abi.Int32:
-		unused := 64 - 8*abi.CellBytes(t.Kind)
-		return word, int64(word)<<unused>>unused == int64(word)
-	default:
-		return word, true
-	}
-}
-
 // A valueReader reads the values of a column of sequences.
 type valueReader struct {
 	*opener
@@ -140,12 +112,6 @@ func (o *opener) readSequences(c *Column, arrays graphfile.Arrays, rows int) err
 	return nil
 }
 
-var (
-	anyType    = abi.Of(abi.Any).OrNull()
-	intType    = abi.Of(abi.Int64)
-	stringType = abi.Of(abi.String)
-)
-
 // value reads a value that has been promised, and which lies inside depth sequences. Kernels rely on static types, so it must
 // be one that the type has.
 func (r *valueReader) value(t *abi.Type, depth int) (payload uint64, tag abi.Kind, ok bool) {
@@ -158,10 +124,10 @@ func (r *valueReader) value(t *abi.Type, depth int) (payload uint64, tag abi.Kin
 		return 0, tag, t.Nullable && payload == 0
 	}
 	if t.Kind == abi.Any {
-		t = &abi.Type{Kind: tag}
+		t = typeInside(t, tag)
 	}
 	switch {
-	case t.Kind.Wide() != tag || tag == abi.Any || tag == abi.Node || tag == abi.Rel || tag == abi.Path:
+	case t == nil || t.Kind.Wide() != tag:
 	case !tag.IsSequence():
 		payload, ok = r.scalar(payload, t)
 	case depth < abi.MaxDepth && payload <= uint64(min(len(r.tags)-r.promised, math.MaxInt32)):
@@ -171,7 +137,7 @@ func (r *valueReader) value(t *abi.Type, depth int) (payload uint64, tag abi.Kin
 }
 
 func (r *valueReader) sequence(length int, t *abi.Type, depth int) (addr uint64, ok bool) {
-	if t.Kind == abi.Map && (length%2 > 0 || len(t.Fields) > 0 && length != 2*len(t.Fields)) {
+	if t.Kind == abi.Map && (length%2 > 0 || len(t.Fields) > 0 && length != 2*len(t.Fields)) || t.Length > 0 && length != t.Length {
 		return 0, false
 	}
 	r.promised += length
@@ -188,22 +154,5 @@ func (r *valueReader) sequence(length int, t *abi.Type, depth int) (addr uint64,
 		r.objects.Set(s, i, payload, tag)
 	}
 	parts, _ := r.objects.Items(s)
-	return r.objects.Addr(s), wellFormed(t, parts)
+	return r.objects.Addr(s), t.Kind == abi.List || t.Kind == abi.Map || r.composite(t, layout.As[int64](layout.Bytes(parts)))
 }
-
-func itemType(t *abi.Type, i int) *abi.Type {
-	switch {
-	case t.Kind == abi.List && t.Elem != nil:
-		return t.Elem
-	case t.Kind == abi.Map && i%2 == 0:
-		return &stringType
-	case t.Kind == abi.Map && len(t.Fields) > 0:
-		return &t.Fields[i/2].Type
-	case t.Kind == abi.List || t.Kind == abi.Map:
-		return &anyType
-	}
-	return &intType
-}
-
-// wellFormed reports whether a sequence has the parts that its type asks for.
-func wellFormed(t *abi.Type, parts []uint64) bool { return t.Kind != abi.Interval || len(parts) == 3 }

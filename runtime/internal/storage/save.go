@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
 	"github.com/gfqlc/gfqlc/runtime/internal/failure"
@@ -159,7 +160,7 @@ func (s *saver) sequences(c *column, t abi.Type, table, numbers span) graphfile.
 	var words []uint64
 	var write func(payload uint64, tag abi.Kind)
 	write = func(payload uint64, tag abi.Kind) {
-		switch tags = append(tags, s.tag(tag)); {
+		switch tags = append(tags, byte(positionIn(&s.manifest.Kinds, tag.String()))); {
 		case tag == abi.String:
 			words = append(words, uint64(s.rank(uint32((payload-s.g.dictionary.at(0))/abi.ObjectAlign))))
 		case tag.IsSequence():
@@ -167,6 +168,9 @@ func (s *saver) sequences(c *column, t abi.Type, table, numbers span) graphfile.
 			words = append(words, uint64(len(payloads)))
 			for i, item := range payloads {
 				write(item, abi.Kind(itemTags[i]))
+			}
+			if zone := &words[len(words)-1]; tag == abi.DateTime && *zone != 0 {
+				*zone = uint64(1 + positionIn(&s.manifest.Zones, temporal.ZoneNames()[*zone]))
 			}
 		default:
 			words = append(words, payload)
@@ -188,11 +192,11 @@ func (s *saver) sequences(c *column, t abi.Type, table, numbers span) graphfile.
 	return arrays
 }
 
-// tag returns a kind's position in the manifest, which names it.
-func (s *saver) tag(kind abi.Kind) byte {
-	if i := slices.Index(s.manifest.Kinds, kind.String()); i >= 0 {
-		return byte(i)
+// positionIn adds a name to a list of the manifest, unless it is there.
+func positionIn(names *[]string, name string) int {
+	if i := slices.Index(*names, name); i >= 0 {
+		return i
 	}
-	s.manifest.Kinds = append(s.manifest.Kinds, kind.String())
-	return byte(len(s.manifest.Kinds) - 1)
+	*names = append(*names, name)
+	return len(*names) - 1
 }
