@@ -51,25 +51,35 @@ type Tables struct {
 
 func addVertex(part *runtime.Part, rows []Vertex) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("id"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].ID))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("id")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].ID))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addLink(part *runtime.Part, rows []LinkEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Source))
-		columns[1].Append(runtime.IntValue(rows[i].Target))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Target))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 

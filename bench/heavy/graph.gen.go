@@ -64,107 +64,167 @@ type Tables struct {
 
 func addAccount(part *runtime.Part, rows []Account) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("id"),
-		part.Column("email"),
-		part.Column("country"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].ID))
-		columns[1].Append(runtime.StringValue(rows[i].Email))
-		columns[2].Append(runtime.StringValue(rows[i].Country))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("id")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].ID))
+			}
+		},
+		func() {
+			column := part.Column("email")
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Email))
+			}
+		},
+		func() {
+			column := part.Column("country")
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Country))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addDevice(part *runtime.Part, rows []Device) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("serial"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.StringValue(rows[i].Serial))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("serial")
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Serial))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addPage(part *runtime.Part, rows []Page) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("id"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].ID))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("id")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].ID))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addPhone(part *runtime.Part, rows []Phone) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("id"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].ID))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("id")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].ID))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addPaid(part *runtime.Part, rows []PaidEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-		part.Column("cents"),
-		part.Column("sent"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Source))
-		columns[1].Append(runtime.IntValue(rows[i].Target))
-		columns[2].Append(runtime.IntValue(rows[i].Cents))
-		columns[3].Append(runtime.TimestampValue(rows[i].Sent))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Target))
+			}
+		},
+		func() {
+			column := part.Column("cents")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Cents))
+			}
+		},
+		func() {
+			column := part.Column("sent")
+			for i := range rows {
+				column.Append(runtime.TimestampValue(rows[i].Sent))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addUses(part *runtime.Part, rows []UsesEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Source))
-		columns[1].Append(runtime.StringValue(rows[i].Target))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Target))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addLinks(part *runtime.Part, rows []LinksEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Source))
-		columns[1].Append(runtime.IntValue(rows[i].Target))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Target))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addCalled(part *runtime.Part, rows []CalledEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-		part.Column("began"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Source))
-		columns[1].Append(runtime.IntValue(rows[i].Target))
-		columns[2].Append(runtime.TimestampValue(rows[i].Began))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Target))
+			}
+		},
+		func() {
+			column := part.Column("began")
+			for i := range rows {
+				column.Append(runtime.TimestampValue(rows[i].Began))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 

@@ -70,31 +70,53 @@ type Tables struct {
 
 func addAccount(part *runtime.Part, rows []Account) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("id"),
-		part.Column("name"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].ID))
-		columns[1].Append(genimpl.EncodeNull(rows[i].Name, runtime.StringValue))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("id")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].ID))
+			}
+		},
+		func() {
+			column := part.Column("name")
+			for i := range rows {
+				column.Append(genimpl.EncodeNull(rows[i].Name, runtime.StringValue))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addTransfer(part *runtime.Part, rows []TransferEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-		part.Column("amount"),
-		part.Column("at"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Source))
-		columns[1].Append(runtime.IntValue(rows[i].Target))
-		columns[2].Append(genimpl.EncodeNull(rows[i].Amount, runtime.FloatValue))
-		columns[3].Append(genimpl.EncodeNull(rows[i].At, runtime.TimestampValue))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Target))
+			}
+		},
+		func() {
+			column := part.Column("amount")
+			for i := range rows {
+				column.Append(genimpl.EncodeNull(rows[i].Amount, runtime.FloatValue))
+			}
+		},
+		func() {
+			column := part.Column("at")
+			for i := range rows {
+				column.Append(genimpl.EncodeNull(rows[i].At, runtime.TimestampValue))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 

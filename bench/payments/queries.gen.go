@@ -26,7 +26,7 @@ var (
 )
 
 // TotalsQuery stands for Totals in runtime.ForQueries.
-var TotalsQuery = runtime.NewQueryAt(descriptorOfTotals, kernelOfTotals, "payments.gfql", 9)
+var TotalsQuery = runtime.NewQueryAt(descriptorOfTotals, kernelOfTotals, "payments.gfql", 10)
 
 // TotalsParams are the parameters of Totals.
 type TotalsParams struct {
@@ -102,7 +102,7 @@ var (
 	batchKernelOfTotals     = string(compiled["batch_totals.gen.ptx"])
 )
 
-var batchOfTotals = runtime.NewQueryAt(batchDescriptorOfTotals, batchKernelOfTotals, "payments.gfql", 9)
+var batchOfTotals = runtime.NewQueryAt(batchDescriptorOfTotals, batchKernelOfTotals, "payments.gfql", 10)
 
 func (g *Graph) callTotalsBatch(ctx context.Context, sets []TotalsParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfTotals, len(sets), func(args []runtime.BatchArg) {
@@ -127,7 +127,7 @@ var (
 )
 
 // ReceivedQuery stands for Received in runtime.ForQueries.
-var ReceivedQuery = runtime.NewQueryAt(descriptorOfReceived, kernelOfReceived, "payments.gfql", 15)
+var ReceivedQuery = runtime.NewQueryAt(descriptorOfReceived, kernelOfReceived, "payments.gfql", 16)
 
 // ReceivedParams are the parameters of Received.
 type ReceivedParams struct {
@@ -197,7 +197,7 @@ var (
 	batchKernelOfReceived     = string(compiled["batch_received.gen.ptx"])
 )
 
-var batchOfReceived = runtime.NewQueryAt(batchDescriptorOfReceived, batchKernelOfReceived, "payments.gfql", 15)
+var batchOfReceived = runtime.NewQueryAt(batchDescriptorOfReceived, batchKernelOfReceived, "payments.gfql", 16)
 
 func (g *Graph) callReceivedBatch(ctx context.Context, sets []ReceivedParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfReceived, len(sets), func(args []runtime.BatchArg) {
@@ -221,7 +221,7 @@ var (
 )
 
 // ByKeyQuery stands for ByKey in runtime.ForQueries.
-var ByKeyQuery = runtime.NewQueryAt(descriptorOfByKey, kernelOfByKey, "payments.gfql", 19)
+var ByKeyQuery = runtime.NewQueryAt(descriptorOfByKey, kernelOfByKey, "payments.gfql", 20)
 
 // ByKeyParams are the parameters of ByKey.
 type ByKeyParams struct {
@@ -291,7 +291,7 @@ var (
 	batchKernelOfByKey     = string(compiled["batch_by_key.gen.ptx"])
 )
 
-var batchOfByKey = runtime.NewQueryAt(batchDescriptorOfByKey, batchKernelOfByKey, "payments.gfql", 19)
+var batchOfByKey = runtime.NewQueryAt(batchDescriptorOfByKey, batchKernelOfByKey, "payments.gfql", 20)
 
 func (g *Graph) callByKeyBatch(ctx context.Context, sets []ByKeyParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfByKey, len(sets), func(args []runtime.BatchArg) {
@@ -315,7 +315,7 @@ var (
 )
 
 // ByNameQuery stands for ByName in runtime.ForQueries.
-var ByNameQuery = runtime.NewQueryAt(descriptorOfByName, kernelOfByName, "payments.gfql", 22)
+var ByNameQuery = runtime.NewQueryAt(descriptorOfByName, kernelOfByName, "payments.gfql", 23)
 
 // ByNameParams are the parameters of ByName.
 type ByNameParams struct {
@@ -385,7 +385,7 @@ var (
 	batchKernelOfByName     = string(compiled["batch_by_name.gen.ptx"])
 )
 
-var batchOfByName = runtime.NewQueryAt(batchDescriptorOfByName, batchKernelOfByName, "payments.gfql", 22)
+var batchOfByName = runtime.NewQueryAt(batchDescriptorOfByName, batchKernelOfByName, "payments.gfql", 23)
 
 func (g *Graph) callByNameBatch(ctx context.Context, sets []ByNameParams) (*runtime.BatchResult, error) {
 	return g.graph.CallBatch(ctx, batchOfByName, len(sets), func(args []runtime.BatchArg) {

@@ -51,27 +51,41 @@ type Tables struct {
 
 func addVertex(part *runtime.Part, rows []Vertex) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("id"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].ID))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("id")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].ID))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addLink(part *runtime.Part, rows []LinkEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-		part.Column("cost"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Source))
-		columns[1].Append(runtime.IntValue(rows[i].Target))
-		columns[2].Append(runtime.IntValue(rows[i].Cost))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Target))
+			}
+		},
+		func() {
+			column := part.Column("cost")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Cost))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 

@@ -68,29 +68,47 @@ type Tables struct {
 
 func addPaper(part *runtime.Part, rows []Paper) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("id"),
-		part.Column("title"),
-		part.Column("topics"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].ID))
-		columns[1].Append(runtime.StringValue(rows[i].Title))
-		columns[2].Append(genimpl.EncodeNull(rows[i].Topics, func(v []float32) runtime.Value { return genimpl.EncodeList(v, runtime.FloatValue) }))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("id")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].ID))
+			}
+		},
+		func() {
+			column := part.Column("title")
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Title))
+			}
+		},
+		func() {
+			column := part.Column("topics")
+			for i := range rows {
+				column.Append(genimpl.EncodeNull(rows[i].Topics, func(v []float32) runtime.Value { return genimpl.EncodeList(v, runtime.FloatValue) }))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addCites(part *runtime.Part, rows []CitesEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Source))
-		columns[1].Append(runtime.IntValue(rows[i].Target))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Target))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 

@@ -79,100 +79,165 @@ type Tables struct {
 
 func addPerson(part *runtime.Part, rows []Person) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("id"),
-		part.Column("name"),
-		part.Column("born"),
-		part.Column("emails"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].ID))
-		columns[1].Append(runtime.StringValue(rows[i].Name))
-		columns[2].Append(genimpl.EncodeNull(rows[i].Born, runtime.DateValue))
-		columns[3].Append(genimpl.EncodeNull(rows[i].Emails, func(v []string) runtime.Value { return genimpl.EncodeList(v, runtime.StringValue) }))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("id")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].ID))
+			}
+		},
+		func() {
+			column := part.Column("name")
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Name))
+			}
+		},
+		func() {
+			column := part.Column("born")
+			for i := range rows {
+				column.Append(genimpl.EncodeNull(rows[i].Born, runtime.DateValue))
+			}
+		},
+		func() {
+			column := part.Column("emails")
+			for i := range rows {
+				column.Append(genimpl.EncodeNull(rows[i].Emails, func(v []string) runtime.Value { return genimpl.EncodeList(v, runtime.StringValue) }))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addCity(part *runtime.Part, rows []City) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("name"),
-		part.Column("country"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.StringValue(rows[i].Name))
-		columns[1].Append(runtime.StringValue(rows[i].Country))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("name")
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Name))
+			}
+		},
+		func() {
+			column := part.Column("country")
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Country))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addPost(part *runtime.Part, rows []Post) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("id"),
-		part.Column("text"),
-		part.Column("at"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].ID))
-		columns[1].Append(runtime.StringValue(rows[i].Text))
-		columns[2].Append(runtime.TimestampValue(rows[i].At))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("id")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].ID))
+			}
+		},
+		func() {
+			column := part.Column("text")
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Text))
+			}
+		},
+		func() {
+			column := part.Column("at")
+			for i := range rows {
+				column.Append(runtime.TimestampValue(rows[i].At))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addKnows(part *runtime.Part, rows []KnowsEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-		part.Column("since"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Source))
-		columns[1].Append(runtime.IntValue(rows[i].Target))
-		columns[2].Append(runtime.DateValue(rows[i].Since))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Target))
+			}
+		},
+		func() {
+			column := part.Column("since")
+			for i := range rows {
+				column.Append(runtime.DateValue(rows[i].Since))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addLivesIn(part *runtime.Part, rows []LivesInEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Source))
-		columns[1].Append(runtime.StringValue(rows[i].Target))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Target))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addWrote(part *runtime.Part, rows []WroteEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Source))
-		columns[1].Append(runtime.IntValue(rows[i].Target))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Target))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addLikes(part *runtime.Part, rows []LikesEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Source))
-		columns[1].Append(runtime.IntValue(rows[i].Target))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Target))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 

@@ -52,35 +52,65 @@ type Tables struct {
 
 func addAccount(part *runtime.Part, rows []Account) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("id"),
-		part.Column("holder"),
-		part.Column("flagged"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].ID))
-		columns[1].Append(runtime.StringValue(rows[i].Holder))
-		columns[2].Append(runtime.BoolValue(rows[i].Flagged))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("id")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].ID))
+			}
+		},
+		func() {
+			column := part.Column("holder")
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Holder))
+			}
+		},
+		func() {
+			column := part.Column("flagged")
+			for i := range rows {
+				column.Append(runtime.BoolValue(rows[i].Flagged))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addTransfer(part *runtime.Part, rows []TransferEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-		part.Column("amount"),
-		part.Column("at"),
-		part.Column("memo"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Source))
-		columns[1].Append(runtime.IntValue(rows[i].Target))
-		columns[2].Append(runtime.IntValue(rows[i].Amount))
-		columns[3].Append(runtime.TimestampValue(rows[i].At))
-		columns[4].Append(runtime.StringValue(rows[i].Memo))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Target))
+			}
+		},
+		func() {
+			column := part.Column("amount")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Amount))
+			}
+		},
+		func() {
+			column := part.Column("at")
+			for i := range rows {
+				column.Append(runtime.TimestampValue(rows[i].At))
+			}
+		},
+		func() {
+			column := part.Column("memo")
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Memo))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 

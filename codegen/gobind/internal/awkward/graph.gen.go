@@ -61,34 +61,81 @@ type Tables struct {
 
 func addXFuncInitPanic1(part *runtime.Part, rows []XFuncInitPanic1) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("type"),
-		part.Column("first_name"),
-		part.Column("firstName"),
-		part.Column("FirstName2"),
-		part.Column("名前"),
-		part.Column("größe"),
-		part.Column("1st"),
-		part.Column(""),
-		part.Column("-"),
-		part.Column("a,b"),
-		part.Column("source"),
-		part.Column("x`\"}\n*/ func init() { panic(1) } /*\r\ufeff\x00"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Type))
-		columns[1].Append(runtime.IntValue(rows[i].FirstName))
-		columns[2].Append(runtime.IntValue(rows[i].FirstName2))
-		columns[3].Append(runtime.IntValue(rows[i].FirstName22))
-		columns[4].Append(runtime.IntValue(rows[i].X名前))
-		columns[5].Append(runtime.IntValue(rows[i].Größe))
-		columns[6].Append(runtime.IntValue(rows[i].X1st))
-		columns[7].Append(runtime.IntValue(rows[i].X))
-		columns[8].Append(runtime.IntValue(rows[i].X2))
-		columns[9].Append(runtime.IntValue(rows[i].AB))
-		columns[10].Append(runtime.IntValue(rows[i].Source))
-		columns[11].Append(runtime.IntValue(rows[i].XFuncInitPanic1))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("type")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Type))
+			}
+		},
+		func() {
+			column := part.Column("first_name")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].FirstName))
+			}
+		},
+		func() {
+			column := part.Column("firstName")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].FirstName2))
+			}
+		},
+		func() {
+			column := part.Column("FirstName2")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].FirstName22))
+			}
+		},
+		func() {
+			column := part.Column("名前")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].X名前))
+			}
+		},
+		func() {
+			column := part.Column("größe")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Größe))
+			}
+		},
+		func() {
+			column := part.Column("1st")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].X1st))
+			}
+		},
+		func() {
+			column := part.Column("")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].X))
+			}
+		},
+		func() {
+			column := part.Column("-")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].X2))
+			}
+		},
+		func() {
+			column := part.Column("a,b")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].AB))
+			}
+		},
+		func() {
+			column := part.Column("source")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Column("x`\"}\n*/ func init() { panic(1) } /*\r\ufeff\x00")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].XFuncInitPanic1))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
@@ -114,18 +161,33 @@ func addX(part *runtime.Part, rows []X) {
 
 func addFuncRel(part *runtime.Part, rows []FuncRelEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-		part.Column("a,b"),
-		part.Column("source"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].SourceKey))
-		columns[1].Append(runtime.IntValue(rows[i].Target))
-		columns[2].Append(runtime.IntValue(rows[i].AB))
-		columns[3].Append(runtime.IntValue(rows[i].Source))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].SourceKey))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Target))
+			}
+		},
+		func() {
+			column := part.Column("a,b")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].AB))
+			}
+		},
+		func() {
+			column := part.Column("source")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 

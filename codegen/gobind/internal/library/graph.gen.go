@@ -76,29 +76,47 @@ type Tables struct {
 
 func addAuthor(part *runtime.Part, rows []Author) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("id"),
-		part.Column("name"),
-		part.Column("born"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].ID))
-		columns[1].Append(runtime.StringValue(rows[i].Name))
-		columns[2].Append(genimpl.EncodeNull(rows[i].Born, runtime.DateValue))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("id")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].ID))
+			}
+		},
+		func() {
+			column := part.Column("name")
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Name))
+			}
+		},
+		func() {
+			column := part.Column("born")
+			for i := range rows {
+				column.Append(genimpl.EncodeNull(rows[i].Born, runtime.DateValue))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addBook(part *runtime.Part, rows []Book) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Column("isbn"),
-		part.Column("tags"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.StringValue(rows[i].Isbn))
-		columns[1].Append(genimpl.EncodeNull(rows[i].Tags, func(v []string) runtime.Value { return genimpl.EncodeList(v, runtime.StringValue) }))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("isbn")
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Isbn))
+			}
+		},
+		func() {
+			column := part.Column("tags")
+			for i := range rows {
+				column.Append(genimpl.EncodeNull(rows[i].Tags, func(v []string) runtime.Value { return genimpl.EncodeList(v, runtime.StringValue) }))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
@@ -108,42 +126,67 @@ func addShelf(part *runtime.Part, rows []Shelf) {
 
 func addWrote(part *runtime.Part, rows []WroteEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-		part.Column("year"),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.IntValue(rows[i].Source))
-		columns[1].Append(runtime.StringValue(rows[i].Target))
-		columns[2].Append(runtime.IntValue(rows[i].Year))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Target))
+			}
+		},
+		func() {
+			column := part.Column("year")
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Year))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addBookIsNearBook(part *runtime.Part, rows []BookIsNearBookEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.StringValue(rows[i].Source))
-		columns[1].Append(runtime.StringValue(rows[i].Target))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Target))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
 func addBookIsNearShelf(part *runtime.Part, rows []BookIsNearShelfEdge) {
 	part.Grow(len(rows))
-	columns := [...]*runtime.Column{
-		part.Source(),
-		part.Target(),
-	}
-	for i := range rows {
-		columns[0].Append(runtime.StringValue(rows[i].Source))
-		columns[1].Append(runtime.IntValue(rows[i].Target))
-	}
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Source()
+			for i := range rows {
+				column.Append(runtime.StringValue(rows[i].Source))
+			}
+		},
+		func() {
+			column := part.Target()
+			for i := range rows {
+				column.Append(runtime.IntValue(rows[i].Target))
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
