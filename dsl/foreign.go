@@ -18,7 +18,7 @@ func foreignClause(lex *lexer.PeekingLexer) error {
 	switch called := afterCall(lex); {
 	case is(first, "MERGE", "SET", "DELETE", "DETACH", "NODETACH", "REMOVE", "FOREACH", "INSERT", "DROP", "ALTER"):
 		return diag.Unsupported(spanOf(first), "`"+word+"`").WithHelp("queries only read")
-	case called != nil && isName(called) && !is(called, "algo"):
+	case called != nil && isName(called) && !is(called, "algo", "graphistry"):
 		return foreignProcedure(*lex, called)
 	case is(first, "IN") && is(behind(lex, 1), "}") && !second.EOF():
 		return diag.Unsupported(spanOf(first), "`IN TRANSACTIONS`").WithHelp("queries only read, so leave it out")

@@ -20,9 +20,16 @@ func (c *checker) graphBlock(block *ast.Graph) *subgraph {
 	if text, ok := clauses[0].(*ast.ChainText); ok && len(clauses) == 1 {
 		return c.graphValue(text)
 	}
+	if slices.ContainsFunc(clauses, writes) {
+		return c.writtenGraph(block, clauses)
+	}
 	call, ranks := clauses[len(clauses)-1].(*ast.Procedure)
 	// What an algorithm yields that is not about one node a row, such as a path, counts as a pattern's variables do.
-	if ranks = ranks && (procedureOf(call) == nil || procedureOf(call).Rows <= typed.ReachedNodes); ranks {
+	if ranks = ranks && yieldsNodes(call); ranks {
+		if isGraphistry(call) {
+			c.report(errRowsInGraph(c.span(call.Name)))
+			return nil
+		}
 		clauses = clauses[:len(clauses)-1]
 	}
 	var steps, matches []typed.Clause

@@ -25,15 +25,29 @@ type called struct {
 	partial bool
 }
 
-func procedureOf(call *ast.Procedure) *typed.Procedure {
-	return typed.ProcedureNamed(strings.ToLower(call.Name.Member.String()))
+// memberName returns what follows the first dot in a call's name.
+func memberName(call *ast.Procedure) string {
+	var parts []string
+	for _, part := range call.Name.Members {
+		parts = append(parts, part.String())
+	}
+	return strings.Join(parts, ".")
+}
+
+// yieldsNodes reports whether a call gives a row for each of some nodes, which it also does after a mistake in its name.
+func yieldsNodes(call *ast.Procedure) bool {
+	p := typed.ProcedureNamed(strings.ToLower(memberName(call)))
+	return p == nil || p.Rows == typed.EveryNode || p.Rows == typed.ReachedNodes
 }
 
 // procedure checks a CALL, and adds what it yields to the scope. Without YIELD, that is everything.
 func (c *checker) procedure(call *ast.Procedure) (result called) {
-	p := procedureOf(call)
+	if isGraphistry(call) {
+		return c.graphistryRows(call)
+	}
+	p := typed.ProcedureNamed(strings.ToLower(memberName(call)))
 	if p == nil {
-		c.report(errUnknownAlgorithm(c.span(call.Name.Member), call.Name.Member.String()))
+		c.report(errUnknownAlgorithm(c.span(call.Name.Members[0]), memberName(call)))
 		return c.yield(call, "", nil, result)
 	}
 	at, options := c.span(call), c.options(call, p)

@@ -35,7 +35,12 @@ func (c *checker) statement(clauses []ast.Clause) ([]typed.Clause, []column) {
 			if alone.Optional {
 				break
 			}
-			c.useGraph(use)
+			if c.useGraph(use); writes(alone) {
+				if g, _ := c.enrich(alone); g != nil {
+					return c.returnSubgraph(c.span(alone), *g)
+				}
+				return nil, nil
+			}
 			call := c.procedure(alone)
 			return call.steps, call.yielded
 		case *ast.ChainText:

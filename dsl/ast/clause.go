@@ -80,17 +80,17 @@ type Procedure struct {
 	At
 	Optional bool           `parser:"@'OPTIONAL'?"`
 	Name     *ProcedureName `parser:"'CALL' @@"`
-	Args     []Expr         `parser:"'(' ((?! ')') @@ (',' @@)*)? ')'"`
+	Args     []Expr         `parser:"('(' ((?! ')') @@ (',' @@)*)? ')')?"`
 	Yields   []*Yield       `parser:"( 'YIELD' ( @@ (',' @@)*"`
 	Star     bool           `parser:"          | @'*' )"`
 	Where    Expr           `parser:"  ('WHERE' @@)? )?"`
 }
 
-// ProcedureName is a name such as algo.bfs.
+// ProcedureName is a name such as algo.bfs or graphistry.nx.hits.write.
 type ProcedureName struct {
 	At
-	Family *Name `parser:"@@ '.'"`
-	Member *Name `parser:"@@"`
+	Family  *Name   `parser:"@@ '.'"`
+	Members []*Name `parser:"@@ ('.' @@)*"`
 }
 
 // Yield is one output of a Procedure.
