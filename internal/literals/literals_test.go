@@ -74,7 +74,7 @@ func TestParseScriptRefuses(t *testing.T) {
 	file := &source.File{Name: "script", Text: `
 		CREATE (a), (/* G0107 created already */ a:A);
 		CREATE ()/* G0107 one direction */ -[:R]-(), ()/* G0107 one type */ -->();
-		CREATE (:/* G0107 cannot choose */ A|B /* G0107 cannot hold a map */ {m: [{}]});
+		CREATE (:/* G0107 cannot choose */ A|B);
 		CREATE ({n: /* G0901 literal values */ 1 + 1});
 		/* G0901 literal values */ UNWIND [1] AS n CREATE ({n: n});
 		/* G0901 literal values */ CREATE FUNCTION f() RETURNS INT64 FROM 'f.ptx';

@@ -11,7 +11,7 @@ import (
 )
 
 // Script is the graph that a script of CREATE clauses builds. Its property values are those of Parse, but
-// never null and without maps.
+// never null.
 type Script struct {
 	Nodes []ScriptNode
 	Rels  []ScriptRel
@@ -172,14 +172,5 @@ func (r *scriptReader) properties(syntax ast.Expr) map[string]any {
 	}
 	properties, _ := value.(map[string]any) // the grammar admits no other literal
 	maps.DeleteFunc(properties, func(_ string, value any) bool { return value == nil })
-	if slices.ContainsFunc(slices.Collect(maps.Values(properties)), holdsMap) {
-		r.report(errCreate(syntax.Span(r.file), "a property cannot hold a map"))
-	}
 	return properties
-}
-
-func holdsMap(value any) bool {
-	items, _ := value.([]any)
-	_, isMap := value.(map[string]any)
-	return isMap || slices.ContainsFunc(items, holdsMap)
 }

@@ -68,6 +68,20 @@ func TestFill(t *testing.T) {
 	}
 }
 
+func TestPropertiesHoldMaps(t *testing.T) {
+	device := testdevice.Open(t, testdevice.Options{})
+	for _, schema := range []string{"", "CREATE NODE TABLE P(s STRUCT(x INT64), m MAP(STRING, DECIMAL));"} {
+		got := querytest.Case{
+			Schema: schema,
+			Data:   "CREATE (:P {s: {x: 1}, m: {a: decimal('1.50')}}), (:P {s: {x: null}, m: {b: null}})",
+			Query:  "MATCH (p) RETURN p.s.x, p.m",
+		}.Must(t, device.Device).SortedLines()
+		if diff := cmp.Diff([]string{"1 | {a: 1.50}", "null | {b: null}"}, got); diff != "" {
+			t.Errorf("with the schema %q: %s", schema, diff)
+		}
+	}
+}
+
 func TestFillRefusesWhatTheSchemaLacks(t *testing.T) {
 	device := testdevice.Open(t, testdevice.Options{})
 	for data, want := range map[string]string{

@@ -139,14 +139,20 @@ func (g *typeGenerator) query(first, second sort) string {
 		return g.value(first, g.Below(3))
 	}
 	return match + choose(g.dice, []option[string]{
-		{4, func() string { return fmt.Sprintf("RETURN a.id, %s AS x, %s AS y, %s AS z", key(), g.observe(second), g.condition(first)) }},
-		{3, func() string { return fmt.Sprintf("RETURN %s AS x, count(*) AS n, %s AS y", key(), g.aggregate(second)) }},
+		{4, func() string {
+			return fmt.Sprintf("RETURN a.id, %s AS x, %s AS y, %s AS z", key(), g.observe(second), g.condition(first))
+		}},
+		{3, func() string {
+			return fmt.Sprintf("RETURN %s AS x, count(*) AS n, %s AS y", key(), g.aggregate(second))
+		}},
 		{2, func() string { return fmt.Sprintf("RETURN %s AS x, %s AS y", g.aggregate(first), g.aggregate(second)) }},
 		{1, func() string { return fmt.Sprintf("RETURN DISTINCT %s AS x", key()) }},
 		{3, func() string {
 			return fmt.Sprintf("RETURN a.id, %s AS x ORDER BY x%s, a.id%s", key(), g.maybe(40, " DESC"), g.maybe(50, " LIMIT 4"))
 		}},
-		{1, func() string { return fmt.Sprintf("UNWIND [%s, %s] AS x RETURN count(DISTINCT x) AS n, count(DISTINCT [x]) AS m", key(), key()) }},
+		{1, func() string {
+			return fmt.Sprintf("UNWIND [%s, %s] AS x RETURN count(DISTINCT x) AS n, count(DISTINCT [x]) AS m", key(), key())
+		}},
 	})
 }
 

@@ -130,7 +130,9 @@ var decimalFunctions = map[string]func(number *big.Rat, scale int, rest []Value)
 	"abs":   func(n *big.Rat, scale int, _ []Value) Value { return decimalOf(n.Abs(n), scale) },
 	"sign":  func(n *big.Rat, _ int, _ []Value) Value { return int64(n.Sign()) },
 	"floor": func(n *big.Rat, _ int, _ []Value) Value { return floorTo(n, 0) },
-	"ceil":  func(n *big.Rat, _ int, _ []Value) Value { return decimalArithmetic("-", int64(0), floorTo(n.Neg(n), 0)) },
+	"ceil": func(n *big.Rat, _ int, _ []Value) Value {
+		return decimalArithmetic("-", int64(0), floorTo(n.Neg(n), 0))
+	},
 	"round": func(n *big.Rat, scale int, rest []Value) Value {
 		if len(rest) == 0 {
 			return floorTo(n.Add(n, big.NewRat(1, 2)), 0)
