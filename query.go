@@ -78,6 +78,12 @@ func (q *Query) Call(ctx context.Context, graph *runtime.Graph, args map[string]
 	return graph.Call(ctx, q.callable, values...)
 }
 
+// Select stands for what a call would return, for [runtime.Change.DeleteSelected].
+func (q *Query) Select(args map[string]runtime.Value) (runtime.Selection, error) {
+	values, err := q.positional(args)
+	return runtime.Selection{Query: q.callable, Args: values}, err
+}
+
 func (q *Query) positional(args map[string]runtime.Value) (values []runtime.Value, err error) {
 	for _, param := range q.kernel.descriptor.Params {
 		value, given := args[param.Name]

@@ -48,6 +48,12 @@ func (s *Statement) CallOnDevice(ctx context.Context, graph *runtime.Graph, args
 	return result, s.place(err)
 }
 
+// Select is [Query.Select].
+func (s *Statement) Select(args map[string]runtime.Value) (runtime.Selection, error) {
+	values, err := s.positional(nil, args)
+	return runtime.Selection{Query: s.kernel.query.callable, Args: values}, err
+}
+
 // Runtime returns the kernel that the statement shares with others of its shape, such as for [runtime.ForQueries].
 // It has further parameters, which stand for literals.
 func (s *Statement) Runtime() *runtime.Query { return s.kernel.query.callable }

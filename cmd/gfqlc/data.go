@@ -62,8 +62,6 @@ func (f *dataFlags) openData() (*data, error) {
 	return d, err
 }
 
-func (d *data) givesSchema() bool { return d.saved != "" || d.script != nil || d.files.any() }
-
 func (d *data) inferSchema(ctx context.Context) func() (string, error) {
 	return func() (string, error) {
 		d.inferred = true

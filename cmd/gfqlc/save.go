@@ -45,7 +45,7 @@ func (c *saveCommand) compile(ctx context.Context) (in *input, err error) {
 		return nil, err
 	}
 	var sources []gfqlc.Source
-	if len(c.Sources) > 0 || !in.data.givesSchema() {
+	if len(c.Sources) > 0 || !c.bringsSchema() {
 		if sources, err = (&inputFlags{sourceFlags: sourceFlags{Sources: c.Sources}, dataFlags: c.dataFlags}).sources(); err != nil {
 			return nil, err
 		}
@@ -60,7 +60,7 @@ func (c *saveCommand) compile(ctx context.Context) (in *input, err error) {
 	if err := json.Unmarshal([]byte(in.program.Schema()), &schema); err != nil {
 		return nil, err
 	}
-	if !in.data.givesSchema() && len(schema.Copies) == 0 {
+	if !c.bringsSchema() && len(schema.Copies) == 0 {
 		return nil, usagef("there is nothing to save: the sources have no COPY statement, and no flag names data")
 	}
 	return in, nil

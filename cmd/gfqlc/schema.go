@@ -14,7 +14,7 @@ func (c *schemaCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !data.givesSchema() {
+	if !c.bringsSchema() {
 		return usagef("give the data to infer a schema from: --nodes, --edges, --graph or --data FILE.cypher")
 	}
 	schema, err := data.inferSchema(ctx)()

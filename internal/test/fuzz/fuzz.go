@@ -44,6 +44,7 @@ func (d dice) trial(themes []theme, asWritten bool) trial {
 	if d.Chance(18) {
 		size = graphSizes.Draw(d.T, "nodes")
 	}
+	s.Indexed = size%3 == 0
 	graph := d.graph(s, size)
 	theme := choose(d, lists.Map(themes, func(t theme) option[theme] {
 		return option[theme]{t.weight, func() theme { return t }}

@@ -13,6 +13,10 @@ import (
 // than the host's whole work.
 const leastMerged = 1 << 21
 
+// A GPU needs about sortingBytes for each row while it builds. It takes no more than an eighth of its memory for that, which
+// other programs may be counting on.
+const sortingBytes = 40
+
 // Build checks the rows against each other, and lays them out on a device. After an error nothing stays there.
 func (rows *Rows) Build(device Device) (*Graph, error) {
 	if err := rows.sortStrings(); err != nil {
@@ -22,7 +26,7 @@ func (rows *Rows) Build(device Device) (*Graph, error) {
 	for _, parts := range rows.Parts {
 		count += countRows(parts)
 	}
-	if shop := device.Workshop(); shop.alwaysMerges || shop.info.GPU && count >= leastMerged {
+	if shop := device.Workshop(); shop.alwaysMerges || shop.info.GPU && count >= leastMerged && int64(count)*sortingBytes <= shop.info.Memory/8 {
 		// Sorting takes a few times the graph's memory, and the host needs only the graph's.
 		if g, err := rows.buildOnDevice(device); !errors.Is(err, driver.ErrOutOfMemory) && !errors.Is(err, errNoKernels) {
 			return g, err

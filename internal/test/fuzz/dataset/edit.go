@@ -75,7 +75,7 @@ func (d *Dataset) dropProperty(name string) {
 		table.Columns = lists.Filter(table.Columns, func(c Column) bool { return c.Name != name })
 		return table
 	}
-	d.Schema = Schema{lists.Map(d.Schema.Nodes, strip), lists.Map(d.Schema.Rels, strip)}
+	d.Schema.Nodes, d.Schema.Rels = lists.Map(d.Schema.Nodes, strip), lists.Map(d.Schema.Rels, strip)
 	rest := func(properties reference.Map) reference.Map {
 		properties = maps.Clone(properties)
 		delete(properties, name)

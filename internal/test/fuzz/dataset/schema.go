@@ -8,13 +8,18 @@ import (
 	"github.com/gfqlc/gfqlc/internal/test/reference"
 	"github.com/gfqlc/gfqlc/internal/test/reference/chains"
 	"github.com/gfqlc/gfqlc/internal/test/reference/lists"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
 // Key names the first column of every node table, which is its key. The reference for chains knows keys by this name.
 const Key = chains.Key
 
 // Schema is the tables of a graph.
-type Schema struct{ Nodes, Rels []Table }
+type Schema struct {
+	Nodes, Rels []Table
+	// Indexed gives every column that can have one an index.
+	Indexed bool
+}
 
 // Table holds nodes or relationships.
 type Table struct {
@@ -58,6 +63,11 @@ func (s Schema) String() string {
 	}
 	// The files are never read: the statements only say which columns hold labels and types.
 	for _, t := range slices.Concat(s.Nodes, s.Rels) {
+		for _, c := range t.Columns {
+			if typ, named := abi.TypeNamed(c.Declared); s.Indexed && named && !typ.HoldsObjects() {
+				fmt.Fprintf(&text, "CREATE INDEX ON %s(%s);\n", t.Name, c.Name)
+			}
+		}
 		if t.Has(reference.TypeColumn) {
 			fmt.Fprintf(&text, "COPY %s FROM 'none.csv' (type = '%s');\n", t.Name, reference.TypeColumn)
 		}
