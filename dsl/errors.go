@@ -112,7 +112,12 @@ func errNumber(at source.Span, text string) *diag.Diagnostic {
 }
 
 func errNumberRange(at source.Span, text string) *diag.Diagnostic {
-	return diag.New(diag.BadNumber, at, "%s does not fit in 64 bits", quote(text))
+	const decimalDigits = 38
+	d := diag.New(diag.BadNumber, at, "%s does not fit in 64 bits", quote(text))
+	if digits := strings.TrimPrefix(text, "-"); len(digits) <= decimalDigits && strings.Trim(digits, "0123456789") == "" {
+		return d.WithHelp("write a larger number as `decimal('%s')`", text)
+	}
+	return d
 }
 
 func errLeadingZero(at source.Span, text string) *diag.Diagnostic {

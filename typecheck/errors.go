@@ -220,7 +220,7 @@ func errNoOverload(at source.Span, fn *builtin.Function, args []*typed.Expr) *di
 		}
 	}
 	return diag.New(diag.NoOverload, at, "`%s` does not take %s", fn.Name, listing(types, "and")).
-		WithHelp("it takes (%s)", strings.Join(signatures, "), ("))
+		WithHelp("it takes (%s)", strings.Join(slices.Compact(signatures), "), ("))
 }
 
 func errArgumentCount(at source.Span, name string, got, least, most int) *diag.Diagnostic {

@@ -57,14 +57,26 @@ func (c *checker) reduce(e *ast.Reduce) *typed.Expr {
 	t, tried := start.Type, 0
 	// An empty start makes the items seem nullable. The next attempt does without that, and shows whether they are.
 	hopeful := isEmptyList(start)
+	// A written start is a decimal if the step would make one of an integer. That is asked only where there are decimals.
+	mayAsk, asking := start.Op == typed.OpFloat, false
 	c.retry(func() bool {
 		total = c.newVar(c.span(e.Total), e.Total.String(), t)
 		if isInvalid(start) { // only so that the step can tell the type of a parameter
 			c.facts[total] = fact{source: start}
 		}
 		c.nested(func() { step = c.expr(e.Step) }, item, total)
-		if anyInvalid(start, step) {
+		switch {
+		case asking:
+			if step.Type.Kind == abi.Decimal {
+				start = c.asDecimal(start)
+			}
+			t, asking = start.Type, false
+			return false
+		case anyInvalid(start, step):
 			return true
+		case mayAsk && c.repertoire.Has(abi.Decimal):
+			t, mayAsk, asking = abi.Of(abi.Int64), false, true
+			return false
 		}
 		wider := typed.Unite(t, step.Type)
 		if hopeful && step.Type.Kind == abi.List {

@@ -35,8 +35,9 @@ func TestExtendedTypes(t *testing.T) {
 		"MATCH (s:Sale) RETURN [count(DISTINCT s.extra), sum(s.extra), sum(CASE WHEN s.n <> 2 THEN s.extra END), avg(s.extra)]": "[2, 7.0, 4.50, 1.75]",
 		"MATCH (s:Sale) WITH s.price AS p, s.at AS at, count(DISTINCT s.price) AS n ORDER BY at, p DESC RETURN collect([p, at.hour, n])": "" +
 			"[[90071992547409.93, 22, 1], [-0.10, 0, 1], [null, null, 0], [-0.10, null, 1]]",
-		"MATCH (h:Hash) RETURN h.id ORDER BY h.id DESC": "18446744073709551615; 5",
-		"MATCH (s:Sale), (t:Sale) WHERE s.price = t.n * 0 - 0.1 AND s.price = t.price RETURN count(*)":                          "4",
+		"WITH [0.1, decimal('0.2')] AS xs RETURN [reduce(s = 0.0, x IN xs | s + x), reduce(s = 0.0, x IN [0.1, 0.2] | s + x)]": "[0.3, 0.30000000000000004]",
+		"MATCH (h:Hash) RETURN h.id ORDER BY h.id DESC":                                                "18446744073709551615; 5",
+		"MATCH (s:Sale), (t:Sale) WHERE s.price = t.n * 0 - 0.1 AND s.price = t.price RETURN count(*)": "4",
 		"MATCH (s:Sale {id: '0a1b2c3d00004000800000000000ABCD'}) WHERE s.at = datetime('2024-01-01T04:00+01:00') AND s.at IN [datetime('2024-01-01T03Z')] " +
 			"AND s.price IN [1, 90071992547409.93] AND s.id IN [toUpper(s.id)] RETURN [s.place.x, s.stock.apples, s.small]": "[null, null, 255]",
 		"UNWIND [decimal('18446744073709551615.0'), -1, 5.0, 5.5] AS k MATCH (h:Hash {id: k}) RETURN [min(h.id), max(h.id), count(*)]": "[5, 18446744073709551615, 2]",
