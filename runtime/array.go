@@ -3,6 +3,7 @@ package runtime
 import (
 	"encoding/binary"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 	"unsafe"
@@ -21,6 +22,7 @@ type Array struct {
 	//   - b for booleans, of one bit each;
 	//   - c, s, i and l for integers of 8 to 64 bits, and C, S, I and L for unsigned ones;
 	//   - f and g for floats of 32 and 64 bits;
+	//   - d:P,S for decimals of 128 bits, with P digits of which S are decimals;
 	//   - tdD for dates, and tss:, tsm:, tsu: and tsn: for timestamps, whose zone is ignored;
 	//   - u and U for strings with offsets of 32 and 64 bits.
 	//
@@ -60,6 +62,8 @@ type format struct {
 	text     bool
 	// unit is that of a timestamp.
 	unit time.Duration
+	// scale is that of a decimal.
+	scale int
 }
 
 var formats = map[string]format{
@@ -72,7 +76,22 @@ var formats = map[string]format{
 	"u": {kind: abi.Int32, text: true}, "U": {kind: abi.Int64, text: true},
 }
 
-func (f format) width() int { return abi.CellBytes(f.kind) }
+func parseFormat(text string) (f format, ok bool) {
+	if match := decimalFormat.FindStringSubmatch(text); match != nil {
+		scale, _ := strconv.Atoi(match[1]) // the pattern has found digits
+		return format{kind: abi.Decimal, scale: scale}, true
+	}
+	name, _, _ := strings.Cut(text, ":")
+	f, ok = formats[name]
+	return f, ok
+}
+
+func (f format) width() int {
+	if f.kind == abi.Decimal {
+		return decimalBytes
+	}
+	return abi.CellBytes(f.kind)
+}
 
 // A downloader copies from the device that a graph is built on.
 type downloader func(data []byte, from driver.Addr) error
@@ -94,8 +113,7 @@ func errArray(format string, args ...any) error {
 }
 
 func newArrayReader(a Array, download downloader) (r *arrayReader, err error) {
-	name, _, _ := strings.Cut(a.Format, ":")
-	f, ok := formats[name]
+	f, ok := parseFormat(a.Format)
 	if !ok {
 		return nil, failure.New(ErrUnsupported, "an array cannot have the format %q", a.Format)
 	}
@@ -218,6 +236,9 @@ func (r *arrayReader) value(row int) (Value, error) {
 			return DateTimeValue(at), nil
 		}
 		return TimestampValue(at), nil
+	case r.kind == abi.Decimal:
+		d := r.decimal(row)
+		return UnscaledValue(d.High, d.Low, d.Scale), nil
 	case r.unsigned:
 		return UintValue(r.word(row)), nil
 	}

@@ -121,7 +121,7 @@ func (c *filling) finish(download downloader) error {
 		for _, r := range readers {
 			c.stored.Runs = append(c.stored.Runs, r.run())
 		}
-	} else if !allowed || !c.convertAll(readers, nulls, rows) {
+	} else if !allowed || !c.convertAll(readers, nulls, rows) && !c.packDecimals(readers, nulls, rows) {
 		c.appendAll(readers, rows)
 	}
 	return nil

@@ -178,3 +178,23 @@ func TestOmittedColumns(t *testing.T) {
 		}
 	}
 }
+
+func TestArraysOfDecimals(t *testing.T) {
+	device := testdevice.Open(t, testdevice.Options{})
+	cents := runtime.Array{Format: "d:9,2", Len: 3, Values: runtime.ArrayOf([]int64{1999, 0, 7, 7, -50, -1}).Values, Valid: runtime.Buffer{Host: []byte{0b101}}}
+	for _, typ := range []abi.Type{abi.DecimalOf(4, 2), abi.DecimalOf(9, 3), abi.DecimalOf(38, 2), abi.DecimalOf(3, 2)} {
+		schema := abi.Schema{Nodes: []abi.NodeTable{{Name: "T", Key: abi.NoKey, Columns: abi.Columns{{Name: "c", Type: typ.OrNull()}}}}}
+		filled, appended := newBuilder(t, schema), newBuilder(t, schema)
+		whole, single := filled.Nodes("T"), appended.Nodes("T")
+		whole.Column("c").Fill(cents)
+		whole.EndRows(3)
+		if typ.Precision == 3 {
+			_, err := filled.Build(t.Context(), device.Device)
+			wantError(t, err, runtime.ErrOverflow, "19.99 does not fit in DECIMAL(3, 2)")
+			continue
+		}
+		fill(single.Column("c"), runtime.UnscaledValue(0, 1999, 2), nil, -0.5)
+		single.EndRows(3)
+		sameGraphs(t, build(t, filled, device), build(t, appended, device))
+	}
+}

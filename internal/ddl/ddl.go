@@ -92,7 +92,7 @@ const inStruct = abi.NoKey - 1
 
 func columnParts(columns abi.Columns, key int) (parts []string) {
 	for i, column := range columns {
-		part := Identifier(column.Name) + " " + typeName(column.Type)
+		part := Identifier(column.Name) + " " + declaration(column)
 		if i == key {
 			part += " PRIMARY KEY"
 		} else if !column.Type.Nullable && key != inStruct {

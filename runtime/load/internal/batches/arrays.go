@@ -20,6 +20,9 @@ func arrayFormat(t arrow.DataType) (abi.Kind, string) {
 	if timestamp, ok := t.(*arrow.TimestampType); ok {
 		return abi.Timestamp, "ts" + timestamp.Unit.String()[:1] + ":"
 	}
+	if d, ok := t.(*arrow.Decimal128Type); ok && decimalType(d).Precision > 0 {
+		return abi.Decimal, fmt.Sprintf("d:%d,%d", d.Precision, d.Scale)
+	}
 	for _, plain := range plainTypes {
 		if reflect.TypeOf(t) == reflect.TypeOf(plain.typ) {
 			return plain.kind, plain.format
