@@ -68,6 +68,9 @@ func library() gobind.Package {
 		field("grid", abi.ListOf(abi.ListOf(abi.Of(abi.Int32).OrNull()))), field("anything", abi.Of(abi.Any).OrNull()),
 		field("mixed", abi.ListOf(abi.Of(abi.Any).OrNull())), field("extras", abi.Of(abi.Map).OrNull()),
 		field("point", mapOf(field("label", text.OrNull()), field("x", integer))),
+		field("decimal", abi.Of(abi.Decimal)), field("uuid", abi.Type{Kind: abi.String, Details: abi.Details{UUID: true}}), field("bytes", abi.Of(abi.Blob).OrNull()),
+		field("hash", abi.Of(abi.Uint64)), field("zoned", abi.Of(abi.DateTime)), field("opens", abi.ListOf(abi.Of(abi.LocalTime))),
+		field("stock", abi.Type{Kind: abi.Map, Elem: new(abi.Of(abi.Uint8).OrNull())}),
 	}
 	return stamped(gobind.Package{
 		Name: "library",

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/uuid"
+	"github.com/shopspring/decimal"
 
 	lib "github.com/gfqlc/gfqlc/codegen/gobind/internal/library"
 	"github.com/gfqlc/gfqlc/internal/test/testdevice"
@@ -149,6 +151,10 @@ func TestEveryTypeComesBack(t *testing.T) {
 			Anything: runtime.StringValue("s"), Mixed: []runtime.Value{{}, runtime.IntValue(1)},
 			Extras: runtime.Some(map[string]runtime.Value{"k": runtime.BoolValue(true)}),
 			Point:  lib.EchoPoint{Label: runtime.Some("here"), X: 4},
+
+			Decimal: decimal.New(-1999, -2), UUID: uuid.Max, Bytes: runtime.Some([]byte("\x00more than seven\xff")), Hash: math.MaxUint64,
+			Zoned: time.Unix(1e9, 1).In(must(time.LoadLocation("Asia/Tokyo"))), Opens: []runtime.LocalTime{1},
+			Stock: map[string]runtime.Null[uint8]{"a": runtime.Some[uint8](255), "b": {}},
 		},
 	} {
 		same(t, fmt.Sprintf("%+v", must(g.Echo(t.Context(), p))), fmt.Sprintf("%+v", p))

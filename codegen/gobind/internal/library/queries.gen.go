@@ -11,6 +11,8 @@ import (
 
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/genimpl"
+	"github.com/google/uuid"
+	"github.com/shopspring/decimal"
 )
 
 // Querier has the main method of each query, so that a test can put a mock in the place of a Graph.
@@ -317,6 +319,13 @@ type EchoParams struct {
 	Mixed    []runtime.Value                        `json:"mixed"`
 	Extras   runtime.Null[map[string]runtime.Value] `json:"extras"`
 	Point    EchoPoint                              `json:"point"`
+	Decimal  decimal.Decimal                        `json:"decimal"`
+	UUID     uuid.UUID                              `json:"uuid"`
+	Bytes    runtime.Null[[]byte]                   `json:"bytes"`
+	Hash     uint64                                 `json:"hash"`
+	Zoned    time.Time                              `json:"zoned"`
+	Opens    []runtime.LocalTime                    `json:"opens"`
+	Stock    map[string]runtime.Null[uint8]         `json:"stock"`
 }
 
 // EchoRow is a row of Echo.
@@ -332,6 +341,13 @@ type EchoRow struct {
 	Mixed    []runtime.Value                        `json:"mixed"`
 	Extras   runtime.Null[map[string]runtime.Value] `json:"extras"`
 	Point    EchoPointMap                           `json:"point"`
+	Decimal  decimal.Decimal                        `json:"decimal"`
+	UUID     uuid.UUID                              `json:"uuid"`
+	Bytes    runtime.Null[[]byte]                   `json:"bytes"`
+	Hash     uint64                                 `json:"hash"`
+	Zoned    time.Time                              `json:"zoned"`
+	Opens    []runtime.LocalTime                    `json:"opens"`
+	Stock    map[string]runtime.Null[uint8]         `json:"stock"`
 }
 
 // Echo runs the query of that name.
@@ -353,7 +369,14 @@ func (g *Graph) Echo(ctx context.Context, p EchoParams) (EchoRow, error) {
 		p.Anything,
 		runtime.ListValue(p.Mixed...),
 		genimpl.EncodeNull(p.Extras, runtime.MapValue),
-		writeEchoPoint(p.Point))
+		writeEchoPoint(p.Point),
+		runtime.DecimalValue(p.Decimal),
+		runtime.UUIDValue(p.UUID),
+		genimpl.EncodeNull(p.Bytes, runtime.BlobValue),
+		runtime.UintValue(p.Hash),
+		runtime.DateTimeValue(p.Zoned),
+		genimpl.EncodeList(p.Opens, runtime.LocalTimeValue),
+		genimpl.EncodeMap(p.Stock, func(v runtime.Null[uint8]) runtime.Value { return genimpl.EncodeNull(v, runtime.UintValue) }))
 	if err != nil {
 		return EchoRow{}, err
 	}
@@ -394,6 +417,13 @@ type EchoColumns struct {
 	Mixed    [][]runtime.Value                        `json:"mixed"`
 	Extras   []runtime.Null[map[string]runtime.Value] `json:"extras"`
 	Point    []EchoPointMap                           `json:"point"`
+	Decimal  []decimal.Decimal                        `json:"decimal"`
+	UUID     []uuid.UUID                              `json:"uuid"`
+	Bytes    []runtime.Null[[]byte]                   `json:"bytes"`
+	Hash     []uint64                                 `json:"hash"`
+	Zoned    []time.Time                              `json:"zoned"`
+	Opens    [][]runtime.LocalTime                    `json:"opens"`
+	Stock    []map[string]runtime.Null[uint8]         `json:"stock"`
 }
 
 // EchoBatchColumns is EchoBatch by columns, each with an item for each set.
@@ -418,6 +448,17 @@ func (g *Graph) EchoBatchColumns(ctx context.Context, sets []EchoParams) (EchoCo
 		Mixed:    genimpl.Spread(genimpl.DecodeColumn(result, 8, genimpl.SharedLists(result, 8, 0, runtime.Cell.Value)), err),
 		Extras:   genimpl.Spread(genimpl.DecodeNullColumn(result, 9, func(c runtime.Cell) map[string]runtime.Value { return c.Value().Map() }), err),
 		Point:    genimpl.Spread(genimpl.DecodeColumn(result, 10, readEchoPointMap), err),
+		Decimal:  genimpl.Spread(genimpl.DecodeColumn(result, 11, runtime.Cell.Decimal), err),
+		UUID:     genimpl.Spread(genimpl.DecodeColumn(result, 12, func(c runtime.Cell) uuid.UUID { return uuid.UUID(c.UUID()) }), err),
+		Bytes:    genimpl.Spread(genimpl.DecodeNullColumn(result, 13, runtime.Cell.Blob), err),
+		Hash:     genimpl.Spread(genimpl.DecodeColumn(result, 14, runtime.Cell.Uint), err),
+		Zoned:    genimpl.Spread(genimpl.DecodeColumn(result, 15, runtime.Cell.DateTime), err),
+		Opens:    genimpl.Spread(genimpl.DecodeColumn(result, 16, genimpl.SharedLists(result, 16, 0, runtime.Cell.LocalTime)), err),
+		Stock: genimpl.Spread(genimpl.DecodeColumn(result, 17, func(c runtime.Cell) map[string]runtime.Null[uint8] {
+			return genimpl.DecodeMap(c, func(c runtime.Cell) runtime.Null[uint8] {
+				return genimpl.DecodeNull(c, func(c runtime.Cell) uint8 { return uint8(c.Int()) })
+			})
+		}), err),
 	}, err
 }
 
@@ -446,6 +487,13 @@ func (g *Graph) callEchoBatch(ctx context.Context, sets []EchoParams) (*runtime.
 			args[8].Set(i, runtime.ListValue(sets[i].Mixed...))
 			args[9].Set(i, genimpl.EncodeNull(sets[i].Extras, runtime.MapValue))
 			args[10].Set(i, writeEchoPoint(sets[i].Point))
+			args[11].Set(i, runtime.DecimalValue(sets[i].Decimal))
+			args[12].Set(i, runtime.UUIDValue(sets[i].UUID))
+			args[13].Set(i, genimpl.EncodeNull(sets[i].Bytes, runtime.BlobValue))
+			args[14].Set(i, runtime.UintValue(sets[i].Hash))
+			args[15].Set(i, runtime.DateTimeValue(sets[i].Zoned))
+			args[16].Set(i, genimpl.EncodeList(sets[i].Opens, runtime.LocalTimeValue))
+			args[17].Set(i, genimpl.EncodeMap(sets[i].Stock, func(v runtime.Null[uint8]) runtime.Value { return genimpl.EncodeNull(v, runtime.UintValue) }))
 		}
 	})
 }
@@ -467,6 +515,15 @@ func readEchoRow(result *runtime.Result, row int) EchoRow {
 		Mixed:    genimpl.DecodeList(result.Cell(row, 8), runtime.Cell.Value),
 		Extras:   genimpl.DecodeNull(result.Cell(row, 9), func(c runtime.Cell) map[string]runtime.Value { return c.Value().Map() }),
 		Point:    readEchoPointMap(result.Cell(row, 10)),
+		Decimal:  result.Cell(row, 11).Decimal(),
+		UUID:     uuid.UUID(result.Cell(row, 12).UUID()),
+		Bytes:    genimpl.DecodeNull(result.Cell(row, 13), runtime.Cell.Blob),
+		Hash:     result.Cell(row, 14).Uint(),
+		Zoned:    result.Cell(row, 15).DateTime(),
+		Opens:    genimpl.DecodeList(result.Cell(row, 16), runtime.Cell.LocalTime),
+		Stock: genimpl.DecodeMap(result.Cell(row, 17), func(c runtime.Cell) runtime.Null[uint8] {
+			return genimpl.DecodeNull(c, func(c runtime.Cell) uint8 { return uint8(c.Int()) })
+		}),
 	}
 }
 
