@@ -33,8 +33,8 @@ type Env struct {
 	try      *tryBlock
 	// raised counts the places that can fail, to tell which stretches of code have any.
 	raised int
-	// Allocations counts the places that make objects, likewise.
-	Allocations int
+	// Allocations counts the places that make objects, likewise, and Keepers those that copy them out of windows.
+	Allocations, Keepers int
 	// reserved is the number of bytes at the end of the heap that Alloc must leave alone; see Keeper.
 	reserved task.Var
 }

@@ -54,6 +54,7 @@ const (
 
 // NewKeeper returns one without room.
 func (e *Env) NewKeeper() *Keeper {
+	e.Keepers++
 	return &Keeper{e, e.G.NewRecord("kept objects", keeperBytes)}
 }
 
@@ -79,8 +80,12 @@ func (k *Keeper) Open(inWindow bool) {
 // Rest makes Keep copy nothing from now on, which is right for the last window.
 func (k *Keeper) Rest() { k.state.Change().Plus(keptSpan).Store(k.e.B.U64(0)) }
 
-// Close gives back the rest of its room, after the last window.
-func (k *Keeper) Close() { k.e.reserved.Set(k.state.Read().Plus(keptUsed).U64()) }
+// Close gives back the rest of its room, after the last window. If the windows had keepers of their own, what those kept
+// in the last one was not copied. It lies beyond the room, which then stays taken.
+func (k *Keeper) Close(nested bool) {
+	state, reserved := k.state.Read(), k.e.reserved.Get()
+	k.e.reserved.Set(kernel.Select(k.e.B.Bool(nested).And(reserved.Gt(state.Plus(keptRoom).U64())), reserved, state.Plus(keptUsed).U64()))
+}
 
 // MayBeMade reports whether a value may refer to an object on the heap.
 func (v Value) MayBeMade() bool { return v.Kind() >= abi.String && !v.Interned }

@@ -35,6 +35,9 @@ func TestPastFaults(t *testing.T) {
 		testdevice.Variant
 	}{
 		"a full fan's count wraps": {64, "MATCH ()-->() RETURN 1 AS x", testdevice.Variant{Tiny: true, Schedule: 1}},
+		"the last window's kept objects are freed": {
+			3, "MATCH () MATCH p = SHORTEST 3 (a)-->*()<--(b) RETURN p", testdevice.Variant{NoRewrites: true, Tiny: true},
+		},
 		"COLLECT ignores ORDER BY": {5, "MATCH (a) RETURN COLLECT { MATCH (a)--(b) RETURN b.id ORDER BY b.id DESC } AS x", testdevice.Variant{}},
 	} {
 		trial := ring(c.nodes)

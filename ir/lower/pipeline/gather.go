@@ -146,6 +146,7 @@ func (g *Gatherer) Finish(last func()) {
 	for _, each := range closed {
 		each.Free()
 	}
+	nested := g.Keepers > closed[0].keepers+1
 	closed[0].OnLeave(func() {
 		if last != nil {
 			last()
@@ -154,7 +155,7 @@ func (g *Gatherer) Finish(last func()) {
 			g.Room.CloseRoom(g.Arena)
 		}
 		if g.keeper != nil {
-			g.keeper.Close()
+			g.keeper.Close(nested)
 		}
 	})
 	g.Room.Rejoin(g.Arena)

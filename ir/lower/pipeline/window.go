@@ -29,8 +29,8 @@ type Loop struct {
 	OwnMark bool
 	// AfterRelease, which may be nil, runs in the coordinator between two rounds, once the memory is freed.
 	AfterRelease func()
-	// allocations is the Env's before the loop's code.
-	allocations int
+	// allocations and keepers are the Env's before the loop's code.
+	allocations, keepers int
 	// Producers are closed loops that yield to this one, so that its later steps are part of their rounds.
 	Producers []*Loop
 	// Producing is set while their steps are being appended.
@@ -41,7 +41,7 @@ type Loop struct {
 
 // OpenLoop starts a loop that the steps from here on are inside.
 func (l *Builder) OpenLoop(name string, finished func() kernel.Bool) *Loop {
-	opened := &Loop{Loop: l.G.Open(name), l: l, Finished: finished, Mark: l.Arena.NewMark(), allocations: l.Allocations}
+	opened := &Loop{Loop: l.G.Open(name), l: l, Finished: finished, Mark: l.Arena.NewMark(), allocations: l.Allocations, keepers: l.Keepers}
 	opened.Slow, l.Loops, l.G.Site.InWindow = true, append(l.Loops, opened), true
 	return opened
 }
