@@ -66,7 +66,7 @@ func TestUnsupportedMeansNoMistake(t *testing.T) {
 }
 
 func TestBenchmarkExamplesCompile(t *testing.T) {
-	for dir, want := range map[string]int{"examples/snb": 21, "examples/lsqb": 9} {
+	for dir, want := range map[string]int{"examples/snb": 41, "examples/lsqb": 9} {
 		sources, err := gfqlc.ReadSources(dir)
 		if err != nil {
 			t.Fatal(err)

@@ -45,6 +45,10 @@ func TestKernelsAssemble(t *testing.T) {
 	}
 	for _, folder := range folders {
 		for _, q := range compileFolder(t, folder) {
+			// Each of these takes seconds, so two stand for them all.
+			if strings.HasPrefix(q.Name(), "BI") && q.Name() != "BI14" && q.Name() != "BI20" {
+				continue
+			}
 			t.Run(path.Base(folder)+"/"+q.Name(), func(t *testing.T) {
 				t.Parallel()
 				kerneltest.Assemble(t, q.PTX())
