@@ -67,6 +67,9 @@ func crowdSets(count int) []map[string]runtime.Value {
 
 // batchQueries have a batch kernel. One whose last clause has ORDER BY must keep its order.
 var batchQueries = []string{
+	"MATCH (:P {id: $id})-[:K]->{1,$n}(b) RETURN b.id",
+	"MATCH p = SHORTEST $n (:P {id: $id})-[:K]->{1,5}(:P {id: $to}) RETURN length(p)",
+	"MATCH (:P {id: $id})-->(b) CALL (b) { MATCH (b)-[k]->() RETURN k.w AS w ORDER BY w LIMIT $n } RETURN b.id, w",
 	"RETURN $id + 1 AS next",
 	"MATCH (a:P {id: $id}) RETURN a, a.age",
 	"MATCH (:P {id: $id})-[:K]->()-[:K]->(c) RETURN count(*)",

@@ -311,7 +311,7 @@ func (g *guess) check(t abi.Type, key bool) error {
 		list := strings.Repeat("[]", strings.Count(t.String(), "["))
 		return lossy.errorf("DOUBLE would round it; have that with %s, or keep the digits with DECIMAL%s or STRING%s", lossy.advice("DOUBLE"+list), list, list)
 	case t.Kind == abi.List:
-		return g.items.check(*t.Elem, false)
+		return g.list().check(*t.Elem, false)
 	case g.doubts[commas].text != "" && t.Kind != abi.String:
 		doubtful := g.doubts[commas]
 		return doubtful.errorf("the file does not show what its separator means; for text give %s, and for a number "+
