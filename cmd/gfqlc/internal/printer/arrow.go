@@ -2,25 +2,18 @@ package printer
 
 import (
 	"bytes"
-	"cmp"
-	"fmt"
 	"io"
-	"math/big"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/decimal128"
-	"github.com/apache/arrow-go/v18/arrow/decimal256"
-	"github.com/apache/arrow-go/v18/arrow/extensions"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
+	"github.com/gfqlc/gfqlc/internal/arrowform"
 	"github.com/gfqlc/gfqlc/runtime"
-	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
 // Arrow writes an Arrow IPC file. A subgraph's nodes and edges share a table, as in [CSV].
@@ -50,16 +43,16 @@ const (
 )
 
 func writeBatches(w io.Writer, g grid, open func(io.Writer, *arrow.Schema) (batchWriter, error)) error {
-	forms, fields := make([]form, len(g.columns)), make([]arrow.Field, len(g.columns))
+	forms, fields := make([]arrowform.Form, len(g.columns)), make([]arrow.Field, len(g.columns))
 	for i, name := range g.columns {
-		forms[i] = formOf(strings.ReplaceAll(g.types[i], "?", ""), func(yield func(runtime.Value) bool) {
+		forms[i] = arrowform.Of(g.types[i], func(yield func(runtime.Value) bool) {
 			for row := range g.rows {
 				if v := g.value(row, i); !v.IsNull() && !yield(v) {
 					return
 				}
 			}
 		})
-		fields[i] = arrow.Field{Name: name, Type: forms[i].dataType, Nullable: true}
+		fields[i] = arrow.Field{Name: name, Type: forms[i].Type, Nullable: true}
 	}
 	var out bytes.Buffer
 	builder := array.NewRecordBuilder(memory.NewGoAllocator(), arrow.NewSchema(fields, nil))
@@ -68,14 +61,14 @@ func writeBatches(w io.Writer, g grid, open func(io.Writer, *arrow.Schema) (batc
 		return err
 	}
 	for row := 0; row < g.rows; {
-		var filled filling
-		for end := min(g.rows, row+batchRows); row < end && filled.text < batchText; row++ {
+		var filled arrowform.Filling
+		for end := min(g.rows, row+batchRows); row < end && filled.Text < batchText; row++ {
 			for i, f := range forms {
-				filled.add(f, builder.Field(i), g.value(row, i))
+				filled.Add(f, builder.Field(i), g.value(row, i))
 			}
 		}
-		if filled.err != nil {
-			return filled.err
+		if filled.Err != nil {
+			return filled.Err
 		}
 		if err := writer.Write(builder.NewRecordBatch()); err != nil {
 			return err
@@ -85,64 +78,4 @@ func writeBatches(w io.Writer, g grid, open func(io.Writer, *arrow.Schema) (batc
 		return err
 	}
 	return flush(w, &out)
-}
-
-// A filling is a batch on its way.
-type filling struct {
-	text int
-	err  error
-}
-
-func (f *filling) add(as form, to array.Builder, v runtime.Value) {
-	if v.IsNull() {
-		to.AppendNull()
-		return
-	}
-	switch to := to.(type) {
-	case *array.BooleanBuilder:
-		to.Append(v.Bool())
-	case *array.Int64Builder:
-		to.Append(v.Int())
-	case *array.Float64Builder:
-		to.Append(v.Float())
-	case *array.Date32Builder:
-		if to.Append(arrow.Date32(v.Date())); runtime.Date(int32(v.Date())) != v.Date() {
-			f.err = fmt.Errorf("%w: the date %v is beyond those of Arrow", runtime.ErrOverflow, v)
-		}
-	case *array.TimestampBuilder:
-		at, err := arrow.TimestampFromTime(clockOf(v), as.dataType.(*arrow.TimestampType).Unit)
-		f.err = cmp.Or(f.err, err)
-		to.Append(at)
-	case *array.Time64Builder:
-		to.Append(arrow.Time64(v.LocalTime()))
-	case *array.Uint64Builder:
-		to.Append(v.Decimal().BigInt().Uint64())
-	case *array.Decimal128Builder:
-		to.Append(decimal128.FromBigInt(unscaled(v, as)))
-	case *array.Decimal256Builder:
-		to.Append(decimal256.FromBigInt(unscaled(v, as)))
-	case *extensions.UUIDBuilder:
-		id, _ := abi.ParseUUID(v.Text()) // a value of this type has been checked
-		to.AppendBytes(id)
-	case *array.BinaryBuilder:
-		to.Append(v.Blob())
-		f.text += len(v.Blob())
-	case array.ListLikeBuilder:
-		to.Append(true)
-		for _, item := range v.List() {
-			f.add(*as.item, to.ValueBuilder(), item)
-		}
-	case *array.StringBuilder:
-		before := to.DataLen()
-		if as.json {
-			to.BinaryBuilder.Append(v.PlainJSON())
-		} else {
-			to.Append(plain(v))
-		}
-		f.text += to.DataLen() - before
-	}
-}
-
-func unscaled(v runtime.Value, as form) *big.Int {
-	return v.Decimal().Shift(as.dataType.(arrow.DecimalType).GetScale()).BigInt()
 }

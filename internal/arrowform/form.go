@@ -1,4 +1,5 @@
-package printer
+// Package arrowform writes the values of a result as Arrow, for the command and for the C library.
+package arrowform
 
 import (
 	"cmp"
@@ -17,12 +18,12 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
-// A form is how the values of one type are written.
-type form struct {
-	dataType arrow.DataType
-	// json is set for what Arrow has no type for, and item for a list.
-	json bool
-	item *form
+// Form is how the values of one type are written.
+type Form struct {
+	Type arrow.DataType
+	// JSON is set for what Arrow has no type for, and item for a list.
+	JSON bool
+	item *Form
 }
 
 var dataTypes = map[abi.Kind]arrow.DataType{
@@ -40,14 +41,15 @@ var timeUnits = map[abi.Unit]arrow.TimeUnit{
 
 var listSuffix = regexp.MustCompile(`\[(\d*)\]$`)
 
-// formOf takes a type as the result spells it. What that leaves open is settled by the values, none of which is null.
-func formOf(spelled string, values iter.Seq[runtime.Value]) form {
+// Of takes a type as the result spells it. What that leaves open is settled by the values, none of which is null.
+func Of(spelled string, values iter.Seq[runtime.Value]) Form {
+	spelled = strings.ReplaceAll(spelled, "?", "")
 	if list := listSuffix.FindStringSubmatch(spelled); list != nil {
-		item := formOf(strings.TrimSuffix(spelled, list[0]), itemsOf(values))
+		item := Of(strings.TrimSuffix(spelled, list[0]), itemsOf(values))
 		if length, err := strconv.Atoi(list[1]); err == nil {
-			return form{dataType: arrow.FixedSizeListOf(int32(length), item.dataType), item: &item}
+			return Form{Type: arrow.FixedSizeListOf(int32(length), item.Type), item: &item}
 		}
-		return form{dataType: arrow.ListOf(item.dataType), item: &item}
+		return Form{Type: arrow.ListOf(item.Type), item: &item}
 	}
 	name, arguments, _ := strings.Cut(strings.TrimSuffix(spelled, ")"), "(")
 	t, known := abi.TypeNamed(name)
@@ -57,17 +59,17 @@ func formOf(spelled string, values iter.Seq[runtime.Value]) form {
 	switch {
 	case !known && name != abi.Null.String():
 	case t.UUID:
-		return form{dataType: extensions.NewUUIDType()}
+		return Form{Type: extensions.NewUUIDType()}
 	case t.Kind == abi.Decimal:
-		return form{dataType: decimalType(arguments, values)}
+		return Form{Type: decimalType(arguments, values)}
 	case t.Kind == abi.Timestamp || t.Zone != "":
-		return form{dataType: &arrow.TimestampType{Unit: timeUnits[t.Unit], TimeZone: cmp.Or(strings.Trim(arguments, "'"), abi.UTC)}}
+		return Form{Type: &arrow.TimestampType{Unit: timeUnits[t.Unit], TimeZone: cmp.Or(strings.Trim(arguments, "'"), abi.UTC)}}
 	case t.Kind == abi.DateTime || t.Kind == abi.LocalDateTime:
-		return form{dataType: timestampType(values)}
+		return Form{Type: timestampType(values)}
 	case dataTypes[t.Kind] != nil || t.Kind.IsNumber():
-		return form{dataType: cmp.Or(dataTypes[t.Kind], dataTypes[t.Kind.Wide()])}
+		return Form{Type: cmp.Or(dataTypes[t.Kind], dataTypes[t.Kind.Wide()])}
 	}
-	return form{dataType: arrow.BinaryTypes.String, json: true}
+	return Form{Type: arrow.BinaryTypes.String, JSON: true}
 }
 
 func itemsOf(lists iter.Seq[runtime.Value]) iter.Seq[runtime.Value] {
