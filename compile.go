@@ -23,6 +23,8 @@ type Options struct {
 	// Lenient gives unknown labels, types and properties, impossible patterns and comparisons of unrelated types
 	// their openCypher meaning, where they would be errors.
 	Lenient bool
+	// Frames serves the C library, and is nil for other callers.
+	Frames *FrameModel
 	// NoRewrites plans queries as they are written. It changes their cost, and never their rows.
 	NoRewrites bool
 	// SkipPasses switches off only some of the optimizer's [Passes].
@@ -100,7 +102,9 @@ func Compile(sources []Source, options Options) (*Program, error) {
 }
 
 func checkingOf(options Options, functions []*typed.Function) typecheck.Options {
-	return typecheck.Options{Lenient: options.Lenient, ParamTypes: valuetype.OfEach(options.Args), Functions: functions, BuildChain: chains.Build}
+	return typecheck.Options{
+		Lenient: options.Lenient, Frames: options.Frames, ParamTypes: valuetype.OfEach(options.Args), Functions: functions, BuildChain: chains.Build,
+	}
 }
 
 // A sourceError is the diagnostics of a compilation.

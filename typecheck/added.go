@@ -19,11 +19,14 @@ func (c *checker) addedTo(x *typed.Expr) []abi.Kind {
 // allProperties is properties(x), with the added columns.
 func (c *checker) allProperties(at source.Span, x *typed.Expr) *typed.Expr {
 	kinds := c.addedTo(x)
-	if len(kinds) == 0 {
+	if len(kinds) == 0 && !c.isOfFrame(x) {
 		return c.call(at, "properties", x)
 	}
 	return c.once(x, func(x typed.Term) *typed.Expr {
 		all := c.call(at, "properties", x())
+		if c.isOfFrame(x()) {
+			all = c.frameProperties(at, x)
+		}
 		for _, kind := range kinds {
 			stored := c.layouts(c.elementType(c.graph, kind))
 			for _, name := range fieldNames(c.graph.added(kind)) {
@@ -42,7 +45,7 @@ func (c *checker) allProperties(at source.Span, x *typed.Expr) *typed.Expr {
 }
 
 func (c *checker) keys(at source.Span, args []*typed.Expr) *typed.Expr {
-	if len(c.addedTo(args[0])) == 0 {
+	if len(c.addedTo(args[0])) == 0 && !c.isOfFrame(args[0]) {
 		return c.call(at, "keys", args[0])
 	}
 	return c.call(at, "keys", c.allProperties(at, args[0]))

@@ -71,6 +71,8 @@ func (c *checker) aggregated(fn typed.AggregateFunc, arg *typed.Expr) *typed.Exp
 	switch kind := arg.Type.Kind; {
 	case fn == typed.Count || fn == typed.Min || fn == typed.Max || fn == typed.Collect:
 		return arg
+	case kind == abi.Bool && c.frames != nil && (fn == typed.Sum || fn == typed.Avg):
+		return c.call(arg.Span, "toInteger", arg)
 	case kind == abi.Interval && fn == typed.Avg:
 		c.repertoire.AddNanos()
 		return arg

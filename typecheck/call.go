@@ -46,6 +46,9 @@ func (c *checker) callExpr(call *ast.Call) *typed.Expr {
 	if len(args) < r.least || len(args) > r.most {
 		return c.fail(errArgumentCount(at, fn.Name, len(args), r.least, r.most))
 	}
+	if fn.Name == "type" && args[0].Type.Kind == abi.Rel && c.onFrames() {
+		return c.frameType(at, args[0])
+	}
 	if rewritten {
 		return r.build(c, at, args)
 	}

@@ -75,6 +75,9 @@ func (t *ChainChecker) Cell(s Elements, x *typed.Var, column chain.Name) *typed.
 		return propertyOf(at, typed.Wide(declared), typed.Use(at, x), name)
 	case name == chain.KeyColumn:
 		return t.nodeKey(typed.Use(at, x))
+	case t.onFrames() && !isLabel: // a frame has only its own columns
+		t.noteAbsent(name)
+		return typed.Constant(at, nil)
 	case name == typeColumn:
 		return t.tableName(at, x)
 	case s.Kind == abi.Rel && name == sourceColumn:
@@ -85,11 +88,15 @@ func (t *ChainChecker) Cell(s Elements, x *typed.Var, column chain.Name) *typed.
 		return labelTest(at, typed.Use(at, x), label)
 	case isLabel && !slices.Contains(t.allLabels(s.Kind), label) && !t.isDerived(s, typeColumn): // a data frame's way
 		return t.compare(typed.OpEqual, at, t.Cell(s, x, chain.Name{Span: at, Text: typeColumn}), typed.Constant(at, label))
+	case isLabel && t.onFrames():
+		t.noteAbsent(name)
+		return typed.Constant(at, nil)
 	case isLabel && (t.lenient || slices.Contains(t.allLabels(s.Kind), label)):
 		return labelTest(at, typed.Use(at, x), label)
 	case isLabel:
 		return t.fail(errUnknownLabel(at, label, s.Kind, t.allLabels(abi.Node), t.allLabels(abi.Rel)))
 	case t.lenient:
+		t.noteAbsent(name)
 		return typed.Constant(at, nil)
 	default:
 		shown, hidden := t.columnsOf(s)
@@ -129,7 +136,7 @@ func (t *ChainChecker) columnsOf(s Elements) (shown, hidden []string) {
 		}
 		return names
 	}
-	if s.Kind == abi.Rel {
+	if s.Kind == abi.Rel && !t.onFrames() {
 		shown = []string{sourceColumn, targetColumn}
 	}
 	if len(s.Tables) == 0 { // nothing can match, and the empty table still needs columns
@@ -139,11 +146,13 @@ func (t *ChainChecker) columnsOf(s Elements) (shown, hidden []string) {
 	for _, column := range s.Added {
 		shown = append(shown, column.Name)
 	}
-	hidden = append(stored(typed.Widest(t.schema, s.Kind).Tables), typeColumn)
-	for _, label := range t.allLabels(s.Kind) {
-		hidden = append(hidden, labelPrefix+label)
+	if !t.onFrames() {
+		hidden = append(stored(typed.Widest(t.schema, s.Kind).Tables), typeColumn)
+		for _, label := range t.allLabels(s.Kind) {
+			hidden = append(hidden, labelPrefix+label)
+		}
 	}
-	seen := map[string]bool{}
+	seen := map[string]bool{RowColumn: t.onFrames()}
 	repeated := func(name string) bool {
 		was := seen[name]
 		seen[name] = true
@@ -153,11 +162,15 @@ func (t *ChainChecker) columnsOf(s Elements) (shown, hidden []string) {
 }
 
 // WithoutNaN makes NaN null, as it is in a data frame.
-func (t *ChainChecker) WithoutNaN(e *typed.Expr) *typed.Expr {
+func (t *ChainChecker) WithoutNaN(e *typed.Expr) *typed.Expr { return t.withoutNaN(e) }
+
+func (c *checker) withoutNaN(e *typed.Expr) *typed.Expr {
 	if e.Type.Kind != abi.Double && e.Type.Kind != abi.Any {
 		return e
 	}
-	return t.once(e, func(value typed.Term) *typed.Expr {
-		return t.cases(e.Span, t.compare(typed.OpNotEqual, e.Span, value(), value()), typed.Constant(e.Span, nil), value())
+	without := c.once(e, func(value typed.Term) *typed.Expr {
+		return c.cases(e.Span, c.compare(typed.OpNotEqual, e.Span, value(), value()), typed.Constant(e.Span, nil), value())
 	})
+	c.withNaN[without] = e
+	return without
 }

@@ -49,7 +49,7 @@ func (t *ChainChecker) tablesPassing(s Elements, test chain.Test) (tables []int,
 	label, isLabel := strings.CutPrefix(name, labelPrefix)
 	values, written := writtenOptions(test.Predicate)
 	switch search, _ := test.Predicate.(chain.Search); {
-	case s.Column(name) != nil, test.Predicate == chain.Null(true), search.Null:
+	case t.onFrames(), s.Column(name) != nil, test.Predicate == chain.Null(true), search.Null:
 	case !t.isDerived(s, name):
 		return where(func(table int) bool {
 			_, found := t.declaredProperty(abi.Type{Kind: s.Kind, Tables: []int{table}}, name)

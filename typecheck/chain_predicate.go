@@ -17,7 +17,7 @@ import (
 // predicate gives a condition that is null or false where a cell fails a test.
 func (t *ChainChecker) predicate(test chain.Test, cell typed.Term) *typed.Expr {
 	var read *typed.Expr
-	cond := t.testCell(test, func() *typed.Expr { read = cell(); return read })
+	cond := t.strictOnFrames(func() *typed.Expr { read = cell(); return read }, func(cell typed.Term) *typed.Expr { return t.testCell(test, cell) })
 	if declared, lacks := t.lacking[read]; lacks && !isInvalid(cond) {
 		standIn := &typed.Var{ID: -1, Name: test.Column.Text, Type: declared} // only for checking
 		if check := t.testCell(test, func() *typed.Expr { return typed.Use(read.Span, standIn) }); isInvalid(check) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/gfqlc/gfqlc/dsl/chain"
 	"github.com/gfqlc/gfqlc/dsl/source"
@@ -60,6 +61,10 @@ func (r *Table) Apply(stage chain.Stage) {
 		r.define(true, namedVar{call.Name, r.Unwind(call.Name.Text, r.need(r.expr(call.Expr), abi.List))})
 	case *chain.GroupBy:
 		r.groupRows(call)
+	case *chain.DropColumns:
+		r.drop(call.Names)
+	case *chain.SearchAny:
+		r.searchRows(call)
 	case *chain.CountTable:
 		r.define(false, namedVar{call.Column, r.Group(nil, nil, typed.Count)[0].Var})
 	default:
@@ -75,7 +80,11 @@ type namedVar struct {
 // define sets columns, and drops the others unless keep is set.
 func (r *Table) define(keep bool, columns ...namedVar) {
 	if !keep {
+		steps := slices.DeleteFunc(r.steps, func(step string) bool {
+			return !slices.ContainsFunc(columns, func(column namedVar) bool { return strings.HasPrefix(column.name.Text, step+".") })
+		})
 		*r = *r.NewTable(r.Flow)
+		r.steps = steps
 	}
 	places := map[string]source.Span{}
 	for _, column := range columns {
@@ -91,7 +100,7 @@ func (r *Table) define(keep bool, columns ...namedVar) {
 func (r *Table) groupRows(call *chain.GroupBy) {
 	group := &typed.Group{At: typed.At{Span: r.At}}
 	var columns []namedVar
-	for i, key := range call.Keys {
+	for i, key := range r.prefixedKeys(call) {
 		group.Keys = append(group.Keys, r.bind(key.Name.Text, r.expr(key.Expr)))
 		columns = append(columns, namedVar{key.Name, group.Keys[i].Var})
 	}

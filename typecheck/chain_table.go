@@ -70,6 +70,7 @@ func (r *Table) column(name chain.Name) *typed.Expr {
 		return e
 	}
 	if r.lenient {
+		r.noteAbsent(name.Text)
 		return typed.Constant(name.Span, nil)
 	}
 	return r.fail(diag.New(diag.UnknownVariable, name.Span, "the rows have no column `%s`", name.Text).Suggest(name.Text, slices.Collect(maps.Keys(r.values))))

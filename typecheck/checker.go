@@ -16,6 +16,7 @@ type checker struct {
 	file    *source.File
 	schema  *abi.Schema
 	lenient bool
+	frames  *Frames
 	params  *params
 	// repertoire outlasts a pass, like params.
 	repertoire *typed.Repertoire
@@ -31,6 +32,10 @@ type checker struct {
 	facts map[*typed.Var]fact
 	// unresolved holds the overloads that are left for each call that has an invalid argument.
 	unresolved map[*typed.Expr][]candidate
+
+	// withNaN holds what each result of withoutNaN was made from.
+	withNaN map[*typed.Expr]*typed.Expr
+	absent  []string
 
 	sets []*typed.Set
 	// graph is where patterns match and algorithms run. Its added columns read as properties.
@@ -67,6 +72,8 @@ type fact struct {
 	nodes, rels []int
 	// step is what the name means before a dot, if it is both a chain's step and the flag of that step.
 	step *typed.Var
+	// declared, if set, is the type of the column that its values come from.
+	declared *abi.Type
 }
 
 // origin follows variables back to the expression that gave them their value.

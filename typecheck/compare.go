@@ -34,6 +34,7 @@ func (c *checker) comparisonChain(left *typed.Expr, ops []ast.Operator, operands
 func (c *checker) compare(op typed.Op, at source.Span, x, y *typed.Expr) *typed.Expr {
 	c.inferFromPeer(x, y)
 	c.inferFromPeer(y, x)
+	x, y = c.likeFrames(x, y), c.likeFrames(y, x)
 	ordering := op != typed.OpEqual && op != typed.OpNotEqual
 	if !anyInvalid(x, y) && !c.lenient && !areRelated(x.Type, y.Type, ordering) {
 		return c.fail(errIncomparable(at, x.Type, y.Type, areRelated(x.Type, y.Type, false)))
@@ -52,6 +53,7 @@ func (c *checker) in(at source.Span, x, list *typed.Expr) *typed.Expr {
 	if list = c.need(list, abi.List); list.Type.Kind != abi.List || isEmptyList(list) {
 		return typed.Operation(typed.OpIn, at, typed.Truth(list.Type.Nullable), x, list)
 	}
+	list = c.itemsLikeFrames(list, x)
 	item := *list.Type.Elem
 	c.infer(x, item, certain)
 	if !isInvalid(x) && !c.lenient && !areRelated(x.Type, item, false) {

@@ -53,7 +53,9 @@ func (c *checker) graphBlock(block *ast.Graph) *subgraph {
 	case len(c.diags) > reported:
 		return nil
 	default:
-		c.refuseBuried(at, steps)
+		if c.refuseBuried(at, steps); c.frames != nil {
+			return c.flaggedGraph(at, steps, c.members(at, matches))
+		}
 		return c.matchedGraph(at, steps, c.members(at, matches))
 	}
 }

@@ -57,7 +57,10 @@ func (c *checker) knowsLabels(e ast.LabelExpr, kind abi.Kind) bool {
 	case *ast.Choice:
 		for _, name := range e.Names {
 			has := func(table int) bool { some, _ := c.schema.HasLabel(kind, table, name.String()); return some }
-			if !c.lenient && !slices.ContainsFunc(typed.Widest(c.schema, kind).Tables, has) {
+			if slices.ContainsFunc(typed.Widest(c.schema, kind).Tables, has) {
+				continue
+			}
+			if c.noteAbsent(name.String()); !c.lenient {
 				c.report(errUnknownLabel(c.span(name), name.String(), kind, c.allLabels(abi.Node), c.allLabels(abi.Rel)))
 				known = false
 			}

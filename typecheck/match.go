@@ -132,7 +132,10 @@ func (m *matcher) pattern(pattern *ast.Pattern) {
 	} else if p.rels[0].Range == nil {
 		m.report(diag.Unsupported(p.rels[0].Span, "a shortest path without a range").WithHelp("write `*1..1`"))
 	} else {
-		p.rels[0].Range.Shortest = shortestOf(pattern)
+		r := p.rels[0].Range
+		if r.Shortest = shortestOf(pattern); m.frames != nil && m.frames.DropIn && r.Min == 1 && r.Max == typed.Unbounded {
+			r.Min = 0
+		}
 	}
 }
 

@@ -53,7 +53,10 @@ func (c *checker) storedProperty(at source.Span, x *typed.Expr, key string, keyA
 		if !found && !c.lenient {
 			return c.fail(errUnknownProperty(keyAt, key, c.owners(x.Type), c.keysOf(x.Type)))
 		}
-		e.Type = typed.Wide(t)
+		if e.Type = typed.Wide(t); !found && x.Type.Kind != abi.Map {
+			c.noteAbsent(key)
+		}
+		return c.frameCell(e)
 	default:
 		return c.fail(errWrongType(x, "a node, a relationship, a map or a temporal value"))
 	}
@@ -109,6 +112,11 @@ func (c *checker) declaredProperty(owner abi.Type, key string) (t abi.Type, foun
 // declaredType returns the type of e, but as narrow as the column if e is no more than a property.
 func (c *checker) declaredType(e *typed.Expr) abi.Type {
 	origin := c.origin(e)
+	if stored := c.withNaN[origin]; stored != nil && c.frames != nil {
+		return c.declaredType(stored).OrNull()
+	} else if declared := c.facts[origin.Var].declared; declared != nil {
+		return declared.OrNull()
+	}
 	if origin.Op != typed.OpProperty || origin.Args[0].Type.Kind != abi.Node && origin.Args[0].Type.Kind != abi.Rel {
 		return e.Type
 	}

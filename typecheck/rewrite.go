@@ -34,6 +34,7 @@ var rewrites = sync.OnceValue(func() map[string]rewrite {
 		"elementId": {1, 1, (*checker).elementID},
 
 		"properties":    {1, 1, func(c *checker, at source.Span, args []*typed.Expr) *typed.Expr { return c.allProperties(at, args[0]) }},
+		"searchAny":     {2, 3, (*checker).searchAny},
 		"keys":          {1, 1, (*checker).keys},
 		"nodes":         {1, 1, pathItems("nodes")},
 		"relationships": {1, 1, pathItems("relationships")},

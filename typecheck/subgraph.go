@@ -120,7 +120,9 @@ func (c *checker) elements(at source.Span, g subgraph, kind abi.Kind) (typed.Cla
 
 // returnSubgraph ends a query with the rows that abi.Subgraph describes, and notes g in c.returned.
 func (c *checker) returnSubgraph(at source.Span, g subgraph) ([]typed.Clause, []column) {
-	c.returned = &g
+	if c.returned = &g; c.frames != nil {
+		return c.frameSubgraph(at, g)
+	}
 	names := slices.Concat([]string{"node", "rel", "src", "dst"}, fieldNames(g.added(abi.Node)), fieldNames(g.added(abi.Rel)))
 	union := &typed.Union{At: typed.At{Span: at}}
 	next := abi.SubgraphAdded

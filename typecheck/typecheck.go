@@ -17,6 +17,8 @@ type Options struct {
 	// Lenient gives unknown labels, types and properties, patterns that the schema rules out, and comparisons of
 	// unrelated types their meaning in openCypher, where they would be errors.
 	Lenient bool
+	// Frames, unless nil, has queries checked as on data frames.
+	Frames *Frames
 	// ParamTypes are the types of the values that the parameters will have. A directive comes before them, and so
 	// does inference, unless checking is lenient.
 	ParamTypes map[string]abi.Type
@@ -75,11 +77,14 @@ func checkQuery(file *source.File, syntax *ast.Query, schema *abi.Schema, option
 	for work := 0; ; {
 		before := query.Repertoire
 		c := &checker{
-			file: file, schema: schema, lenient: options.Lenient, params: params, functions: options.Functions, buildChain: options.BuildChain,
+			file: file, schema: schema, lenient: options.Lenient, frames: options.Frames, params: params, functions: options.Functions, buildChain: options.BuildChain,
 			work: work, repertoire: &query.Repertoire, graphs: map[string]*subgraph{}, closedGraphs: map[subgraph]bool{},
-			scope: varScope{}, facts: map[*typed.Var]fact{}, unresolved: map[*typed.Expr][]candidate{},
+			scope: varScope{}, facts: map[*typed.Var]fact{}, unresolved: map[*typed.Expr][]candidate{}, withNaN: map[*typed.Expr]*typed.Expr{},
 		}
 		clauses, columns := c.statement(syntax.Clauses)
+		if c.frames != nil && c.returned == nil && len(c.diags) == 0 && c.limit == nil {
+			clauses, columns = c.frameRows(query.Span, clauses, columns)
+		}
 		if work = c.work; c.limit != nil {
 			return query, append(diags, c.limit)
 		}
@@ -94,7 +99,8 @@ func checkQuery(file *source.File, syntax *ast.Query, schema *abi.Schema, option
 			diags = params.untyped()
 		}
 		query.Params, query.Sets, query.Clauses, query.Vars = params.fields(), c.sets, clauses, c.vars
-		if g := c.returned; g != nil {
+		if query.Absent = c.absent; c.frames == nil && c.returned != nil {
+			g := c.returned
 			query.Subgraph = &abi.Subgraph{NodeColumns: g.added(abi.Node), RelColumns: g.added(abi.Rel)}
 		}
 		if h := syntax.Header; len(diags) == 0 && h != nil && h.Mode != nil && (h.Mode.String() == "graph") != (c.returned != nil) {

@@ -67,6 +67,7 @@ func init() {
 		"compute_igraph":         {"alg out_col", computeIn("igraph")},
 	}
 	maps.Copy(functions, rowFunctions)
+	maps.Copy(functions, patternFunctions)
 }
 
 func (f *fields) call() Stage {
@@ -94,6 +95,8 @@ func errUnknownFunction(name Name, known []string) *diag.Diagnostic {
 			WithHelp("write the subgraph with `--format parquet`, and lay it out and draw it in Graphistry")
 	case text == "hypergraph", text == "umap", text == "collapse":
 		return diag.Unsupported(name.Span, "`"+text+"`, which makes a new graph").WithHelp("run it in pygraphistry, and load its nodes and edges")
+	case text == "fill_empty_row":
+		return diag.Unsupported(name.Span, "`fill_empty_row`").WithHelp("write the aggregate in Cypher")
 	default:
 		return diag.New(diag.UnknownInChain, name.Span, "chains have no function `%s`", text).Suggest(text, known)
 	}
@@ -117,9 +120,9 @@ const KeyColumn = "\x00key"
 
 // hop is an edge step with nothing asked of its far end, which leaves a backward pass nothing to remove.
 func (f *fields) hop() Stage {
-	f.refuse("return_as_wave_front", "`return_as_wave_front`", "write a chain, name its last step, and filter on that name")
 	f.refuse("target_wave_front", "`target_wave_front`", "write a chain, and filter its last step")
 	w := &Walk{At: At{f.span}, Nodes: [][]*Node{nil, nil}, Edges: []*Edge{f.edge(f.take("direction"))}}
+	w.WaveFront = f.flag("return_as_wave_front", false)
 	if keys := f.operand(f.take("nodes")); keys != nil {
 		w.Nodes[0] = []*Node{{Filter: Filter{{Span: keys.Span, Column: Name{keys.Span, KeyColumn}, Predicate: In{keys}}}}}
 	}

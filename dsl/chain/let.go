@@ -30,6 +30,9 @@ func (d *decoder) operation(v *Value) *Chain {
 		c.Stages = d.stages(steps, nil)
 		return c
 	}
+	if entries, ok := v.Data.(object); ok && entries.get("type") == nil && entries.get("chain") != nil {
+		v = &Value{Span: v.Span, Data: append(slices.Clip(entries), entry{Name{v.Span, "type"}, &Value{Span: v.Span, Data: "Chain"}})}
+	}
 	f := d.tagged(v, "a chain")
 	if f == nil {
 		return c

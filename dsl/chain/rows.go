@@ -14,6 +14,10 @@ type Rows struct {
 	Flag *Name
 	// Matches asks for a row for each match of the Walk before it.
 	Matches bool
+	// Pattern, if set, asks for a row for each of its matches, in the graph that the chain starts from.
+	Pattern Pattern
+	// Filters are calls that apply to the rows at once.
+	Filters []Stage
 }
 
 // CountTable counts the rows so far or, if there are none yet, those of its Rows.
@@ -73,8 +77,10 @@ type Unwind struct {
 // GroupBy gives the keys and then the aggregates of each group.
 type GroupBy struct {
 	At
-	Keys       []Item
-	Aggregates []Aggregate
+	Keys []Item
+	// KeyPrefixes makes a key of each column whose name starts with one.
+	KeyPrefixes []Name
+	Aggregates  []Aggregate
 }
 
 // Aggregate is a column of GroupBy. Its Expr is nil for a count of rows.
@@ -87,7 +93,7 @@ type Aggregate struct {
 
 func givesRows(stage Stage) bool {
 	switch stage.(type) {
-	case *Rows, *CountTable, *WhereRows, *Select, *OrderBy, *Page, *Distinct, *Unwind, *GroupBy:
+	case *Rows, *CountTable, *WhereRows, *Select, *OrderBy, *Page, *Distinct, *Unwind, *GroupBy, *Join, *DropColumns, *SearchAny:
 		return true
 	default:
 		return false
@@ -97,7 +103,7 @@ func givesRows(stage Stage) bool {
 func endsInRows(stages []Stage) bool { return len(stages) > 0 && givesRows(stages[len(stages)-1]) }
 
 var rowFunctions = map[string]function{
-	"rows": {"table source", func(f *fields) Stage { return new(f.rows()) }},
+	"rows": {"table source", (*fields).openRows},
 	"count_table": {"table source alias", func(f *fields) Stage {
 		return &CountTable{f.rows(), f.nameOr("alias", "count(*)")}
 	}},
@@ -114,7 +120,7 @@ var rowFunctions = map[string]function{
 	"unwind": {"expr as_", func(f *fields) Stage {
 		return &Unwind{At{f.span}, Item{f.nameOr("as_", "value"), f.operand(f.need("expr"))}}
 	}},
-	"group_by": {"keys aggregations", (*fields).groupBy},
+	"group_by": {"keys aggregations key_prefixes", (*fields).groupBy},
 }
 
 func (f *fields) rows() Rows {
@@ -176,7 +182,7 @@ func (f *fields) orderBy() Stage {
 }
 
 func (f *fields) groupBy() Stage {
-	g := &GroupBy{At: At{f.span}}
+	g := &GroupBy{At: At{f.span}, KeyPrefixes: f.names(f.list(f.take("key_prefixes")))}
 	for _, key := range f.some("keys") {
 		g.Keys = append(g.Keys, f.item(key, key))
 	}

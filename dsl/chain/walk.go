@@ -14,6 +14,8 @@ type Walk struct {
 	Nodes [][]*Node
 	Edges []*Edge
 	Where []Comparison
+	// WaveFront keeps only the nodes that a move arrives at. It is for a walk of one edge step.
+	WaveFront bool
 }
 
 // Node is a node step.
@@ -45,6 +47,8 @@ type Edge struct {
 	Min   int64
 	Max   *Value
 	Stays bool
+	// FromZero is set for a `min_hops` of 0, which in rows of matches is enough for Stays.
+	FromZero bool
 
 	NodeLabel, EdgeLabel *Name
 	LabelSeeds           bool
@@ -106,7 +110,7 @@ func (d *decoder) follow(stages []Stage, stage Stage) []Stage {
 	case !inRows && opens && len(stages) > 0:
 		rows := stage.(*Rows)
 		walk, _ := stages[len(stages)-1].(*Walk)
-		rows.Matches = walk != nil && !rows.Edges && rows.Flag == nil && len(walk.names()) > 0
+		rows.Matches = walk != nil && rows.Pattern == nil && !rows.Edges && rows.Flag == nil && len(walk.names()) > 0
 	}
 	return append(stages, stage)
 }
@@ -163,7 +167,8 @@ func (f *fields) bounds(e *Edge) {
 		}
 		e.Min, _ = least.Data.(int64)
 	}
-	e.Stays = f.flag("include_zero_hop_seed", false) && e.Min == 0
+	e.FromZero = e.Min == 0
+	e.Stays = f.flag("include_zero_hop_seed", false) && e.FromZero
 	e.Min = max(e.Min, 1)
 }
 

@@ -32,6 +32,7 @@ var arithmetic = family{
 	"ceil_float":     floatInstruction(kernel.F64.Ceil),
 	"floor_float":    floatInstruction(kernel.F64.Floor),
 	"sqrt_float":     floatInstruction(kernel.F64.Sqrt),
+	"round_to_float": floatInstruction(func(x kernel.F64) kernel.F64 { return kernel.FromSingle(x.Single()) }),
 	"sign_float": func(c Call) value.Value {
 		x, zero := c.Args[0].Float(), c.B.F64(0)
 		return value.Int(x.Gt(zero).U64().Sub(x.Lt(zero).U64()).I64())

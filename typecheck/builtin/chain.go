@@ -19,6 +19,9 @@ const (
 	PythonASCIIMatch = "match in ASCII"
 )
 
+// RoundToFloat is the Internal function that gives the nearest FLOAT.
+const RoundToFloat = "round to FLOAT"
+
 // The character classes of chains are named as their predicates are, and mean what Python's string methods do.
 var ofChains = []*Function{
 	characterClass("Alpha", "letters"),
@@ -38,6 +41,7 @@ var ofChains = []*Function{
 		Name: PythonASCIIMatch, Form: Internal, Help: "Is the same, with classes that know only ASCII.",
 		Overloads: []Overload{failing("matches_python_ascii", aBool, abi.String, abi.String)},
 	},
+	{Name: RoundToFloat, Form: Internal, Help: "Gives the nearest float of 32 bits.", Overloads: []Overload{on("round_to_float", aFloat, abi.Double)}},
 	{
 		Name: ForbidCycle, Form: Internal, Help: "Gives a level, unless the graph has a cycle that it must not have.",
 		Overloads: []Overload{failing("forbid_cycle", anInt, abi.Int64, abi.Bool)},

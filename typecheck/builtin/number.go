@@ -11,7 +11,7 @@ var numbers = []*Function{
 		Name: "sign", Example: "sign(-2.5) = -1", Help: "Gives -1, 0 or 1, as an integer.",
 		Overloads: []Overload{on("sign_int", anInt, abi.Int64), on("sign_decimal", anInt, abi.Decimal), on("sign_float", anInt, abi.Double)},
 	},
-	toWhole("ceil", "ceil(1.2) = 2.0", "Rounds up, to a float. A decimal stays one."),
+	toWhole("ceil", "ceil(1.2) = 2.0", "Rounds up, to a float. A decimal stays one.", "ceiling"),
 	toWhole("floor", "floor(-1.2) = -2.0", "Rounds down, to a float. A decimal stays one."),
 	{
 		Name: "round", Example: "round(-2.5) = -2.0 AND round(0.125, 2) = 0.13 AND round(0.125, 2, 'HALF_EVEN') = 0.12",
@@ -52,8 +52,9 @@ var numbers = []*Function{
 	},
 }
 
-func toWhole(name, example, help string) *Function {
+func toWhole(name, example, help string, aliases ...string) *Function {
 	f := ofFloat(name, example, help)
+	f.Aliases = aliases
 	f.Overloads = append([]Overload{failing(name+"_decimal", aDecimal, abi.Decimal)}, f.Overloads...)
 	return f
 }

@@ -52,6 +52,10 @@ func orNull(overloads []Overload) []Overload {
 var scalars = []*Function{
 	{Name: "coalesce", Example: "coalesce(null, 2, 3) = 2", Help: "Gives the first argument that is not null."},
 	{Name: "nullIf", Example: "nullIf(1, 1) IS NULL", Help: "Gives null if the arguments are equal, else the first."},
+	{
+		Name: "searchAny", Example: "searchAny({name: 'Ada'}, 'ad')",
+		Help: "Tests whether any string or integer of a node, a relationship or a map contains a text, in either case. A third argument has the options `caseSensitive`, `regex` and `columns`.",
+	},
 	{Name: "exists", Example: "exists(n.name)", Help: "Tests whether a property is not null, or whether a pattern matches."},
 	{
 		Name: "toBoolean", Overloads: toBoolean, Example: "toBoolean('TRUE')",

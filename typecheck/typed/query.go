@@ -26,6 +26,8 @@ type Query struct {
 	// Subgraph is set if the rows stand for a subgraph.
 	Subgraph   *abi.Subgraph
 	Repertoire Repertoire
+	// Absent lists the unknown names that a query on data frames reads as null.
+	Absent []string
 	// Vars is the number of variables: their IDs are below it.
 	Vars int
 }

@@ -62,16 +62,21 @@ func (t *builder) evaluate(ch *chain.Chain) chainValue {
 	if ch.From != nil {
 		v = t.bindings[ch.From]
 	}
-	var before view
+	start, before := v.graph, v.graph
 	for i, stage := range ch.Stages {
 		if !t.Spend(stage.Source()) {
 			break
 		}
-		switch rows, opens := stage.(*chain.Rows); {
+		rows, opens := stage.(*chain.Rows)
+		switch join, joins := stage.(*chain.Join); {
+		case joins:
+			v.table.Join(join, t.patternRows(join.Span, start, join.Pattern))
 		case v.table != nil:
 			v.table.Apply(stage)
 		case opens && rows.Matches:
-			v.table = t.matchRows(before, ch.Stages[i-1].(*chain.Walk))
+			v.table = t.patternRows(ch.Stages[i-1].Source(), before, chain.Pattern{ch.Stages[i-1].(*chain.Walk)})
+		case opens && rows.Pattern != nil:
+			v.table = t.patternRows(rows.Span, start, rows.Pattern)
 		case opens:
 			v.table = t.elementRows(v.graph, rows)
 		default:
@@ -80,6 +85,11 @@ func (t *builder) evaluate(ch *chain.Chain) chainValue {
 				v.table.Apply(stage)
 			} else {
 				before, v.graph = v.graph, t.transform(v.graph, stage)
+			}
+		}
+		if opens {
+			for _, filter := range rows.Filters {
+				v.table.Apply(filter)
 			}
 		}
 	}

@@ -23,7 +23,9 @@ func (t *builder) traverse(g view, w *chain.Walk) view {
 		if tr.Symmetric() && !tr.seeded(0) && tr.seeded(tr.last()) {
 			tr.mirror()
 		}
-		result = tr.matched()
+		if result = tr.matched(); w.WaveFront {
+			result.nodes, result.closed = g.nodes.narrowed(tr.waveFront()), false
+		}
 	}
 	return tr.withColumns(result, tr.Walk != w)
 }

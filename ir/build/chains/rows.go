@@ -10,33 +10,6 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// matchRows gives a row for each match of a walk. It is one pattern, so that a match uses no relationship twice.
-func (t *builder) matchRows(g view, walk *chain.Walk) *typecheck.Table {
-	tr := t.newTraversal(g, walk)
-	w, match := tr.newWalker(0), &typed.Match{At: typed.At{Span: walk.Span}}
-	w.Add(match)
-	r := t.NewTable(w.Flow)
-	for place := range walk.Nodes {
-		node := w.newNode(tr.Places[place])
-		if match.Nodes = append(match.Nodes, node); place > 0 {
-			rel := tr.matchStep(w, place-1, node.Var)
-			match.Rels = append(match.Rels, rel)
-			if name := walk.Edges[place-1].Name; name != nil && rel.Range == nil {
-				r.Include(name.Text, g.rels.Elements, rel.Var, true)
-			}
-		}
-		w.element = node.Var
-		w.Where(g.nodes.holds(w.At, node.Var)...)
-		tr.enter(w, place)
-		for _, step := range walk.Nodes[place] {
-			if step.Name != nil {
-				r.Include(step.Name.Text, g.nodes.Elements, node.Var, true)
-			}
-		}
-	}
-	return r
-}
-
 // matchStep makes the pattern of an edge step, from the walker's node to another.
 func (tr *traversal) matchStep(w *walker, step int, to *typed.Var) *typed.RelPattern {
 	e, rel := tr.Edges[step], tr.Pattern(step)
