@@ -3,6 +3,7 @@ package runtime
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
@@ -84,6 +85,19 @@ func NewDeviceColumn[T any](r *DeviceResult, column int, read func(Cell) T) Devi
 		c.Tags = c.Data + driver.Addr(8*c.Len)
 	}
 	return c
+}
+
+// HasNull reports whether any cell is null, for which it copies only the tags to the host.
+func (c DeviceColumn[T]) HasNull() (bool, error) {
+	if c.result == nil || c.result.out == nil {
+		return false, errResultClosed
+	}
+	if c.Tags == 0 || c.Len == 0 {
+		return false, nil
+	}
+	tags := make([]byte, c.Len)
+	err := c.result.out.Driver().Download(tags, c.Tags)
+	return slices.Contains(tags, byte(abi.Null)), err
 }
 
 // Download copies the column to the host. It fails with [ErrClosed] once the result is closed.

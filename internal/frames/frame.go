@@ -1,0 +1,183 @@
+// Package frames runs queries on a graph that is two data frames, by GFQL's model, and gives the answers as Arrow. It is
+// all of the C library that is not about C, and is no API.
+package frames
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	arrowload "github.com/gfqlc/gfqlc/runtime/load/arrow"
+)
+
+// Keys of a field's metadata.
+const (
+	// JSONKey marks text that is the JSON of values, for which Arrow has no one type.
+	JSONKey = "gfqlc.json"
+	// RefusalKey marks a column that only stands in for one which cannot be read, and says why.
+	RefusalKey = "gfqlc.refusal"
+	// RowsKey marks a column of an answer that holds row numbers, and names their frame: nodes or edges.
+	RowsKey = "gfqlc.rows"
+)
+
+// Column is one column of a frame.
+type Column struct {
+	Field arrow.Field
+	// Chunks has the cells, unless OnDevice does.
+	Chunks   []arrow.Array
+	OnDevice *runtime.Array
+}
+
+// Frame is columns of one length. Nil stands for no frame.
+type Frame []Column
+
+// Len returns the number of cells.
+func (c *Column) Len() (rows int) {
+	if c.OnDevice != nil {
+		return c.OnDevice.Len
+	}
+	for _, chunk := range c.Chunks {
+		rows += chunk.Len()
+	}
+	return rows
+}
+
+// Len returns the number of rows.
+func (f Frame) Len() int {
+	if len(f) == 0 {
+		return 0
+	}
+	return f[0].Len()
+}
+
+// Release lets go of the columns' memory on the host.
+func (f Frame) Release() {
+	for _, c := range f {
+		for _, chunk := range c.Chunks {
+			chunk.Release()
+		}
+	}
+}
+
+func (f Frame) column(name string) *Column {
+	if i := slices.IndexFunc(f, func(c Column) bool { return c.Field.Name == name }); i >= 0 {
+		return &f[i]
+	}
+	return nil
+}
+
+func (f Frame) onDevice() bool {
+	return slices.ContainsFunc(f, func(c Column) bool { return c.OnDevice != nil })
+}
+
+// check refuses a frame that lacks one of some columns, or is no table.
+func (f Frame) check(what string, needed ...string) error {
+	names := map[string]bool{}
+	for _, c := range f {
+		if names[c.Field.Name] {
+			return fmt.Errorf("%w: the %s have two columns named `%s`", runtime.ErrArgument, what, c.Field.Name)
+		}
+		if names[c.Field.Name] = true; c.Len() != f.Len() {
+			return fmt.Errorf("%w: `%s` of the %s has %d rows, and `%s` has %d", runtime.ErrArgument, c.Field.Name, what, c.Len(), f[0].Field.Name, f.Len())
+		}
+	}
+	for _, name := range needed {
+		if !names[name] {
+			var have []string
+			for _, c := range f {
+				have = append(have, "`"+c.Field.Name+"`")
+			}
+			return fmt.Errorf("%w: the %s have no column `%s`; they have %s", runtime.ErrArgument, what, name, cmp.Or(strings.Join(have, ", "), "none"))
+		}
+	}
+	return nil
+}
+
+func (c *Column) has(key string) bool { return c.Field.Metadata.FindKey(key) >= 0 }
+
+// declared returns the column as a property. It allows null whatever the cells are, so that frames with the same types
+// share a schema, and with it their kernels.
+func (c *Column) declared() abi.Field {
+	t := arrowload.TypeOf(c.Field)
+	switch {
+	case c.has(JSONKey) || c.has(RefusalKey):
+		t = abi.Of(abi.Any)
+	case t.Kind == abi.Uint64 && c.fitsInt64(): // a UINT64 is computed as a decimal, which is far slower
+		t = abi.Of(abi.Int64)
+	}
+	return abi.Field{Name: c.Field.Name, Type: t.OrNull()}
+}
+
+func (c *Column) fitsInt64() bool {
+	return !slices.ContainsFunc(c.Chunks, func(chunk arrow.Array) bool {
+		words, ok := chunk.(*array.Uint64)
+		return !ok || slices.ContainsFunc(words.Values(), func(word uint64) bool { return word > math.MaxInt64 })
+	})
+}
+
+// each visits the values of a column on the host.
+func (c *Column) each(visit func(runtime.Value)) error {
+	if reason, refused := c.Field.Metadata.GetValue(RefusalKey); refused {
+		return fmt.Errorf("%w: the column `%s` cannot be read: %s", runtime.ErrUnsupported, c.Field.Name, reason)
+	}
+	var failure error
+	if plain := visit; c.has(JSONKey) {
+		visit = func(v runtime.Value) {
+			if v.Kind() == runtime.KindString {
+				failure = cmp.Or(failure, v.UnmarshalJSON([]byte(v.Text())))
+			}
+			plain(v)
+		}
+	}
+	for _, chunk := range c.Chunks {
+		failure = cmp.Or(arrowload.Each(c.Field, chunk, visit), failure)
+	}
+	if failure != nil {
+		return fmt.Errorf("the column `%s`: %w", c.Field.Name, failure)
+	}
+	return nil
+}
+
+// fill hands whole arrays to the builder where it takes them.
+func (c *Column) fill(to *runtime.Column) error {
+	if c.OnDevice != nil {
+		to.Fill(*c.OnDevice)
+		return nil
+	}
+	arrays := make([]runtime.Array, len(c.Chunks))
+	for i, chunk := range c.Chunks {
+		var whole bool
+		if arrays[i], whole = arrowload.ArrayOf(c.Field, chunk); !whole || c.has(JSONKey) {
+			return c.each(to.Append)
+		}
+	}
+	to.Fill(arrays...)
+	return nil
+}
+
+// fillKeys is fill for what refers to nodes. pandas holds integers as floats once one is missing, so a whole float
+// stands for an integer key, and any other for no node.
+func (c *Column) fillKeys(to *runtime.Column, key abi.Type) error {
+	if !arrow.IsFloating(c.Field.Type.ID()) || c.OnDevice != nil {
+		return c.fill(to)
+	}
+	return c.each(func(v runtime.Value) {
+		switch {
+		case v.IsNull() || math.IsNaN(v.Float()):
+			v = runtime.Value{}
+		case key.Kind.Wide() != abi.Int64:
+		case v.Float() == math.Trunc(v.Float()) && math.Abs(v.Float()) < math.MaxInt64:
+			v = runtime.IntValue(int64(v.Float()))
+		default:
+			v = runtime.Value{}
+		}
+		to.Append(v)
+	})
+}

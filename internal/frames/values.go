@@ -1,0 +1,144 @@
+package frames
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/gfqlc/gfqlc/internal/arrowform"
+	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/typecheck"
+)
+
+// A style says in what form a graph's answers have their values.
+type style struct {
+	// zoneless is set if the frames have times without a zone, and none in UTC. Those are UTC only to queries.
+	zoneless bool
+	// asText holds the kinds that are given as their text.
+	asText map[runtime.Kind]bool
+}
+
+// styleOf follows pygraphistry for the drop-in. That writes as text any element inside a value, and any temporal value
+// that a query has made, which here is one of a kind that no column has.
+func styleOf(columns Frame, dropIn bool) style {
+	zones, held := map[string]bool{}, map[runtime.Kind]bool{}
+	for i := range columns {
+		if t, ok := columns[i].Field.Type.(*arrow.TimestampType); ok {
+			zones[t.TimeZone] = true
+		}
+		if dropIn {
+			held[runtime.Kind(columns[i].declared().Type.Kind)] = true
+		}
+	}
+	s := style{zoneless: zones[""] && !zones[abi.UTC]}
+	if dropIn {
+		s.asText = map[runtime.Kind]bool{
+			runtime.KindNode: true, runtime.KindRelationship: true, runtime.KindTime: true, runtime.KindLocalDateTime: true,
+			runtime.KindDate: !held[runtime.KindDate], runtime.KindLocalTime: !held[runtime.KindLocalTime],
+			runtime.KindTimestamp: len(zones) == 0, runtime.KindDateTime: len(zones) == 0,
+			runtime.KindInterval: !held[runtime.KindInterval] && len(zones) == 0,
+		}
+	}
+	return s
+}
+
+// styledType returns the type of what styled makes of a column's values.
+func (s style) styledType(t abi.Type) abi.Type {
+	if t.Kind == abi.List {
+		t.Elem = new(s.styledType(*t.Elem))
+	} else if s.asText[runtime.Kind(t.Kind)] {
+		return abi.Of(abi.String)
+	}
+	return t
+}
+
+// styled may change a value, which is the caller's own copy.
+func (g *Graph) styled(v runtime.Value) runtime.Value {
+	asText := g.style.asText[v.Kind()]
+	switch v.Kind() {
+	case runtime.KindNode:
+		if asText {
+			maps.DeleteFunc(v.Node().Properties, func(name string, _ runtime.Value) bool { return !typecheck.IsFrameProperty(g.schema, abi.Node, name) })
+		}
+	case runtime.KindRelationship:
+		if delete(v.Relationship().Properties, typecheck.RowColumn); asText {
+			maps.DeleteFunc(v.Relationship().Properties, func(name string, _ runtime.Value) bool { return !typecheck.IsFrameProperty(g.schema, abi.Rel, name) })
+		}
+	case runtime.KindPath:
+		for _, step := range v.Path().Steps {
+			delete(step.Relationship.Properties, typecheck.RowColumn)
+		}
+	case runtime.KindList:
+		for i, item := range v.List() {
+			v.List()[i] = g.styled(item)
+		}
+	case runtime.KindMap:
+		for key, item := range v.Map() {
+			v.Map()[key] = g.styled(item)
+		}
+	default:
+	}
+	if asText {
+		return runtime.StringValue(v.String())
+	}
+	return v
+}
+
+// column returns some values of a type as an array, and whether that has them as JSON.
+func (g *Graph) column(t abi.Type, rows int, cell func(row int) runtime.Cell) (cells arrow.Array, isJSON bool, err error) {
+	if t = g.style.styledType(t); t.Kind == abi.Interval {
+		if cells = durations(t, rows, cell); cells != nil {
+			return cells, false, nil
+		}
+	}
+	cells, isJSON, err = arrowform.Column(t, rows, func(row int) runtime.Value { return g.styled(cell(row).Value()) })
+	if err == nil && g.style.zoneless {
+		cells = array.MakeFromData(withoutUTC(cells.Data()))
+	}
+	return cells, isJSON, err
+}
+
+// durations returns nil if an interval has months or is too long, so that only its text will do. A day counts as 24 hours.
+func durations(t abi.Type, rows int, cell func(row int) runtime.Cell) arrow.Array {
+	const longestDays = 50_000 // twice that fits in nanoseconds
+	unit := &arrow.DurationType{Unit: arrow.Microsecond}
+	lengths, valid := make([]arrow.Duration, rows), make([]bool, rows)
+	for row := range rows {
+		if valid[row] = !cell(row).IsNull(); !valid[row] {
+			continue
+		}
+		i := cell(row).Interval()
+		if wholeDays := i.Microseconds / (24 * time.Hour).Microseconds(); i.Months != 0 || max(i.Days, -i.Days, wholeDays, -wholeDays) > longestDays {
+			return nil
+		}
+		lengths[row] = arrow.Duration(i.Days*int64(24*time.Hour) + i.Microseconds*int64(time.Microsecond) + i.Nanoseconds)
+	}
+	if t.Unit == abi.Nanosecond || slices.ContainsFunc(lengths, func(d arrow.Duration) bool { return d%1000 != 0 }) {
+		unit.Unit = arrow.Nanosecond
+	}
+	for row := range lengths {
+		lengths[row] /= arrow.Duration(unit.Unit.Multiplier())
+	}
+	builder := array.NewDurationBuilder(memory.DefaultAllocator, unit)
+	builder.AppendValues(lengths, valid)
+	return builder.NewArray()
+}
+
+// withoutUTC takes that zone from timestamps, also in lists.
+func withoutUTC(data arrow.ArrayData) arrow.ArrayData {
+	switch t := data.DataType().(type) {
+	case *arrow.TimestampType:
+		if t.TimeZone == abi.UTC {
+			return array.NewData(&arrow.TimestampType{Unit: t.Unit}, data.Len(), data.Buffers(), nil, data.NullN(), 0)
+		}
+	case *arrow.ListType:
+		items := withoutUTC(data.Children()[0])
+		return array.NewData(arrow.ListOf(items.DataType()), data.Len(), data.Buffers(), []arrow.ArrayData{items}, data.NullN(), 0)
+	}
+	return data
+}
