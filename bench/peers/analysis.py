@@ -1,4 +1,5 @@
 """Runs one algorithm of NetworKit or igraph, on all cores where it can use them. peer.go has the protocol."""
+
 import importlib
 import json
 import os

@@ -1,4 +1,8 @@
-"""Answers some heavy queries with a few lines of PyTorch or a kernel of cycles.cu each, as rows of integers. peer.go has the protocol."""
+"""Answers some heavy queries with a few lines of PyTorch or a kernel of cycles.cu each, as rows of integers.
+
+peer.go has the protocol.
+"""
+
 import json
 import os
 import sys
@@ -86,7 +90,12 @@ def counter(name, edges, form, blocks, threads):
 keys, cents, source, target = load()
 n = len(keys)
 repeating = repeating_walks()
-queries = {"LargestAmounts": largest_amounts, "MedianAmount": median_amount, "MostSenders": most_senders, "ThreeHopPaths": three_hop_paths}
+queries = {
+    "LargestAmounts": largest_amounts,
+    "MedianAmount": median_amount,
+    "MostSenders": most_senders,
+    "ThreeHopPaths": three_hop_paths,
+}
 if setup["gpu"]:
     kernels, called = cupy.RawModule(code=setup["kernels"]), rows_of("called", 3)
     queries["Triangles"] = counter("Triangles", rows_of("links", 2), "up", 1 << 15, 256)

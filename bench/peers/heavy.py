@@ -1,4 +1,5 @@
 """Runs the heavy queries on DuckDB. peer.go has the protocol, and checksum.go the form of an answer."""
+
 import json
 import os
 import re

@@ -1,4 +1,5 @@
 """Loads the ledger's Parquet files into DuckDB's memory, with no key or index. peer.go has the protocol."""
+
 import json
 import os
 import sys

@@ -1,4 +1,5 @@
 """Runs PageRank on PyTorch's CSR product, which on a GPU is cuSPARSE's, and times the product. peer.go has the protocol."""
+
 import importlib.metadata
 import json
 import sys
