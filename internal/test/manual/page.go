@@ -9,6 +9,7 @@
 //	cypher script   a data script, and
 //	cypher value    a literal, which must parse, or give the code of their heading
 //	go, cuda        lines that a source file in the repository has too, but for indentation and `check(err)`
+//	python          code that python/tests/test_manual.py runs
 //	diff            lines to add to the repository's files
 //	csv people.csv  a file that a later block uses, in any language
 //	text, json      directly below commands or a query, what they print
@@ -48,7 +49,7 @@ const (
 )
 
 var kinds = map[string]kind{
-	"sh": commands, "go": excerpt, "cuda": excerpt, "diff": patch,
+	"sh": commands, "go": excerpt, "cuda": excerpt, "diff": patch, "python": notRun,
 	"cypher": statements, "cypher schema": schema, "cypher data": data, "cypher script": dataScript, "cypher value": literal,
 }
 

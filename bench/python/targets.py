@@ -1,0 +1,134 @@
+"""Times gfqlc from Python, results included, and with --peer pygraphistry beside it. docs/python.md has the figures.
+
+python bench/python/targets.py [--peer] [--scale 0.01] [count] [chain] [large] [load]
+"""
+
+import argparse
+import importlib.util
+import itertools
+import statistics
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import gfqlc
+import gfqlc.graphistry
+
+random = np.random.default_rng(1)
+
+
+def uniform(edges: int, degree: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Returns edges whose ends are drawn at random, and nodes with a score from 0 to 1."""
+    count = edges // degree
+    ends = {name: random.integers(count, size=edges) for name in ("src", "dst")}
+    return pd.DataFrame(ends, copy=False), pd.DataFrame({"id": np.arange(count), "score": random.random(count)})
+
+
+def measure(name: str, call: Callable[[Any], object], arguments: Iterable[Any], seconds: float = 0.7) -> float:
+    """Prints the median time of the calls after the first, which warms up."""
+    times, until = [], float("inf")
+    for argument in arguments:
+        start = time.perf_counter()
+        call(argument)
+        times.append(time.perf_counter() - start)
+        if start > until:
+            break
+        until = min(until, time.perf_counter() + seconds)
+    median = statistics.median(times[1:])
+    print(f"{name:58} {median * 1e6:12,.1f} µs   ({len(times) - 1} calls; first {times[0] * 1e3:,.0f} ms)", flush=True)
+    return median
+
+
+def seeds(nodes: pd.DataFrame, each: int | None = None) -> Iterator[Any]:
+    while True:
+        yield random.integers(len(nodes), size=each).tolist() if each else int(random.integers(len(nodes)))
+
+
+def plottable(edges: Any, nodes: Any) -> Any:
+    import graphistry
+
+    return graphistry.edges(edges, "src", "dst").nodes(nodes, "id")
+
+
+def peers(edges: pd.DataFrame, nodes: pd.DataFrame) -> Iterator[tuple[str, Any]]:
+    """Yields each CPU engine of pygraphistry that is installed, with a graph that has its frames and its indexes."""
+    for engine in ("polars", "pandas"):
+        if options.peer and importlib.util.find_spec(engine):
+            convert = importlib.import_module(engine).DataFrame
+            g = plottable(convert(edges), convert(nodes))
+            yield engine, g.gfql_index_all(engine=engine) if hasattr(g, "gfql_index_all") else g
+
+
+def count() -> None:
+    edges, nodes = uniform(int(4e6 * options.scale), 16)
+    text = "MATCH (a {id: $id})-->()-->(c) RETURN count(*) AS paths"
+    for resident in (True, False):
+        mode = "resident" if resident else "launched"
+        with gfqlc.Graph(edges, nodes, device=gfqlc.Device(resident=resident)) as g:
+            paths = g.prepare(text)
+            measure(f"2-hop count, prepared, {mode}", lambda seed, paths=paths: paths(id=seed).scalar(), seeds(nodes), 0.3)
+            before, texts = g.describe()["compiled"], (text.replace("$id", str(seed)) for seed in seeds(nodes))
+            measure(f"2-hop count, new text each time, {mode}", lambda text, g=g: g.query(text).scalar(), texts, 0.3)
+            print("  kernels compiled for those texts:", g.describe()["compiled"] - before)
+
+
+def two_hops(name: str, edges: pd.DataFrame, nodes: pd.DataFrame, each: int | None, devices: list[str]) -> None:
+    from graphistry import e_forward, is_in, n
+
+    def chain(g: Any, engine: str) -> Callable[[Any], Any]:
+        return lambda seed: g.gfql([n({"id": is_in(seed) if each else seed}), e_forward(hops=2), n()], engine=engine)
+
+    def hop(g: Any, engine: str) -> Callable[[Any], Any]:
+        return lambda seed: g.hop(type(g._nodes)({"id": seed if each else [seed]}), hops=2, engine=engine)
+
+    g, sample = plottable(edges, nodes), next(seeds(nodes, each))
+    for device in devices:
+        gfqlc.graphistry.install(device=device)
+        measure(f"{name}, gfqlc on {device}", chain(g, "gfqlc"), seeds(nodes, each))
+    ours = chain(g, "gfqlc")(sample)
+    print(f"  {len(ours._nodes):,} nodes, {len(ours._edges):,} edges")
+    for (engine, peer), way in itertools.product(peers(edges, nodes), (hop, chain)):
+        theirs = way(peer, engine)(sample)
+        assert (len(theirs._edges), theirs._edges["dst"].sum()) == (len(ours._edges), ours._edges["dst"].sum())
+        measure(f"{name}, {way.__name__} on indexed {engine}", way(peer, engine), seeds(nodes, each))
+
+
+def chain() -> None:
+    two_hops("seeded 2-hop chain", *uniform(int(1e6 * options.scale), 8), None, ["auto", "cpu"])
+
+
+def large() -> None:
+    from graphistry import call, e_forward, gt, n
+
+    edges, nodes = uniform(int(30e6 * options.scale), 10)
+    two_hops("2 hops from 10,000 seeds", edges, nodes, 10_000, ["auto"])
+
+    def rank(g: Any, engine: str, library: str) -> Callable[[Any], Any]:
+        ranking = call(f"compute_{library}", {"alg": "pagerank"})
+        steps = [n({"score": gt(0.5)}), e_forward(), n({"score": gt(0.5)}), ranking]
+        top = call("filter_nodes_by_dict", {"filter_dict": {"pagerank": gt(8 / len(nodes))}})
+        return lambda _: g.gfql([*steps, top, call("filter_edges_by_dict", {"filter_dict": {"src": -1}})], engine=engine)
+
+    measure("filter, PageRank, filter, gfqlc", rank(plottable(edges, nodes), "gfqlc", "igraph"), itertools.count())
+    if importlib.util.find_spec("igraph"):
+        for engine, peer in peers(edges, nodes):
+            measure(f"filter, PageRank, filter, igraph on {engine}", rank(peer, engine, "igraph"), itertools.count())
+
+
+def load() -> None:
+    edges, nodes = uniform(int(32e6 * options.scale), 16)
+    text = "MATCH (a {id: 1})-->()-->(c) RETURN count(DISTINCT c)"
+    measure("from frames to the first answer", lambda _: gfqlc.Graph(edges, nodes).query(text).scalar(), range(3), 60)
+
+
+parts = {part.__name__: part for part in (load, count, chain, large)}
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+parser.add_argument("--peer", action="store_true", help="time pygraphistry too")
+parser.add_argument("--scale", type=float, default=1, help="multiplies the number of edges")
+options = parser.parse_args()
+for part in options.parts:
+    parts[part]()

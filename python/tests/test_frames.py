@@ -1,0 +1,158 @@
+"""What goes into a graph, and what comes back."""
+
+import datetime
+import decimal
+import pickle
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from pandas.testing import assert_frame_equal
+
+import gfqlc
+
+FROM_ADA = "CHAIN n({id: 1}, name='a'), e_forward({w: gt(5)}, name='e')"
+
+
+def test_a_subgraph_keeps_order_index_dtypes_and_what_cannot_be_loaded(edges, nodes):
+    nodes = nodes.assign(thing=[object() for _ in range(4)], kind=pd.Categorical(list("xyxy")))
+    g = gfqlc.Graph(edges, nodes)
+    found = g.query(FROM_ADA)
+    assert_frame_equal(found.nodes, nodes[:3].assign(a=[False, True, False]))
+    assert_frame_equal(found.edges, edges[1:].assign(e=True))
+    assert list(g.query("MATCH (n {kind: 'y'}) RETURN n.id ORDER BY n.id")) == [(1,), (9,)]
+    with pytest.raises(gfqlc.UnsupportedError, match="`thing`"):
+        g.query("MATCH (n) RETURN n.thing")
+
+
+def test_a_large_subgraph_is_in_the_order_of_the_frames():
+    random = np.random.default_rng(0)
+    nodes = pd.DataFrame({"id": random.permutation(3000), "text": "x", "any": np.arange(3000).astype(object)})
+    edges = pd.DataFrame({"src": random.integers(3000, size=200_000), "dst": random.integers(3000, size=200_000), "t": "y"})
+    found = gfqlc.Graph(edges, nodes).query("CHAIN filter_edges_by_dict({src: gt(500)}), get_indegrees()")
+    kept = edges[edges.src > 500]
+    assert_frame_equal(found.edges, kept)
+    assert_frame_equal(found.nodes, nodes.assign(degree_in=np.bincount(kept.dst, minlength=3000)[nodes.id]))
+
+
+@pytest.mark.parametrize("library", ["polars", "pyarrow", "dict"])
+def test_answers_are_of_the_callers_library(edges, nodes, library):
+    convert = {"pyarrow": pa.table, "dict": lambda t: {name: t[name].to_numpy() for name in t.column_names}}.get(library)
+    convert = convert or pytest.importorskip("polars").from_arrow
+    given = [convert(pa.Table.from_pandas(frame, preserve_index=False)) for frame in (edges, nodes)]
+    g = gfqlc.Graph(*given)
+    found, kind = g.query(FROM_ADA), pa.Table if library == "dict" else type(given[0])
+    assert type(found.nodes) is kind and type(g.query("RETURN 1").to_frame()) is kind
+    assert pa.table(found.nodes).select(["name", "a"]).to_pydict() == {"name": ["Cy", "Ada", "Bob"], "a": [False, True, False]}
+    assert list(g.query("MATCH (n) WHERE n.score IS NULL RETURN n.id")) == [(1,)]
+
+
+def test_without_nodes_they_are_the_endpoints():
+    g = gfqlc.Graph(pd.DataFrame({"a": ["y", "x"], "b": ["z", "y"]}), source="a", destination="b")
+    assert g.query([]).nodes["id"].tolist() == ["y", "x", "z"]
+    assert list(g.query("MATCH ()-[r {a: 'x'}]->(n) RETURN n.id, r.b")) == [("y", "y")]
+
+
+def test_a_column_is_loaded_when_it_is_first_read(graph):
+    assert graph.describe()["loaded"] == {"nodes": ["id"], "edges": []}
+    assert graph.query("MATCH (n {name: 'Cy'}) RETURN n").to_pandas()["n.age"].tolist() == [41]
+    assert graph.describe()["loaded"] == {"nodes": ["name", "id"], "edges": []}
+
+
+def test_a_change_to_a_frame_does_not_reach_the_graph(graph, nodes):
+    nodes.loc[10, "score"] = 100.0
+    assert graph.query("MATCH (n) RETURN max(n.score)").scalar() == 2.5
+
+
+def test_labels_and_types_are_columns(graph):
+    rows = graph.query("MATCH (a:Admin)-[r:LIKES]->(b) RETURN labels(a), type(r), properties(r), [r] AS rs, r, b.age")
+    assert rows.columns == ["labels(a)", "type(r)", "properties(r)", "rs", "r.src", "r.dst", "r.type", "r.w", "b.age"]
+    ((labels, kind, properties, listed, *rest),) = rows
+    assert (labels, kind, properties, rest) == (["Admin"], "LIKES", {"w": 7}, [1, 3, "LIKES", 7, 41])
+    assert "$row" not in str(listed)
+
+
+def test_an_unknown_name_is_null_with_a_warning(graph):
+    with pytest.warns(gfqlc.AbsentNameWarning, match="`agee`") as caught:
+        assert graph.query("MATCH (n) RETURN count(n.agee)").scalar() == 0
+    assert caught[0].filename == __file__
+    with pytest.raises(gfqlc.QueryError, match="compare"):
+        graph.query("CHAIN n({name: 1})")
+
+
+def test_types_come_back_as_they_went_in(edges):
+    columns = {
+        "small": np.array([1, 2, 3], "int8"),
+        "single": np.array([0.1, 0.2, 0.3], "float32"),
+        "naive": pd.to_datetime(["2025-01-01 01:00:00.000000001"] * 3),
+        "zoned": pd.to_datetime(["2025-01-01 09:00"] * 3).tz_localize("Asia/Tokyo"),
+        "day": [datetime.date(2025, 1, day) for day in (1, 2, 3)],
+        "price": [decimal.Decimal("1.25")] * 3,
+        "tags": [["a"], [], ["b", None]],
+        "wait": pd.to_timedelta([1, 90061, None], unit="s").as_unit("us"),
+        "big": pd.array([2**53 + 1, None, 0], "Int64"),
+        "mixed": [1, "two", None],
+    }
+    nodes = pd.DataFrame({"id": [1, 2, 3], **columns})
+    g = gfqlc.Graph(edges, nodes)
+    rows = g.query(f"MATCH (n) RETURN {', '.join(f'n.{name} AS {name}' for name in columns)} ORDER BY n.id")
+    assert_frame_equal(rows.to_pandas(), nodes.drop(columns="id"))
+    for value in 0.2, 0.3:
+        text = f"MATCH (n) WHERE n.single = {value} AND n.single IN [$x] AND n.single >= $x RETURN count(*)"
+        assert g.query(text, {"x": value}).scalar() == 1
+
+
+def test_parameters_take_the_values_of_python(graph):
+    values = [None, True, 2**63 - 1, float("inf"), "é\0", b"\xff\\", decimal.Decimal("1.50"), datetime.date(2025, 1, 2), [1, 2]]
+    values += [datetime.time(9, 30), datetime.datetime(2025, 1, 2, 3, tzinfo=datetime.timezone.utc), {"$x": 1}]
+    text = "RETURN " + ", ".join(f"$p{i}" for i in range(len(values)))
+    assert list(graph.query(text, {f"p{i}": value for i, value in enumerate(values)})) == [tuple(values)]
+    assert graph.query("RETURN size($ids) + $n", {"ids": np.arange(5), "n": np.int32(1)}).scalar() == 6
+    assert graph.query("RETURN $d = duration('PT-1.5S')", {"d": datetime.timedelta(seconds=-1.5)}).scalar() is True
+
+
+def test_endpoints_may_be_floats_for_the_sake_of_a_null(nodes):
+    edges = pd.DataFrame({"src": [1, None, 1.5], "dst": [2, 2, 2]})
+    g = gfqlc.Graph(edges, nodes, dangling="skip")
+    assert g.describe()["skipped"] == 2 and g.query("CHAIN e()").edges.index.tolist() == [0]
+    with pytest.raises(gfqlc.DataError) as caught:
+        gfqlc.Graph(edges, nodes)
+    assert caught.value.code == "dangling"
+
+
+def test_frames_that_make_no_graph(edges, nodes):
+    with pytest.raises(gfqlc.DataError, match="duplicate key 1"):
+        gfqlc.Graph(edges, nodes.assign(id=[1, 1, 2, 3]))
+    with pytest.raises(gfqlc.ArgumentError, match="no column `from`"):
+        gfqlc.Graph(edges, nodes, source="from")
+    with pytest.raises(TypeError, match="list"):
+        gfqlc.Graph([(1, 2)])
+    assert gfqlc.Graph(edges[:0], nodes[:0]).query("MATCH (n) RETURN count(*)").scalar() == 0
+
+
+def test_changing_saving_and_opening(graph, tmp_path):
+    changed = graph.apply(
+        {"src": [9], "dst": [4], "w": [8]},
+        {"id": [4], "name": ["Eve"]},
+        delete_nodes={"id": [2]},
+        delete_edges={"src": [], "dst": []},
+    )
+    changed.save(tmp_path / "g")
+    whole = gfqlc.Graph.open(tmp_path / "g").query("CHAIN e(name='e')")
+    assert whole.edges.to_pydict() == {"src": [1, 9], "dst": [3, 4], "type": ["LIKES", None], "w": [7, 8], "e": [True, True]}
+    assert whole.nodes["name"].to_pylist() == ["Cy", "Ada", "Di", "Eve"]
+    assert changed.query("MATCH (n {id: 4}) RETURN n").to_frame()["n.name"].tolist() == ["Eve"]
+    assert graph.query("MATCH ()-->() RETURN count(*)").scalar() == 3
+    with pytest.raises(gfqlc.ArgumentError, match="`colour`"):
+        graph.apply(nodes={"id": [5], "colour": ["red"]})
+    with pytest.raises(gfqlc.FileError):
+        gfqlc.Graph.open(tmp_path / "none")
+
+
+def test_results_outlive_their_graph_and_can_be_pickled(graph, edges):
+    rows, found = graph.query("MATCH (n {id: 1}) RETURN n, '<b>' AS text"), graph.query(FROM_ADA)
+    graph.close()
+    assert list(pickle.loads(pickle.dumps(rows))) == [("Ada", 1, 36, True, None, "<b>")]
+    assert_frame_equal(pickle.loads(pickle.dumps(found)).edges, edges[1:].assign(e=True))
+    assert "<td>&lt;b&gt;</td>" in rows._repr_html_() and "<td>Ada</td>" in found._repr_html_() and "'Ada'" in repr(rows)
