@@ -31,8 +31,9 @@ func SumOfDecimals(e *value.Env, d value.Decimal) (s Sum) {
 		more := b.I64(abi.MaxPrecision).Sub(d.Scale).U32()
 		limbs = d.Digits.Abs()
 		for _, part := range []kernel.U32{more.Shr(1), more.Sub(more.Shr(1))} {
-			longer, carry := limbs.Times(b.Data("tens", powers).Index(part, 8).U64())
-			limbs = append(longer, carry)
+			var carry kernel.U64
+			limbs, carry = limbs.Times(b.Data("tens", powers).Index(part, 8).U64())
+			limbs = append(limbs, carry)
 		}
 		limbs, s.Greatest = limbs.NegatedIf(d.Digits.IsNegative()), []kernel.I64{d.Scale}
 	case d.Most <= abi.PackedPrecision:

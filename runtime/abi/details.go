@@ -40,8 +40,10 @@ const (
 )
 
 const (
-	// MaxPrecision is the most digits of a Decimal, and PackedPrecision the most that fit in a word.
-	MaxPrecision, PackedPrecision = 38, 18
+	// MaxPrecision is the most digits of a Decimal.
+	MaxPrecision = 38
+	// PackedPrecision is the most digits that fit in a word.
+	PackedPrecision = 18
 	// UTC is the Zone of a DateTime without an offset.
 	UTC = "UTC"
 )
