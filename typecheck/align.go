@@ -88,6 +88,14 @@ func (c *checker) comparands(list *typed.Expr, t abi.Type, byInstant bool) *type
 	return overList(typed.OpComprehension, list.Span, abi.ListOf(value.Type), []*typed.Var{item}, list, typed.Constant(list.Span, true), value)
 }
 
+// peerType is the type of a parameter that is compared with e. A UINT64 computes as a decimal, but a caller has an integer.
+func (c *checker) peerType(e *typed.Expr) abi.Type {
+	if e.Type.Kind == abi.Decimal && c.declaredType(e).Kind == abi.Uint64 {
+		return abi.Of(abi.Uint64)
+	}
+	return e.Type
+}
+
 // isStoredInstant reports whether e is a property that holds instants. A comparison with one ignores zones, as a
 // database's does, where openCypher's tells equal instants in different zones apart.
 func (c *checker) isStoredInstant(e *typed.Expr) bool {

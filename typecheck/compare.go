@@ -45,11 +45,11 @@ func (c *checker) compare(op typed.Op, at source.Span, x, y *typed.Expr) *typed.
 }
 
 func (c *checker) inferFromPeer(e, peer *typed.Expr) {
-	c.infer(e, peer.Type, peer.Op != typed.OpInt)
+	c.infer(e, c.peerType(peer), peer.Op != typed.OpInt)
 }
 
 func (c *checker) in(at source.Span, x, list *typed.Expr) *typed.Expr {
-	c.infer(list, abi.ListOf(x.Type.NotNull()), x.Op != typed.OpInt)
+	c.infer(list, abi.ListOf(c.peerType(x).NotNull()), x.Op != typed.OpInt)
 	if list = c.need(list, abi.List); list.Type.Kind != abi.List || isEmptyList(list) {
 		return typed.Operation(typed.OpIn, at, typed.Truth(list.Type.Nullable), x, list)
 	}

@@ -219,6 +219,8 @@ func (ps *params) learn(p *param, want abi.Type, how evidence) {
 	case how == certain && want.Kind != abi.Any:
 		if p.given != nil && isFiner(*p.given, want) {
 			want = *p.given
+		} else if p.given != nil && want.Kind == abi.Uint64 { // it may be negative
+			want = abi.Of(abi.Decimal)
 		}
 		p.settled, ps.learned = &want, true
 	case p.guess == nil:

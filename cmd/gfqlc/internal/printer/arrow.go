@@ -3,6 +3,8 @@ package printer
 import (
 	"bytes"
 	"io"
+	"regexp"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -23,9 +25,16 @@ func Arrow(w io.Writer, result *runtime.Result) error {
 	})
 }
 
+var fixedLength = regexp.MustCompile(`\[\d+\]`)
+
 // Parquet writes the table that [Arrow] does, compressed with Snappy.
 func Parquet(w io.Writer, result *runtime.Result) error {
-	return writeBatches(w, wholeGrid(result), func(out io.Writer, schema *arrow.Schema) (batchWriter, error) {
+	g := wholeGrid(result)
+	g.types = slices.Clone(g.types)
+	for i, t := range g.types { // pyarrow cannot read a null from Parquet as a list of fixed length
+		g.types[i] = fixedLength.ReplaceAllString(t, "[]")
+	}
+	return writeBatches(w, g, func(out io.Writer, schema *arrow.Schema) (batchWriter, error) {
 		properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy))
 		return pqarrow.NewFileWriter(schema, out, properties, pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema())) // which has the zones
 	})
