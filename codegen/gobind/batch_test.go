@@ -97,7 +97,7 @@ func TestBatchOfOneRow(t *testing.T) {
 func TestBadParameterFailsItsSetAlone(t *testing.T) {
 	g := must(lib.New(t.Context(), libraryDevice(t), tables()))
 	sets := []lib.EchoParams{
-		{At: time.Unix(0, 1)},
+		{At: time.Unix(1<<50, 0)},
 		{
 			Flag: true, Tiny: runtime.Some[int8](-8), Ratio: 0.1, Exact: 0.1, At: time.UnixMicro(1_000_001).UTC(),
 			Span: runtime.Some(runtime.Interval{Days: 3}), Grid: [][]runtime.Null[int32]{{}, {{}, runtime.Some[int32](5)}},
@@ -107,7 +107,7 @@ func TestBadParameterFailsItsSetAlone(t *testing.T) {
 		{At: time.Unix(0, 0).UTC(), Anything: runtime.IntValue(1)},
 	}
 	rows, err := g.EchoBatch(t.Context(), sets)
-	wantSets(t, err, runtime.ErrUnsupported, nil, runtime.ErrArgument, nil)
+	wantSets(t, err, runtime.ErrOverflow, nil, runtime.ErrArgument, nil)
 	sets[0], sets[2] = lib.EchoParams{}, lib.EchoParams{}
 	same(t, fmt.Sprintf("%+v", rows), fmt.Sprintf("%+v", sets))
 }
