@@ -126,6 +126,7 @@ var batchQueries = []string{
 // unbatchedQueries take one call a set.
 var unbatchedQueries = []string{
 	"RETURN [1, 2] AS list",
+	"CALL graphistry.nx.pagerank({max_iter: $n}) YIELD nodeId, pagerank RETURN nodeId, round(pagerank * 1000)",
 	"GRAPH g = GRAPH { MATCH ()-[k:K]->() WHERE k.w < 40 / $n } USE g MATCH p = (a {id: $id})-->(b) RETURN p, b.name, [a.name + $name], b.age",
 	"CHAIN n({id: $id}), e_forward(hops=2), n(name='reached')",
 }

@@ -68,6 +68,7 @@ func (c *checker) yieldedGraph(at source.Span, steps []typed.Clause, call called
 	each := call.algorithm.Node()
 	outputs := slices.DeleteFunc(call.yielded, func(col column) bool { return col.expr.Var == each })
 	g := subgraph{rels: c.graph.rels}
+	call.algorithm.Once = len(outputs) > 0
 	steps, member := append(steps, call.steps...), each
 	if call.algorithm.Ends != nil && len(outputs) > 0 {
 		steps, member = c.nearest(at, steps, call.algorithm, outputs)

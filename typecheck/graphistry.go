@@ -90,7 +90,7 @@ func (c *checker) writtenGraph(block *ast.Graph, clauses []ast.Clause) (g *subgr
 
 func errWriteGivesGraph(at source.Span) *diag.Diagnostic {
 	return diag.New(diag.BadClauseOrder, at, "a call with `.write` gives a graph, and no rows").
-		WithHelp("let it stand alone, or bind it with `GRAPH g = GRAPH { CALL .. }` and go on with `USE g`")
+		WithHelp("put it at the start of the query, or bind it with `GRAPH g = GRAPH { CALL .. }` and go on with `USE g`")
 }
 
 func errRowsInGraph(at source.Span) *diag.Diagnostic {

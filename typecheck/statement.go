@@ -29,6 +29,14 @@ func (c *checker) statement(clauses []ast.Clause) ([]typed.Clause, []column) {
 			return nil, nil
 		}
 	}
+	for use, rest := cutUse(clauses); len(rest) > 1 && writes(rest[0]); use, rest = cutUse(clauses) {
+		c.useGraph(use)
+		g, _ := c.enrich(rest[0].(*ast.Procedure))
+		if g == nil {
+			return nil, nil
+		}
+		c.graph, clauses = *g, rest[1:]
+	}
 	if use, rest := cutUse(clauses); len(rest) == 1 {
 		switch alone := rest[0].(type) {
 		case *ast.Procedure:

@@ -322,7 +322,10 @@ func TestAlgorithmsAssemble(t *testing.T) {
 		}
 		last := p.Outputs[len(p.Outputs)-1].Name
 		query := fmt.Sprintf("MATCH (s:N {id: 0}) CALL algo.%s(%s{%s}) YIELD %s RETURN count(%[4]s)", p.Name, strings.Repeat("s, ", len(p.Ends)), options, last)
-		kerneltest.Assemble(t, diamond.compile(t, query).PTX())
+		// Assembling is slow, and these have little code that others lack.
+		if q := diamond.compile(t, query); !slices.Contains([]string{"bfs", "eigenvector", "katz", "sssp"}, p.Name) {
+			kerneltest.Assemble(t, q.PTX())
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/ir/logical"
 )
 
@@ -14,6 +15,10 @@ func (o *optimizer) placeAlgorithms(b logical.Branch, c logical.Context) logical
 		case len(n.Needs) == 0 && (n.Input.Op != nil || c.Nested):
 			return &logical.Join{At: algorithm.At, Build: logical.Branch{Node: o.Start().Then(algorithm)}}
 		case !c.After(n.Input).Single && algorithm.Ends == nil:
+			if algorithm.Once {
+				panic(diag.Unsupported(algorithm.Span, "a graph's columns from `algo."+algorithm.Name+"` with options that differ from row to row").
+					WithHelp("make one row first, as in `WITH collect(n) AS sources`"))
+			}
 			inTurn := *algorithm
 			inTurn.InTurn = true
 			return &inTurn

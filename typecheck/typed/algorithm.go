@@ -18,6 +18,8 @@ type Algorithm struct {
 	Args [len(Parameters)]*Expr
 	// Vars has a variable for each of the procedure's Outputs.
 	Vars []*Var
+	// Once is set if its outputs become columns of the nodes, which can hold the result of only one run.
+	Once bool
 }
 
 // Variant is how an algorithm departs from its plain definition. Only Undirected is an option of algo.*; the rest lets

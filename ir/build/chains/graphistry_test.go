@@ -20,6 +20,7 @@ func TestProceduresOfGraphistry(t *testing.T) {
 		{"CALL graphistry.degree YIELD * WHERE nodeId = 2 RETURN *", "4 | 3 | 1 | 2"},
 		{"GRAPH g = GRAPH { CALL graphistry.degree.write() MATCH (n) WHERE n.degree > 2 CALL graphistry.nx.connected_components.write() } " +
 			"USE g MATCH (n) RETURN sum(n.degree), count(DISTINCT n.labels)", "13 | 3"},
+		{"CALL graphistry.degree.write() MATCH (n)-->({degree: 1}) RETURN n.id, n.degree", "3 | 5"},
 		{"CALL graphistry.cugraph.strongly_connected_components({out_col: 'c'}) YIELD c RETURN count(DISTINCT c)", "2"},
 		{"CALL graphistry.cugraph.bfs({params: {start: 2}}) YIELD nodeId, bfs, predecessor WHERE nodeId = 4 RETURN bfs, predecessor", "3 | 1"},
 		{scores("nx.pagerank({alpha: 0.7})", "pagerank"), "[0.15907, 0.21475, 0.32916, 0.13795, 0.15907]"},
