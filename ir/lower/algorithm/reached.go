@@ -32,10 +32,13 @@ type places struct {
 const (
 	vacant = math.MaxUint64
 	// A hash table is at most half full. It starts with fewestPlaces, and grows to placesPerNeed times what is asked.
-	fewestPlaces  = 256
+	fewestPlaces  = 1024
 	placesPerNeed = 8
+	// A move takes two tasks, which cost more than clearing a few places in every thread of the device. So a table that
+	// grows gets at least placesPerThread, if half the arena holds them.
+	placesPerThread = 4
 	// There is a place for each pair once that is at most denseFactor times what a hash table would have.
-	denseFactor = 4
+	denseFactor = 2
 	// mostPairs is the most that get a place each.
 	mostPairs = 1 << 30
 )
@@ -80,7 +83,9 @@ func (t *reach) grow(need kernel.U64) {
 
 	_, nodes := t.Storage.Span(abi.Node, t.algo.NodeTables)
 	pairs := t.owners().Mul(nodes.U64())
-	hashed := need.Times(placesPerNeed).Max(b.U64(fewestPlaces)).Min(need.Times(2).Max(b.U64(mostPairs)))
+	roomy := b.Blocks().Mul(b.Threads()).U64().Times(placesPerThread).Min(t.G.Request(abi.RequestArenaBytes).Over(48))
+	least := kernel.Select(t.old.size.Get().Is(0), b.U64(fewestPlaces), roomy)
+	hashed := need.Times(placesPerNeed).Max(least).Min(need.Times(2).Max(b.U64(mostPairs)))
 	dense := pairs.Le(hashed.Times(denseFactor).Min(b.U64(mostPairs)))
 	size := kernel.Select(dense, pairs, hashed)
 	t.Arena.CheckCount(size, 16)
