@@ -18,6 +18,8 @@ type BatchArg struct {
 	payloads []uint64
 	// given is 1 for each set that has its value in payloads. It lies where the list's tags will.
 	given []byte
+	// allGiven is set if every set has, whatever given says.
+	allGiven bool
 	// rest has the other values.
 	rest []batchValue
 }
@@ -43,13 +45,21 @@ func (a *BatchArg) Ints() []int64 {
 	if a.direct != intBox {
 		panic("runtime: Ints of a parameter that is no INT64")
 	}
-	if len(a.given) > 0 {
-		a.given[0] = 1
-		for n := 1; n < len(a.given); n *= 2 {
-			copy(a.given[n:], a.given[:n])
-		}
-	}
+	a.allGiven = true
 	return unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(a.payloads))), len(a.payloads))
+}
+
+// mark brings given up to date.
+func (a *BatchArg) mark() {
+	if a.allGiven {
+		repeatByte(a.given, 1)
+	}
+}
+
+func repeatByte(to []byte, value byte) {
+	for n := copy(to, []byte{value}); n < len(to); n *= 2 {
+		copy(to[n:], to[:n])
+	}
 }
 
 // noBox is the box of no value.
@@ -101,7 +111,12 @@ func (b *BatchResult) encode(e *encoder, words []uint64, params []abi.Field, fil
 	}
 	fill(args)
 	for i := range args {
-		b.complete(e, lists[i], &params[i], args[i].rest)
+		if args[i].allGiven && len(args[i].rest) == 0 {
+			repeatByte(args[i].given, byte(abi.Int64))
+		} else {
+			args[i].mark()
+			b.complete(e, lists[i], &params[i], args[i].rest)
+		}
 		args[i].forget()
 	}
 	if b.batch.Errs != nil {
@@ -148,6 +163,7 @@ func (b *BatchResult) values(params []abi.Field, fill func([]BatchArg)) []Value 
 	fill(args)
 	values := make([]Value, b.batch.Sets*len(params))
 	for i, arg := range args {
+		arg.mark()
 		for set, given := range arg.given {
 			if given != 0 {
 				values[set*len(params)+i] = Value{word: arg.payloads[set], box: arg.direct}

@@ -25,7 +25,7 @@ type Device struct {
 
 // Open opens a device: by default a GPU if there is one, else the CPU.
 func Open(options ...Option) (_ *Device, err error) {
-	settings := tuning.Settings{Solo: tuning.DefaultSolo, Drafts: os.Getenv("GFQLC_DRAFTS")}
+	settings := tuning.Settings{Solo: tuning.DefaultSolo}
 	settings.OpenGPU = func() (driver.Device, error) { return cuda.OpenNumber(*cmp.Or(settings.GPU, new(0))) }
 	for _, option := range options {
 		option(&settings)

@@ -193,3 +193,43 @@ func TestChoosingAGPUThatIsMissingIsAnError(t *testing.T) {
 	_, err := runtime.Open(runtime.WithGPU(1000))
 	wantError(t, err, nil, "cannot open a GPU")
 }
+
+// drafting is a driver whose drafts are the kernel "draft".
+type drafting struct{ *fake.Device }
+
+func (d drafting) LoadDraft(ptx, _ string) (driver.Kernel, error) { return d.Load(ptx, "draft") }
+
+func TestDraftGivesWayInALull(t *testing.T) {
+	d, _ := echo(intType)
+	answer := func(n int64) fake.Kernel {
+		return func(c *fake.Call) error {
+			time.Sleep(time.Duration(c.Param(0, 0).Word))
+			return c.Return(d.Columns, []fake.Datum{fake.Int(n)})
+		}
+	}
+	const draft, final = 1, 2
+	open := func(options ...runtime.Option) (call func(time.Duration) int64, gpu *fake.Device) {
+		gpu = &fake.Device{Kernels: map[string]fake.Kernel{"draft": answer(draft), "q": answer(final)}}
+		device, err := runtime.Open(append(options, runtime.WithDriver(drafting{gpu}), runtime.WithMemoryLimit(1<<20))...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() {
+			if err := device.Close(); err != nil { // the fake refuses while a kernel is loaded
+				t.Error(err)
+			}
+		})
+		r := &rig{graph: build(t, socialRows(t), &testdevice.Device{Device: device}), query: newQuery(t, d, "")}
+		return func(takes time.Duration) int64 { return r.mustCall(t, runtime.IntValue(int64(takes)))[0].Int() }, gpu
+	}
+	if call, _ := open(runtime.WithoutDrafts()); call(0) != final {
+		t.Error("a draft ran without drafts")
+	}
+	call, gpu := open()
+	if call(time.Millisecond) != draft || call(300*time.Millisecond) != draft || call(300*time.Millisecond) != draft {
+		t.Error("a busy device did not stay with the draft")
+	}
+	handles := gpu.Handles()
+	eventually(t, "the final kernel is loaded", func() bool { return gpu.Handles() > handles })
+	eventually(t, "the final kernel runs", func() bool { return call(0) == final })
+}

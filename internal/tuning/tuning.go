@@ -19,8 +19,7 @@ type Settings struct {
 	Mode                         string
 	Driver                       driver.Device
 	MemoryLimit, CallMemoryLimit int64
-	// Drafts says when a kernel is a draft: "never", "first" or "always".
-	Drafts string
+	NoDrafts                     bool
 	// GPU is nil unless one has been chosen.
 	GPU  *int
 	Hook func(context.Context, Call)

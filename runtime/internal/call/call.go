@@ -134,11 +134,15 @@ func (c *call) report(ctx context.Context, out *Result, err error) {
 // all workspaces first, so whether a query fits does not depend on what runs beside it or ran before.
 func (c *call) attempt(ctx context.Context, encode Encoder, alone bool) (*Result, error) {
 	d := c.graph.device
-	own := d.slots.tryTake(c.preferred, alone)
+	wanted := c.preferred
+	if d.reserve > 0 && c.pass.gate == d.launches.main {
+		wanted = d.slots.last() // so that long calls, which run one at a time, make only one workspace large
+	}
+	own := d.slots.tryTake(wanted, alone)
 	if own == nil {
 		start := time.Now()
 		var err error
-		own, err = d.slots.take(ctx, c.preferred, alone)
+		own, err = d.slots.take(ctx, wanted, alone)
 		if c.queued += time.Since(start); err != nil {
 			c.pass.release()
 			return nil, err
@@ -230,8 +234,8 @@ func (c *call) run(ctx context.Context, encode Encoder, w *workspace, out *Resul
 		c.solo, c.posted, c.resident = int(reply[abi.ReplySolo]), int(reply[abi.ReplyPosted]), w.served
 		switch code := reply[abi.ReplyCode]; {
 		case code == abi.CodeDone || code == abi.CodeArriving:
-			if !w.served {
-				c.finishDraft(w.took)
+			if loaded := c.prepared.kernel.Load(); !w.served && loaded.Spend(w.took) {
+				c.graph.device.finishInLull(loaded, c.query.Key(), c.prepared.Entry)
 			}
 			w.pass.learn(c.query, w.took, c.posted > 0 && !w.served)
 			return c.finish(w, out, reply)

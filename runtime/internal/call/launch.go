@@ -11,7 +11,6 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/driver"
 	"github.com/gfqlc/gfqlc/runtime/internal/module"
-	"github.com/gfqlc/gfqlc/runtime/internal/refcount"
 	"github.com/gfqlc/gfqlc/runtime/internal/resident"
 )
 
@@ -215,17 +214,4 @@ func (c *call) load(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-// finishDraft has the call's kernel replaced, beside later calls, if it is a draft that has run for long enough.
-// The call after the one that has made it so starts that, so a program that makes one call does not wait for it in Close.
-func (c *call) finishDraft(took time.Duration) {
-	d, q, entry, loaded := c.graph.device, c.query, c.prepared.Entry, c.prepared.kernel.Load()
-	if !loaded.Spend(took) || d.settings.Drafts == "always" || d.enter(refcount.AnyStripe) != nil {
-		return
-	}
-	go func() {
-		defer d.leave(refcount.AnyStripe)
-		_ = crash.Catch(func() error { return loaded.Finish(d.driver, q, entry) }) // without it the draft serves on
-	}()
 }

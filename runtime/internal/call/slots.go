@@ -70,6 +70,9 @@ func (s *slots) preferred() *slot {
 	return &s.all[0]
 }
 
+// last returns the slot that is the last to be taken, and that no core prefers.
+func (s *slots) last() *slot { return &s.all[len(s.all)-1] }
+
 func (one *slot) try() bool { return !one.held.Load() && one.held.CompareAndSwap(false, true) }
 
 func (s *slots) tryAny() *slot {
@@ -130,7 +133,9 @@ func (s *slots) await(ctx context.Context, count int) (*slot, error) {
 func (s *slots) give(one *slot, all bool) {
 	awaited := one.awaited
 	one.awaited = false
-	s.recent.Put(one)
+	if one != s.last() {
+		s.recent.Put(one)
+	}
 	if all {
 		for i := range s.all {
 			s.all[i].held.Store(false)

@@ -15,8 +15,7 @@ type Loaded struct {
 	draft driver.Kernel
 	final atomic.Pointer[driver.Kernel]
 	// spent is the time that the draft has run.
-	spent     atomic.Int64
-	finishing atomic.Bool
+	spent atomic.Int64
 }
 
 // draftLife is the time that a draft runs before it is replaced.
@@ -30,13 +29,13 @@ func (l *Loaded) Kernel() driver.Kernel {
 	return l.draft
 }
 
-// Spend adds to the time that the kernel has run. It tells one caller to call Finish: the first that finds the
-// draft's life over already.
+// Spend adds to the time that the kernel has run. It tells one caller, at most, that Finish is worth calling.
 func (l *Loaded) Spend(d time.Duration) (finish bool) {
 	if l.final.Load() != nil {
 		return false
 	}
-	return time.Duration(l.spent.Add(int64(d)))-d >= draftLife && !l.finishing.Swap(true)
+	spent := time.Duration(l.spent.Add(int64(d)))
+	return spent >= draftLife && spent-d < draftLife
 }
 
 // Finish loads the final kernel.
