@@ -45,6 +45,14 @@ func cubinsFor(gpu driver.CubinLoader) (suited []cubin.File) {
 
 // load prefers machine code.
 func load(device driver.Device, ptx, entry string, origins ...origin) (driver.Kernel, error) {
+	if kernel := loadCubin(device, ptx, entry); kernel != nil {
+		return kernel, nil
+	}
+	return device.Load(placeLines(ptx, origins), entry)
+}
+
+// loadCubin returns nil unless the program has machine code for this PTX that the device takes.
+func loadCubin(device driver.Device, ptx, entry string) driver.Kernel {
 	if loader, ok := device.(driver.CubinLoader); ok {
 		own := sync.OnceValue(func() cubin.Source { return cubin.SourceOf(ptx) })
 		for _, file := range cubinsFor(loader) {
@@ -53,10 +61,10 @@ func load(device driver.Device, ptx, entry string, origins ...origin) (driver.Ke
 			}
 			if image, intact := file.Image(); intact {
 				if kernel, err := loader.LoadCubin(image, entry); err == nil {
-					return kernel, nil
+					return kernel
 				}
 			}
 		}
 	}
-	return device.Load(placeLines(ptx, origins), entry)
+	return nil
 }

@@ -50,7 +50,11 @@ func (l *Loaded) Finish(device driver.Device, q *Query, entry string) error {
 // loadFirst makes a draft if it may and can, unless there is machine code. An error of the draft's will come again, and with its log.
 func loadFirst(device driver.Device, q *Query, entry string, mayDraft bool) (*Loaded, error) {
 	l := new(Loaded)
-	if drafter, ok := device.(driver.Drafter); ok && mayDraft && !HasCubins(device) {
+	if drafter, ok := device.(driver.Drafter); ok && mayDraft {
+		if kernel := loadCubin(device, q.ptx, entry); kernel != nil {
+			l.final.Store(&kernel)
+			return l, nil
+		}
 		if draft, err := drafter.LoadDraft(placeLines(q.ptx, []origin{q.origin}), entry); err == nil {
 			l.draft = draft
 			return l, nil
