@@ -343,6 +343,16 @@ HANDLER(takeLanes, const_handleLanes)
 	VPSLLQ       $63, Y13, Y13
 	RET
 
+#define LACKING(op) DATA TABLE+(8*op)(SB)/8, $halt<>(SB)
+
+LACKING(const_handleLoad2)
+LACKING(const_handleStore2)
+LACKING(const_handleAdd4)
+LACKING(const_handleAdd8)
+LACKING(const_handleMatch)
+LACKING(const_handleCall)
+LACKING(const_handleReturn)
+
 GLOBL TABLE(SB), RODATA, $(8*const_handlerCount)
 
 #define EACH_QUAD(STEP) STEP(224); STEP(192); STEP(160); STEP(128); STEP(96); STEP(64); STEP(32); STEP(0)

@@ -44,20 +44,25 @@ write:
 	MOVQ (R14)(number*8), AX; \
 	CALL AX
 
+// TAKE_LANES picks the table too. One lane is faster with AVX2, whose handlers cannot then stop halfway.
 #define TAKE_LANES \
-	MOVQ (8*const_handleLanes)(R14), AX; \
-	CALL AX
+	LEAQ    ·handlersAVX2(SB), R14;         \
+	BLSRL   R9, AX;                         \
+	CMOVQNE several-24(SP), R14;            \
+	MOVQ    (8*const_handleLanes)(R14), AX; \
+	CALL    AX
 
 // thread calls handlers, and does for them what warp.run and warp.execute do where lanes part and meet.
 //
 // func thread(w *warp, wide bool, pc int32, lanes mask) (nextPC int32, nextLanes mask)
-TEXT ·thread(SB), NOSPLIT, $16-32
+TEXT ·thread(SB), NOSPLIT, $24-32
 	MOVQ    w+0(FP), R15
 	MOVQ    (warp_file+file_base)(R15), DI
 	LEAQ    ·handlersAVX2(SB), R14
 	LEAQ    ·handlersAVX512(SB), AX
 	CMPB    wide+8(FP), $0
 	CMOVQNE AX, R14
+	MOVQ    R14, several-24(SP)
 	MOVL    pc+12(FP), SI
 	MOVL    lanes+16(FP), R9
 
