@@ -34,6 +34,8 @@ type solver struct {
 
 func (s solver) knows(q heavyQuery) bool { return s.only == nil || slices.Contains(s.only, q.name) }
 
+const largeResult = 100_000
+
 func deviceSolver(d device, g *heavy.Graph) solver {
 	return solver{contender: d.contender, solve: func(ctx context.Context, q heavyQuery) (checksum, time.Duration, error) {
 		start := time.Now()
@@ -41,6 +43,9 @@ func deviceSolver(d device, g *heavy.Graph) solver {
 		took, got := time.Since(start), summer{ordered: q.ordered}
 		if err == nil {
 			err = got.addColumns(columns)
+		}
+		if got.Rows > largeResult {
+			goruntime.GC() // as DuckDB's script frees its result, or each call would take memory that the process has never touched
 		}
 		return got.checksum, took, err
 	}}
