@@ -3,6 +3,7 @@ package device
 import (
 	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/task"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
 // RadixSorting is a stable sort of record numbers by unsigned words, from the lowest digit to the highest. It first
@@ -45,7 +46,7 @@ func (a *Arena) RadixSort(sorting RadixSorting) Order {
 	g, b := a.g, a.b
 	word := func(name string) task.Var { return g.NewVar("sort." + name) }
 	s := radixSorter{
-		Arena: a, Order: Order{word("count"), word("pairs"), pairBytes}, spare: word("spare"), histogram: word("histogram"), sorted: word("bits done"),
+		Arena: a, Order: Order{word("count"), word("pairs"), func() kernel.U32 { return b.U32(1) }}, spare: word("spare"), histogram: word("histogram"), sorted: word("bits done"),
 	}
 	g.Do("start a sort", func() {
 		records := sorting.Count()
@@ -78,6 +79,26 @@ func (a *Arena) RadixSort(sorting RadixSorting) Order {
 		})
 	}).Slow = true
 	return s.Order
+}
+
+// SortBySize appends both sorts, and runs the one that is faster for the number of records. The merging must have no limit.
+// A radix sort has three tasks for each digit, and overtakes a merge sort at about twice what the coordinator runs alone.
+func (a *Arena) SortBySize(merging Sorting, keys func(record kernel.U32) []kernel.U64) Order {
+	count, many := merging.Count, a.g.NewVar("sort.by radix")
+	a.g.Do("choose a sort", func() {
+		many.Set(count().Gt(a.g.Request(abi.RequestSolo).Mul(a.g.WholeBlock()).Times(2)).U64())
+	})
+	byRadix := a.RadixSort(RadixSorting{Comment: merging.Comment, Keys: keys, Count: func() kernel.U64 { return count().Mul(many.Get()) }})
+	merging.Count = func() kernel.U64 { return count().Sub(byRadix.Count.Get()) }
+	order := a.Sort(merging)
+	a.g.Do("take the order", func() {
+		a.b.If(many.Get().IsNot(0), func() {
+			order.Count.Set(byRadix.Count.Get())
+			order.runs.Set(byRadix.runs.Get())
+		})
+	})
+	order.spread = many.U32
+	return order
 }
 
 func (s radixSorter) tileSize() kernel.U32 { return s.b.Threads().Times(pairsPerThread) }

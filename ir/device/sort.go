@@ -22,8 +22,8 @@ type Order struct {
 	Count task.Var
 	// runs holds the sorted runs. It is zero until the first pass, when each record is a run.
 	runs task.Var
-	// stride is the distance between two records' numbers there.
-	stride int
+	// spread gives the logarithm of the distance between two records' numbers there, in numbers.
+	spread func() kernel.U32
 }
 
 // At returns the record that has this rank.
@@ -31,7 +31,7 @@ func (o Order) At(rank kernel.U32) kernel.U32 { return o.recordAt(o.runs.Get(), 
 
 func (o Order) recordAt(runs kernel.U64, place kernel.U32) kernel.U32 {
 	record := place.Var()
-	place.Builder().If(runs.IsNot(0), func() { record.Set(global(runs).Index(place, o.stride).U32()) })
+	place.Builder().If(runs.IsNot(0), func() { record.Set(global(runs).Index(place.ShiftLeft(o.spread()), 4).U32()) })
 	return record
 }
 
@@ -62,7 +62,7 @@ func (a *Arena) Sort(sorting Sorting) Order {
 	g, b := a.g, a.b
 	word := func(name string) task.Var { return g.NewVar("sort." + name) }
 	s := sorter{
-		Arena: a, Order: Order{word("count"), word("runs"), 4}, records: word("records"), merged: word("merged"), spare: word("spare"),
+		Arena: a, Order: Order{word("count"), word("runs"), func() kernel.U32 { return b.U32(0) }}, records: word("records"), merged: word("merged"), spare: word("spare"),
 		width: word("width"), grain: word("grain"), passes: word("passes"), tiles: word("tiles"),
 	}
 	g.Do("start a sort", func() {

@@ -19,7 +19,7 @@ type twins struct {
 
 // countTwins counts the pairs of paths from a node without listing them. Where n paths reach one end, by different nodes,
 // there are n(n-1)/2 pairs, and the twins' order lets each match once. Parallel relationships make a path stand for w, and
-// the number of pairs is then half of the square of the sum of w, less the sum of its squares.
+// the number of pairs is then half of n(n-1) less the sum of w(w-1), where n is the sum of w.
 func (w *backward) countTwins(op logical.Op) {
 	m, ok := op.(*logical.Match)
 	if ok && w.input.Op == nil && !w.context.Nested && w.need.weights != nil {
@@ -135,13 +135,14 @@ func (w *backward) countPairsOfPaths(t twins) []logical.Op {
 		return filters
 	}
 	starts := append([]logical.Op{&logical.Scan{At: t.At, Node: t.start, Tables: w.NodeTables(t.tables(t.start))}}, testable(t.low, t.end)...)
-	first, second, paths, squares, twice, pairs := number("ways"), number("ways"), number("paths"), number("squares"), number("twice"), number("pairs")
+	first, second, paths, alike, twice, pairs := number("ways"), number("ways"), number("paths"), number("alike"), number("twice"), number("pairs")
 	body := w.Start().Then(&logical.Neighbours{At: t.At, Sides: []logical.Side{t.side(t.start, t.low)}, To: t.low, Count: first}).Then(testable(t.end)...)
 	body = body.Then(&logical.Neighbours{At: t.At, Sides: []logical.Side{t.side(t.low, t.end)}, To: t.end, Count: second}).Then(testable()...)
+	lessOne := func(e *typed.Expr) *typed.Expr { return logical.Arithmetic("-", e, logical.Int(1)) }
 	byEnd := distinct(t.At, t.end)
 	byEnd.Weights = []*typed.Var{first, second}
-	byEnd.Aggregates = []logical.Aggregate{total(paths, typed.Count, nil), total(squares, typed.Sum, logical.Arithmetic("*", logical.Ref(first), logical.Ref(second)))}
-	ordered := logical.Arithmetic("-", logical.Arithmetic("*", logical.Ref(paths), logical.Ref(paths)), logical.Ref(squares))
+	byEnd.Aggregates = []logical.Aggregate{total(paths, typed.Count, nil), total(alike, typed.Sum, lessOne(logical.Arithmetic("*", logical.Ref(first), logical.Ref(second))))}
+	ordered := logical.Arithmetic("-", logical.Arithmetic("*", logical.Ref(paths), lessOne(logical.Ref(paths))), logical.Ref(alike))
 	body = body.Then(byEnd, &logical.Group{At: t.At, Aggregates: []logical.Aggregate{total(twice, typed.Sum, ordered)}})
 	w.weigh(pairs)
 	half := logical.Arithmetic("/", logical.Ref(twice), logical.Int(2))

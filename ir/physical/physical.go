@@ -63,7 +63,7 @@ type Step struct {
 	Limit *logical.Slice
 	// InOrder is set if only the first rows in the order of the outermost windows are enough, and not just any.
 	InOrder bool
-	// Streamed is set on a Sort with a Limit whose rows may far outnumber the nodes, so that it keeps only the best so far.
+	// Streamed is set on a Sort with a Limit whose rows may be many, so that it keeps only the best so far.
 	Streamed bool
 }
 
@@ -107,7 +107,7 @@ func (p *planner) branch(b logical.Branch, c logical.Context, live logical.Vars,
 	for i, step := range planned.Steps {
 		step.stopInOrder(planned.Steps[:i])
 		if _, sorts := step.Op.(*logical.Sort); sorts && step.Limit != nil {
-			step.Streamed = step.InOrder || outgrowNodes(planned.Steps[:i])
+			step.Streamed = step.InOrder || step.Bulk || outgrowNodes(planned.Steps[:i])
 		}
 		step.Dense = !c.Nested && step.Bulk && step.groupsMostNodes(planned.Steps[:i])
 	}
@@ -191,8 +191,6 @@ func outgrowNodes(steps []*Step) bool {
 			if !step.Single && !op.Into && op.Count == nil && !op.Arms.ToOne() {
 				return true
 			}
-		case *logical.ScanRels, *logical.Neighbours:
-			return true
 		}
 		if step.gathers() {
 			break

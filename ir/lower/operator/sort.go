@@ -73,13 +73,9 @@ func (how ranking) orderWords(record kernel.U32) (words []kernel.U64) {
 	return words
 }
 
-// rank sorts by radix where there are many records and no limit, and by merging otherwise. The code of a merge is shorter,
-// it is faster for a few thousand records, and it stops at a limit.
+// rank adds the code of a radix sort only where there may be many records. A merge sort takes any keys, and stops at a limit.
 func (l *Lowerer) rank(how ranking) device.Order {
 	b := l.B
-	if how.bulk && how.limit == nil && how.byRadix() {
-		return how.arena.RadixSort(device.RadixSorting{Comment: how.note, Count: how.count, Keys: how.orderWords})
-	}
 	name := fmt.Sprintf("sorts_before%d", l.NextSerial())
 	compare := func(x, y kernel.U32) (before kernel.Bool) {
 		l.Routine(name, kernel.Refs{&x, &y}, kernel.Refs{&before}, func(*kernel.Label) {
@@ -88,7 +84,7 @@ func (l *Lowerer) rank(how ranking) device.Order {
 		})
 		return before
 	}
-	return how.arena.Sort(device.Sorting{
+	merging := device.Sorting{
 		Comment: how.note, Count: how.count, Limit: how.limit,
 		Before: func(w *task.Warp) func(x, y kernel.U32) kernel.Bool {
 			lanes := l.Lanes(w.Fail)
@@ -98,7 +94,11 @@ func (l *Lowerer) rank(how ranking) device.Order {
 				return before
 			}
 		},
-	})
+	}
+	if how.bulk && how.limit == nil && how.byRadix() {
+		return how.arena.SortBySize(merging, how.orderWords)
+	}
+	return how.arena.Sort(merging)
 }
 
 // sorter lowers a Sort.
@@ -136,7 +136,7 @@ func (l *Lowerer) Sort(s pipeline.Stream, step *physical.Step, op *logical.Sort)
 	})
 
 	var order device.Order
-	if live := step.Live.With(k.keys...); step.Limit != nil && (len(l.Loops) > l.Floor || s.Vast && !s.Held || (step.Streamed || step.Bulk) && !s.Unit) {
+	if live := step.Live.With(k.keys...); step.Limit != nil && (len(l.Loops) > l.Floor || s.Vast && !s.Held || step.Streamed && !s.Unit) {
 		order = k.keepBest(keyed, live)
 	} else {
 		k.rows = l.Store(keyed, live, pipeline.Storing{Why: "with their sort keys"})
