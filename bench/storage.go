@@ -75,6 +75,26 @@ func prepareStorage(ctx context.Context, b *bench) (func() error, error) {
 		return nil, err
 	}
 	l := newLedger(b.scaled(32<<20, 1024))
+	return func() error {
+		path := filepath.Join(folder, "payments.graph")
+		if err := b.measureBuilds(ctx, d, l, path); err != nil {
+			return err
+		}
+		return b.measureSaved(ctx, d, l, path, opening, smallChange, largeChange)
+	}, nil
+}
+
+// prepareParquet times a load of the same graph from files, beside DuckDB's.
+func prepareParquet(ctx context.Context, b *bench) (func() error, error) {
+	d, err := b.openBest(nil)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := b.scratchFolder()
+	if err != nil {
+		return nil, err
+	}
+	l := newLedger(b.scaled(32<<20, 1024))
 	if err := l.writeParquet(folder); err != nil {
 		return nil, err
 	}
@@ -85,13 +105,6 @@ func prepareStorage(ctx context.Context, b *bench) (func() error, error) {
 		return nil, err
 	}
 	return func() error {
-		path := filepath.Join(folder, "payments.graph")
-		if err := b.measureBuilds(ctx, d, l, path); err != nil {
-			return err
-		}
-		if err := b.measureSaved(ctx, d, l, path, opening, smallChange, largeChange); err != nil {
-			return err
-		}
 		err := b.measure(fromParquet, d.contender, timeGraph(ctx, l, func() (*payments.Graph, error) { return payments.Load(ctx, d.Device, folder) }))
 		if err != nil || duck == nil {
 			return err

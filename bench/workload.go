@@ -41,6 +41,7 @@ var workloads = []workload{
 	{"streaming", prepareStreaming},
 	{"storage", prepareStorage},
 	{"storage-cpu", prepareSmallStorage},
+	{"parquet", prepareParquet},
 	{"churn", prepareChurn},
 	{"billion", prepareBillion},
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/internal/storage"
 )
@@ -64,11 +63,6 @@ func (p *Part) missing(what string) *Column {
 
 // Grow makes room for that many more rows, which saves copying where their number is known.
 func (p *Part) Grow(rows int) {
-	const manyRows = 1 << 18
-	if rows >= manyRows {
-		crash.Each(len(p.columns), func(i int) { p.columns[i].stored.Cells.Grow(rows) })
-		return
-	}
 	for _, c := range p.columns {
 		c.stored.Cells.Grow(rows)
 	}

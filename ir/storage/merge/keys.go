@@ -56,11 +56,12 @@ func countUp(e *entry) {
 	first := keys.payload(e.U32(0))
 	e.each(func(i kernel.U32) {
 		e.If(i.Is(0), func() { report.Store(first) })
-		e.If(keys.payload(i).Ne(first.Add(i.U64())), func() { e.raise(report.Plus(8)) })
+		// Where keys are scattered, nearly all lanes would write the one word.
+		e.If(keys.payload(i).Ne(first.Add(i.U64())), func() { e.If(report.Plus(8).Relaxed().U32().Is(0), func() { e.raise(report.Plus(8)) }) })
 	})
 }
 
-// hashKeys puts the nodes from first into empty slots, and reports whether two have one key.
+// hashKeys puts the nodes from first into a key index, and reports whether two have one key.
 func hashKeys(e *entry) {
 	repeated, keys, slots, mask, first := e.output("repeated"), e.hashed(), e.output("slots"), e.number("mask"), e.number("first")
 	e.each(func(i kernel.U32) {

@@ -20,7 +20,7 @@ var kernels = map[string]func(*entry){
 	"mark": mark, "splice": planSplice, "invert": invert, "landing": landing, "seat": seat,
 	"find": find, "countUp": countUp, "hashKeys": hashKeys, "bucket": bucket,
 	"settle": settle, "markEdges": markEdges, "locate": locate, "enter": enter, "offsets": offsets, "degrees": degrees,
-	"sumTiles": sumTiles, "scanTiles": scanTiles, "countDigits": countDigits, "dealDigits": dealDigits,
+	"rank": rank, "sumTiles": sumTiles, "scanTiles": scanTiles, "countDigits": countDigits, "dealDigits": dealDigits,
 }
 
 // Modules returns a module for each kernel, by the name of its entry.

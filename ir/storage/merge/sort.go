@@ -142,3 +142,23 @@ func dealDigits(e *entry) {
 		})
 	})
 }
+
+// rank sorts a few keys stably by their bits from a shift on, in one launch. A warp counts the keys that go before one.
+func rank(e *entry) {
+	keys, shift, values, toKeys, toValues := e.input("keys"), e.number("shift"), e.input("values"), e.output("toKeys"), e.output("toValues")
+	e.eachTile(e.n, func(i kernel.U32) {
+		key, before, other := keys.Index(i, 8).U64(), e.U32(0).Var(), e.Lane().Var()
+		own := key.ShiftRight(shift)
+		e.Loop("others", func(loop *kernel.Label) {
+			loop.BreakIf(other.Ge(e.n))
+			theirs := keys.Index(other, 8).U64().ShiftRight(shift)
+			before.Set(before.Add(theirs.Lt(own).Or(theirs.Eq(own).And(other.Lt(i))).U32()))
+			other.Set(other.Plus(kernel.WarpSize))
+		})
+		_, position := e.sumLanes(before)
+		e.If(e.Lane().Is(0), func() {
+			toKeys.Index(position, 8).Store(key)
+			toValues.Index(position, 4).Store(e.through(values, i))
+		})
+	})
+}

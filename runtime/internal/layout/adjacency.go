@@ -60,7 +60,7 @@ func (a *Adjacency) Turn(first, count, base, origin int) []uint32 {
 	kept := buckets[len(buckets)-1]
 	a.edges, a.Origins = a.edges[:kept], a.Origins[:kept]
 
-	offsets := make([]uint32, count+1)
+	offsets := Zeros[uint32](count + 1)
 	offsets[count] = uint32(base + kept)
 	crash.Each(len(buckets)-1, func(b int) {
 		nodes := offsets[b<<shift : min((b+1)<<shift, count)]

@@ -33,7 +33,7 @@ func (c *Column) Fill(first int, cells Cells, order []uint32, write func(offset 
 		count, row = len(order), func(i int) int { return int(order[i]) }
 	}
 	block := blockItems()
-	buffer := make([]byte, min(count, block)*c.Width)
+	buffer := Zeros[byte](min(count, block) * c.Width)
 	for start := 0; start < count; start += block {
 		n := min(count-start, block)
 		storeBatch := func(from, to int) {

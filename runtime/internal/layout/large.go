@@ -2,6 +2,7 @@ package layout
 
 import (
 	"os"
+	"strings"
 	"unsafe"
 )
 
@@ -18,14 +19,26 @@ type plain interface {
 }
 
 // large makes an array that may be of any size. Sorting writes to hundreds of places at once, and on small pages
-// it spends much of its time on page faults and misses of the TLB.
+// it spends much of its time on page faults and misses of the TLB. Only its length is zeroed, not the rest of its capacity.
 func large[T plain](length, capacity int) []T {
-	array := make([]T, length, capacity)
+	size := int(unsafe.Sizeof(*new(T)))
+	if capacity*size < hugePage {
+		return make([]T, length, capacity)
+	}
+	// make would clear all of it on one processor, which was a third of a load. A strings.Builder does not clear.
+	var uncleared strings.Builder
+	uncleared.Grow(capacity * size)
+	uncleared.WriteByte(0) // an empty string need not point to the buffer
+	array := unsafe.Slice((*T)(unsafe.Pointer(unsafe.StringData(uncleared.String()))), capacity)[:length]
 	if pages := wholePages(array, hugePage); len(pages) >= 2*hugePage {
 		preferHugePages(pages)
 	}
+	eachRun(length, length*size/hugePage+1, func(_, from, to int) { clear(array[from:to]) })
 	return array
 }
+
+// Zeros is make for an array that may be large.
+func Zeros[T byte | uint32 | uint64](length int) []T { return large[T](length, length) }
 
 // Release gives the memory of an array, up to its capacity, back to the system. Nothing may read it afterwards.
 // Left to the collector, dead arrays would double the peak of a load.
@@ -43,7 +56,7 @@ func grow[T plain](array []T, more int) []T {
 	}
 	grown := append(large[T](0, max(need, 2*len(array))), array...)
 	Release(array)
-	Release(grown[need:need]) // the allocator may have touched what is never filled
+	Release(grown[need:need]) // the allocator may have reused pages, which would stay resident though never filled
 	return grown
 }
 

@@ -27,7 +27,7 @@ func (b *builder) indexAll() error {
 
 func (b *builder) newIndex(c *column, t abi.Type, numbers span) index {
 	count, width, skipped := numbers.len(), abi.CellBytes(t.Kind), numbers.first%32
-	mask, cells, buckets := layout.IndexMask(count), read[byte](b.job, c.cells.at(0), count*width), make([]uint64, count)
+	mask, cells, buckets := layout.IndexMask(count), read[byte](b.job, c.cells.at(0), count*width), layout.Zeros[uint64](count)
 	var valid layout.Bits
 	if c.nulls {
 		valid = read[uint32](b.job, c.valid.at(0), (skipped+count+31)/32)
@@ -74,7 +74,7 @@ func (m *merge) mergeIndex(c *column, typ abi.Type, t tableChange) {
 	if l.sets = []*listSet{set}; added > 0 {
 		edges := m.temporary(8 * added)
 		m.launch("bucket", added, edges, numbers, t.next.first, m.next.hashed(c, typ, t.next.first), c.validFrom(t.next.first), old.mask)
-		set.added = m.sortBy(sortedEdges{edges: edges, count: added}, near, old.buckets().end)
+		set.added = m.sort(sortedEdges{edges: edges, count: added}, old.buckets().end, 0)
 	}
 	moved := m.mergeLists(l)
 	m.launch("renumber", l.count, c.index.rows, old.rows, moved, t.old.first, t.next.first, t.moved)

@@ -208,7 +208,7 @@ func (j *job) upload(data []byte) *array {
 
 // read waits for the launches, and returns the items at an address.
 func read[T byte | uint32 | uint64](j *job, from uint64, count int) []T {
-	items := make([]T, count)
+	items := layout.Zeros[T](count)
 	if j.wait(); count > 0 && !j.stopped() {
 		j.err = j.device.Download(layout.Bytes(items), driver.Addr(from))
 	}

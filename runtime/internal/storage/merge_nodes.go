@@ -130,16 +130,23 @@ func (m *merge) mergeNodes() {
 		m.next.discard(table.Columns, change.old.len()-change.kept+a.count-a.added)
 		m.mergeColumns(stored.columns, table.Columns, change)
 		if table.Key != abi.NoKey && (a.added > 0 || change.kept < change.old.len() || change.old != change.next && stored.keys.mask > 0) {
-			stored.keys = m.indexKeys(t)
+			stored.keys = m.indexKeys(t, change)
 		}
 		m.drop(a.numbers, a.addedBefore)
 	}
 }
 
-// indexKeys makes a table's key index anew, which takes a GPU less time than to copy its relationships.
-func (m *merge) indexKeys(t int) keyIndex {
+// indexKeys adds a table's new nodes to a copy of its key index, if they fit and no other has moved. Otherwise it makes the index
+// anew, which takes a GPU less time than to copy the relationships.
+func (m *merge) indexKeys(t int, change tableChange) keyIndex {
 	table, numbers := &m.Schema.Nodes[t], m.next.Nodes.span(t)
 	key, typ := &m.next.nodes[t].columns[table.Key], table.Columns[table.Key].Type
+	if old := m.old.nodes[t].keys; 2*numbers.len() <= old.mask+1 && change.kept == change.old.len() && change.old.first == numbers.first {
+		index := keyIndex{slots: m.computed(4 * (old.mask + 1)), mask: old.mask}
+		m.launch("move4", old.mask+1, index.slots, old.slots, 0, splice{})
+		m.insertKeys(t, index, m.next.hashed(key, typ, numbers.first), span{change.old.end, numbers.end})
+		return index
+	}
 	if typ.Kind.Wide() == abi.Int64 && numbers.len() > 0 {
 		report := m.filled(4, 0)
 		m.launch("countUp", numbers.len(), report, key.cells, cellForm(typ))
@@ -150,16 +157,22 @@ func (m *merge) indexKeys(t int) keyIndex {
 	return m.hashKeys(t, m.next.hashed(key, typ, numbers.first), numbers)
 }
 
-// hashKeys indexes some keys, and fails if the rows that the table gets repeat one.
+// hashKeys returns an index of some keys.
 func (m *merge) hashKeys(t int, hashed []any, numbers span) keyIndex {
 	size := 1 << bits.Len(uint(max(2*numbers.len(), 1)-1))
-	index, repeated := keyIndex{slots: m.computed(4 * size), mask: size - 1}, m.flag()
+	index := keyIndex{slots: m.computed(4 * size), mask: size - 1}
 	m.launch("fill", size, index.slots, uint32(abi.NoNode))
+	m.insertKeys(t, index, hashed, numbers)
+	return index
+}
+
+// insertKeys fails if the rows that a table gets repeat a key.
+func (m *merge) insertKeys(t int, index keyIndex, hashed []any, numbers span) {
+	repeated := m.flag()
 	m.launch("hashKeys", numbers.len(), repeated, hashed, index.slots, index.mask, numbers.first)
 	if m.raised(repeated) {
 		m.blameDuplicate(t)
 	}
-	return index
 }
 
 // blameDuplicate finds on the host which row is the first to repeat a key.

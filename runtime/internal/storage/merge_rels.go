@@ -77,7 +77,7 @@ func (m *merge) sortEdges(parts []*Part, pair abi.Pair) sortedEdges {
 		skipped = m.skipDangling(parts, pair, s.edges)
 		m.discardKeys(pair, skipped)
 	}
-	s = m.sortBy(m.sortBy(s, far, m.next.Nodes[pair.To+1]), near, m.next.Nodes[pair.From+1])
+	s = m.sort(s, m.next.Nodes[pair.From+1], m.next.Nodes[pair.To+1])
 	s.count -= skipped
 	return s
 }
@@ -183,7 +183,7 @@ func (m *merge) mergeRels() {
 		if s := p.out.added; s.count > 0 {
 			m.launch("enter", s.count, next.targets, s.edges, p.out.positions, 0, 0)
 			m.drop(s.values)
-			p.in.added = m.sortBy(sortedEdges{s.edges, p.out.positions, s.count}, near, p.in.next.end)
+			p.in.added = m.sort(sortedEdges{s.edges, p.out.positions, s.count}, p.in.next.end, 0)
 		}
 	}
 	positions := m.mergeLists(in)

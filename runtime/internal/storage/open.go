@@ -119,7 +119,7 @@ func (o *opener) readStrings() error {
 	const stringsAtOnce = 1 << 14
 	var starts []int
 	size, bytes := 0, 0
-	o.cells = make([]uint32, len(lengths))
+	o.cells = layout.Zeros[uint32](len(lengths))
 	for i, length := range lengths {
 		if i%stringsAtOnce == 0 {
 			starts = append(starts, bytes)
@@ -133,7 +133,7 @@ func (o *opener) readStrings() error {
 	if err != nil {
 		return err
 	}
-	objects, errs := make([]byte, size), make([]error, len(starts))
+	objects, errs := layout.Zeros[byte](size), make([]error, len(starts))
 	crash.Each(len(starts), func(run int) {
 		for i, at := run*stringsAtOnce, starts[run]; i < min((run+1)*stringsAtOnce, len(lengths)); i++ {
 			s := layout.View(text[at:][:lengths[i]])

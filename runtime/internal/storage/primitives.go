@@ -47,7 +47,30 @@ type sortedEdges struct {
 // mostTiles keeps the places that a pass of the sort writes to within a GPU's cache.
 const mostTiles = 2048
 
-// sortBy sorts stably by one half of the edges, which is at most a bound or else all ones. It uses up the arrays.
+// sort sorts stably by the near ends and, if there is a bound for those, then by the far ones. An end is at most its bound,
+// or else all ones. It uses up the arrays.
+func (j *job) sort(s sortedEdges, nearBound, farBound int) sortedEdges {
+	// Up to this many, to compare each with all is quicker than the launches of a radix sort.
+	few := 256
+	if j.shop.info.GPU {
+		few = 4096
+	}
+	if s.count > few {
+		if farBound > 0 {
+			s = j.sortBy(s, far, farBound)
+		}
+		return j.sortBy(s, near, nearBound)
+	}
+	sorted, shift := sortedEdges{j.temporary(8 * s.count), j.temporary(4 * s.count), s.count}, near
+	if farBound > 0 {
+		shift = far
+	}
+	j.launchWarps("rank", s.count, s.count, s.edges, int(shift), s.values, sorted.edges, sorted.values)
+	j.drop(s.edges, s.values)
+	return sorted
+}
+
+// sortBy is a radix sort by one half of the edges.
 func (j *job) sortBy(s sortedEdges, by half, bound int) sortedEdges {
 	const digits = 256
 	allGroups := (s.count + warpSize - 1) / warpSize
