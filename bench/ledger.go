@@ -42,7 +42,9 @@ var ledgerMiddle = time.UnixMicro(ledgerStart + ledgerSpan/2)
 func accountID(account int) int64 { return 1000 + 3*int64(account) }
 
 // accountName differs for each account, and new names fall among the old.
-func accountName(id int64) string { return "acct-" + strconv.FormatUint(uint64(uint32(id)*2654435761), 36) }
+func accountName(id int64) string {
+	return "acct-" + strconv.FormatUint(uint64(uint32(id)*2654435761), 36)
+}
 
 // transferAt returns a random transfer among so many accounts.
 func transferAt(i, accounts int) (source, target int64, amount float64, at int64) {

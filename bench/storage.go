@@ -178,10 +178,10 @@ func (b *bench) measureBuilds(ctx context.Context, d device, l *ledger, path str
 	})
 }
 
-func timeGraph(ctx context.Context, l *ledger, make func() (*payments.Graph, error)) trial {
+func timeGraph(ctx context.Context, l *ledger, get func() (*payments.Graph, error)) trial {
 	return func(int) (time.Duration, error) {
 		start := time.Now()
-		g, err := make()
+		g, err := get()
 		if err != nil {
 			return 0, err
 		}

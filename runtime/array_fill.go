@@ -134,7 +134,7 @@ func (c *filling) holdsEvery(r *arrayReader) bool {
 	case r.text || r.dictionary != nil:
 		return false
 	case r.kind == abi.Timestamp:
-		return r.unit == finest && r.unit == cell
+		return finest == cell && r.unit == cell
 	case r.kind.Wide() == abi.Int64:
 		width := abi.CellBytes(t.Kind)
 		return isSigned(t.Kind) && r.width() < width || (isSigned(t.Kind) || t.Kind.IsUnsigned()) && r.unsigned == t.Kind.IsUnsigned() && r.width() <= width

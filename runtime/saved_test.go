@@ -78,10 +78,11 @@ func TestASchemaMayGrow(t *testing.T) {
 	path := save(t, build(t, socialRows(t), device))
 	grown := cloneSchema(socialSchema)
 	person := &grown.Nodes[0]
-	person.Columns, person.Key = abi.Columns{{Name: "tags", Type: abi.ListOf(stringType).OrNull()}, person.Columns[1], person.Columns[0]}, 2
+	person.Columns, person.Key = abi.Columns{{Name: "tags", Type: abi.ListOf(stringType).OrNull(), Default: `["A", "Z"]`}, person.Columns[1], person.Columns[0]}, 2
 	grown.Nodes = slices.Insert(grown.Nodes, 0, abi.NodeTable{Name: "City", Columns: abi.Columns{{Name: "name", Type: stringType}}})
 	grown.Rels[0].Pairs = []abi.Pair{{From: 1, To: 0}, {From: 1, To: 2}, {From: 1, To: 1}}
-	grown.Rels[0].Columns = append(grown.Rels[0].Columns, abi.Field{Name: "since", Type: abi.Of(abi.Date).OrNull()})
+	grown.Rels[0].Columns = append(grown.Rels[0].Columns, abi.Field{Name: "since", Type: abi.Of(abi.Date).OrNull()},
+		abi.Field{Name: "note", Type: stringType, Default: `"Be"`, Indexed: true}, abi.Field{Name: "row", Type: intType, Serial: true})
 	grown.Rels = slices.Insert(grown.Rels, 0, abi.RelTable{Name: "IN", Pairs: []abi.Pair{{From: 1, To: 0}}})
 
 	b := newBuilder(t, grown)

@@ -69,8 +69,13 @@ func fromPages(pages [][]byte) *Dictionary {
 // Words returns the size of the dictionary.
 func (d *Dictionary) Words() int { return d.starts[len(d.pages)] }
 
-// Bytes returns the objects of a dictionary that Insert did not make.
-func (d *Dictionary) Bytes() []byte { return d.whole }
+// Bytes returns the objects.
+func (d *Dictionary) Bytes() []byte {
+	if d.whole == nil {
+		return slices.Concat(d.pages...)
+	}
+	return d.whole
+}
 
 // Text returns the string of a cell, without a copy.
 func (d *Dictionary) Text(cell uint32) string {
@@ -88,8 +93,8 @@ func (d *Dictionary) Text(cell uint32) string {
 func (d *Dictionary) All() iter.Seq2[uint32, []byte] {
 	return func(yield func(uint32, []byte) bool) {
 		for i, page := range d.pages {
-			for at, size := 0, 0; at < len(page); at += size {
-				if size = objectSize(page[at:]); !yield(uint32(d.starts[i]+at/abi.ObjectAlign), page[at:at+size]) {
+			for at := 0; at < len(page); at += objectSize(page[at:]) {
+				if !yield(uint32(d.starts[i]+at/abi.ObjectAlign), page[at:][:objectSize(page[at:])]) {
 					return
 				}
 			}

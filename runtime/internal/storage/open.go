@@ -1,14 +1,11 @@
 package storage
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"sort"
-	"unicode/utf8"
 
-	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/internal/failure"
@@ -27,11 +24,14 @@ func SavedSchema(file *graphfile.File) (*Schema, error) {
 	}
 	fits := len(file.Nodes) == len(saved.Nodes) && len(file.Rels) == len(saved.Rels) && len(saved.Copies) == 0
 	for t := 0; fits && t < len(saved.Nodes); t++ {
-		fits = describes(file.Nodes[t], saved.Nodes[t].Columns)
+		table := &saved.Nodes[t]
+		fits = describes(file.Nodes[t], table.Columns) && !slices.ContainsFunc(table.LabelColumns, func(name string) bool {
+			return !hasColumn(table.Columns, name, abi.String, abi.Bool, abi.List)
+		})
 	}
 	for t := 0; fits && t < len(saved.Rels); t++ {
 		table := &saved.Rels[t]
-		fits = len(file.Rels[t]) == len(table.Pairs)
+		fits = len(file.Rels[t]) == len(table.Pairs) && (table.TypeColumn == "" || hasColumn(table.Columns, table.TypeColumn, abi.String))
 		for i := 0; fits && i < len(table.Pairs); i++ {
 			fits = describes(file.Rels[t][i], table.Columns) && slices.Index(table.Pairs, table.Pairs[i]) == i
 		}
@@ -40,6 +40,11 @@ func SavedSchema(file *graphfile.File) (*Schema, error) {
 		return nil, graphfile.Damaged("its tables are not those of its schema")
 	}
 	return saved, nil
+}
+
+func hasColumn(columns abi.Columns, name string, kinds ...abi.Kind) bool {
+	i := columns.Index(name)
+	return i >= 0 && slices.Contains(kinds, columns[i].Type.Kind) && (columns[i].Type.Elem == nil || columns[i].Type.Elem.Kind == abi.String)
 }
 
 func describes(rows graphfile.Rows, columns abi.Columns) bool {
@@ -60,14 +65,16 @@ type opener struct {
 	strings *layout.Strings
 	cells   []uint32
 	// kinds and zones have the number of each that the manifest names. The first zone is none.
-	kinds []abi.Kind
-	zones []int64
-	// absent makes a column that the schema has gained.
-	absent func(field abi.Field, rows int) (*Column, error)
+	kinds  []abi.Kind
+	zones  []int64
+	absent Absent
 }
 
+// Absent makes the cells of a column that a schema has gained, for some rows of its table from the first.
+type Absent func(field abi.Field, first, rows int) (*Column, error)
+
 // Open makes the rows those of a file, which must stay open until they are built. Tables and columns are matched by name.
-func (rows *Rows) Open(file *graphfile.File, absent func(field abi.Field, rows int) (*Column, error)) (err error) {
+func (rows *Rows) Open(file *graphfile.File, absent Absent) (err error) {
 	o := &opener{Rows: rows, file: file, absent: absent, kinds: make([]abi.Kind, len(file.Kinds))}
 	if o.saved, err = SavedSchema(file); err != nil {
 		return err
@@ -105,53 +112,6 @@ func (rows *Rows) Open(file *graphfile.File, absent func(field abi.Field, rows i
 
 func errUnfit(format string, args ...any) error {
 	return failure.New(failure.ErrSchema, "the schema does not fit the file: "+format, args...)
-}
-
-func (o *opener) readStrings() error {
-	data, err := o.file.Whole(o.file.Strings, "lengths", 4, graphfile.AnyCount)
-	if err != nil {
-		return err
-	}
-	lengths := layout.As[uint32](data)
-	if len(lengths) == 0 || lengths[0] != 0 {
-		return graphfile.Damaged("its first string is not the empty one")
-	}
-	const stringsAtOnce = 1 << 14
-	var starts []int
-	size, bytes := 0, 0
-	o.cells = layout.Zeros[uint32](len(lengths))
-	for i, length := range lengths {
-		if i%stringsAtOnce == 0 {
-			starts = append(starts, bytes)
-		}
-		o.cells[i], size, bytes = uint32(size/abi.ObjectAlign), size+abi.StringBytes(int(length)), bytes+int(length)
-		if int64(size) >= layout.MaxDictionary || int32(length) < 0 {
-			return graphfile.Damaged("its strings are too long")
-		}
-	}
-	text, err := o.file.Whole(o.file.Strings, "text", 1, bytes)
-	if err != nil {
-		return err
-	}
-	objects, errs := layout.Zeros[byte](size), make([]error, len(starts))
-	crash.Each(len(starts), func(run int) {
-		for i, at := run*stringsAtOnce, starts[run]; i < min((run+1)*stringsAtOnce, len(lengths)); i++ {
-			s := layout.View(text[at:][:lengths[i]])
-			if !utf8.ValidString(s) || i > 0 && layout.View(text[at-int(lengths[i-1]):at]) >= s {
-				errs[run] = graphfile.Damaged("its strings are out of order, or not UTF-8")
-			}
-			layout.AppendString(objects[:int(o.cells[i])*abi.ObjectAlign], s)
-			at += len(s)
-		}
-	})
-	o.Dictionary = layout.DictionaryOf(objects)
-	o.strings = layout.StringsOf(o.Dictionary)
-	for t, set := range o.KeyStrings {
-		if set != nil {
-			o.KeyStrings[t] = o.strings
-		}
-	}
-	return cmp.Or(errs...)
 }
 
 // readNodes returns the position of a saved table in the schema.
@@ -276,6 +236,10 @@ func (o *opener) addPart(at Table, p *Part, table string, fields abi.Columns, ke
 	if !o.Selection.Has(at) {
 		return nil
 	}
+	first := 0
+	if at.Pair != noPair {
+		first = countRows(o.relParts(at.Index))
+	}
 	for i, field := range fields {
 		var c *Column
 		var err error
@@ -285,8 +249,10 @@ func (o *opener) addPart(at Table, p *Part, table string, fields abi.Columns, ke
 			if err == nil && len(c.Cells.Nulls()) > 0 && (c.Key || !field.Type.Nullable) {
 				err = errUnfit("`%s` of `%s` cannot be null, and was saved with nulls", field.Name, table)
 			}
-		} else if c, err = o.absent(field, rows.Count); err != nil {
+		} else if c, err = o.absent(field, first, rows.Count); err != nil {
 			err = errUnfit("`%s` of `%s` was not saved, and cannot be null", field.Name, table)
+		} else {
+			o.Dictionary.Insert([]*layout.Strings{c.Strings}) // it has them, and this gives them their cells
 		}
 		if err != nil {
 			return err
