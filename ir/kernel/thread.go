@@ -83,15 +83,16 @@ func (x Int[T]) FromPartner(bits U32) Int[T] { return x.shuffle(OpShuffleXor, bi
 // Peers has a bit for each lane with the same x.
 func (x Int[T]) Peers() U32 { return U32{x.b, x.b.emit(OpMatch, x.o.Type, TypeU32, x.o)} }
 
-// AddTogether is AtomicAdd for code that lanes run apart. Those that happen to be here with the same x share one operation.
-// They must have the same p, which is global or generic.
+// AddTogether is AtomicAdd for code that lanes run apart. Those that happen to be here with the same p and x share one
+// operation. All callers have one function, in which a GPU may join lanes that come from different places. P is global or generic.
 func AddTogether(p Ptr, x U64) (old U64) {
 	b, address := x.b, p.Addr()
 	args := []Value{address, x}
 	f := b.Define("add_together", Refs{&address, &x}, func() {
-		b.Describe("Adds a number (arg1) to a word (arg0), once for all active lanes with that number, and gives each its old value.")
+		b.Describe("Adds a number (arg1) to a word (arg0), once for all active lanes with the same two, and gives each its old value.")
 		active := b.emit(OpActiveLanes, TypeU32, TypeU32)
-		peers := U32{b, b.emit(OpMatchAmong, TypeU64, TypeU32, x.o, active)}
+		alike := func(word U64) U32 { return U32{b, b.emit(OpMatchAmong, TypeU64, TypeU32, word.o, active)} }
+		peers := alike(address).And(alike(x))
 		before, first := peers.And(b.LanesBelow()).PopCount(), b.U64(0).Var()
 		b.If(before.Is(0), func() { first.Set(AtomicAdd(PtrTo(Generic, address), x.Mul(peers.PopCount().U64()))) })
 		leader := peers.TrailingZeros()
