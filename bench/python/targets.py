@@ -9,6 +9,7 @@ import itertools
 import statistics
 import time
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,19 +28,18 @@ def uniform(edges: int, degree: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     return pd.DataFrame(ends, copy=False), pd.DataFrame({"id": np.arange(count), "score": random.random(count)})
 
 
-def measure(name: str, call: Callable[[Any], object], arguments: Iterable[Any], seconds: float = 0.7) -> float:
+def measure(name: str, calls: Iterable[Callable[[], object]], seconds: float = 0.7) -> None:
     """Prints the median time of the calls after the first, which warms up."""
     times, until = [], float("inf")
-    for argument in arguments:
+    for call in calls:
         start = time.perf_counter()
-        call(argument)
+        call()
         times.append(time.perf_counter() - start)
         if start > until:
             break
         until = min(until, time.perf_counter() + seconds)
     median = statistics.median(times[1:])
     print(f"{name:58} {median * 1e6:12,.1f} µs   ({len(times) - 1} calls; first {times[0] * 1e3:,.0f} ms)", flush=True)
-    return median
 
 
 def seeds(nodes: pd.DataFrame, each: int | None = None) -> Iterator[Any]:
@@ -69,31 +69,31 @@ def count() -> None:
         mode = "resident" if resident else "launched"
         with gfqlc.Graph(edges, nodes, device=gfqlc.Device(resident=resident)) as g:
             paths = g.prepare(text)
-            measure(f"2-hop count, prepared, {mode}", lambda seed, paths=paths: paths(id=seed).scalar(), seeds(nodes), 0.3)
+            measure(f"2-hop count, prepared, {mode}", (lambda f=paths, i=i: f(id=i).scalar() for i in seeds(nodes)), 0.3)
             before, texts = g.describe()["compiled"], (text.replace("$id", str(seed)) for seed in seeds(nodes))
-            measure(f"2-hop count, new text each time, {mode}", lambda text, g=g: g.query(text).scalar(), texts, 0.3)
+            measure(f"2-hop count, new text each time, {mode}", (lambda g=g, t=t: g.query(t).scalar() for t in texts), 0.3)
             print("  kernels compiled for those texts:", g.describe()["compiled"] - before)
 
 
 def two_hops(name: str, edges: pd.DataFrame, nodes: pd.DataFrame, each: int | None, devices: list[str]) -> None:
     from graphistry import e_forward, is_in, n
 
-    def chain(g: Any, engine: str) -> Callable[[Any], Any]:
-        return lambda seed: g.gfql([n({"id": is_in(seed) if each else seed}), e_forward(hops=2), n()], engine=engine)
+    def chain(g: Any, engine: str, seed: Any) -> Callable[[], Any]:
+        return partial(g.gfql, [n({"id": is_in(seed) if each else seed}), e_forward(hops=2), n()], engine=engine)
 
-    def hop(g: Any, engine: str) -> Callable[[Any], Any]:
-        return lambda seed: g.hop(type(g._nodes)({"id": seed if each else [seed]}), hops=2, engine=engine)
+    def hop(g: Any, engine: str, seed: Any) -> Callable[[], Any]:
+        return partial(g.hop, type(g._nodes)({"id": seed if each else [seed]}), hops=2, engine=engine)
 
     g, sample = plottable(edges, nodes), next(seeds(nodes, each))
     for device in devices:
         gfqlc.graphistry.install(device=device)
-        measure(f"{name}, gfqlc on {device}", chain(g, "gfqlc"), seeds(nodes, each))
-    ours = chain(g, "gfqlc")(sample)
+        measure(f"{name}, gfqlc on {device}", (chain(g, "gfqlc", seed) for seed in seeds(nodes, each)))
+    ours = chain(g, "gfqlc", sample)()
     print(f"  {len(ours._nodes):,} nodes, {len(ours._edges):,} edges")
     for (engine, peer), way in itertools.product(peers(edges, nodes), (hop, chain)):
-        theirs = way(peer, engine)(sample)
+        theirs = way(peer, engine, sample)()
         assert (len(theirs._edges), theirs._edges["dst"].sum()) == (len(ours._edges), ours._edges["dst"].sum())
-        measure(f"{name}, {way.__name__} on indexed {engine}", way(peer, engine), seeds(nodes, each))
+        measure(f"{name}, {way.__name__} on indexed {engine}", (way(peer, engine, seed) for seed in seeds(nodes, each)))
 
 
 def chain() -> None:
@@ -101,27 +101,29 @@ def chain() -> None:
 
 
 def large() -> None:
-    from graphistry import call, e_forward, gt, n
+    from graphistry import Chain, call, e_forward, gt, let, n, ref
 
     edges, nodes = uniform(int(30e6 * options.scale), 10)
     two_hops("2 hops from 10,000 seeds", edges, nodes, 10_000, ["auto"])
 
-    def rank(g: Any, engine: str, library: str) -> Callable[[Any], Any]:
-        ranking = call(f"compute_{library}", {"alg": "pagerank"})
-        steps = [n({"score": gt(0.5)}), e_forward(), n({"score": gt(0.5)}), ranking]
-        top = call("filter_nodes_by_dict", {"filter_dict": {"pagerank": gt(8 / len(nodes))}})
-        return lambda _: g.gfql([*steps, top, call("filter_edges_by_dict", {"filter_dict": {"src": -1}})], engine=engine)
-
-    measure("filter, PageRank, filter, gfqlc", rank(plottable(edges, nodes), "gfqlc", "igraph"), itertools.count())
-    if importlib.util.find_spec("igraph"):
-        for engine, peer in peers(edges, nodes):
-            measure(f"filter, PageRank, filter, igraph on {engine}", rank(peer, engine, "igraph"), itertools.count())
+    steps = [
+        n({"score": gt(0.5)}),
+        e_forward(),
+        n({"score": gt(0.5)}),
+        call("compute_igraph", {"alg": "pagerank"}),
+    ]
+    query = let({"ranked": Chain(steps), "top": ref("ranked", [n({"pagerank": gt(5 / len(nodes))})])})
+    g = plottable(edges, nodes)
+    measure("filter, PageRank, filter, gfqlc", itertools.repeat(partial(g.gfql, query, engine="gfqlc")))
+    print(f"  {len(g.gfql(query, engine='gfqlc')._nodes):,} nodes")
+    if options.peer and importlib.util.find_spec("igraph"):
+        measure("filter, PageRank, filter, pandas and igraph", itertools.repeat(partial(g.gfql, query, engine="pandas")))
 
 
 def load() -> None:
     edges, nodes = uniform(int(32e6 * options.scale), 16)
     text = "MATCH (a {id: 1})-->()-->(c) RETURN count(DISTINCT c)"
-    measure("from frames to the first answer", lambda _: gfqlc.Graph(edges, nodes).query(text).scalar(), range(3), 60)
+    measure("from frames to the first answer", [lambda: gfqlc.Graph(edges, nodes).query(text).scalar()] * 4, 60)
 
 
 parts = {part.__name__: part for part in (load, count, chain, large)}

@@ -55,6 +55,8 @@ type loaded struct {
 	// columns is nil if it has them all.
 	columns map[columnID]bool
 	skipped int
+	// served is the last query that it had the columns for.
+	served atomic.Pointer[abi.Descriptor]
 }
 
 // A columnID is a position among the columns of the nodes or of the edges.
@@ -180,6 +182,9 @@ func (l *loaded) has(id columnID) bool { return l.columns == nil || l.columns[id
 // serving returns the graph with the columns that a query reads.
 func (g *Graph) serving(ctx context.Context, query *abi.Descriptor) (*loaded, error) {
 	now := g.current.Load()
+	if now != nil && now.served.Load() == query {
+		return now, nil
+	}
 	var missing map[columnID]bool
 	for i := range query.Bindings {
 		b := &query.Bindings[i]
@@ -196,6 +201,7 @@ func (g *Graph) serving(ctx context.Context, query *abi.Descriptor) (*loaded, er
 	} else if now == nil {
 		return g.load(ctx, map[columnID]bool{})
 	}
+	now.served.Store(query)
 	return now, nil
 }
 

@@ -47,6 +47,9 @@ type history [61]atomic.Pointer[runtime.Query]
 // briefCall is far longer than it takes to hand a call to another thread.
 const briefCall = 10 * time.Millisecond
 
+// epoch lets a call read only the monotonic clock.
+var epoch = time.Now()
+
 func (s Statement) remembered() *atomic.Pointer[runtime.Query] {
 	return &s.graph.history[uintptr(unsafe.Pointer(s.Runtime()))%uintptr(len(s.graph.history))]
 }
@@ -56,12 +59,12 @@ func (s Statement) WasBrief() bool { return s.remembered().Load() == s.Runtime()
 
 // Run calls the kernel. The caller must close the result.
 func (s Statement) Run(ctx context.Context, args Args) (result *runtime.Result, err error) {
-	start := time.Now()
+	start := time.Since(epoch)
 	err = s.graph.use(ctx, s.Descriptor(), func(g *runtime.Graph) error {
 		result, err = s.Call(ctx, g, args)
 		return err
 	})
-	if brief := time.Since(start) < briefCall; brief && !s.WasBrief() {
+	if brief := time.Since(epoch)-start < briefCall; brief && !s.WasBrief() {
 		s.remembered().Store(s.Runtime())
 	} else if !brief {
 		s.remembered().Store(nil)

@@ -53,6 +53,11 @@ def test_hop(g):
         assert set(ours._nodes["id"]) == set(theirs._nodes["id"]) and set(ours._edges["w"]) == set(theirs._edges["w"])
 
 
+def test_a_list_of_seeds_and_a_graph_without_edges(g, nodes):
+    assert ids(g, [n({"id": graphistry.is_in([1, 2, 7]), "name": "Bob"}), e_forward()]) == [3, 2]
+    assert ids(graphistry.nodes(nodes, "id"), [n({"name": graphistry.is_in(["Di"])})]) == [9]
+
+
 def test_rows_follow_the_frames(g):
     rows = g.gfql("MATCH (p) RETURN p LIMIT 3", engine="gfqlc")
     assert list(rows._nodes.columns) == ["p.id", "p.name", "p.age", "p.score", "p.label__Admin"]

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from gfqlc import errors
-from gfqlc._frames import Frame, PandasSource
+from gfqlc._frames import Frame, PandasSource, is_dataframe
 from gfqlc._graph import Graph, Params, _warn_of
 from gfqlc._library import Device
 from gfqlc._loaded import LoadedGraphs
@@ -17,19 +17,34 @@ from gfqlc._values import encode_query
 
 Plottable = Any
 
-# Such a query looks at the edges only through matches, which a dangling edge is never part of.
-_ONLY_MATCHES = re.compile(r"(?is)(?!.*\bCALL\b)\s*(MATCH|OPTIONAL|UNWIND|WITH|RETURN)\b")
-
 
 def _refuse(what: str) -> errors.UnsupportedError:
     return errors.UnsupportedError(f"gfqlc does not support {what}; use engine='pandas'")
+
+
+def _wire_of_step(step: Any) -> Any:
+    """Passes a list of integers or strings on as it is. `to_json` takes two microseconds to check each."""
+    if isinstance(step, dict):
+        return step
+    lists = {
+        column: {"type": "IsIn", "options": test.options}
+        for column, test in (getattr(step, "filter_dict", None) or {}).items()
+        if type(test).__name__ == "IsIn" and set(map(type, test.options)) <= {int, str}
+    }
+    if not lists:
+        return step.to_json()
+    rest = copy.copy(step)
+    rest.filter_dict = step.filter_dict | dict.fromkeys(lists, 0)
+    wire = rest.to_json()
+    wire["filter_dict"] |= lists
+    return wire
 
 
 def _wire_of(query: Any, where: Any, output: str | None) -> dict[str, Any]:
     """Returns any of the forms that `gfql` takes as a Chain or a Let."""
     wire: dict[str, Any]
     if isinstance(query, list):
-        wire = {"type": "Chain", "chain": [step if isinstance(step, dict) else step.to_json() for step in query]}
+        wire = {"type": "Chain", "chain": [_wire_of_step(step) for step in query]}
     elif isinstance(query, dict) and "chain" in query:
         wire = _wire_of(query["chain"], query.get("where"), None)
     elif isinstance(query, dict):
@@ -55,11 +70,21 @@ def _wire_of(query: Any, where: Any, output: str | None) -> dict[str, Any]:
     return wire
 
 
-def _sees_only_matches(query: str | dict[str, Any]) -> bool:
+def _sees_only_matches(query: Any) -> bool:
+    """Reports whether a query surely comes to edges only through matches, which a dangling edge is never part of."""
     if isinstance(query, str):
-        return _ONLY_MATCHES.match(query) is not None
-    steps = query.get("chain")
-    return bool(steps and (steps[0]["type"] in ("Node", "Edge") or steps[0].get("function") == "hop"))
+        return re.search(r"(?i)\b(CALL|CHAIN)\b|GRAPH\s*{\s*}", query) is None
+    if isinstance(query, list):
+        return bool(query) and _sees_only_matches(query[0])
+    wire = query if isinstance(query, dict) else query.to_json()
+    match wire.get("type", "Chain"):
+        case "Chain":
+            return _sees_only_matches(wire["chain"])
+        case "Let":
+            return all(map(_sees_only_matches, wire["bindings"].values()))
+        case "Call":
+            return wire["function"] in ("hop", "rows") and wire.get("params", {}).get("table") != "edges"
+    return True
 
 
 def _translated(error: errors.Error) -> Exception:
@@ -95,7 +120,7 @@ class Engine:
 
     def __init__(self, device: str | Device) -> None:
         self._graphs = LoadedGraphs(device)
-        self._no_edges = pa.table({"src": pa.nulls(0), "dst": pa.nulls(0)})
+        self._no_edges: dict[type, Frame] = {}
 
     def gfql(
         self,
@@ -141,18 +166,21 @@ class Engine:
         result = self._run(g, {"type": "Chain", "chain": [call]}, None, "strict")
         if hasattr(result._nodes, "reset_index"):
             result._nodes, result._edges = result._nodes.reset_index(drop=True), result._edges.reset_index(drop=True)
+            if label := options.get("label_node_hops"):
+                result._nodes = result._nodes.astype({label: "Int64"})
         return result
 
     def _graph(self, g: Plottable) -> Graph:
-        if g._edges is None and g._nodes is not None and g._node is not None:
-            return self._graphs.of(self._no_edges, g._nodes, "src", "dst", g._node)
-        names = g._source, g._destination, g._node or "id"
-        if g._edges is None or not all(isinstance(name, str) for name in names) or (g._nodes is not None and g._node is None):
-            raise _refuse("a graph without edges, or whose source, destination or node is not bound to a column")
-        try:
-            return self._graphs.of(g._edges, g._nodes, *names)
-        except TypeError as error:
-            raise _refuse(f"these frames ({error})") from None
+        edges, names = g._edges, (g._source, g._destination, g._node or "id")
+        if not all(frame is None or is_dataframe(frame) for frame in (edges, g._nodes)):
+            raise _refuse("a Plottable whose frames are neither pandas' nor polars'")
+        if edges is None and g._nodes is not None:
+            if (kind := type(g._nodes)) not in self._no_edges:
+                self._no_edges[kind] = kind({"src": [], "dst": []})
+            edges, names = self._no_edges[kind], ("src", "dst", g._node)
+        if edges is None or not all(isinstance(name, str) for name in names) or (g._nodes is not None and g._node is None):
+            raise _refuse("a graph without frames, or whose source, destination or node is not bound to a column")
+        return self._graphs.of(edges, g._nodes, *names)
 
     def _run(self, g: Plottable, query: str | dict[str, Any], params: Params | None, strictness: str) -> Plottable:
         try:
@@ -179,9 +207,9 @@ def _frame_of(rows: Rows, g: Plottable) -> Frame:
     """Gives a node or an edge the columns that pygraphistry does: the key, the properties, and then the labels."""
     frame, frames = rows.to_frame(), rows._origin.frames
     elements = {field.name + ".": source for field, _, source in rows._parts() if source is not None}
-    if rows._origin.library == "pandas" or hasattr(g._nodes, "iloc"):
-        frame = _with_dtypes(frame if hasattr(frame, "iloc") else rows.to_pandas(), rows)
-    if not elements or isinstance(frame, pa.Table):
+    if rows._origin.library == "pandas":
+        frame = _with_dtypes(frame, rows)
+    if not elements:
         return frame
     names = list(frame.columns)
 

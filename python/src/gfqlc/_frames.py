@@ -31,6 +31,10 @@ def _is_a(value: object, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
 
 
+def is_dataframe(value: object) -> bool:
+    return _is_a(value, "pandas", "DataFrame") or _is_a(value, "polars", "DataFrame")
+
+
 def _column(name: str, cells: Any) -> tuple[pa.Field, Any]:
     """Converts a column. Cells of several types go as JSON, and a stand-in takes the place of any others."""
     with contextlib.suppress(*_CONVERSION_ERRORS):

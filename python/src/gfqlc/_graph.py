@@ -181,6 +181,11 @@ class Graph:
         return f"<gfqlc.Graph on {self.device.name}>"
 
 
+def _new_call() -> tuple[Call, object]:
+    call = Call(YIELD | INLINE)
+    return call, ctypes.byref(call)
+
+
 class Prepared:
     """A query of one graph. Call it with its parameters as keywords."""
 
@@ -194,22 +199,30 @@ class Prepared:
         # gfqlc_execute has no declared types, since ctypes takes a microsecond to check them.
         self._execute, self._pack = library().gfqlc_execute, struct.Struct(f"{len(self.params)}q").pack
         self._number, self._count = ctypes.c_uint64(self._handle.number), ctypes.c_size_t(len(self.params))
+        self._origin, self._spare = graph._origin, [_new_call()]
 
     def __call__(self, /, **params: object) -> Any:
-        integers = []
-        for name in self.params:
-            value = params.get(name)
-            if type(value) is not int or value.bit_length() > 63:
-                result, absent = self.graph._query(self._text, self._flags, params, None)
-                break
-            integers.append(value)
-        else:
-            call = Call(YIELD | INLINE)
-            status = self._execute(ctypes.byref(call), self._number, self._pack(*integers), self._count)
-            if status == INTEGER:
-                return Rows((call.name, call.integer), self.graph._origin)
-            result, absent = self.graph._answer(call, status, None)
-        _warn_of(absent, 2)
+        """Integers, in the order of `params`, cross without being written as text."""
+        if tuple(params) == self.params:
+            for value in params.values():
+                if type(value) is not int or value.bit_length() > 63:
+                    break
+            else:
+                try:
+                    call, pointer = self._spare.pop()
+                except IndexError:
+                    call, pointer = _new_call()
+                status = self._execute(pointer, self._number, self._pack(*params.values()), self._count)
+                if status == INTEGER:
+                    rows = Rows((call.name, call.integer), self._origin)
+                    self._spare.append((call, pointer))
+                    return rows
+                return self._warned(*self.graph._answer(call, status, None))
+        return self._warned(*self.graph._query(self._text, self._flags, params, None))
+
+    @staticmethod
+    def _warned(result: Any, absent: list[str] | None) -> Any:
+        _warn_of(absent, 3)
         return result
 
     def run(self, params: Params | None = None, *, timeout: float | None = None, profile: bool = False) -> Any:

@@ -32,11 +32,9 @@ def _watch(frame: Frame, source: Source) -> Callable[[Frame], bool]:
         return lambda now: list(map(id, _parts(now))) == list(map(id, parts))
     if isinstance(source, PandasSource):
         return lambda now: bool(now.equals(source.frame))
-    if isinstance(source, PolarsSource):
-        addresses = _addresses(frame)
-        return lambda now: _addresses(now) == addresses or now.schema == source.frame.schema and now.equals(source.frame)
-    immutable = type(frame).__module__.startswith("pyarrow")
-    return lambda now: immutable
+    assert isinstance(source, PolarsSource)
+    addresses = _addresses(frame)
+    return lambda now: _addresses(now) == addresses or now.schema == source.frame.schema and now.equals(source.frame)
 
 
 class _Entry:
