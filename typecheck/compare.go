@@ -34,12 +34,13 @@ func (c *checker) comparisonChain(left *typed.Expr, ops []ast.Operator, operands
 func (c *checker) compare(op typed.Op, at source.Span, x, y *typed.Expr) *typed.Expr {
 	c.inferFromPeer(x, y)
 	c.inferFromPeer(y, x)
-	x, y = c.likeFrames(x, y), c.likeFrames(y, x)
+	x = c.likeFrames(x, y)
+	y = c.likeFrames(y, x)
 	ordering := op != typed.OpEqual && op != typed.OpNotEqual
 	if !anyInvalid(x, y) && !c.lenient && !areRelated(x.Type, y.Type, ordering) {
 		return c.fail(errIncomparable(at, x.Type, y.Type, areRelated(x.Type, y.Type, false)))
 	}
-	byInstant := c.isStoredInstant(x) || c.isStoredInstant(y)
+	byInstant := c.isStoredInstant(x) || c.isStoredInstant(y) || c.frames != nil && c.repertoire.Has(abi.DateTime)
 	x, y = c.comparand(x, y.Type, byInstant), c.comparand(y, x.Type, byInstant)
 	return typed.Operation(op, at, typed.Truth(!isTotal(x.Type, y.Type, ordering)), x, y)
 }
@@ -53,13 +54,13 @@ func (c *checker) in(at source.Span, x, list *typed.Expr) *typed.Expr {
 	if list = c.need(list, abi.List); list.Type.Kind != abi.List || isEmptyList(list) {
 		return typed.Operation(typed.OpIn, at, typed.Truth(list.Type.Nullable), x, list)
 	}
-	list = c.itemsLikeFrames(list, x)
+	x, list = c.itemsLikeFrames(x, list)
 	item := *list.Type.Elem
 	c.infer(x, item, certain)
 	if !isInvalid(x) && !c.lenient && !areRelated(x.Type, item, false) {
 		return c.fail(errIncomparable(at, x.Type, item, false))
 	}
-	byInstant := c.isStoredInstant(x)
+	byInstant := c.isStoredInstant(x) || c.frames != nil && c.repertoire.Has(abi.DateTime) && isInstant(x.Type.Kind)
 	x, list = c.comparand(x, item, byInstant), c.comparands(list, x.Type, byInstant)
 	return typed.Operation(typed.OpIn, at, typed.Truth(list.Type.Nullable || !isTotal(x.Type, item, false)), x, list)
 }

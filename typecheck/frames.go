@@ -13,8 +13,7 @@ import (
 // Frames gives queries the meaning that GFQL gives them on data frames, and results that are flat tables. It goes with
 // lenient checking.
 //
-//   - NaN is null, and a float that is compared with a FLOAT column is first rounded to one.
-//   - A date that is compared with a timestamp is the start of its day.
+//   - NaN is null, and values are converted for a comparison as pandas converts them; see likeFrames.
 //   - A chain's test of the wrong type is an error, although checking is lenient.
 //   - The key, the endpoints, the labels and the type are not among the properties, and booleans can be summed.
 //   - GRAPH { MATCH .. } has a flag for each variable.
@@ -65,30 +64,6 @@ func (c *checker) frameCell(e *typed.Expr) *typed.Expr {
 		return e
 	}
 	return c.withoutNaN(e)
-}
-
-// likeFrames converts a value as pandas does before it compares that with another.
-func (c *checker) likeFrames(e, peer *typed.Expr) *typed.Expr {
-	switch {
-	case c.frames == nil:
-		return e
-	case e.Type.Kind == abi.Date && isInstant(peer.Type.Kind):
-		return c.convert("datetime", e)
-	case e.Type.Kind == abi.Double && len(e.FreeVars()) == 0 && c.declaredType(peer).Kind == abi.Float:
-		return c.internal(e.Span, builtin.RoundToFloat, e)
-	default:
-		return e
-	}
-}
-
-// itemsLikeFrames is likeFrames for each item of a list.
-func (c *checker) itemsLikeFrames(list, peer *typed.Expr) *typed.Expr {
-	if c.frames == nil || list.Type.Elem.Kind != abi.Double || c.declaredType(peer).Kind != abi.Float || len(list.FreeVars()) > 0 {
-		return list
-	}
-	at, item := list.Span, c.itemVar(list.Span, "", list)
-	rounded := c.internal(at, builtin.RoundToFloat, typed.Use(at, item))
-	return overList(typed.OpComprehension, at, abi.ListOf(rounded.Type), []*typed.Var{item}, list, typed.Constant(at, true), rounded)
 }
 
 // frameType is type(r). A frame's edge that has no text in that column has no type.

@@ -103,6 +103,22 @@ def test_types_come_back_as_they_went_in(edges):
         assert g.query(text, {"x": value}).scalar() == 1
 
 
+def test_comparisons_convert_as_pandas_does(edges):
+    days = ["2025-01-01", "2025-02-01", "2025-03-01"]
+    g = gfqlc.Graph(edges, pd.DataFrame({"id": [1, 2, 3], "text": days, "at": pd.to_datetime(days), "flag": [True, False, True]}))
+    tests = [
+        "n.at > '2025-01-15T00:00:00Z'",
+        "n.at > localdatetime('2025-01-15T00:00')",
+        "n.at IN ['2025-02-01', '2025-03-01']",
+        "n.text > date('2025-01-15')",
+        "n.text IN [date('2025-02-01')]",
+        "n.flag = 1",
+    ]
+    counts = ", ".join(f"sum({test})" for test in tests)
+    assert list(g.query(f"MATCH (n) RETURN {counts}")) == [(2, 2, 2, 2, 1, 2)]
+    assert g.query("RETURN datetime('2020-01-02T05:00+05:00') = datetime('2020-01-02T00:00Z')").scalar() is True
+
+
 def test_parameters_take_the_values_of_python(graph):
     values = [None, True, 2**63 - 1, float("inf"), "é\0", b"\xff\\", decimal.Decimal("1.50"), datetime.date(2025, 1, 2), [1, 2]]
     values += [datetime.time(9, 30), datetime.datetime(2025, 1, 2, 3, tzinfo=datetime.timezone.utc), {"$x": 1}]

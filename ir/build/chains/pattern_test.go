@@ -17,5 +17,6 @@ func TestWaveFrontHasASeedOnlyIfATrailArrives(test *testing.T) {
 	t := newTown(test)
 	const options = ", direction='undirected', edge_match={type: 'KNOWS'}, return_as_wave_front=True)"
 	t.expect("hop([1], 2"+options, "Bob Cy Di / 12 23 31 34")
+	t.expect("hop([1], 2, output_min_hops=2, edge_match={type: 'KNOWS'}, return_as_wave_front=True)", "Cy / 23")
 	t.expect("hop([1], 3"+options, "Ada Bob Cy Di / 12 23 31 34 44")
 }

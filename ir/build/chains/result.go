@@ -24,7 +24,7 @@ func (t *builder) traverse(g view, w *chain.Walk) view {
 			tr.mirror()
 		}
 		if result = tr.matched(); w.WaveFront {
-			result.nodes, result.closed = g.nodes.narrowed(tr.waveFront()), false
+			result.nodes, result.closed = g.nodes.narrowed(tr.waveFront(result.rels.Set)), false
 		}
 	}
 	return tr.withColumns(result, tr.Walk != w)

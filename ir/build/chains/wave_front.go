@@ -6,9 +6,9 @@ import (
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// waveFront is the nodes at which the moves of a walk's only edge step arrive. To go out and back over one edge is no
-// arrival at a seed.
-func (tr *traversal) waveFront() *typed.Set {
+// waveFront is the nodes at which the moves of a walk's only edge step arrive, over the edges of its result. To go out and
+// back over one edge is no arrival at a seed.
+func (tr *traversal) waveFront(rels *typed.Set) *typed.Set {
 	e := tr.Edges[0]
 	var seeds, found *typed.Set
 	if e.Direction == chain.Undirected && !e.Single() {
@@ -16,6 +16,9 @@ func (tr *traversal) waveFront() *typed.Set {
 		found = tr.rediscovered(seeds)
 	}
 	w := tr.kept(0)
+	if e.OutputMin != nil || e.OutputMax != nil {
+		w.Where(typed.InSet(w.At, rels, w.Use(w.rel)))
+	}
 	if found != nil {
 		isSeed := typed.InSet(w.At, seeds, w.Use(w.element))
 		w.Where(typed.Logic(typed.OpOr, w.At, typed.Logic(typed.OpNot, w.At, isSeed), typed.InSet(w.At, found, w.Use(w.element))))

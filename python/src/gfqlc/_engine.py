@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import itertools
 import re
 from typing import Any
 
@@ -20,6 +21,13 @@ Plottable = Any
 
 def _refuse(what: str) -> errors.UnsupportedError:
     return errors.UnsupportedError(f"gfqlc does not support {what}; use engine='pandas'")
+
+
+def is_about_indexes(query: Any) -> bool:
+    if isinstance(query, str):
+        return re.match(r"(?i)\s*(CREATE|DROP|SHOW)\s+GFQL\b", query) is not None
+    kind = query.get("type") if isinstance(query, dict) else type(query).__name__
+    return kind in ("CreateIndex", "DropIndex", "ShowIndexes")
 
 
 def _wire_of_step(step: Any) -> Any:
@@ -53,12 +61,10 @@ def _wire_of(query: Any, where: Any, output: str | None) -> dict[str, Any]:
         wire = query.to_json()
     else:
         raise TypeError(f"Query must be ASTObject, List[ASTObject], Chain, ASTLet, dict, or string. Got {type(query).__name__}")
-    if "Index" in wire["type"]:
-        raise _refuse("pygraphistry's indexes, and needs none")
     if wire["type"] == "Let":
         if where:
             raise errors.ArgumentError("where must be provided inside dict chain under the 'where' key")
-        return wire | {"output": output}
+        return wire | {"output": output} if wire["bindings"] else {"type": "Chain", "chain": []}
     if wire["type"] != "Chain":
         wire = {"type": "Chain", "chain": [wire]}
     if where:
@@ -145,8 +151,8 @@ class Engine:
             query = _wire_of(query, where, output)
         elif where:
             raise errors.ArgumentError("where cannot be combined with string queries")
-        elif language not in (None, "cypher") or re.match(r"(?i)\s*(CREATE|DROP|SHOW)\s+GFQL\b", query):
-            raise _refuse("any language but Cypher, nor pygraphistry's indexes")
+        elif language not in (None, "cypher"):
+            raise _refuse("any language but Cypher")
         return self._run(g, query, params, "strict" if validate and strict is None else _strictness(g, strict))
 
     def hop(self, g: Plottable, nodes: Frame | None = None, hops: int | None = 1, **options: Any) -> Plottable:
@@ -160,7 +166,12 @@ class Engine:
             options.pop("max_hops", None)
         elif most == 0:
             options.setdefault("min_hops", 0)
-        if options.get("min_hops", 1) > 1 and not options.keys() & {"label_node_hops", "label_edge_hops"}:
+        for option, frame in ("label_node_hops", g._nodes), ("label_edge_hops", g._edges):
+            if option in options and frame is not None:
+                names = itertools.chain([options[option]], (f"{options[option]}_{i}" for i in itertools.count(1)))
+                options[option] = next(name for name in names if name not in frame.columns)
+        is_plain = options.get("direction") != "undirected" and not options.keys() & {"label_node_hops", "output_min_hops"}
+        if is_plain and options.get("min_hops", 1) > 1:
             options["return_as_wave_front"] = True  # pygraphistry then leaves the seeds out
         call = {"type": "Call", "function": "hop", "params": options}
         result = self._run(g, {"type": "Chain", "chain": [call]}, None, "strict")

@@ -41,6 +41,8 @@ def install(*, fallback: bool = False, device: str | Device = "auto") -> None:
             arguments = dict(zip(positional, args), **keywords)
             if not (isinstance(chosen := arguments.pop("engine", None), str) and chosen == _ENGINE):
                 return original(self, *args, **keywords)
+            if _engine.is_about_indexes(arguments.get("query")):  # those serve pygraphistry's own engines
+                return original(self, **arguments)
             try:
                 return getattr(engine, name)(self, **arguments)
             except NotImplementedError as error:
