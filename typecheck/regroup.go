@@ -48,6 +48,25 @@ func (c *checker) regroup(g *grouping, e *typed.Expr, aggregating bool) {
 	}
 }
 
+// hideUngrouped takes out of scope the variables that a group has left behind. A subquery in its WHERE or its ORDER BY
+// may use their names anew.
+func (c *checker) hideUngrouped() (restore func()) {
+	g, scope := c.grouping, c.scope
+	if g == nil || g.group == nil {
+		return func() {}
+	}
+	inKeys := map[*typed.Var]bool{}
+	for _, key := range g.group.Keys {
+		for _, v := range key.Expr.FreeVars() {
+			inKeys[v] = true
+		}
+	}
+	c.work += len(c.scope) + len(g.group.Keys)
+	c.scope = maps.Clone(scope)
+	maps.DeleteFunc(c.scope, func(_ string, v *typed.Var) bool { return c.outerVars <= v.ID && v.ID < g.firstVar && !inKeys[v] })
+	return func() { c.scope = scope }
+}
+
 func isAccess(e *typed.Expr) bool {
 	for e.Op == typed.OpProperty || e.Op == typed.OpSetValue {
 		e = e.Args[0]

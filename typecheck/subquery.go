@@ -31,6 +31,7 @@ func (c *checker) subquery(op typed.Op, at source.Span, check func() ([]typed.Cl
 }
 
 func (c *checker) subqueryExpr(e *ast.Subquery) *typed.Expr {
+	defer c.hideUngrouped()()
 	op := map[string]typed.Op{"exists": typed.OpExists, "count": typed.OpCountRows, "collect": typed.OpCollectRows}[e.Word]
 	// Without columns there is nothing that UNION could tell rows apart by, which matters unless one row is enough.
 	distinct := slices.ContainsFunc(e.Clauses, func(clause ast.Clause) bool {
@@ -51,6 +52,7 @@ func (c *checker) subqueryExpr(e *ast.Subquery) *typed.Expr {
 }
 
 func (c *checker) patternComprehension(e *ast.PatternComprehension) *typed.Expr {
+	defer c.hideUngrouped()()
 	return c.subquery(typed.OpCollectRows, c.span(e), func() ([]typed.Clause, *typed.Expr) {
 		clauses := c.match(e.Match)
 		return clauses, c.expr(e.Value)
