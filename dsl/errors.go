@@ -32,7 +32,7 @@ func errUnexpected(lex *lexer.PeekingLexer, expected string) error {
 		return errReported
 	}
 	// A pattern starts with a look ahead, of whose failure participle tells nothing.
-	if expected == "" && is(behind(lex, 1), "MATCH", "=", "ANY", "ALL", "SHORTEST", "GROUPS") {
+	if expected == "" && is(behind(lex), "MATCH", "=", "ANY", "ALL", "SHORTEST", "GROUPS") {
 		expected = aNode
 	}
 	if refusal := foreignSyntax(lex, expected); refusal != nil {

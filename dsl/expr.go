@@ -117,10 +117,11 @@ func (p *exprParser) level() level {
 func (p *exprParser) operator() ast.Operator {
 	start := p.here()
 	text := strings.ToUpper(p.lex.Next().Value)
-	if text == "STARTS" || text == "ENDS" {
+	switch text {
+	case "STARTS", "ENDS":
 		p.expect("WITH")
 		text += " WITH"
-	} else if text == "!=" {
+	case "!=":
 		text = "<>"
 	}
 	return ast.Operator{At: p.since(start), Text: text}

@@ -20,7 +20,7 @@ func foreignClause(lex *lexer.PeekingLexer) error {
 		return diag.Unsupported(spanOf(first), "`"+word+"`").WithHelp("queries only read")
 	case called != nil && isName(called) && !is(called, "algo", "graphistry"):
 		return foreignProcedure(*lex, called)
-	case is(first, "IN") && is(behind(lex, 1), "}") && !second.EOF():
+	case is(first, "IN") && is(behind(lex), "}") && !second.EOF():
 		return diag.Unsupported(spanOf(first), "`IN TRANSACTIONS`").WithHelp("queries only read, so leave it out")
 	case isAboutIndexes(lex):
 		return diag.Unsupported(both, "`CREATE "+strings.ToUpper(second.Value)+"`").WithHelp("declare a `PRIMARY KEY`, or write `CREATE INDEX ON Table(column)`")
@@ -75,7 +75,7 @@ var normalForms = []string{"NORMALIZED", "NFC", "NFD", "NFKC", "NFKD"}
 
 // foreignSyntax reports the feature that explains why the next token is not what was expected, if there is one.
 func foreignSyntax(lex *lexer.PeekingLexer, expected string) *diag.Diagnostic {
-	next, last := lex.Peek(), behind(lex, 1)
+	next, last := lex.Peek(), behind(lex)
 	refuse := func(feature string) *diag.Diagnostic { return diag.Unsupported(spanOf(next), feature) }
 	inRange := expected == "`]`" && (is(last, "*", "..") || last.Type == tokenNumber)
 	switch {

@@ -101,13 +101,13 @@ func ahead(lex *lexer.PeekingLexer, n int) *lexer.Token {
 	return probe.Peek()
 }
 
-// behind returns the token that is n before the next one, or an empty token.
-func behind(lex *lexer.PeekingLexer, n int) *lexer.Token {
+// behind returns the token before the next one, or an empty token.
+func behind(lex *lexer.PeekingLexer) *lexer.Token {
 	before := lex.Range(0, lex.RawCursor())
-	if len(before) < n {
+	if len(before) == 0 {
 		return &lexer.Token{}
 	}
-	return &before[len(before)-n]
+	return &before[len(before)-1]
 }
 
 // since returns the tokens that have been taken from start on.

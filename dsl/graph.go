@@ -28,7 +28,7 @@ func chainText(lex *lexer.PeekingLexer) (ast.Clause, error) {
 	start := lex.RawCursor()
 	lex.Next()
 	for depth := 0; !lex.Peek().EOF(); depth += nesting(lex.Next()) {
-		if next := lex.Peek(); depth <= 0 && (is(next, "}") || nesting(behind(lex, 1)) < 0 &&
+		if next := lex.Peek(); depth <= 0 && (is(next, "}") || nesting(behind(lex)) < 0 &&
 			is(next, "GRAPH", "USE", "CHAIN", "MATCH", "OPTIONAL", "WITH", "UNWIND", "CALL", "RETURN", "UNION")) {
 			break
 		}

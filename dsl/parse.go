@@ -239,7 +239,7 @@ func skipToClause(lex *lexer.PeekingLexer, start lexer.Checkpoint) {
 		case next.Value == "}":
 			braces--
 		case lex.RawCursor() >= mistake && braces <= 0 && is(next, "MATCH", "WITH", "UNWIND", "RETURN") &&
-			!is(behind(lex, 1), ".", ":", "|", "AS", "STARTS", "ENDS"):
+			!is(behind(lex), ".", ":", "|", "AS", "STARTS", "ENDS"):
 			return
 		}
 	}

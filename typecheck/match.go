@@ -127,11 +127,12 @@ func (m *matcher) pattern(pattern *ast.Pattern) {
 	if m.paths = append(m.paths, p); pattern.Shortest == "" {
 		return
 	}
-	if len(p.rels) != 1 || p.rels[0].Range != nil && p.rels[0].Range.Part != nil || pattern.Selector != nil {
+	switch {
+	case len(p.rels) != 1 || p.rels[0].Range != nil && p.rels[0].Range.Part != nil || pattern.Selector != nil:
 		m.report(errShortestShape(p.span, pattern.Shortest))
-	} else if p.rels[0].Range == nil {
+	case p.rels[0].Range == nil:
 		m.report(diag.Unsupported(p.rels[0].Span, "a shortest path without a range").WithHelp("write `*1..1`"))
-	} else {
+	default:
 		r := p.rels[0].Range
 		if r.Shortest = shortestOf(pattern); m.frames != nil && m.frames.DropIn && r.Min == 1 && r.Max == typed.Unbounded {
 			r.Min = 0

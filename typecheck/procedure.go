@@ -88,7 +88,8 @@ func (c *checker) yield(call *ast.Procedure, procedure string, outputs []*typed.
 		}
 	}
 	for _, item := range call.Yields {
-		v, alias := (*typed.Var)(nil), cmp.Or(item.Alias, item.Name)
+		var v *typed.Var
+		alias := cmp.Or(item.Alias, item.Name)
 		if i := slices.Index(names, item.Name.String()); i >= 0 {
 			v = outputs[i]
 		} else if v = c.newVar(c.span(call), "", abi.Of(typed.Invalid)); outputs != nil {

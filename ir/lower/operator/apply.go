@@ -35,7 +35,8 @@ func (l *Lowerer) Apply(s pipeline.Stream, step *physical.Step, op *logical.Appl
 	body = l.steps(body, step.Bodies[0])
 	if op.Kind == logical.Optional {
 		return l.optional(s, body, op, inputs)
-	} else if op.Kind == logical.Inner {
+	}
+	if op.Kind == logical.Inner {
 		return l.inner(s, body, op, inputs)
 	}
 	// The body's rows are now one for each of the origin's, in their order.
