@@ -62,7 +62,7 @@ func (c *checker) requireAliases(p *ast.Projection, place string) {
 
 // callProcedure checks the CALL of a procedure among other clauses.
 func (c *checker) callProcedure(call *ast.Procedure) []typed.Clause {
-	if !call.Star && len(call.Yields) == 0 && !writes(call) {
+	if !call.Star && len(call.Yields) == 0 && !writes(call) && c.frames == nil {
 		c.report(errNoYield(c.span(call.Name)))
 	}
 	before := c.scope

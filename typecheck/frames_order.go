@@ -99,7 +99,7 @@ func (o *frameOrder) settle(at source.Span) {
 // group has groups come in the order of the first element that their keys are made from. Asking for more would keep the
 // optimizer from counting paths without listing them. Only a list needs the rows themselves sorted.
 func (o *frameOrder) group(g *typed.Group) {
-	if slices.ContainsFunc(g.Aggregates, func(a *typed.Aggregate) bool { return a.Func == typed.Collect && !(a.Distinct && o.endless) }) {
+	if slices.ContainsFunc(g.Aggregates, func(a *typed.Aggregate) bool { return a.Func == typed.Collect && (!a.Distinct || !o.endless) }) {
 		o.settle(g.Span)
 	}
 	if len(g.Keys) == 0 {

@@ -78,6 +78,11 @@ func (c *checker) binary(at source.Span, operator string, x, y *typed.Expr) *typ
 		return c.in(at, x, y)
 	case "+":
 		return c.operate(at, "+", c.addend(x, y), c.addend(y, x))
+	case "CONTAINS", "STARTS WITH", "ENDS WITH":
+		if c.frames != nil && y.Type.Kind.IsNumber() { // pygraphistry seeks a number's text
+			y = c.call(y.Span, "toString", y)
+		}
+		return c.operate(at, operator, x, y)
 	default:
 		return c.operate(at, operator, x, y)
 	}

@@ -48,7 +48,7 @@ func start(w work, borrows bool) *job {
 }
 
 // Close stops the job, and drops what it has made.
-func (j *job) Close() error {
+func (j *job) Close() error { //nolint:unparam // it is closed as any object with a handle is
 	if j.cancel(); j.borrows {
 		<-j.done
 	}

@@ -125,7 +125,7 @@ func (f *fields) join(kind JoinKind) Stage {
 		return j
 	}
 	if v := f.take("neq"); v != nil {
-		j.Unequal = f.names(f.tuple(v, 2, 2, "the names of two steps"))
+		j.Unequal = f.names(f.tuple(v, 2, "the names of two steps"))
 	}
 	if kind == MarkJoin {
 		j.Column = f.needName("out_col")

@@ -142,10 +142,10 @@ func (f *fields) some(key string) []*Value {
 	return items
 }
 
-// tuple reads a list of some length, or gives nil.
-func (d *decoder) tuple(v *Value, least, most int, want string) []*Value {
+// tuple reads a list of two or more items, or gives nil.
+func (d *decoder) tuple(v *Value, most int, want string) []*Value {
 	items, _ := v.Data.([]*Value)
-	if len(items) < least || len(items) > most {
+	if len(items) < 2 || len(items) > most {
 		d.report(diag.New(diag.BadChainOption, v.Span, "expected %s", want))
 		return nil
 	}
@@ -164,7 +164,7 @@ func (f *fields) project(extend bool) Stage {
 	for _, v := range f.some("items") {
 		if is[string](v.Data) {
 			s.Items = append(s.Items, f.item(v, v))
-		} else if pair := f.tuple(v, 2, 2, "a column, or a name and an expression"); pair != nil {
+		} else if pair := f.tuple(v, 2, "a column, or a name and an expression"); pair != nil {
 			s.Items = append(s.Items, f.item(pair[0], pair[1]))
 		}
 	}
@@ -174,7 +174,7 @@ func (f *fields) project(extend bool) Stage {
 func (f *fields) orderBy() Stage {
 	o := &OrderBy{At: At{f.span}}
 	for _, v := range f.some("keys") {
-		if pair := f.tuple(v, 2, 2, "an expression, and `asc` or `desc`"); pair != nil {
+		if pair := f.tuple(v, 2, "an expression, and `asc` or `desc`"); pair != nil {
 			o.Keys = append(o.Keys, SortKey{f.operand(pair[0]), f.choice(pair[1], "asc", "desc") == "desc"})
 		}
 	}
@@ -187,7 +187,7 @@ func (f *fields) groupBy() Stage {
 		g.Keys = append(g.Keys, f.item(key, key))
 	}
 	for _, v := range f.list(f.need("aggregations")) {
-		parts := f.tuple(v, 2, 3, "a name, a function and an expression")
+		parts := f.tuple(v, 3, "a name, a function and an expression")
 		if parts == nil {
 			continue
 		}

@@ -111,11 +111,12 @@ func (f *Filling) Add(as Form, to array.Builder, v runtime.Value) {
 		to.Append(int8(v.Int()))
 	case *array.StringBuilder:
 		before := to.DataLen()
-		if as.JSON {
+		switch {
+		case as.JSON:
 			to.BinaryBuilder.Append(v.PlainJSON())
-		} else if v.Kind() == runtime.KindString {
+		case v.Kind() == runtime.KindString:
 			to.Append(v.Text())
-		} else {
+		default:
 			to.Append(v.String())
 		}
 		f.Text += to.DataLen() - before

@@ -113,9 +113,10 @@ def test_comparisons_convert_as_pandas_does(edges):
         "n.text > date('2025-01-15')",
         "n.text IN [date('2025-02-01')]",
         "n.flag = 1",
+        "n.text CONTAINS 3",
     ]
     counts = ", ".join(f"sum({test})" for test in tests)
-    assert list(g.query(f"MATCH (n) RETURN {counts}")) == [(2, 2, 2, 2, 1, 2)]
+    assert list(g.query(f"MATCH (n) RETURN {counts}")) == [(2, 2, 2, 2, 1, 2, 1)]
     assert g.query("RETURN datetime('2020-01-02T05:00+05:00') = datetime('2020-01-02T00:00Z')").scalar() is True
 
 

@@ -62,6 +62,7 @@ def test_rows_follow_the_frames(g):
     rows = g.gfql("MATCH (p) RETURN p LIMIT 3", engine="gfqlc")
     assert list(rows._nodes.columns) == ["p.id", "p.name", "p.age", "p.score", "p.label__Admin"]
     assert rows._nodes["p.id"].tolist() == [3, 1, 2] and rows._nodes["p.age"].dtype == "Int64" and rows._edges.empty
+    assert g.gfql("CALL graphistry.degree() RETURN degree", engine="gfqlc")._nodes["degree"].tolist() == [2, 2, 2, 0]
     assert g.gfql("MATCH ()-[r]->() RETURN collect(r.w) AS ws", engine="gfqlc")._nodes["ws"].tolist() == [[6, 7, 5]]
 
 

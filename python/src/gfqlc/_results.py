@@ -127,14 +127,18 @@ class Rows:
     def __repr__(self) -> str:
         lines = [self.columns, *([repr(cell) for cell in row] for row in self._slice(0, _SHOWN_ROWS))]
         widths = [max(map(len, column)) for column in zip(*lines)]
-        return "\n".join([*("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines), f"({len(self)} rows)"])
+        return "\n".join([*("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines), f"({_count(len(self), 'row')})"])
 
     def _repr_html_(self) -> str:
         def row(tag: str, cells: Any) -> str:
             return "<tr>" + "".join(f"<{tag}>{html.escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
         body = "".join(row("td", cells) for cells in self._slice(0, _SHOWN_ROWS))
-        return f"<table><thead>{row('th', self.columns)}</thead><tbody>{body}</tbody></table><p>{len(self)} rows</p>"
+        return f"<table><thead>{row('th', self.columns)}</thead><tbody>{body}</tbody></table><p>{_count(len(self), 'row')}</p>"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _one_batch(table: pa.Table) -> pa.RecordBatch:
