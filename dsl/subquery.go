@@ -87,10 +87,10 @@ func startsPattern(probe lexer.PeekingLexer) bool {
 	if !take("(") {
 		return false
 	}
-	if isName(probe.Peek()) {
+	if isName(probe.Peek()) && !is(probe.Peek(), "IS") {
 		probe.Next()
 	}
-	if !is(probe.Peek(), ":", "{", ")", "WHERE") {
+	if !is(probe.Peek(), ":", "{", ")", "WHERE", "IS") {
 		return false
 	}
 	skipNested(&probe)

@@ -1,14 +1,19 @@
 package fuzz
 
 import (
+	"flag"
 	"testing"
+	"time"
 
 	"github.com/gfqlc/gfqlc/internal/test/fuzz/campaign"
 	"github.com/gfqlc/gfqlc/internal/test/reference/lists"
 	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 )
 
-var flags = campaign.NewFlags(420)
+var (
+	flags    = campaign.NewFlags(420)
+	patience = flag.Duration("patience", time.Hour, "the most time for one call, so that a few slow queries do not hold up a long run")
+)
 
 // TestRandomQueries compares the device with the reference. A seed fixes the schema, the graph, the query and the
 // configuration, so processes can share a long run by taking different ranges:

@@ -36,7 +36,7 @@ func judge(t testing.TB, trial trial, c testdevice.Variant) (v campaign.Verdict)
 	device, closeDevice := c.Open(t)
 	defer closeDevice()
 	for range 2 {
-		ctx, cancel := context.WithTimeout(t.Context(), c.Timeout())
+		ctx, cancel := context.WithTimeout(t.Context(), min(c.Timeout(), *patience))
 		got, err := compiled.Run(ctx, device.Device)
 		cancel()
 		if v = weigh(trial, want, got, err); v.IsFault() || v.IsExhausted() {

@@ -38,6 +38,7 @@ func TestPastFaults(t *testing.T) {
 		"the last window's kept objects are freed": {
 			3, "MATCH () MATCH p = SHORTEST 3 (a)-->*()<--(b) RETURN p", testdevice.Variant{NoRewrites: true, Tiny: true},
 		},
+		"IS starts no pattern":     {3, "RETURN size([(a IS A WHERE a.id > 0)-->() | 1]) AS x, size([(IS A)-->() | 1]) AS y", testdevice.Variant{}},
 		"COLLECT ignores ORDER BY": {5, "MATCH (a) RETURN COLLECT { MATCH (a)--(b) RETURN b.id ORDER BY b.id DESC } AS x", testdevice.Variant{}},
 	} {
 		trial := ring(c.nodes)
