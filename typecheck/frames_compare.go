@@ -32,8 +32,6 @@ func (c *checker) likeFrames(e, peer *typed.Expr) *typed.Expr {
 			return c.fail(diag.Unsupported(e.Span, "comparing text with an interval").WithHelp("write `duration('P1D')`"))
 		}
 		return c.call(e.Span, temporalReaders[other], e)
-	case own == abi.Bool && other.IsNumber() && stored && len(peer.FreeVars()) == 0:
-		return c.call(e.Span, "toInteger", e)
 	default:
 		return e
 	}

@@ -103,6 +103,18 @@ def test_types_come_back_as_they_went_in(edges):
         assert g.query(text, {"x": value}).scalar() == 1
 
 
+def test_no_value_is_changed_on_the_way(edges):
+    odd = {"month": pd.period_range("2020", periods=3, freq="M"), "broken": pd.Series(["\ud800", "", ""], dtype=object)}
+    g = gfqlc.Graph(edges, pd.DataFrame({"id": [1, 2, 3], "big": 2**53 + 1, **odd}))
+    for name in odd:
+        with pytest.raises(gfqlc.UnsupportedError, match=name):
+            g.query(f"MATCH (n) RETURN n.{name}")
+    rows = g.query(
+        "MATCH (a) OPTIONAL MATCH (a)-[{w: 5}]->(b) RETURN b, $wait AS wait", {"wait": pd.Timedelta(-1500)}
+    ).to_pandas()
+    assert rows["b.big"].dropna().tolist() == [2**53 + 1] and rows["wait"][0] == pd.Timedelta(-1500)
+
+
 def test_comparisons_convert_as_pandas_does(edges):
     days = ["2025-01-01", "2025-02-01", "2025-03-01"]
     g = gfqlc.Graph(edges, pd.DataFrame({"id": [1, 2, 3], "text": days, "at": pd.to_datetime(days), "flag": [True, False, True]}))
@@ -112,7 +124,7 @@ def test_comparisons_convert_as_pandas_does(edges):
         "n.at IN ['2025-02-01', '2025-03-01']",
         "n.text > date('2025-01-15')",
         "n.text IN [date('2025-02-01')]",
-        "n.flag = 1",
+        "n.flag",
         "n.text CONTAINS 3",
     ]
     counts = ", ".join(f"sum({test})" for test in tests)

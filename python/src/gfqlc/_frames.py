@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import json
 import os
+import re
 import sys
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -44,11 +45,12 @@ def _column(name: str, cells: Any) -> tuple[pa.Field, Any]:
             array = pa.array(sys.modules["numpy"].from_dlpack(cells))
         else:
             array = pa.array(cells, from_pandas=True)
-        return pa.field(name, array.type), array
+        if getattr(array.type, "extension_name", "") != "pandas.period":  # its cells are only ordinals
+            return pa.field(name, array.type), array
     try:
         texts = [None if isinstance(cell, float) and cell != cell else encode_value(cell) for cell in cells]
         return pa.field(name, pa.large_string(), metadata={JSON_KEY: b""}), pa.array(texts, pa.large_string())
-    except errors.ArgumentError as error:
+    except (errors.ArgumentError, UnicodeError) as error:
         return pa.field(name, pa.null(), metadata={REFUSAL_KEY: str(error)}), pa.nulls(len(cells))
 
 
@@ -59,6 +61,11 @@ def _table(columns: Any) -> pa.Table:
     return pa.Table.from_arrays([array for _, array in converted], schema=pa.schema([field for field, _ in converted]))
 
 
+def nullable_name(integers: object) -> str:
+    """Names the dtype of pandas that has the same integers, and null."""
+    return str(integers).title().replace("Uint", "UInt")
+
+
 def column_to_pandas(field: pa.Field, cells: Any) -> Any:
     """Gives lists, maps and values of several types as Python objects, and keeps integers exact beside a null."""
     import pandas as pd
@@ -66,7 +73,7 @@ def column_to_pandas(field: pa.Field, cells: Any) -> Any:
     if JSON_KEY in (field.metadata or ()) or pa.types.is_nested(field.type):
         return pd.Series(column_to_list(field, cells), dtype=object)
     if pa.types.is_integer(field.type) and cells.null_count:
-        return cells.to_pandas(types_mapper=lambda t: pd.api.types.pandas_dtype(str(t).title().replace("Uint", "UInt")))
+        return cells.to_pandas(types_mapper=lambda t: pd.api.types.pandas_dtype(nullable_name(t)))
     return cells.to_pandas()
 
 
@@ -87,7 +94,10 @@ class ArrowSource:
     library = "arrow"
 
     def __init__(self, table: pa.Table) -> None:
-        self.table = table
+        # pyarrow cannot take rows from views.
+        plain = {"string_view": pa.large_string(), "binary_view": pa.large_binary()}
+        schema = pa.schema([field.with_type(plain.get(str(field.type), field.type)) for field in table.schema])
+        self.table = table if schema == table.schema else table.cast(schema)
 
     def take(self, rows: pa.Array, added: pa.RecordBatch) -> Frame:
         """Returns some rows, with columns that replace those of their names."""
@@ -140,6 +150,13 @@ class PandasSource(ArrowSource):
         for field, cells in zip(added.schema, added.columns):
             taken[field.name] = column_to_pandas(field, cells).set_axis(taken.index)
         return taken
+
+    def take_optional(self, rows: pa.Array) -> Frame:
+        """Takes rows of which some may be null, with a new index."""
+        if not rows.null_count:
+            return self.frame.take(rows.to_numpy()).reset_index(drop=True)
+        exact = {name: nullable_name(dtype) for name, dtype in self.frame.dtypes.items() if re.fullmatch(r"u?int\d+", str(dtype))}
+        return self.frame.astype(exact).reset_index(drop=True).reindex(rows.fill_null(-1).to_numpy()).reset_index(drop=True)
 
     def _take_many(self, positions: Any) -> Frame:
         import numpy as np
@@ -234,7 +251,11 @@ def endpoints_of(edges: Source, source: str, destination: str, node: str) -> Sou
         raise errors.DataError(f"`{source}` is of type {ends[0].type}, and `{destination}` of {ends[1].type}") from None
     if any(JSON_KEY in (edges.table.field(name).metadata or ()) for name in (source, destination)):
         raise errors.UnsupportedError("the keys of nodes must be of one type")
-    return edges.like(pa.table({node: keys.unique().drop_null()}))
+    if isinstance(keys.type, pa.BaseExtensionType):
+        unique = pa.ExtensionArray.from_storage(keys.type, keys.cast(keys.type.storage_type).unique().drop_null())
+    else:
+        unique = keys.unique().drop_null()
+    return edges.like(pa.table({node: unique}))
 
 
 def export(*sources: Source | None) -> tuple["ctypes.Array[Columns]", int]:

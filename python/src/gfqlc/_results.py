@@ -78,8 +78,7 @@ class Rows:
             if frame is None:
                 columns[field.name] = column_to_pandas(field, cells)
             elif isinstance(frame, PandasSource):
-                taken = frame.frame.reset_index(drop=True).reindex(cells.fill_null(-1).to_numpy())
-                columns |= {f"{field.name}.{name}": column.reset_index(drop=True) for name, column in taken.items()}
+                columns |= {f"{field.name}.{name}": column for name, column in frame.take_optional(cells).items()}
             else:
                 taken = frame.table.take(cells)
                 columns |= {f"{field.name}.{own.name}": column_to_pandas(own, c) for own, c in zip(taken.schema, taken.columns)}

@@ -32,7 +32,8 @@ def _plain(value: Any) -> Any:
         case datetime.time():
             return {"$time" if value.tzinfo else "$localtime": value.isoformat()}
         case datetime.timedelta():
-            seconds = decimal.Decimal(value // datetime.timedelta(microseconds=1)).scaleb(-6)
+            microseconds = (value.days * 86400 + value.seconds) * 10**6 + value.microseconds
+            seconds = decimal.Decimal(1000 * microseconds + getattr(value, "nanoseconds", 0)).scaleb(-9)
             return {"$interval": f"PT{seconds:f}S"}
         case decimal.Decimal():
             return {"$decimal": f"{value:f}"}
@@ -53,7 +54,7 @@ def _plain(value: Any) -> Any:
     raise errors.ArgumentError(f"a query has no values like this {type(value).__name__}")
 
 
-_encode_value = json.JSONEncoder(separators=(",", ":")).encode
+_encode_value = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
 
 
 def encode_value(value: object) -> str:
@@ -78,7 +79,7 @@ def _wire(value: Any) -> Any:
     return plain
 
 
-_encode_chain = json.JSONEncoder(separators=(",", ":"), default=_wire, allow_nan=False).encode
+_encode_chain = json.JSONEncoder(separators=(",", ":"), default=_wire, allow_nan=False, ensure_ascii=False).encode
 
 
 def encode_query(query: Query) -> tuple[bytes, int]:
