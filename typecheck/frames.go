@@ -21,8 +21,9 @@ import (
 type Frames struct {
 	// RowNumbers has a result give an element's row in its frame, in place of its properties.
 	RowNumbers bool
-	// DropIn follows pygraphistry further. Rows have the order of the frames where the query leaves theirs open, and a
-	// node has a shortest path to itself if the range has no upper bound.
+	// DropIn follows pygraphistry further. Rows have the order of the frames where the query leaves theirs open. A
+	// node has a shortest path to itself if the range has no upper bound. A slice of hops keeps seeds that are labelled,
+	// and outside `hop` has no labels below its lower bound.
 	DropIn bool
 }
 

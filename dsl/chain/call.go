@@ -121,7 +121,7 @@ const KeyColumn = "\x00key"
 // hop is an edge step with nothing asked of its far end, which leaves a backward pass nothing to remove.
 func (f *fields) hop() Stage {
 	f.refuse("target_wave_front", "`target_wave_front`", "write a chain, and filter its last step")
-	w := &Walk{At: At{f.span}, Nodes: [][]*Node{nil, nil}, Edges: []*Edge{f.edge(f.take("direction"))}}
+	w := &Walk{At: At{f.span}, IsHop: true, Nodes: [][]*Node{nil, nil}, Edges: []*Edge{f.edge(f.take("direction"))}}
 	w.WaveFront = f.flag("return_as_wave_front", false)
 	if keys := f.operand(f.take("nodes")); keys != nil {
 		w.Nodes[0] = []*Node{{Filter: Filter{{Span: keys.Span, Column: Name{keys.Span, KeyColumn}, Predicate: In{keys}}}}}

@@ -14,6 +14,8 @@ type Walk struct {
 	Nodes [][]*Node
 	Edges []*Edge
 	Where []Comparison
+	// IsHop is set for the walk of a call of `hop`.
+	IsHop bool
 	// WaveFront keeps only the nodes that a move arrives at. It is for a walk of one edge step.
 	WaveFront bool
 }

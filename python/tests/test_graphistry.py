@@ -53,6 +53,12 @@ def test_hop(g):
         assert set(ours._nodes["id"]) == set(theirs._nodes["id"]) and set(ours._edges["w"]) == set(theirs._edges["w"])
 
 
+def test_a_slice_keeps_labelled_seeds(g):
+    step = e_forward({"w": graphistry.lt(7)}, max_hops=2, output_min_hops=2, label_node_hops="hop", label_seeds=True)
+    found = g.gfql([n({"id": 1}), step], engine="gfqlc")._nodes
+    assert dict(zip(found["id"], found["hop"].fillna(-1))) == {1: 0, 2: -1, 3: 2}
+
+
 def test_a_list_of_seeds_and_a_graph_without_edges(g, nodes):
     assert ids(g, [n({"id": graphistry.is_in([1, 2, 7]), "name": "Bob"}), e_forward()]) == [3, 2]
     assert ids(graphistry.nodes(nodes, "id"), [n({"name": graphistry.is_in(["Di"])})]) == [9]

@@ -88,6 +88,9 @@ func (tr *traversal) matched() view {
 			if e.Stays && e.OutputMin == nil && e.OutputMax == nil { // a slice keeps only edges and their ends
 				flows = append(flows, tr.finish(tr.states(step), step+1).flow)
 			}
+			if tr.IsDropIn() && e.LabelSeeds && e.NodeLabel != nil && e.OutputMin != nil {
+				flows = append(flows, tr.readStates(step, tr.backward(step)).flow)
+			}
 		}
 		return flows
 	}
@@ -179,7 +182,11 @@ func (tr *traversal) nodeLabel(step int) typecheck.AddedColumn {
 	at, arrivals := e.NodeLabel.Span, w.summary("hops", w.Use(w.element), w.depth, typed.Min)
 	seeds := tr.nodesOf(tr.uncompared(chain.Position(2 * step)).forward(step))
 	return typecheck.AddedColumn{Name: e.NodeLabel.Text, Value: func(x *typed.Var) *typed.Expr {
-		switch number := tr.lookUp(at, arrivals, x, nil); {
+		number := tr.lookUp(at, arrivals, x, nil)
+		if tr.IsDropIn() && !tr.IsHop && e.OutputMin != nil {
+			number = tr.Cases(at, tr.Compare(typed.OpGreaterEqual, at, number, tr.Bound(e.OutputMin)), tr.lookUp(at, arrivals, x, nil), typed.Constant(at, nil))
+		}
+		switch {
 		case e.LabelSeeds:
 			return tr.Cases(at, typed.InSet(at, seeds, typed.Use(at, x)), typed.Integer(at, 0), number)
 		case e.Direction == chain.Undirected:
