@@ -16,6 +16,8 @@ const (
 	defaultDamping = 0.85
 	// noise is the part of the first scores that no float can tell from nothing.
 	noise = 0x1p-53
+	// scoreBatch is the number of nodes whose loads a lane has in flight.
+	scoreBatch = 4
 )
 
 // scoring is PageRank. An iteration is two tasks: each node sums the shares that its incoming relationships bring,
@@ -73,18 +75,20 @@ func (k *scoring) start() {
 	if k.args[typed.Sources] != nil {
 		k.chosen = new(k.perNode("marks of sources", 4))
 	}
-	k.sourceCount = k.startNodes("clear the scores", func(node kernel.U32) {
+	reset := func(node, degree kernel.U32) {
 		k.scores.change(node).Store(b.F64(0))
 		k.sums.change(node).Store(b.F64(0))
 		if k.algo.Weight != nil {
 			k.degrees.change(node).Store(b.F64(0))
 		} else {
-			k.degrees.change(node).Store(k.knownDegree(k.nodeValue(node)))
+			k.degrees.change(node).Store(degree)
 		}
 		if k.chosen != nil {
 			k.chosen.change(node).Store(b.U32(0))
 		}
-	})
+	}
+	k.sourceCount = k.startNodes("clear the scores", func(node kernel.U32) { reset(node, k.knownDegree(k.nodeValue(node))) })
+	k.G.Do("clear the spare node", func() { b.If(k.exists().IsNot(0), func() { reset(k.spare(), b.U32(0)) }) })
 	k.setSpare(k.shares, b.F64(0))
 	if k.chosen != nil {
 		k.chooseSources()
@@ -138,21 +142,46 @@ func (k *scoring) update(note string, damping func() kernel.F64) {
 	if k.converges() {
 		folds = append(folds, k.change)
 	}
-	k.Run(k.ranked(), k.folding(pipeline.Sink{
+	batches := func() kernel.U64 { return k.ranked().Size().RoundUp(scoreBatch * kernel.WarpSize).Over(scoreBatch) }
+	k.Run(pipeline.Stream{}.From("read the nodes, a few in each lane", batches, pipeline.OpenNothing), k.folding(pipeline.Sink{
 		Name: "score", Note: note,
 		Open: func(kernel.U64) {
 			keep := damping()
 			k.keep.Set(keep.Bits())
 			k.restart.Set(keep.MulAdd(k.stranded.float(), b.F64(1).Sub(keep)).Div(k.sourceCount.Get().F64()).Bits())
 		},
-		Take: func(_ *pipeline.Pipe, r *pipeline.Row) []value.Value {
-			node, restart := r.Number(k.node), floatIn(k.restart)
-			if k.chosen != nil {
-				restart = kernel.Select(k.chosen.at(node).U32().Is(0), b.F64(0), restart)
+		Take: func(p *pipeline.Pipe, _ *pipeline.Row) []value.Value {
+			var finish [scoreBatch]func()
+			for i := range finish {
+				finish[i] = k.score(p.Item.Sub(b.Lane()).Times(scoreBatch).Add(b.Lane()).Plus(uint32(i * kernel.WarpSize)))
 			}
-			degree, score := k.degree(node), floatIn(k.keep).MulAdd(k.sums.at(node).Streaming().F64(), restart)
+			for _, f := range finish {
+				f()
+			}
+			return nil
+		},
+	}, folds...))
+}
+
+// score loads the state of an item of tableNodes, and returns what then updates it. An item that is past the end, or not
+// shown, loads the spare node's, so that no load is under a branch.
+func (k *scoring) score(item kernel.U32) (finish func()) {
+	b, last := k.B, k.tableNodes().Size().U32().Minus(1)
+	node := k.nodeAt(item.Min(last)).Number()
+	live := item.Le(last).And(k.isShown(node))
+	node = kernel.Select(live, node, k.spare())
+	degree, sum, restart, old := k.degree(node), k.sums.at(node).Streaming().F64(), floatIn(k.restart), b.F64(0)
+	if k.chosen != nil {
+		restart = kernel.Select(k.chosen.at(node).U32().Is(0), b.F64(0), restart)
+	}
+	if k.converges() {
+		old = k.scores.at(node).Streaming().F64()
+	}
+	return func() {
+		b.If(live, func() {
+			score := floatIn(k.keep).MulAdd(sum, restart)
 			if k.converges() {
-				k.change.add(score.Sub(k.scores.at(node).Streaming().F64()).Abs().Bits())
+				k.change.add(score.Sub(old).Abs().Bits())
 			}
 			// A weight too small to divide by counts as none.
 			strands := degree.Lt(b.F64(0x1p-1022))
@@ -161,9 +190,8 @@ func (k *scoring) update(note string, damping func() kernel.F64) {
 			b.If(b.Bool(k.converges()).Or(k.left.Get().Is(0)), func() { k.scores.change(node).Streaming().Store(score) })
 			k.shares.change(node).Store(score.Div(kernel.Select(strands, b.F64(1), degree)))
 			k.sums.change(node).Streaming().Store(b.F64(0))
-			return nil
-		},
-	}, folds...))
+		})
+	}
 }
 
 func (k *scoring) degree(node kernel.U32) kernel.F64 {

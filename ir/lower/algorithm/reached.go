@@ -11,7 +11,7 @@ import (
 )
 
 // reach holds what weighted searches know, with a place for each pair of a search's owner and a node that it reached. While
-// the searches are small, it is a hash table, so they cost what they touch. Once that would be a good part of all pairs,
+// the searches are small, it is a hash table, so they cost what they touch. Once that would be as large as all pairs,
 // every pair gets a place of its own, which takes neither keys nor probes.
 type reach struct {
 	*lowerer
@@ -36,9 +36,7 @@ const (
 	placesPerNeed = 8
 	// A move takes two tasks, which cost more than clearing a few places in every thread of the device. So a table that
 	// grows gets at least placesPerThread, if half the arena holds them.
-	placesPerThread = 4
-	// There is a place for each pair once that is at most denseFactor times what a hash table would have.
-	denseFactor = 2
+	placesPerThread = 8
 	// mostPairs is the most that get a place each.
 	mostPairs = 1 << 30
 )
@@ -86,7 +84,7 @@ func (t *reach) grow(need kernel.U64) {
 	roomy := b.Blocks().Mul(b.Threads()).U64().Times(placesPerThread).Min(t.G.Request(abi.RequestArenaBytes).Over(48))
 	least := kernel.Select(t.old.size.Get().Is(0), b.U64(fewestPlaces), roomy)
 	hashed := need.Times(placesPerNeed).Max(least).Min(need.Times(2).Max(b.U64(mostPairs)))
-	dense := pairs.Le(hashed.Times(denseFactor).Min(b.U64(mostPairs)))
+	dense := pairs.Le(hashed.Min(b.U64(mostPairs)))
 	size := kernel.Select(dense, pairs, hashed)
 	t.Arena.CheckCount(size, 16)
 	t.now.size.Set(size)
