@@ -104,7 +104,7 @@ def large() -> None:
     from graphistry import Chain, call, e_forward, gt, let, n, ref
 
     edges, nodes = uniform(int(30e6 * options.scale), 10)
-    two_hops("2 hops from 10,000 seeds", edges, nodes, 10_000, ["auto"])
+    gfqlc.graphistry.install()
 
     steps = [
         n({"score": gt(0.5)}),
@@ -118,6 +118,7 @@ def large() -> None:
     print(f"  {len(g.gfql(query, engine='gfqlc')._nodes):,} nodes")
     if options.peer and importlib.util.find_spec("igraph"):
         measure("filter, PageRank, filter, pandas and igraph", itertools.repeat(partial(g.gfql, query, engine="pandas")))
+    two_hops("2 hops from 10,000 seeds", edges, nodes, 10_000, ["auto"])
 
 
 def load() -> None:

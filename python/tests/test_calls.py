@@ -78,13 +78,15 @@ def test_a_timeout_and_ctrl_c_stop_a_query(graph):
     slow = graph.prepare(SLOW)
     for _ in range(3):  # a query that has been brief starts on the caller's thread
         assert slow(n=1).scalar() == 2
-    start = time.monotonic()
+    start, first = time.monotonic(), graph.prepare(SLOW)._handle.number
     threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()  # it runs only if the call has released the GIL
     with pytest.raises(KeyboardInterrupt):
         slow(n=100_000)
     with pytest.raises(TimeoutError):
         slow.run({"n": 100_000}, timeout=0.1)
     assert slow(n=1).scalar() == 2 and time.monotonic() - start < 20
+    jobs = range(first, graph.prepare(SLOW)._handle.number)
+    assert len(jobs) > 2 and all(_library.library().gfqlc_release(job) < 0 for job in jobs)
 
 
 def test_use_after_close(graph):

@@ -14,12 +14,14 @@ from gfqlc._library import (
     BACKGROUND,
     INLINE,
     INTEGER,
+    OK,
     ON_DEVICE,
     PROFILE,
     YIELD,
     Call,
     Device,
     Handle,
+    abandon,
     c_text,
     device_of,
     error_of,
@@ -114,7 +116,11 @@ class Graph:
 
     def _query(self, text: bytes, flags: int, params: Params | None, timeout: float | None) -> tuple[Any, list[str] | None]:
         call = Call(flags | INLINE | (YIELD if timeout is None else BACKGROUND))
-        return self._answer(call, self._library.gfqlc_query(call, self._handle.number, text, encode_params(params)), timeout)
+        try:
+            return self._answer(call, self._library.gfqlc_query(call, self._handle.number, text, encode_params(params)), timeout)
+        except BaseException:
+            abandon(call)
+            raise
 
     def _answer(self, call: Call, status: int, timeout: float | None) -> tuple[Any, list[str] | None]:
         """Returns a call's result, and the names that it read as null."""
@@ -144,10 +150,9 @@ class Graph:
     def batch(self, query: Query, sets: Frame, *, timeout: float | None = None) -> Batch:
         """Runs a query for each row of a frame whose columns are its parameters, in one launch where it can."""
         text, flags = encode_query(query)
-        call = Call(flags | BACKGROUND)
-        status = self._library.gfqlc_query_batch(call, self._handle.number, text, *export(source_of(sets)))
+        arguments = self._handle.number, text, *export(source_of(sets))
         batch: Batch
-        batch, absent = self._answer(call, status, timeout)
+        batch, absent = self._answer(invoke(self._library.gfqlc_query_batch, *arguments, flags=flags, timeout=timeout), OK, None)
         _warn_of(absent, 2)
         return batch
 
@@ -212,12 +217,16 @@ class Prepared:
                     call, pointer = self._spare.pop()
                 except IndexError:
                     call, pointer = _new_call()
-                status = self._execute(pointer, self._number, self._pack(*params.values()), self._count)
-                if status == INTEGER:
-                    rows = Rows((call.name, call.integer), self._origin)
-                    self._spare.append((call, pointer))
-                    return rows
-                return self._warned(*self.graph._answer(call, status, None))
+                try:
+                    status = self._execute(pointer, self._number, self._pack(*params.values()), self._count)
+                    if status != INTEGER:
+                        return self._warned(*self.graph._answer(call, status, None))
+                except BaseException:
+                    abandon(call)
+                    raise
+                rows = Rows((call.name, call.integer), self._origin)
+                self._spare.append((call, pointer))
+                return rows
         return self._warned(*self.graph._query(self._text, self._flags, params, None))
 
     @staticmethod

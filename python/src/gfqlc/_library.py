@@ -15,7 +15,7 @@ from typing import Any
 from gfqlc import errors
 
 ABI_VERSION = 1
-PENDING, INTEGER, FORKED = 1, 2, -11
+OK, PENDING, INTEGER, FORKED = 0, 1, 2, -11
 YIELD, BACKGROUND, JSON, INLINE, ON_DEVICE, PROFILE = 1, 2, 4, 8, 16, 32
 
 # The statuses from -1 down.
@@ -100,19 +100,23 @@ def take_text(call: Call) -> str:
         library().gfqlc_free(address)
 
 
+def abandon(call: Call) -> None:
+    """Stops a call's job, or drops what it has made.
+
+    Ctrl-C is raised as soon as the library returns, so whatever handles it must enclose that call too.
+    """
+    take_text(call)
+    library().gfqlc_release(call.handle)
+
+
 def finish(call: Call, status: int, timeout: float | None = None) -> int:
-    """Waits for a call's job, if it made one, and raises its error. Any exception meanwhile stops the job."""
+    """Waits for a call's job, if it made one, and raises its error."""
     if status == PENDING:
         job, deadline = call.handle, math.inf if timeout is None else time.monotonic() + timeout
-        try:
-            while status == PENDING:
-                if (left := deadline - time.monotonic()) <= 0:
-                    raise errors.QueryTimeoutError(f"the query was stopped after {timeout} seconds", "timeout")
-                status = library().gfqlc_wait(call, job, int(1e6 * min(left, _WAIT_SECONDS)))
-        except BaseException:
-            take_text(call)
-            library().gfqlc_release(call.handle)  # the job, or what it has just made
-            raise
+        while status == PENDING:
+            if (left := deadline - time.monotonic()) <= 0:
+                raise errors.QueryTimeoutError(f"the query was stopped after {timeout} seconds", "timeout")
+            status = library().gfqlc_wait(call, job, int(1e6 * min(left, _WAIT_SECONDS)))
     if status < 0:
         raise error_of(status, take_text(call), call.name.decode(), call.line, call.column)
     return status
@@ -120,7 +124,11 @@ def finish(call: Call, status: int, timeout: float | None = None) -> int:
 
 def invoke(function: Callable[..., int], *arguments: object, flags: int = 0, timeout: float | None = None) -> Call:
     call = Call(flags | (YIELD if timeout is None else BACKGROUND))
-    finish(call, function(call, *arguments), timeout)
+    try:
+        finish(call, function(call, *arguments), timeout)
+    except BaseException:
+        abandon(call)
+        raise
     return call
 
 
