@@ -6,18 +6,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
 
-	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/gfqlc/gfqlc/bench/payments"
+	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
@@ -117,36 +117,63 @@ func (l *ledger) fillTransfers(b *runtime.Builder) {
 
 // writeParquet writes both tables with Snappy, in groups of a million rows as pyarrow does.
 func (l *ledger) writeParquet(folder string) error {
-	column := func(t arrow.DataType, rows int, buffers ...runtime.Array) arrow.Array {
-		all := []*memory.Buffer{nil}
-		for _, b := range buffers {
-			all = append(all, memory.NewBufferBytes(b.Values.Host))
-		}
-		return array.MakeFromData(array.NewData(t, rows, all, nil, 0, 0))
+	names := make([]parquet.ByteArray, len(l.ids))
+	for i := range names {
+		names[i] = l.names[l.nameEnds[i]:l.nameEnds[i+1]]
 	}
-	write := func(name string, names []string, columns ...arrow.Array) error {
-		var fields []arrow.Field
-		for i, c := range columns {
-			fields = append(fields, arrow.Field{Name: names[i], Type: c.DataType(), Nullable: true})
-		}
-		file, err := os.Create(filepath.Join(folder, name))
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		schema := arrow.NewSchema(fields, nil)
-		table := array.NewTableFromRecords(schema, []arrow.RecordBatch{array.NewRecordBatch(schema, columns, int64(columns[0].Len()))})
-		properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryDefault(false))
-		return pqarrow.WriteTable(table, file, 1<<20, properties, pqarrow.DefaultWriterProps())
-	}
-	integers, accounts, transfers := arrow.PrimitiveTypes.Int64, len(l.ids), len(l.sources)
+	integer := schema.NewIntLogicalType(64, true)
 	return errors.Join(
-		write("accounts.parquet", []string{"id", "name"}, column(integers, accounts, runtime.ArrayOf(l.ids)),
-			column(arrow.BinaryTypes.String, accounts, runtime.ArrayOf(l.nameEnds), runtime.ArrayOf(l.names))),
-		write("transfers.parquet", []string{"source", "target", "amount", "at"},
-			column(integers, transfers, runtime.ArrayOf(l.sources)), column(integers, transfers, runtime.ArrayOf(l.targets)),
-			column(arrow.PrimitiveTypes.Float64, transfers, runtime.ArrayOf(l.amounts)),
-			column(arrow.FixedWidthTypes.Timestamp_us, transfers, runtime.ArrayOf(l.ats))))
+		writeParquet(filepath.Join(folder, "accounts.parquet"), len(l.ids), parquetColumnOf("id", integer, parquet.Types.Int64, l.ids),
+			parquetColumnOf("name", schema.StringLogicalType{}, parquet.Types.ByteArray, names)),
+		writeParquet(filepath.Join(folder, "transfers.parquet"), len(l.sources),
+			parquetColumnOf("source", integer, parquet.Types.Int64, l.sources), parquetColumnOf("target", integer, parquet.Types.Int64, l.targets),
+			parquetColumnOf("amount", schema.NoLogicalType{}, parquet.Types.Double, l.amounts),
+			parquetColumnOf("at", schema.NewTimestampLogicalType(true, schema.TimeUnitMicros), parquet.Types.Int64, l.ats)))
+}
+
+// A parquetColumn is an optional one, without nulls.
+type parquetColumn struct {
+	node  schema.Node
+	write func(to file.ColumnChunkWriter, first int, present []int16) error
+}
+
+func parquetColumnOf[T any](name string, logical schema.LogicalType, physical parquet.Type, values []T) parquetColumn {
+	node := schema.MustPrimitive(schema.NewPrimitiveNodeLogical(name, parquet.Repetitions.Optional, logical, physical, -1, -1))
+	return parquetColumn{node, func(to file.ColumnChunkWriter, first int, present []int16) error {
+		_, err := to.(interface {
+			WriteBatch(values []T, definitions, repetitions []int16) (int64, error)
+		}).WriteBatch(values[first:][:len(present)], present, nil)
+		return err
+	}}
+}
+
+// writeParquet encodes the columns of a group side by side.
+func writeParquet(path string, rows int, columns ...parquetColumn) error {
+	const groupRows = 1 << 20
+	var fields schema.FieldList
+	for _, c := range columns {
+		fields = append(fields, c.node)
+	}
+	out, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryDefault(false))
+	w := file.NewParquetWriter(out, schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1)), file.WithWriterProps(properties))
+	present, errs := slices.Repeat([]int16{1}, groupRows), make([]error, len(columns))
+	for first := 0; first < rows && errors.Join(errs...) == nil; first += groupRows {
+		group, err := w.AppendBufferedRowGroupChecked()
+		if err != nil {
+			return errors.Join(err, w.Close())
+		}
+		crash.Each(len(columns), func(i int) {
+			var to file.ColumnChunkWriter
+			if to, errs[i] = group.Column(i); errs[i] == nil {
+				errs[i] = columns[i].write(to, first, present[:min(groupRows, rows-first)])
+			}
+		})
+	}
+	return errors.Join(append(errs, w.Close())...)
 }
 
 // checkTotals compares the answer of Totals with the host's.

@@ -23,6 +23,7 @@ const (
 	opening      = "32M edges opened"
 	smallChange  = "1,000 edges into 32M"
 	largeChange  = "1M edges into 32M"
+	namedChange  = "1M edges with 10,000 new accounts into 32M"
 	indexLookup  = "lookup by index"
 	smallOpening = "2M edges opened"
 	changeOnCPU  = "1,000 edges into 2M"
@@ -205,7 +206,8 @@ func (b *bench) measureSaved(ctx context.Context, d device, l *ledger, path, ope
 	err = b.measure(small, d.contender, func(int) (time.Duration, error) { return c.put(ctx, 100, 1000) })
 	if err == nil && large != "" {
 		err = errors.Join(b.measureLookups(ctx, d, c),
-			b.measure(large, d.contender, func(int) (time.Duration, error) { return c.put(ctx, b.scaled(10_000, 10), b.scaled(1_000_000, 100)) }))
+			b.measure(large, d.contender, func(int) (time.Duration, error) { return c.put(ctx, 100, b.scaled(1_000_000, 100)) }),
+			b.measure(namedChange, d.contender, func(int) (time.Duration, error) { return c.put(ctx, b.scaled(10_000, 10), b.scaled(1_000_000, 100)) }))
 	}
 	return errors.Join(err, c.totals.check(ctx, c.Graph))
 }

@@ -3,6 +3,7 @@ package runtime
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -176,10 +177,8 @@ func (r *arrayReader) fetch() (err error) {
 		if r.cells, err = r.read(r.Offsets, r.Offset*r.width(), (r.Offset+r.Len+1)*r.width()); err != nil {
 			return err
 		}
-		for row := range r.Len {
-			if start := r.offset(row); start < 0 || start > r.offset(row+1) {
-				return errArray("has offsets that do not ascend")
-			}
+		if r.offset(0) < 0 || r.kind == abi.Int32 && !slices.IsSorted(layout.As[int32](r.cells)) || r.kind == abi.Int64 && !slices.IsSorted(layout.As[int64](r.cells)) {
+			return errArray("has offsets that do not ascend")
 		}
 		r.bytes, err = r.read(r.Values, r.offset(0), r.offset(r.Len))
 	}

@@ -81,7 +81,5 @@ func (c *filling) joinSets() {
 	}
 	firsts := c.stored.Strings.Join(c.sets)
 	c.stored.Cells.Map(func(word uint64) uint64 { return uint64(firsts[word>>32]) + word&math.MaxUint32 })
-	for _, set := range c.sets {
-		set.Release()
-	}
+	crash.Each(len(c.sets), func(i int) { c.sets[i].Release() })
 }

@@ -15,7 +15,7 @@ func NewDictionary(sets []*Strings) (_ *Dictionary, ok bool) {
 	empty.Intern("")
 	p := pool(append(slices.Clip(sets), empty))
 	entries := p.sorted()
-	defer Release(entries)
+	defer releaseAside(entries)
 	runs := p.measure(entries)
 	if size := runs[len(runs)-1]; int64(size) > MaxDictionary {
 		return nil, false
@@ -51,7 +51,7 @@ func (p pool) sorted() []entry {
 	}
 	scratch := large[entry](count, count)
 	p.sort(entries, scratch, 0)
-	Release(scratch)
+	releaseAside(scratch)
 	return entries
 }
 

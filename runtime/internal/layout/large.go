@@ -48,6 +48,15 @@ func Release[T plain](array []T) {
 	}
 }
 
+// releaseAside is Release for a caller that should not wait for the system.
+func releaseAside[T plain](array []T) {
+	if len(wholePages(array, hugePage)) == 0 {
+		Release(array)
+		return
+	}
+	go Release(array)
+}
+
 // grow makes room for more items. If it moves the array, it releases the old one.
 func grow[T plain](array []T, more int) []T {
 	need := len(array) + more

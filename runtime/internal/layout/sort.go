@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gfqlc/gfqlc/internal/crash"
 )
@@ -75,9 +76,18 @@ func (p pool) fetchTexts(entries []entry) {
 }
 
 // differing returns the bits in which some windows differ.
-func differing(entries []entry) (mask uint64) {
+func differing(entries []entry) uint64 {
+	if len(entries) < 2*grain {
+		return differingFrom(entries, entries[0].window)
+	}
+	var mask atomic.Uint64
+	eachRun(len(entries), shares(len(entries)), func(_, from, to int) { mask.Or(differingFrom(entries[from:to], entries[0].window)) })
+	return mask.Load()
+}
+
+func differingFrom(entries []entry, window uint64) (mask uint64) {
 	for _, e := range entries {
-		mask |= e.window ^ entries[0].window
+		mask |= e.window ^ window
 	}
 	return mask
 }

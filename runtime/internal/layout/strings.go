@@ -131,8 +131,8 @@ func (s *Strings) Cell(number uint64) uint64 {
 
 // ReleaseTexts leaves only Cell working.
 func (s *Strings) ReleaseTexts() {
-	Release(s.records)
-	Release(s.starts)
+	releaseAside(s.records)
+	releaseAside(s.starts)
 	s.records, s.starts = nil, nil
 }
 
