@@ -199,6 +199,8 @@ type drafting struct{ *fake.Device }
 
 func (d drafting) LoadDraft(ptx, _ string) (driver.Kernel, error) { return d.Load(ptx, "draft") }
 
+func (d drafting) LoadFinal(ptx, entry string) (driver.Kernel, error) { return d.Load(ptx, entry) }
+
 func TestDraftGivesWayInALull(t *testing.T) {
 	d, _ := echo(intType)
 	answer := func(n int64) fake.Kernel {
@@ -232,4 +234,51 @@ func TestDraftGivesWayInALull(t *testing.T) {
 	handles := gpu.Handles()
 	eventually(t, "the final kernel is loaded", func() bool { return gpu.Handles() > handles })
 	eventually(t, "the final kernel runs", func() bool { return call(0) == final })
+}
+
+func TestDraftAndFinalKernelAgreeOnAGPU(t *testing.T) {
+	if !testdevice.OnGPU() {
+		t.Skip("GFQLC_DEVICE is not gpu")
+	}
+	gpu := &finals{Device: testdevice.Driver(t, simt.Options{}), loaded: make(chan error, ringKinds)}
+	device, err := runtime.Open(runtime.WithDriver(gpu))
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := (&ring{Device: &testdevice.Device{Device: device}}).anotherPackage(t)
+	if r.checkAll(t, 0); gpu.refused != nil {
+		t.Skipf("the driver makes no drafts: %v", gpu.refused)
+	}
+	for n := range 3000 {
+		r.checkAll(t, n%ringNodes)
+	}
+	select {
+	case err = <-gpu.loaded:
+	case <-time.After(time.Minute):
+		err = errors.New("no draft was replaced")
+	}
+	for n := range 100 {
+		r.checkAll(t, n)
+	}
+	if err := errors.Join(err, device.Close()); err != nil {
+		t.Error(err)
+	}
+}
+
+// finals reports how drafts and final kernels load.
+type finals struct {
+	driver.Device
+	refused error
+	loaded  chan error
+}
+
+func (f *finals) LoadDraft(ptx, entry string) (kernel driver.Kernel, _ error) {
+	kernel, f.refused = f.Device.(driver.Drafter).LoadDraft(ptx, entry)
+	return kernel, f.refused
+}
+
+func (f *finals) LoadFinal(ptx, entry string) (driver.Kernel, error) {
+	kernel, err := f.Device.(driver.Drafter).LoadFinal(ptx, entry)
+	f.loaded <- err
+	return kernel, err
 }

@@ -56,6 +56,10 @@ func (w watchedDrafter) LoadDraft(ptx, entry string) (driver.Kernel, error) {
 	return kernel, err
 }
 
+func (w watchedDrafter) LoadFinal(ptx, entry string) (driver.Kernel, error) {
+	return w.Load(ptx, entry)
+}
+
 // watchedGPU also takes machine code.
 type watchedGPU struct {
 	*watched

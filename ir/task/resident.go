@@ -78,7 +78,7 @@ func (s *server) serve(leader kernel.Bool, args [3]kernel.U64) roles {
 	d := &residentCoordinator{
 		coordinator: s.newCoordinator(tickets, coordinators), server: s, own: own, left: control.Plus(residentLeft), launch: launch,
 		channel: kernel.PtrTo(kernel.Global, args[0]).Index(place, s.channelBytes()),
-		rung:    b.U64(0).Var(), busy: b.Bool(false).Var(), warm: b.Bool(false).Var(), delay: b.U32(0).Var(),
+		rung:    b.U64(0).Var(), busy: b.Bool(false).Var(), warm: b.Bool(false).Var(),
 	}
 	d.begin, d.choose, d.end = d.listen, d.chooseGraph, d.finish
 	return roles{place.Lt(coordinators), d.decide, func(o order) { s.work(control, coordinators, launch, o) }}

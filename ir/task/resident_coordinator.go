@@ -16,8 +16,6 @@ type residentCoordinator struct {
 	rung kernel.U64
 	// busy is set during a request, and warm once there has been one, which is still in the frame.
 	busy, warm kernel.Bool
-	// delay is the number of steps by which the first poll after a reply is put off.
-	delay kernel.U32
 }
 
 func (d *residentCoordinator) mailbox() kernel.Ptr { return d.channel.Plus(abi.ChannelMailbox) }
@@ -48,7 +46,6 @@ func (d *residentCoordinator) listen(stop *kernel.Label) {
 			d.rung.Set(d.mailbox().Plus(abi.MailboxReply + wordBytes*abi.ReplyCall).Relaxed().System().U64().FromLane(b.U32(0)))
 		})
 		word, isPatch, polls := b.U64(0).Var(), b.Bool(false).Var(), b.U32(0).Var()
-		d.hesitate()
 		b.Loop("listen", func(heard *kernel.Label) {
 			word.Set(d.channel.Index(lane.Mask(abi.DoorbellWords-1), wordBytes).Relaxed().System().U64())
 			b.If(lane.Is(abi.DoorbellLease).And(word.U32().Ne(d.launch)).InAnyLane(), func() {
@@ -65,35 +62,11 @@ func (d *residentCoordinator) listen(stop *kernel.Label) {
 			b.IfElse(polls.Below(eagerPolls), func() { polls.Set(polls.Plus(1)) }, func() { b.Sleep(pollPause) })
 		})
 		b.IfElse(d.warm.And(doorbellIndex(d.rung).IsNot(abi.DoorbellReload)), func() { d.patch(word, isPatch) }, d.reload)
-		d.adaptDelay(polls)
 		d.start()
 		b.If(d.Request(abi.RequestInputBytes).IsNot(0), d.acquire)
 		d.busy.Set(b.Bool(true))
 		d.warm.Set(b.Bool(true))
 	})
-}
-
-// A poll takes over a microsecond, and the next cannot start before. One that leaves right after a reply just misses the
-// request of a caller in a loop, which then waits for most of that time. So the coordinator learns how long its caller
-// takes, and polls then. A step is a load from shared memory, about 20 ns, since older GPUs have no clock that is so fine.
-const (
-	mostDelay = 56
-	// A miss adds delayGain steps and a hit takes one away, so about one poll in delayGain misses.
-	delayGain = 8
-)
-
-func (d *residentCoordinator) hesitate() {
-	b, left := d.B, d.delay.Var()
-	b.SyncWarp()
-	b.Loop("hesitate", func(done *kernel.Label) {
-		done.BreakIf(left.Is(0))
-		left.Set(left.Minus(1).Add(d.status.Read().Relaxed().U32())) // the status is zero
-	})
-}
-
-// adaptDelay takes the number of polls that found nothing.
-func (d *residentCoordinator) adaptDelay(misses kernel.U32) {
-	d.delay.Set(kernel.Select(misses.Is(1), d.delay.Plus(delayGain).Min(d.B.U32(mostDelay)), d.delay.Max(d.B.U32(1)).Minus(1)))
 }
 
 // acquire pairs with the host's store of the doorbell's first word, for what is not in the doorbell.

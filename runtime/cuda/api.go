@@ -41,6 +41,10 @@ const (
 	cuStreamSynchronize
 	cuStreamDestroy
 	cuLaunchKernel
+	// The rest came with CUDA 12, and only drivers that make drafts need them.
+	cuLibraryLoadData
+	cuLibraryGetModule
+	cuLibraryUnload
 	functions
 )
 
@@ -65,6 +69,9 @@ var symbols = [functions]string{
 	cuLinkAddData:             "cuLinkAddData_v2",
 	cuLinkComplete:            "cuLinkComplete",
 	cuLinkDestroy:             "cuLinkDestroy",
+	cuLibraryLoadData:         "cuLibraryLoadData",
+	cuLibraryGetModule:        "cuLibraryGetModule",
+	cuLibraryUnload:           "cuLibraryUnload",
 	cuModuleLoadDataEx:        "cuModuleLoadDataEx",
 	cuModuleGetFunction:       "cuModuleGetFunction",
 	cuModuleUnload:            "cuModuleUnload",
@@ -117,7 +124,7 @@ func resolve(lookup func(symbol string) (uintptr, error)) (*api, error) {
 	a := new(api)
 	for f, symbol := range symbols {
 		var err error
-		if a[f], err = lookup(symbol); err != nil {
+		if a[f], err = lookup(symbol); err != nil && function(f) < cuLibraryLoadData {
 			return nil, fmt.Errorf("the NVIDIA driver is too old: it lacks %s, and gfqlc needs that of CUDA 11.0 or later", symbol)
 		}
 	}

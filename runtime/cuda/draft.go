@@ -47,3 +47,19 @@ func (d *device) LoadDraft(ptx, entry string) (driver.Kernel, error) {
 	}
 	return d.LoadCubin(unsafe.String(image, size), entry)
 }
+
+// LoadFinal goes through a library, which the driver compiles without the lock that launches need.
+func (d *device) LoadFinal(ptx, entry string) (driver.Kernel, error) {
+	if d.api[cuLibraryLoadData] == 0 {
+		return d.Load(ptx, entry)
+	}
+	k, text := &kernel{device: d}, cString(ptx)
+	defer runtime.KeepAlive(text)
+	if err := d.call(cuLibraryLoadData, uintptr(unsafe.Pointer(&k.library)), uintptr(unsafe.Pointer(text)), 0, 0, 0, 0, 0, 0); err != nil {
+		return nil, err
+	}
+	if err := d.call(cuLibraryGetModule, uintptr(unsafe.Pointer(&k.module)), k.library); err != nil {
+		return nil, errors.Join(err, k.Unload())
+	}
+	return k.findEntry(entry)
+}

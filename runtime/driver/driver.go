@@ -47,6 +47,8 @@ type CubinLoader interface {
 type Drafter interface {
 	// LoadDraft is Load in that way. It may fail where Load would not.
 	LoadDraft(ptx, entry string) (Kernel, error)
+	// LoadFinal is Load for a text that has a draft. Launches go on while it compiles.
+	LoadFinal(ptx, entry string) (Kernel, error)
 }
 
 // Info describes a device.

@@ -8,8 +8,8 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/internal/refcount"
 )
 
-// lull is how long a device must have had no call before a draft is replaced. While the driver compiles a final kernel,
-// it holds up every launch.
+// lull is how long a device must have had no call before a draft is replaced. The driver loads a kernel only between
+// others, and compiles one at a time.
 const lull = 250 * time.Millisecond
 
 // finishInLull has the final kernel take a draft's place, unless the query is gone or the device closed by then.

@@ -38,9 +38,9 @@ func (l *Loaded) Spend(d time.Duration) (finish bool) {
 	return spent >= draftLife && spent-d < draftLife
 }
 
-// Finish loads the final kernel.
+// Finish loads the final kernel, on the device that made the draft.
 func (l *Loaded) Finish(device driver.Device, q *Query, entry string) error {
-	final, err := load(device, q.ptx, entry, q.origin)
+	final, err := device.(driver.Drafter).LoadFinal(placeLines(q.ptx, []origin{q.origin}), entry)
 	if err == nil {
 		l.final.Store(&final)
 	}
@@ -60,9 +60,11 @@ func loadFirst(device driver.Device, q *Query, entry string, mayDraft bool) (*Lo
 			return l, nil
 		}
 	}
-	if err := l.Finish(device, q, entry); err != nil {
+	final, err := load(device, q.ptx, entry, q.origin)
+	if err != nil {
 		return nil, err
 	}
+	l.final.Store(&final)
 	return l, nil
 }
 
