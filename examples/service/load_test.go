@@ -57,7 +57,7 @@ func (r *running) usage() (u usage) {
 	defer r.saving.Unlock()
 	r.client.CloseIdleConnections()
 	time.Sleep(10 * time.Millisecond) // the server's goroutines notice
-	goruntime.GC() // pools give up their contents only in the second collection
+	goruntime.GC()                    // pools give up their contents only in the second collection
 	debug.FreeOSMemory()
 	var memory goruntime.MemStats
 	goruntime.ReadMemStats(&memory)
