@@ -119,7 +119,7 @@ func prepareBillion(ctx context.Context, b *bench) (func() error, error) {
 		if err != nil {
 			return err
 		}
-		took, bytes := time.Since(start), m.most()
+		took, bytes := time.Since(start), m.settle()
 		if err := errors.Join(
 			b.record(billionLoad, d.contender, value{Value: float64(took.Microseconds()), Unit: microseconds}),
 			b.measure(billionThree, d.contender, countTrial(ctx, graph, search.WithinThreeQuery, three)),

@@ -45,3 +45,11 @@ func (m *meter) most() int64 {
 	defer m.mu.Unlock()
 	return m.peak
 }
+
+// settle returns the bytes that are held, and forgets earlier peaks, such as that of a build's scratch memory.
+func (m *meter) settle() int64 {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.peak = m.held
+	return m.held
+}

@@ -37,7 +37,7 @@ func prepareStreaming(ctx context.Context, b *bench) (func() error, error) {
 		return nil, err
 	}
 	var limited meter
-	graphBytes := m.most()
+	graphBytes := m.settle()
 	small, err := b.openBest(limited.wrap, runtime.WithMemoryLimit(graphBytes+roomBeyondGraph<<20))
 	if err != nil {
 		return nil, err
@@ -46,6 +46,7 @@ func prepareStreaming(ctx context.Context, b *bench) (func() error, error) {
 	if err != nil {
 		return nil, err
 	}
+	limited.settle()
 	out, in := newAdjacency(g.n, g.links, false), newAdjacency(g.n, g.links, true)
 
 	// The end of a random link is likely to be a hub, which most of the graph leads to.
