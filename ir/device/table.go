@@ -133,27 +133,19 @@ func (t *Table) Insert(w *task.Warp, live kernel.Bool, key Key, fill func(entry 
 	b.Loop("insert", func(loop *kernel.Label) {
 		loop.BreakUnless(pending.InAnyLane())
 		won := b.Bool(false).Var()
-		// All warps take their entries from one counter, so a warp asks only once none of its lanes can probe further.
-		b.Loop("probe", func(probing *kernel.Label) {
-			moved := b.Bool(false).Var()
-			b.If(pending.And(won.Not()), func() {
-				held := t.place(probe).Acquire().U32() // pairs with the release below
-				b.IfElse(held.Below(placeFirst), func() {
-					b.IfElse(held.Is(placeEmpty), func() {
-						won.Set(kernel.AtomicCAS(t.place(probe), held, b.U32(placeBusy)).Is(placeEmpty))
-					}, func() { b.Sleep(20) })
-				}, func() {
-					entry := held.Minus(placeFirst)
-					b.IfElse(key.Matches(t.At(entry)), func() {
-						finish(entry)
-						pending.Set(b.Bool(false))
-					}, func() {
-						probe.Set(probe.Plus(1))
-						moved.Set(b.Bool(true))
-					})
-				})
+		b.If(pending, func() {
+			held := t.place(probe).Acquire().U32() // pairs with the release below
+			b.IfElse(held.Below(placeFirst), func() {
+				b.IfElse(held.Is(placeEmpty), func() {
+					won.Set(kernel.AtomicCAS(t.place(probe), held, b.U32(placeBusy)).Is(placeEmpty))
+				}, func() { b.Sleep(20) })
+			}, func() {
+				entry := held.Minus(placeFirst)
+				b.IfElse(key.Matches(t.At(entry)), func() {
+					finish(entry)
+					pending.Set(b.Bool(false))
+				}, func() { probe.Set(probe.Plus(1)) })
 			})
-			probing.BreakUnless(moved.InAnyLane())
 		})
 		entry := Take(w.Counter(t.Count), won)
 		b.If(won, func() {
