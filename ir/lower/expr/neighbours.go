@@ -14,10 +14,12 @@ import (
 )
 
 // Ranked is the relationships within one node table, each listed at its end of lower rank. A node's rank is its place by
-// rising degree, and the lists are sorted by it. Each Var points to an array of 32-bit numbers.
+// rising degree, and the lists are sorted by it. The arrays hold 32-bit numbers.
 type Ranked struct {
 	// Ranks is by a node's place in its table. Nodes and Offsets are by rank, and Higher holds the lists.
 	Ranks, Nodes, Offsets, Higher task.Var
+	// Parallel is no array. It is zero if no list has a node twice, which saves looking for that.
+	Parallel task.Var
 }
 
 func itemOf(array task.Var, i kernel.U32) kernel.U32 { return value.At(array.Get()).Index(i, 4).U32() }
@@ -173,11 +175,13 @@ func (x *intersection) bind(r *pipeline.Row, position kernel.U32, second kernel.
 	own, last := sides[0].runs[0], sides[0].runs[x.arms-1]
 	list := x.list(second.And(last.backward).Or(second.Not().And(own.backward)))
 	node := list.At(position)
-	ways := b.U64(1)
+	ways := b.U64(1).Var()
 	times := func(count kernel.U32) {
 		if x.Count != nil {
-			x.FailIf(ways.MulHigh(count.U64()).Or(ways.Mul(count.U64()).Shr(63)).IsNot(0), abi.FaultOverflow, CountOverflow)
-			ways = ways.Mul(count.U64())
+			b.If(count.IsNot(1), func() {
+				x.FailIf(ways.MulHigh(count.U64()).Or(ways.Mul(count.U64()).Shr(63)).IsNot(0), abi.FaultOverflow, CountOverflow)
+				ways.Set(ways.Mul(count.U64()))
+			})
 		}
 	}
 	for _, side := range sides[1:] {
@@ -188,20 +192,30 @@ func (x *intersection) bind(r *pipeline.Row, position kernel.U32, second kernel.
 		r.Drop.BreakIf(count.Is(0))
 		times(count)
 	}
-	b.If(position.Ne(kernel.Select(second, last.first, own.first)), func() { r.Drop.BreakIf(list.At(position.Minus(1)).Eq(node)) })
-	b.If(second, func() { r.Drop.BreakIf(x.edgesTo(sides[0], 0, node).IsNot(0)) })
-	if x.Count != nil {
-		count := list.Past(node, position.Plus(1), kernel.Select(second, last.end, own.end)).Sub(position).Var()
-		if x.arms > 1 {
-			b.If(second.Not(), func() { count.Set(count.Add(x.edgesTo(sides[0], 1, node))) })
+	b.If(x.mayRepeat(), func() {
+		b.If(position.Ne(kernel.Select(second, last.first, own.first)), func() { r.Drop.BreakIf(list.At(position.Minus(1)).Eq(node)) })
+		b.If(second, func() { r.Drop.BreakIf(x.edgesTo(sides[0], 0, node).IsNot(0)) })
+		if x.Count != nil {
+			count := list.Past(node, position.Plus(1), kernel.Select(second, last.end, own.end)).Sub(position).Var()
+			if x.arms > 1 {
+				b.If(second.Not(), func() { count.Set(count.Add(x.edgesTo(sides[0], 1, node))) })
+			}
+			times(count)
 		}
-		times(count)
-		r.Set(x.Count, value.Int(ways.I64()))
-	}
+	})
+	r.Set(x.Count, value.Int(ways.Fixed().I64()))
 	if x.Upward {
 		node = itemOf(x.ranked.Nodes, node)
 	}
 	r.Set(x.To, pipeline.NodeIn(x.Ends(), node))
+}
+
+// mayRepeat holds unless no side can have a node twice.
+func (x *intersection) mayRepeat() kernel.Bool {
+	if x.Upward {
+		return x.ranked.Parallel.U32().IsNot(0)
+	}
+	return x.B.Bool(true)
 }
 
 // edgesTo counts the edges of a run that reach a node. Without a Count, it tells only whether there is one.
@@ -210,10 +224,8 @@ func (x *intersection) edgesTo(side sortedSide, arm int, node kernel.U32) kernel
 	list := x.list(run.backward)
 	from, count := list.Seek(node, run.first, run.end), b.U32(0).Var()
 	b.If(from.Ne(run.end).And(b.Bool(arm == 0).Or(node.Ne(side.loop))), func() {
-		if x.Count == nil {
-			count.Set(list.At(from).Eq(node).U32())
-		} else {
-			count.Set(list.Past(node, from, run.end).Sub(from))
+		if count.Set(list.At(from).Eq(node).U32()); x.Count != nil {
+			b.If(count.IsNot(0).And(x.mayRepeat()), func() { count.Set(list.Past(node, from.Plus(1), run.end).Sub(from)) })
 		}
 	})
 	return count

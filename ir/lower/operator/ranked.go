@@ -26,7 +26,9 @@ func (l *Lowerer) RankByDegree(op *logical.Neighbours) {
 	defer l.B.Serve(op.Span)()
 	l.Blame("the order by degree", op.Span)
 	g := l.G
-	k := &ranker{l, expr.Ranked{Ranks: g.NewVar("ranks"), Nodes: g.NewVar("ranked nodes"), Offsets: g.NewVar("offsets"), Higher: g.NewVar("lists")}, op.Sides[0].Arms}
+	k := &ranker{Lowerer: l, arms: op.Sides[0].Arms, Ranked: expr.Ranked{
+		Ranks: g.NewVar("ranks"), Nodes: g.NewVar("ranked nodes"), Offsets: g.NewVar("offsets"), Higher: g.NewVar("lists"), Parallel: g.NewVar("parallel"),
+	}}
 	l.Ranked[k.arms.String()] = &k.Ranked
 	k.rankNodes()
 	k.listEdges()
@@ -37,13 +39,13 @@ func (k *ranker) nodes() kernel.U64 { return k.Storage.NodeCount(k.arms.Starts()
 func (k *ranker) firstNode() kernel.U32 { return k.Storage.First(abi.Node, k.arms[0].From) }
 
 // fill appends the task that makes an array, of which each item stores one number.
-func (k *ranker) fill(name, note string, size func() kernel.U64, item func(i kernel.U32), arrays ...task.Var) {
+func (k *ranker) fill(name, note string, size func() kernel.U64, item func(p *pipeline.Pipe, i kernel.U32), arrays ...task.Var) {
 	k.EachItem(name, note, func() kernel.U64 {
 		for _, array := range arrays {
 			array.Set(k.Arena.Alloc(size().Times(4)))
 		}
 		return size()
-	}, func(_ *pipeline.Pipe, i kernel.U32) { item(i) })
+	}, item)
 }
 
 func placeIn(array task.Var, i kernel.U32) kernel.Ptr { return value.At(array.Get()).Index(i, 4) }
@@ -57,7 +59,7 @@ func (k *ranker) rankNodes() {
 		}
 		return []kernel.U64{degree}
 	}})
-	k.fill("rank", "give each node its rank", k.nodes, func(rank kernel.U32) {
+	k.fill("rank", "give each node its rank", k.nodes, func(_ *pipeline.Pipe, rank kernel.U32) {
 		placeIn(k.Ranks, order.At(rank)).Store(rank)
 		placeIn(k.Nodes, rank).Store(k.firstNode().Add(order.At(rank)))
 	}, k.Ranks, k.Nodes)
@@ -83,11 +85,15 @@ func (k *ranker) listEdges() {
 		x, y := ends(edge)
 		return []kernel.U64{x.U64(), y.U64()}
 	}})
-	k.fill("list", "list the higher ends", edges.Count.Get, func(position kernel.U32) {
-		_, y := ends(order.At(position))
+	k.fill("list", "list the higher ends", edges.Count.Get, func(p *pipeline.Pipe, position kernel.U32) {
+		x, y := ends(order.At(position))
 		placeIn(k.Higher, position).Store(y)
+		k.B.If(position.IsNot(0), func() {
+			lastX, lastY := ends(order.At(position.Minus(1)))
+			k.B.If(x.Eq(lastX).And(y.Eq(lastY)), func() { p.Counter(k.Parallel).Store(k.B.U32(1)) })
+		})
 	}, k.Higher)
-	k.fill("offsets", "find where each list starts", func() kernel.U64 { return k.nodes().Plus(1) }, func(rank kernel.U32) {
+	k.fill("offsets", "find where each list starts", func() kernel.U64 { return k.nodes().Plus(1) }, func(_ *pipeline.Pipe, rank kernel.U32) {
 		placeIn(k.Offsets, rank).Store(k.runStart(rank, edges.Count.U32(), func(position kernel.U32) kernel.U32 {
 			x, _ := ends(order.At(position))
 			return x
