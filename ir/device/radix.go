@@ -85,11 +85,16 @@ func (a *Arena) RadixSort(sorting RadixSorting) Order {
 // A radix sort has three tasks for each digit, and overtakes a merge sort at about twice what the coordinator runs alone.
 func (a *Arena) SortBySize(merging Sorting, keys func(record kernel.U32) []kernel.U64) Order {
 	count, many := merging.Count, a.g.NewVar("sort.by radix")
-	a.g.Do("choose a sort", func() {
-		many.Set(count().Gt(a.g.Request(abi.RequestSolo).Mul(a.g.WholeBlock()).Times(2)).U64())
+	var byRadix Order
+	a.g.Loop("at most once", func() {
+		a.g.ExitIf("the records are few", func() kernel.Bool {
+			many.Set(count().Gt(a.g.Request(abi.RequestSolo).Mul(a.g.WholeBlock()).Times(2)).U64())
+			return many.Get().Is(0)
+		})
+		byRadix = a.RadixSort(RadixSorting{Comment: merging.Comment, Keys: keys, Count: count})
+		a.g.ExitIf("they are sorted", func() kernel.Bool { return many.Get().IsNot(0) })
 	})
-	byRadix := a.RadixSort(RadixSorting{Comment: merging.Comment, Keys: keys, Count: func() kernel.U64 { return count().Mul(many.Get()) }})
-	merging.Count = func() kernel.U64 { return count().Sub(byRadix.Count.Get()) }
+	merging.Count = func() kernel.U64 { return kernel.Select(many.Get().Is(0), count(), a.b.U64(0)) }
 	order := a.Sort(merging)
 	a.g.Do("take the order", func() {
 		a.b.If(many.Get().IsNot(0), func() {
