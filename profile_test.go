@@ -59,7 +59,7 @@ func TestProfileCountsRows(t *testing.T) {
 		"regrown": {Arena: 64, Heap: 64, Output: 64},
 	} {
 		t.Run(name, func(t *testing.T) {
-			profile := profileOnCrowd(t, options, "MATCH (a:P)-[k:K]->(b) WHERE k.w < 40 RETURN k.w AS w ORDER BY w LIMIT 7")
+			profile := profileOnCrowd(t, options, "MATCH (a:P)-[k:K]->(b) WHERE k.w < 40 RETURN k.w AS w, a ORDER BY w LIMIT 7")
 			for step, want := range map[string][2]int64{"scan": {crowdSize, crowdSize}, "filter": {2 * crowdSize, 40}, "write": {7, 7}} {
 				task := taskWith(t, profile, step)
 				if task.RowsIn != runtime.Some(want[0]) || task.RowsOut != runtime.Some(want[1]) || task.Runs != 1 {

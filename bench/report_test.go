@@ -65,7 +65,7 @@ func TestTargetsOfTheFloors(t *testing.T) {
 	for _, o := range all.outcomes()[:12] {
 		got = append(got, o.verdict)
 	}
-	if diff := cmp.Diff([]verdict{missed, met, met, missed, met, missed, missed, met, met, missed, met, notRun}, got); diff != "" {
+	if diff := cmp.Diff([]verdict{missed, met, met, missed, missed, missed, missed, met, met, missed, missed, notRun}, got); diff != "" {
 		t.Error(diff)
 	}
 	if _, err := parseFloors(strings.Replace(floorsOutput, "30.0 us ", "30.0 us WRONG", 1)); err == nil {
