@@ -18,7 +18,7 @@ func TestVerdicts(t *testing.T) {
 	const table = "'''cypher schema\nCREATE NODE TABLE T(id INT64);\n'''\n"
 	for page, want := range map[string]string{
 		"text\n\n'''\nplain\n'''":                         "page:3: nothing checks",
-		"- item\n  ~~~python\n  x\n  ~~~":                 "nothing checks",
+		"- item\n  ~~~rust\n  x\n  ~~~":                   "nothing checks",
 		"'''cypher shema\nRETURN 1\n'''":                  "nothing checks",
 		"'''sh\ntrue\n'''\n\n'''text\napart\n'''":         "nothing checks",
 		"'''go\nreturn nil\n'''\n'''text\nunchecked\n'''": "nothing checks",
