@@ -58,7 +58,7 @@ var analyses = []algorithmCase{
 	},
 }
 
-func judgeCommunities(w world, s seen) judge {
+func judgeCommunities(_ world, s seen) judge {
 	s.arcs = s.rels
 	floor := s.modularity(s.louvain(1.25), 1.25)
 	return func(t *testing.T, got [][]runtime.Value) {
