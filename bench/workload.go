@@ -147,9 +147,8 @@ func (b *bench) open(kind system, wrap func(driver.Device) driver.Device, option
 	if wrap != nil {
 		raw = wrap(raw)
 	}
-	// Given no driver, the runtime sets the CPU device up to suit the other options. Measurements leave no lull in which
-	// a draft would be replaced.
-	opened, err := runtime.Open(append(options, runtime.WithoutDrafts(), runtime.WithMode(runtime.CPU), runtime.WithDriver(raw))...)
+	// Given no driver, the runtime sets the CPU device up to suit the other options.
+	opened, err := runtime.Open(append(options, runtime.WithMode(runtime.CPU), runtime.WithDriver(raw))...)
 	if err != nil {
 		return device{}, err
 	}

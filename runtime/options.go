@@ -49,12 +49,6 @@ func WithGPU(number int) Option {
 	return func(s *tuning.Settings) { s.GPU = &number }
 }
 
-// WithoutDrafts has a GPU's driver compile the final kernel for a query's first call. That takes more than twice as long
-// as a draft and holds up all other calls meanwhile, but the kernel is about a tenth faster from the start.
-func WithoutDrafts() Option {
-	return func(s *tuning.Settings) { s.NoDrafts = true }
-}
-
 // WithDriver runs on a device that is already open, whatever the mode. Closing the [Device] closes it.
 func WithDriver(device driver.Device) Option {
 	return func(s *tuning.Settings) { s.Driver = device }

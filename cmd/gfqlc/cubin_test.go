@@ -45,21 +45,6 @@ func (w *watched) Load(ptx, entry string) (driver.Kernel, error) {
 	return w.Device.Load(ptx, entry)
 }
 
-// watchedDrafter also makes drafts, where the driver can.
-type watchedDrafter struct{ *watched }
-
-func (w watchedDrafter) LoadDraft(ptx, entry string) (driver.Kernel, error) {
-	kernel, err := w.Device.(driver.Drafter).LoadDraft(ptx, entry)
-	if err == nil {
-		w.loads = append(w.loads, "ptx")
-	}
-	return kernel, err
-}
-
-func (w watchedDrafter) LoadFinal(ptx, entry string) (driver.Kernel, error) {
-	return w.Load(ptx, entry)
-}
-
 // watchedGPU also takes machine code.
 type watchedGPU struct {
 	*watched
@@ -113,7 +98,7 @@ func TestFirstCallOnAGPU(t *testing.T) {
 		// Machine code goes first, so that it gains nothing from what the driver has done before.
 		for _, form := range []string{"cubin", "ptx"} {
 			gpu := &watched{Device: testdevice.Driver(t, simt.Options{})}
-			var chosen driver.Device = watchedDrafter{gpu}
+			var chosen driver.Device = gpu
 			if form == "cubin" {
 				chosen = watchedGPU{gpu, gpu.Device.(driver.CubinLoader)}
 			}

@@ -19,7 +19,6 @@ type Settings struct {
 	Mode                         string
 	Driver                       driver.Device
 	MemoryLimit, CallMemoryLimit int64
-	NoDrafts                     bool
 	// GPU is nil unless one has been chosen.
 	GPU  *int
 	Hook func(context.Context, Call)

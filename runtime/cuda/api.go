@@ -21,10 +21,6 @@ const (
 	cuCtxGetDevice
 	cuCtxPushCurrent
 	cuCtxPopCurrent
-	cuLinkCreate
-	cuLinkAddData
-	cuLinkComplete
-	cuLinkDestroy
 	cuModuleLoadDataEx
 	cuModuleGetFunction
 	cuModuleUnload
@@ -41,10 +37,6 @@ const (
 	cuStreamSynchronize
 	cuStreamDestroy
 	cuLaunchKernel
-	// The rest came with CUDA 12, and only drivers that make drafts need them.
-	cuLibraryLoadData
-	cuLibraryGetModule
-	cuLibraryUnload
 	functions
 )
 
@@ -65,13 +57,6 @@ var symbols = [functions]string{
 	cuCtxGetDevice:            "cuCtxGetDevice",
 	cuCtxPushCurrent:          "cuCtxPushCurrent_v2",
 	cuCtxPopCurrent:           "cuCtxPopCurrent_v2",
-	cuLinkCreate:              "cuLinkCreate_v2",
-	cuLinkAddData:             "cuLinkAddData_v2",
-	cuLinkComplete:            "cuLinkComplete",
-	cuLinkDestroy:             "cuLinkDestroy",
-	cuLibraryLoadData:         "cuLibraryLoadData",
-	cuLibraryGetModule:        "cuLibraryGetModule",
-	cuLibraryUnload:           "cuLibraryUnload",
 	cuModuleLoadDataEx:        "cuModuleLoadDataEx",
 	cuModuleGetFunction:       "cuModuleGetFunction",
 	cuModuleUnload:            "cuModuleUnload",
@@ -101,8 +86,6 @@ const (
 
 	jitErrorLogBuffer     = 5
 	jitErrorLogBufferSize = 6
-	jitSplitCompile       = 34
-	jitInputPTX           = 1
 
 	hostAllocDeviceMap = 0x02
 	streamNonBlocking  = 0x01
@@ -124,7 +107,7 @@ func resolve(lookup func(symbol string) (uintptr, error)) (*api, error) {
 	a := new(api)
 	for f, symbol := range symbols {
 		var err error
-		if a[f], err = lookup(symbol); err != nil && function(f) < cuLibraryLoadData {
+		if a[f], err = lookup(symbol); err != nil {
 			return nil, fmt.Errorf("the NVIDIA driver is too old: it lacks %s, and gfqlc needs that of CUDA 11.0 or later", symbol)
 		}
 	}

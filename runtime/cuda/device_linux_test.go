@@ -179,18 +179,6 @@ func TestLoadCubin(t *testing.T) {
 	m.expect(t, "load", "function", "threads", "unload")
 }
 
-func TestLoadDraft(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
-	m, d := openMock(t)
-	m.version = 12080
-	if _, err := d.(driver.Drafter).LoadDraft("ptx", "entry"); !errors.Is(err, errors.ErrUnsupported) {
-		t.Errorf("an old driver gave %v", err)
-	}
-	m.version = 13000
-	succeed(t, must(d.(driver.Drafter).LoadDraft("ptx", "entry")).Unload())
-	m.expect(t, "version", "version", "link", "add", "complete", "load", "function", "threads", "unlink", "unload")
-}
-
 func TestStream(t *testing.T) {
 	m, d := openMock(t)
 	k, s := must(d.Load("good", "entry")), must(d.NewStream())

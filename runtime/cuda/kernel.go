@@ -21,8 +21,6 @@ type kernel struct {
 	device           *device
 	module, function uintptr
 	threads          int
-	// library, unless 0, owns the module.
-	library uintptr
 }
 
 var _ driver.CubinLoader = (*device)(nil)
@@ -37,12 +35,6 @@ func (d *device) Load(ptx, entry string) (driver.Kernel, error) {
 	if err := k.compile(ptx); err != nil {
 		return nil, err
 	}
-	return k.findEntry(entry)
-}
-
-// findEntry completes a kernel whose module is loaded, or else unloads that.
-func (k *kernel) findEntry(entry string) (driver.Kernel, error) {
-	d := k.device
 	var threads int32
 	err := d.call(cuModuleGetFunction, uintptr(unsafe.Pointer(&k.function)), k.module, uintptr(unsafe.Pointer(cString(entry))))
 	if err == nil {
@@ -86,9 +78,4 @@ func (k *kernel) compile(ptx string) error {
 
 func (k *kernel) Threads() int { return k.threads }
 
-func (k *kernel) Unload() error {
-	if k.library != 0 {
-		return k.device.call(cuLibraryUnload, k.library)
-	}
-	return k.device.call(cuModuleUnload, k.module)
-}
+func (k *kernel) Unload() error { return k.device.call(cuModuleUnload, k.module) }

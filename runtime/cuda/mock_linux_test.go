@@ -156,18 +156,6 @@ var mockFunctions = map[string]any{
 	"cuCtxPopCurrent_v2": func(*uint64) uint64 {
 		return restack("pop", func(stack []uint64) []uint64 { return stack[:len(stack)-1] })
 	},
-	"cuLinkCreate_v2": func(count uint32, option *int32, _ *uintptr, link *uint64) uint64 {
-		return bound("link", func(*mock) bool { return count == 1 && *option == 34 && set(link, 77) })
-	},
-	"cuLinkAddData_v2": func(link uint64, kind int32, data *byte, size uint64, _ *byte, _ uint32, _ *int32, _ *uintptr) uint64 {
-		return bound("add", func(*mock) bool { return link == 77 && kind == 1 && text(data) == "ptx" && size == 4 })
-	},
-	"cuLinkComplete": func(link uint64, image **byte, size *uint64) uint64 {
-		return bound("complete", func(m *mock) bool {
-			return link == 77 && copy(m.memory[:], "good") > 0 && set(image, &m.memory[0]) && set(size, 4)
-		})
-	},
-	"cuLinkDestroy":      func(link uint64) uint64 { return bound("unlink", func(*mock) bool { return link == 77 }) },
 	"cuModuleLoadDataEx": loadModule,
 	"cuModuleGetFunction": func(f *uint64, module uint64, name *byte) uint64 {
 		if text(name) != "entry" && text(name) != "probe" {

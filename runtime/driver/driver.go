@@ -43,14 +43,6 @@ type CubinLoader interface {
 	LoadCubin(image, entry string) (Kernel, error)
 }
 
-// Drafter is a [Device] that has a quicker way to compile, which gives slower code.
-type Drafter interface {
-	// LoadDraft is Load in that way. It may fail where Load would not.
-	LoadDraft(ptx, entry string) (Kernel, error)
-	// LoadFinal is Load for a text that has a draft. Launches go on while it compiles.
-	LoadFinal(ptx, entry string) (Kernel, error)
-}
-
 // Info describes a device.
 type Info struct {
 	Name string

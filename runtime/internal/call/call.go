@@ -234,9 +234,6 @@ func (c *call) run(ctx context.Context, encode Encoder, w *workspace, out *Resul
 		c.solo, c.posted, c.resident = int(reply[abi.ReplySolo]), int(reply[abi.ReplyPosted]), w.served
 		switch code := reply[abi.ReplyCode]; {
 		case code == abi.CodeDone || code == abi.CodeArriving:
-			if loaded := c.prepared.kernel.Load(); !w.served && loaded.Spend(w.took) {
-				c.graph.device.finishInLull(loaded, c.query.Key(), c.prepared.Entry)
-			}
 			w.pass.learn(c.query, w.took, c.posted > 0 && !w.served)
 			return c.finish(w, out, reply)
 		case code == abi.CodeCancelled && w.outstayed.Load() && c.graph.device.interrupted(ctx) == nil:

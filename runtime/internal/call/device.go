@@ -54,8 +54,6 @@ type Device struct {
 	// queued counts the calls that wait for a lane.
 	queued atomic.Int64
 	frees  lateFrees
-	// finishing is set while a draft is being replaced.
-	finishing atomic.Bool
 
 	// operations counts what Close must wait for. Once closed is set, each that ends notifies ended.
 	operations refcount.Counter
@@ -80,7 +78,6 @@ func Open(settings tuning.Settings) (*Device, error) {
 	d := &Device{driver: settings.Driver, info: settings.Driver.Info(), settings: settings, ended: make(chan struct{}, 1)}
 	d.reserve, d.frees.device = reserveOf(d.info.GPU, d.info.Processors), d
 	d.settings.Blocks = cmp.Or(settings.Blocks, d.info.Processors-d.reserve)
-	d.kernels.Drafts = !settings.NoDrafts
 	slots := DefaultSlots
 	if settings.Resident != nil {
 		var err error

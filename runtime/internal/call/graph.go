@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gfqlc/gfqlc/runtime/abi"
+	"github.com/gfqlc/gfqlc/runtime/driver"
 	"github.com/gfqlc/gfqlc/runtime/internal/module"
 	"github.com/gfqlc/gfqlc/runtime/internal/refcount"
 	"github.com/gfqlc/gfqlc/runtime/internal/storage"
@@ -92,7 +93,7 @@ func (g *Graph) leave(stripe refcount.Stripe) {
 type prepared struct {
 	*abi.Descriptor
 	// kernel is loaded for the first launch.
-	kernel   atomic.Pointer[module.Loaded]
+	kernel   atomic.Pointer[driver.Kernel]
 	bindings []uint64
 	// clock is the position of abi.Clock among them, or -1.
 	clock int

@@ -98,11 +98,10 @@ var errMustLoad = errors.New("the kernel is not loaded")
 // launch runs the query's own kernel: with all the blocks that it may have in the main lane, and with one in another.
 func (w *workspace) launch(ctx context.Context, q *module.Query, p *prepared, out *Result) error {
 	d := w.device
-	loaded := d.kernelOf(q, p)
-	if loaded == nil {
+	kernel := d.kernelOf(q, p)
+	if kernel == nil {
 		return errMustLoad
 	}
-	kernel := loaded.Kernel()
 	// On a GPU one block is all that the express lane has, so it is only for queries that have needed no workers.
 	brief := q.Expected() == 0 || d.reserve == 0 && q.Expected() < d.launches.brief
 	if err := w.admit(&d.launches, brief, d.residentTakesAll && d.reserve > 0 && d.resident.Serving()); err != nil {
@@ -179,13 +178,13 @@ func (w *workspace) failLaunch(err error, p *prepared) error {
 }
 
 // kernelOf returns a query's kernel, or nil if that is not loaded.
-func (d *Device) kernelOf(q *module.Query, p *prepared) *module.Loaded {
+func (d *Device) kernelOf(q *module.Query, p *prepared) driver.Kernel {
 	if kernel := p.kernel.Load(); kernel != nil {
-		return kernel
+		return *kernel
 	}
 	kernel := d.kernels.Loaded(q)
 	if kernel != nil {
-		p.kernel.Store(kernel)
+		p.kernel.Store(new(kernel))
 	}
 	return kernel
 }

@@ -11,18 +11,15 @@ import (
 
 // Cache holds the kernels of the queries that one device has launched. The zero Cache is empty.
 type Cache struct {
-	// Drafts allows a kernel to start as a draft.
-	Drafts bool
-
 	// mu is never held while the driver works, so one query's compilation holds up no other.
 	mu     sync.Mutex
-	loaded map[Key]*Loaded
+	loaded map[Key]driver.Kernel
 	// loading has, for each kernel that is being loaded, the function that does so once.
 	loading map[Key]func() error
 }
 
 // Loaded returns a query's kernel, or nil. The caller must keep the query reachable for as long as its kernel may run.
-func (c *Cache) Loaded(q *Query) *Loaded {
+func (c *Cache) Loaded(q *Query) driver.Kernel {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.loaded[q.key]
@@ -39,7 +36,7 @@ func (c *Cache) Len() int {
 func (c *Cache) Load(device driver.Device, q *Query, descriptor *abi.Descriptor) error {
 	c.mu.Lock()
 	if c.loaded == nil {
-		c.loaded, c.loading = map[Key]*Loaded{}, map[Key]func() error{}
+		c.loaded, c.loading = map[Key]driver.Kernel{}, map[Key]func() error{}
 	}
 	if c.loaded[q.key] == nil && c.loading[q.key] == nil {
 		c.loading[q.key] = sync.OnceValue(func() error { return c.loadAnew(device, q, descriptor) })
@@ -53,7 +50,7 @@ func (c *Cache) Load(device driver.Device, q *Query, descriptor *abi.Descriptor)
 }
 
 func (c *Cache) loadAnew(device driver.Device, q *Query, descriptor *abi.Descriptor) (err error) {
-	var kernel *Loaded
+	var kernel driver.Kernel
 	defer func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -64,7 +61,7 @@ func (c *Cache) loadAnew(device driver.Device, q *Query, descriptor *abi.Descrip
 	if err := c.unload(func(key Key) bool { return key.Value() == nil }); err != nil {
 		return err
 	}
-	if kernel, err = loadFirst(device, q, descriptor.Entry, c.Drafts); err != nil {
+	if kernel, err = load(device, q.ptx, descriptor.Entry, q.origin); err != nil {
 		return fmt.Errorf("loading query `%s`: %w", descriptor.Name, err)
 	}
 	return nil
@@ -74,7 +71,7 @@ func (c *Cache) loadAnew(device driver.Device, q *Query, descriptor *abi.Descrip
 func (c *Cache) UnloadAll() error { return c.unload(func(Key) bool { return true }) }
 
 func (c *Cache) unload(unwanted func(Key) bool) (first error) {
-	var kernels []*Loaded
+	var kernels []driver.Kernel
 	c.mu.Lock()
 	for key, kernel := range c.loaded {
 		if unwanted(key) {
@@ -84,7 +81,7 @@ func (c *Cache) unload(unwanted func(Key) bool) (first error) {
 	}
 	c.mu.Unlock()
 	for _, kernel := range kernels {
-		first = cmp.Or(first, kernel.unload())
+		first = cmp.Or(first, kernel.Unload())
 	}
 	return first
 }
