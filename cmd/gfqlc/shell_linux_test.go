@@ -33,6 +33,20 @@ func openTerminal(t *testing.T) (user, program *os.File) {
 	return user, program
 }
 
+// awaitEditor waits until Ctrl-C is a key. The editor shows its prompt a moment before that, while it is still a signal.
+func awaitEditor(t *testing.T, user *os.File) {
+	raw, _ := user.SyscallConn()
+	for start, isKey := time.Now(), false; !isKey; time.Sleep(time.Millisecond) {
+		_ = raw.Control(func(fd uintptr) {
+			mode, err := unix.IoctlGetTermios(int(fd), unix.TCGETS)
+			isKey = err == nil && mode.Lflag&unix.ISIG == 0
+		})
+		if time.Since(start) > 30*time.Second {
+			t.Fatal("the editor never took the keyboard")
+		}
+	}
+}
+
 func TestShellAtATerminal(t *testing.T) {
 	user, program := openTerminal(t)
 	history := filepath.Join(t.TempDir(), "history")
@@ -62,6 +76,7 @@ func TestShellAtATerminal(t *testing.T) {
 	press("", prompt)
 	press("MATCH (p:Pe\t {id: 1}) RETURN p.na\t;\r", "Amara", "ms to run", prompt)
 	press("RETURN\r", "...> ")
+	awaitEditor(t, user)
 	press("\x03", prompt)
 	for range 2 { // its warning shows that the query is about to run
 		press(fmt.Sprintf("UNWIND range(1, 1000000) AS i UNWIND range(1, 1000000) AS j RETURN max(i %% j) = null AS x%d;\r", time.Now().UnixNano()), "G0803")
