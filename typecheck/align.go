@@ -64,6 +64,10 @@ func (c *checker) comparand(e *typed.Expr, t abi.Type, byInstant bool) *typed.Ex
 		return c.internal(e.Span, builtin.FoldUUID, e)
 	case byInstant && kind == abi.DateTime && c.declaredType(e).Zone != abi.UTC:
 		return c.internal(e.Span, builtin.Instant, e)
+	case byInstant && kind == abi.Any:
+		return c.once(e, func(x typed.Term) *typed.Expr {
+			return c.cases(e.Span, c.hasKind(e.Span, x, abi.DateTime), c.internal(e.Span, builtin.Instant, x()), x())
+		})
 	}
 	return e
 }

@@ -36,6 +36,8 @@ func TestExtendedTypes(t *testing.T) {
 		"MATCH (s:Sale) WITH s.price AS p, s.at AS at, count(DISTINCT s.price) AS n ORDER BY at, p DESC RETURN collect([p, at.hour, n])": "" +
 			"[[90071992547409.93, 22, 1], [-0.10, 0, 1], [null, null, 0], [-0.10, null, 1]]",
 		"WITH [0.1, decimal('0.2')] AS xs RETURN [reduce(s = 0.0, x IN xs | s + x), reduce(s = 0.0, x IN [0.1, 0.2] | s + x)]": "[0.3, 0.30000000000000004]",
+		"MATCH (s:Sale) WITH s, [s.at, 1, null][s.n * 0] AS x WHERE x = s.at AND NOT x > s.at AND s.at IN [x, 'a'] AND [x, 1][1] <> s.at " +
+			"RETURN count(*) > 0 AND count(*) = COUNT { MATCH (t:Sale) WHERE t.at IS NOT NULL }": "true",
 		"MATCH (h:Hash) RETURN h.id ORDER BY h.id DESC":                                                "18446744073709551615; 5",
 		"MATCH (s:Sale), (t:Sale) WHERE s.price = t.n * 0 - 0.1 AND s.price = t.price RETURN count(*)": "4",
 		"MATCH (s:Sale {id: '0a1b2c3d00004000800000000000ABCD'}) WHERE s.at = datetime('2024-01-01T04:00+01:00') AND s.at IN [datetime('2024-01-01T03Z')] " +
