@@ -180,7 +180,12 @@ func (r *ranger) pushEach(cond *typed.Expr) bool {
 			}
 			steps.Where = append(steps.Where, logical.Bind(item, logical.Ref(each), test))
 		case isNode == ofNodes:
-			r.Conds = append(r.Conds, logical.Bind(item, part, test))
+			bound := logical.Bind(item, part, test)
+			// The test takes its item for present, and may run before the pattern has dropped a null.
+			if part.Type.Nullable {
+				bound = logical.If(typed.IsNull(cond.Span, part), typed.Constant(cond.Span, false), bound)
+			}
+			r.Conds = append(r.Conds, bound)
 		}
 	}
 	return true

@@ -38,7 +38,10 @@ func TestPastFaults(t *testing.T) {
 		"the last window's kept objects are freed": {
 			3, "MATCH () MATCH p = SHORTEST 3 (a)-->*()<--(b) RETURN p", testdevice.Variant{NoRewrites: true, Tiny: true},
 		},
-		"IS starts no pattern":     {3, "RETURN size([(a IS A WHERE a.id > 0)-->() | 1]) AS x, size([(IS A)-->() | 1]) AS y", testdevice.Variant{}},
+		"IS starts no pattern": {3, "RETURN size([(a IS A WHERE a.id > 0)-->() | 1]) AS x, size([(IS A)-->() | 1]) AS y", testdevice.Variant{}},
+		"a test on each node meets a null start": {
+			3, "OPTIONAL MATCH (a {id: 9}) MATCH p = (a)-[*]->() WHERE all(n IN nodes(p) WHERE COUNT { (n)<--() } > 0) RETURN p", testdevice.Variant{},
+		},
 		"COLLECT ignores ORDER BY": {5, "MATCH (a) RETURN COLLECT { MATCH (a)--(b) RETURN b.id ORDER BY b.id DESC } AS x", testdevice.Variant{}},
 	} {
 		trial := ring(c.nodes)
