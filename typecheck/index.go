@@ -12,7 +12,8 @@ import (
 
 // index checks CREATE INDEX. To repeat one is harmless, and a primary key that can be looked up has one already.
 func (b *schemaBuilder) index(syntax *ast.TableIndex) {
-	table, columns, key := syntax.Table.String(), abi.Columns(nil), abi.NoKey
+	var columns abi.Columns
+	table, key := syntax.Table.String(), abi.NoKey
 	if t := slices.IndexFunc(b.schema.Nodes, func(t abi.NodeTable) bool { return t.Name == table }); t >= 0 {
 		columns, key = b.schema.Nodes[t].Columns, b.schema.Nodes[t].Key
 	} else if t := slices.IndexFunc(b.schema.Rels, func(t abi.RelTable) bool { return t.Name == table }); t >= 0 {
