@@ -30,7 +30,7 @@ const (
 	handleStore1
 	handleStore4
 	handleStore8
-	handleLanes //nolint:unused // no instruction's: it prepares the other handlers for a set of lanes
+	handleLanes // no instruction's: it prepares the other handlers for a set of lanes
 
 	// Only AVX-512 has these.
 	handleLoad2
@@ -107,7 +107,7 @@ func (b *builder) pickHandler(in *instr, pc int, constants map[reg]uint64) handl
 func (b *builder) pickAccess(in *instr, constants map[reg]uint64) handler {
 	bySize := handler(in.size / 4)
 	switch {
-	case in.space == syntax.Local || in.align >= in.size,
+	case in.space == syntax.Local || in.align >= in.size || raceDetector && in.order != weak,
 		!useAVX512 && (in.order != weak || in.size == 2 || in.op == opLoad && in.d == in.a):
 		return handleStop
 	case in.op == opAtomic && in.sums:
