@@ -175,7 +175,7 @@ func (g *generator) intOperation(depth int) string {
 
 func (g *generator) fallibleOperation() string {
 	g.fallible = true
-	wild := g.atoms(func(t valueType) bool { return t.kind == kindInt && t.extreme })
+	wild := g.atoms(func(t valueType) bool { return t.kind == kindInt && t.extreme && (!t.mixed || !g.lenient) })
 	return choose(g.dice, []option[string]{
 		g.apply(3, 0, "(%s "+g.word("/", "%%", "*")+" %s)", kindInt, kindInt),
 		g.apply(1, 0, "(%s + 9223372036854775805)", kindInt),

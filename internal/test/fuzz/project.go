@@ -39,7 +39,11 @@ func (g *generator) aggregate() term {
 	integer, rounded := valueType{kind: kindInt}, valueType{kind: kindFloat, open: true}
 	distinct := g.maybe(22, "DISTINCT ")
 	number := func() term { return g.scalar(pick(g.dice, []kind{kindInt, kindInt, kindFloat}), g.Below(2)) }
-	wild := g.atoms(func(t valueType) bool { return t.kind == kindInt && (t.extreme || t.mixed) && !t.open })
+	// A lenient pattern may rule out its own witness. That can leave a mixed property with no number among its types,
+	// and a sum of it is then a compile error.
+	wild := g.atoms(func(t valueType) bool {
+		return t.kind == kindInt && (t.extreme || t.mixed) && !t.open && (!t.mixed || !g.lenient)
+	})
 	return choose(g.dice, []option[term]{
 		{14, func() term { return termf(integer, "count(*)") }},
 		{12, func() term { return termf(integer, "count(%s%s)", g.maybe(50, "DISTINCT "), g.fixedValue(0)) }},
