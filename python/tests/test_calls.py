@@ -74,7 +74,15 @@ def test_threads_share_a_graph_while_it_gains_columns(graph):
     assert list(found) == list(columns.values()) * 20
 
 
-def test_a_timeout_and_ctrl_c_stop_a_query(graph):
+@pytest.fixture
+def ctrl_c():
+    """A background job of a shell starts with SIGINT ignored, and Python then leaves it so."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_a_timeout_and_ctrl_c_stop_a_query(graph, ctrl_c):
     slow = graph.prepare(SLOW)
     for _ in range(3):  # a query that has been brief starts on the caller's thread
         assert slow(n=1).scalar() == 2
