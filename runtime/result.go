@@ -36,12 +36,23 @@ func (r *Result) Columns() []string {
 
 // ColumnTypes returns the type of each column as source files write it, such as INT64 or STRING[]. Items that
 // may be null have "?" after their type.
-func (r *Result) ColumnTypes() []string {
-	types := make([]string, len(r.open().Fields))
+func (r *Result) ColumnTypes() []string { return spellTypes(r.Types()) }
+
+// Types is [Result.ColumnTypes] in the compiler's form. It serves gfqlc's own writers, and that form may change.
+func (r *Result) Types() []abi.Type {
+	types := make([]abi.Type, len(r.open().Fields))
 	for i, field := range r.table.Fields {
-		types[i] = field.Type.NotNull().String()
+		types[i] = field.Type.NotNull()
 	}
 	return types
+}
+
+func spellTypes(types []abi.Type) []string {
+	spelled := make([]string, len(types))
+	for i, t := range types {
+		spelled[i] = t.String()
+	}
+	return spelled
 }
 
 // Cell returns one cell. It panics if either index is out of range.

@@ -129,22 +129,26 @@ func (f *Frame) Columns() []string {
 }
 
 // ColumnTypes is as [Result.ColumnTypes]. A property whose type differs between tables is ANY.
-func (f *Frame) ColumnTypes() []string {
-	types := make([]string, len(f.columns))
+func (f *Frame) ColumnTypes() []string { return spellTypes(f.Types()) }
+
+// Types is as [Result.Types].
+func (f *Frame) Types() []abi.Type {
+	types := make([]abi.Type, len(f.columns))
 	for i, c := range f.columns {
 		switch {
 		case c.fields != nil:
 			types[i] = f.propertyType(c.fields)
 		case c.tableName != nil:
-			types[i] = abi.String.String()
+			types[i] = abi.Of(abi.String)
 		default:
-			types[i] = f.out.Fields[c.cells].Type.NotNull().String()
+			types[i] = f.out.Fields[c.cells].Type.NotNull()
 		}
 	}
 	return types
 }
 
-func (f *Frame) propertyType(fields map[int]int) (common string) {
+func (f *Frame) propertyType(fields map[int]int) abi.Type {
+	var common *abi.Type
 	for table, field := range fields {
 		var columns abi.Columns
 		if f.elements == abi.SubgraphNode {
@@ -152,13 +156,13 @@ func (f *Frame) propertyType(fields map[int]int) (common string) {
 		} else {
 			columns = f.out.Schema.Rels[table].Columns
 		}
-		name := columns[field].Type.NotNull().String()
-		if common != "" && name != common {
-			return abi.Any.String()
+		t := columns[field].Type.NotNull()
+		if common != nil && t.String() != common.String() {
+			return abi.Of(abi.Any)
 		}
-		common = name
+		common = &t
 	}
-	return common
+	return *common
 }
 
 // Value returns a copy of one cell. It panics if either index is out of range.

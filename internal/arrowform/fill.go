@@ -3,8 +3,10 @@ package arrowform
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -26,9 +28,9 @@ var exactTypes = map[string]arrow.DataType{
 // Column returns the values of some rows as one array, and whether that has them as JSON.
 func Column(t abi.Type, rows int, value func(row int) runtime.Value) (_ arrow.Array, isJSON bool, _ error) {
 	spelled := t.NotNull().String()
-	form := Form{Type: exactTypes[spelled]}
+	form := plain(exactTypes[spelled])
 	if form.Type == nil {
-		form = Of(spelled, func(yield func(runtime.Value) bool) {
+		form = memoryTarget.Form(t, func(yield func(runtime.Value) bool) {
 			for row := range rows {
 				if v := value(row); !v.IsNull() && !yield(v) {
 					return
@@ -36,9 +38,9 @@ func Column(t abi.Type, rows int, value func(row int) runtime.Value) (_ arrow.Ar
 			}
 		})
 	}
-	for item := form.item; item != nil; item = item.item {
-		if item.JSON { // one text for the whole list is easier to read back
-			form = Form{Type: arrow.BinaryTypes.String, JSON: true}
+	for item := form; len(item.parts) > 0; {
+		if item = item.parts[0]; item.JSON { // one text for the whole list is easier to read back
+			form = jsonForm
 		}
 	}
 	builder := array.NewBuilder(memory.DefaultAllocator, form.Type)
@@ -69,7 +71,13 @@ func (f *Filling) Add(as Form, to array.Builder, v runtime.Value) {
 	case *array.BooleanBuilder:
 		to.Append(v.Bool())
 	case *array.Int64Builder:
-		to.Append(v.Int())
+		if v.Kind() == runtime.KindInterval {
+			to.Append(duration(v.Interval(), as))
+		} else {
+			to.Append(v.Int())
+		}
+	case *array.DurationBuilder:
+		to.Append(arrow.Duration(duration(v.Interval(), as)))
 	case *array.Float64Builder:
 		to.Append(v.Float())
 	case *array.Date32Builder:
@@ -94,10 +102,21 @@ func (f *Filling) Add(as Form, to array.Builder, v runtime.Value) {
 	case *array.BinaryBuilder:
 		to.Append(v.Blob())
 		f.Text += len(v.Blob())
+	case *array.StructBuilder:
+		to.Append(true)
+		for i, part := range as.parts {
+			f.Add(part, to.FieldBuilder(i), v.Map()[as.Type.(*arrow.StructType).Field(i).Name])
+		}
+	case *array.MapBuilder:
+		to.Append(true)
+		for _, key := range slices.Sorted(maps.Keys(v.Map())) {
+			f.Add(plain(arrow.BinaryTypes.String), to.KeyBuilder(), runtime.StringValue(key))
+			f.Add(as.parts[0], to.ItemBuilder(), v.Map()[key])
+		}
 	case array.ListLikeBuilder:
 		to.Append(true)
 		for _, item := range v.List() {
-			f.Add(*as.item, to.ValueBuilder(), item)
+			f.Add(as.parts[0], to.ValueBuilder(), item)
 		}
 	case *array.LargeStringBuilder:
 		to.Append(v.Text())

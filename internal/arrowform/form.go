@@ -3,11 +3,7 @@ package arrowform
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
-	"regexp"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -18,89 +14,112 @@ import (
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 
+// A Target is where arrays go, which decides the types that they can have.
+type Target int
+
+// The targets.
+const (
+	IPC Target = iota
+	Parquet
+	// memoryTarget is that of [Column], whose callers take maps as JSON and intervals as text.
+	memoryTarget
+)
+
 // Form is how the values of one type are written.
 type Form struct {
-	Type arrow.DataType
-	// JSON is set for what Arrow has no type for, and item for a list.
+	// Type is that of the arrays. Meant differs from it where the target holds one type as another.
+	Type, Meant arrow.DataType
+	// JSON is set for what Arrow has no type for.
 	JSON bool
-	item *Form
+	// parts has the form of a list's items or a map's values, or those of a struct's fields.
+	parts []Form
+	// metadata names the type of temporal values that are written as text.
+	metadata arrow.Metadata
 }
+
+// Fields returns the field of the arrays, and the one that it stands for.
+func (f Form) Fields(name string) (field, meant arrow.Field) {
+	field = arrow.Field{Name: name, Type: f.Type, Nullable: true, Metadata: f.metadata}
+	meant = field
+	meant.Type = f.Meant
+	return field, meant
+}
+
+// textForm is for a temporal type that Arrow cannot hold. The loader reads its name back.
+func (to Target) textForm(t abi.Type) Form {
+	form := plain(arrow.BinaryTypes.String)
+	if to != memoryTarget {
+		form.metadata = arrow.MetadataFrom(map[string]string{temporal.TextTypeKey: t.NotNull().String()})
+	}
+	return form
+}
+
+func plain(t arrow.DataType) Form { return Form{Type: t, Meant: t} }
+
+var jsonForm = Form{Type: arrow.BinaryTypes.String, Meant: arrow.BinaryTypes.String, JSON: true}
 
 var dataTypes = map[abi.Kind]arrow.DataType{
 	abi.Null: arrow.Null, abi.Bool: arrow.FixedWidthTypes.Boolean,
 	abi.Int64: arrow.PrimitiveTypes.Int64, abi.Uint64: arrow.PrimitiveTypes.Uint64, abi.Double: arrow.PrimitiveTypes.Float64,
 	abi.Date: arrow.FixedWidthTypes.Date32, abi.LocalTime: arrow.FixedWidthTypes.Time64ns,
 	abi.String: arrow.BinaryTypes.String, abi.Blob: arrow.BinaryTypes.Binary,
-	// Parquet's own interval has neither signs nor microseconds, and its times have no offset.
-	abi.Interval: arrow.BinaryTypes.String, abi.Time: arrow.BinaryTypes.String,
 }
 
 var timeUnits = map[abi.Unit]arrow.TimeUnit{
 	abi.Second: arrow.Second, abi.Millisecond: arrow.Millisecond, abi.Microsecond: arrow.Microsecond, abi.Nanosecond: arrow.Nanosecond,
 }
 
-var listSuffix = regexp.MustCompile(`\[(\d*)\]$`)
-
-// Of takes a type as the result spells it. What that leaves open is settled by the values, none of which is null.
-func Of(spelled string, values iter.Seq[runtime.Value]) Form {
-	spelled = strings.ReplaceAll(spelled, "?", "")
-	if list := listSuffix.FindStringSubmatch(spelled); list != nil {
-		item := Of(strings.TrimSuffix(spelled, list[0]), itemsOf(values))
-		if length, err := strconv.Atoi(list[1]); err == nil {
-			return Form{Type: arrow.FixedSizeListOf(int32(length), item.Type), item: &item}
-		}
-		return Form{Type: arrow.ListOf(item.Type), item: &item}
-	}
-	name, arguments, _ := strings.Cut(strings.TrimSuffix(spelled, ")"), "(")
-	t, known := abi.TypeNamed(name)
+// Form chooses how to write a type. What that leaves open is settled by the values, none of which is null.
+func (to Target) Form(t abi.Type, values iter.Seq[runtime.Value]) Form {
 	if t.Kind == abi.Any {
-		t.Kind, known = onlyKind(values)
+		t = abi.Of(onlyKind(values))
 	}
 	switch {
-	case !known && name != abi.Null.String():
+	case t.Kind == abi.List && t.Elem != nil:
+		return to.listForm(t, values)
+	case t.Kind == abi.Map && to != memoryTarget && len(t.Fields) > 0:
+		return to.structForm(t, values)
+	case t.Kind == abi.Map && to != memoryTarget && t.Elem != nil && t.Elem.Kind != abi.Any:
+		return to.mapForm(t, values)
+	case t.Kind == abi.Interval:
+		return to.intervalForm(t, values)
 	case t.UUID:
-		return Form{Type: extensions.NewUUIDType()}
+		return plain(extensions.NewUUIDType())
 	case t.Kind == abi.Decimal:
-		return Form{Type: decimalType(arguments, values)}
+		return plain(decimalType(t, values))
 	case t.Kind == abi.Timestamp || t.Zone != "":
-		return Form{Type: &arrow.TimestampType{Unit: timeUnits[t.Unit], TimeZone: cmp.Or(strings.Trim(arguments, "'"), abi.UTC)}}
+		return plain(&arrow.TimestampType{Unit: timeUnits[t.Unit], TimeZone: cmp.Or(t.Zone, abi.UTC)})
 	case t.Kind == abi.DateTime || t.Kind == abi.LocalDateTime:
-		return Form{Type: timestampType(values)}
+		if instants := timestampType(values); instants != nil {
+			return plain(instants)
+		}
+		return to.textForm(t)
+	case t.Kind == abi.Time: // Arrow's times have no offset
+		return to.textForm(t)
 	case dataTypes[t.Kind] != nil || t.Kind.IsNumber():
-		return Form{Type: cmp.Or(dataTypes[t.Kind], dataTypes[t.Kind.Wide()])}
+		return plain(cmp.Or(dataTypes[t.Kind], dataTypes[t.Kind.Wide()]))
 	}
-	return Form{Type: arrow.BinaryTypes.String, JSON: true}
+	return jsonForm
 }
 
-func itemsOf(lists iter.Seq[runtime.Value]) iter.Seq[runtime.Value] {
-	return func(yield func(runtime.Value) bool) {
-		for list := range lists {
-			for _, item := range list.List() {
-				if !item.IsNull() && !yield(item) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// onlyKind returns the kind of the values, if there are some and they have only one.
-func onlyKind(values iter.Seq[runtime.Value]) (kind abi.Kind, ok bool) {
+// onlyKind returns the kind of the values if there are some and they have only one, and else Any.
+func onlyKind(values iter.Seq[runtime.Value]) abi.Kind {
+	kind := abi.Any
 	for v := range values {
-		if ok && kind != abi.Kind(v.Kind()) {
-			return abi.Any, false
+		if kind != abi.Any && kind != abi.Kind(v.Kind()) {
+			return abi.Any
 		}
-		kind, ok = abi.Kind(v.Kind()), true
+		kind = abi.Kind(v.Kind())
 	}
-	return kind, ok
+	return kind
 }
 
-// decimalType goes by the arguments of a declaration, or else takes the most decimals that a value has.
-func decimalType(arguments string, values iter.Seq[runtime.Value]) arrow.DataType {
-	t := &arrow.Decimal128Type{Precision: abi.MaxPrecision}
-	if _, err := fmt.Sscanf(arguments, "%d, %d", &t.Precision, &t.Scale); err == nil {
-		return t
+// decimalType goes by the declaration, or else takes the most decimals that a value has.
+func decimalType(declared abi.Type, values iter.Seq[runtime.Value]) arrow.DataType {
+	if declared.Precision > 0 {
+		return &arrow.Decimal128Type{Precision: int32(declared.Precision), Scale: int32(declared.Scale)}
 	}
+	t := &arrow.Decimal128Type{Precision: abi.MaxPrecision}
 	whole := 0
 	for v := range values {
 		d := v.Decimal()
@@ -120,7 +139,7 @@ func clockOf(v runtime.Value) time.Time {
 	return v.DateTime()
 }
 
-// timestampType gives text for values that no one unit and zone holds.
+// timestampType gives nil for values that no one unit and zone holds.
 func timestampType(values iter.Seq[runtime.Value]) arrow.DataType {
 	t, micros, nanos, zones := &arrow.TimestampType{Unit: arrow.Microsecond}, true, true, map[string]bool{}
 	for v := range values {
@@ -132,7 +151,7 @@ func timestampType(values iter.Seq[runtime.Value]) arrow.DataType {
 		}
 	}
 	if len(zones) > 1 || !micros && !nanos {
-		return arrow.BinaryTypes.String
+		return nil
 	} else if !micros {
 		t.Unit = arrow.Nanosecond
 	}

@@ -55,3 +55,6 @@ func AppendZoned(b []byte, t time.Time) []byte {
 	}
 	return b
 }
+
+// TextTypeKey is the key in an Arrow field's metadata that names the temporal type of its strings.
+const TextTypeKey = "gfqlc:type"

@@ -15,6 +15,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/runtime/load/internal/batches"
 )
 
@@ -29,7 +30,7 @@ func openColumns(r *file.Reader, allocator memory.Allocator) (*pqarrow.FileReade
 		return nil, nil, fmt.Errorf("the data is damaged: the stored schema: %w", err)
 	}
 	if len(stored) != written.NumColumns() {
-		stored = make([]arrow.DataType, written.NumColumns())
+		stored = make([]arrow.Field, written.NumColumns())
 	}
 	footer.Schema = schema.NewSchema(plainGroup(written.Root(), parquet.Repetitions.Required))
 	footer.FileMetaData.KeyValueMetadata = nil
@@ -43,10 +44,23 @@ func openColumns(r *file.Reader, allocator memory.Allocator) (*pqarrow.FileReade
 		for i := range f.Children {
 			retype(&f.Children[i])
 		}
-		if f.IsLeaf() {
-			f.Field.Type = leafType(f.Field.Type, written.Column(f.ColIndex), stored[f.ColIndex])
-		} else if f.Field.Type.ID() == arrow.LIST {
+		switch {
+		case f.IsLeaf():
+			f.Field.Type = leafType(f.Field.Type, written.Column(f.ColIndex), stored[f.ColIndex].Type)
+			if name, ok := stored[f.ColIndex].Metadata.GetValue(temporal.TextTypeKey); ok {
+				f.Field.Metadata = arrow.MetadataFrom(map[string]string{temporal.TextTypeKey: name})
+			}
+		case f.Field.Type.ID() == arrow.LIST:
 			f.Field.Type = arrow.ListOfField(*f.Children[0].Field)
+		case f.Field.Type.ID() == arrow.MAP:
+			entry := f.Children[0].Children
+			f.Field.Type = arrow.MapOfFields(*entry[0].Field, *entry[1].Field)
+		case f.Field.Type.ID() == arrow.STRUCT:
+			fields := make([]arrow.Field, len(f.Children))
+			for i, child := range f.Children {
+				fields[i] = *child.Field
+			}
+			f.Field.Type = arrow.StructOf(fields...)
 		}
 	}
 	var fields []arrow.Field
@@ -92,8 +106,8 @@ func isElement(g, list *schema.GroupNode) bool {
 			g.Name() == "array" || g.Name() == list.Name()+"_tuple")
 }
 
-// storedLeaves reads the Arrow schema that a writer may have left in the footer, as a type for each Parquet column.
-func storedLeaves(encoded *string) ([]arrow.DataType, error) {
+// storedLeaves reads the Arrow schema that a writer may have left in the footer, as a field for each Parquet column.
+func storedLeaves(encoded *string) ([]arrow.Field, error) {
 	if encoded == nil {
 		return nil, nil
 	}
@@ -109,19 +123,18 @@ func storedLeaves(encoded *string) ([]arrow.DataType, error) {
 		return nil, err
 	}
 	defer r.Release()
-	return appendLeafTypes(nil, r.Schema().Fields()), nil
+	return appendLeafFields(nil, r.Schema().Fields()), nil
 }
 
-func appendLeafTypes(leaves []arrow.DataType, fields []arrow.Field) []arrow.DataType {
+func appendLeafFields(leaves, fields []arrow.Field) []arrow.Field {
 	for _, field := range fields {
-		t := field.Type
-		if dictionary, ok := t.(*arrow.DictionaryType); ok {
-			t = dictionary.ValueType
+		if dictionary, ok := field.Type.(*arrow.DictionaryType); ok {
+			field.Type = dictionary.ValueType
 		}
-		if nested, ok := t.(arrow.NestedType); ok && nested.NumFields() > 0 {
-			leaves = appendLeafTypes(leaves, nested.Fields())
+		if nested, ok := field.Type.(arrow.NestedType); ok && nested.NumFields() > 0 {
+			leaves = appendLeafFields(leaves, nested.Fields())
 		} else {
-			leaves = append(leaves, t)
+			leaves = append(leaves, field)
 		}
 	}
 	return leaves

@@ -2,12 +2,12 @@ package printer
 
 import (
 	"bytes"
+	"encoding/base64"
 	"io"
-	"regexp"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/flight"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
@@ -20,23 +20,22 @@ import (
 
 // Arrow writes an Arrow IPC file. A subgraph's nodes and edges share a table, as in [CSV].
 func Arrow(w io.Writer, result *runtime.Result) error {
-	return writeBatches(w, wholeGrid(result), func(out io.Writer, schema *arrow.Schema) (batchWriter, error) {
+	return writeBatches(w, wholeGrid(result), arrowform.IPC, func(out io.Writer, schema, _ *arrow.Schema) (batchWriter, error) {
 		return ipc.NewFileWriter(out, ipc.WithSchema(schema))
 	})
 }
 
-var fixedLength = regexp.MustCompile(`\[\d+\]`)
-
 // Parquet writes the table that [Arrow] does, compressed with Snappy.
 func Parquet(w io.Writer, result *runtime.Result) error {
-	g := wholeGrid(result)
-	g.types = slices.Clone(g.types)
-	for i, t := range g.types { // pyarrow cannot read a null from Parquet as a list of fixed length
-		g.types[i] = fixedLength.ReplaceAllString(t, "[]")
-	}
-	return writeBatches(w, g, func(out io.Writer, schema *arrow.Schema) (batchWriter, error) {
+	return writeBatches(w, wholeGrid(result), arrowform.Parquet, func(out io.Writer, schema, meant *arrow.Schema) (batchWriter, error) {
 		properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy))
-		return pqarrow.NewFileWriter(schema, out, properties, pqarrow.NewArrowWriterProperties(pqarrow.WithStoreSchema())) // which has the zones
+		writer, err := pqarrow.NewFileWriter(schema, out, properties, pqarrow.DefaultWriterProps())
+		if err != nil {
+			return nil, err
+		}
+		// Readers take zones and durations from an Arrow schema in the footer, since Parquet has neither.
+		stored := base64.StdEncoding.EncodeToString(flight.SerializeSchema(meant, memory.DefaultAllocator))
+		return writer, writer.AppendKeyValueMetadata("ARROW:schema", stored)
 	})
 }
 
@@ -51,21 +50,23 @@ const (
 	batchText = 1 << 28
 )
 
-func writeBatches(w io.Writer, g grid, open func(io.Writer, *arrow.Schema) (batchWriter, error)) error {
-	forms, fields := make([]arrowform.Form, len(g.columns)), make([]arrow.Field, len(g.columns))
+// writeBatches gives open the schema of the batches, and that of the types which they stand for.
+func writeBatches(w io.Writer, g grid, target arrowform.Target, open func(out io.Writer, schema, meant *arrow.Schema) (batchWriter, error)) error {
+	forms := make([]arrowform.Form, len(g.columns))
+	fields, meant := make([]arrow.Field, len(g.columns)), make([]arrow.Field, len(g.columns))
 	for i, name := range g.columns {
-		forms[i] = arrowform.Of(g.types[i], func(yield func(runtime.Value) bool) {
+		forms[i] = target.Form(g.types[i], func(yield func(runtime.Value) bool) {
 			for row := range g.rows {
 				if v := g.value(row, i); !v.IsNull() && !yield(v) {
 					return
 				}
 			}
 		})
-		fields[i] = arrow.Field{Name: name, Type: forms[i].Type, Nullable: true}
+		fields[i], meant[i] = forms[i].Fields(name)
 	}
 	var out bytes.Buffer
 	builder := array.NewRecordBuilder(memory.NewGoAllocator(), arrow.NewSchema(fields, nil))
-	writer, err := open(&out, builder.Schema())
+	writer, err := open(&out, builder.Schema(), arrow.NewSchema(meant, nil))
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package printer
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gfqlc/gfqlc/runtime"
@@ -11,18 +10,17 @@ import (
 // grid is a table to print, wherever its cells are.
 type grid struct {
 	columns []string
-	// types are spelled as by runtime.Result.ColumnTypes.
-	types []string
-	rows  int
-	value func(row, column int) runtime.Value
+	types   []abi.Type
+	rows    int
+	value   func(row, column int) runtime.Value
 }
 
 func resultGrid(result *runtime.Result) grid {
-	return grid{result.Columns(), result.ColumnTypes(), result.Len(), func(row, column int) runtime.Value { return result.Cell(row, column).Value() }}
+	return grid{result.Columns(), result.Types(), result.Len(), func(row, column int) runtime.Value { return result.Cell(row, column).Value() }}
 }
 
 func frameGrid(frame *runtime.Frame) grid {
-	return grid{frame.Columns(), frame.ColumnTypes(), frame.Len(), frame.Value}
+	return grid{frame.Columns(), frame.Types(), frame.Len(), frame.Value}
 }
 
 // wholeGrid is for a format with one header, in which a subgraph's nodes and edges share a table.
@@ -35,7 +33,7 @@ func wholeGrid(result *runtime.Result) grid {
 
 // project returns the named columns, with null for one that g lacks. The names of g's must be distinct.
 func (g grid) project(columns []string) grid {
-	from, types := make([]int, len(columns)), make([]string, len(columns))
+	from, types := make([]int, len(columns)), slices.Repeat([]abi.Type{abi.Of(abi.Null)}, len(columns))
 	for i, name := range columns {
 		if from[i] = slices.Index(g.columns, name); from[i] >= 0 {
 			types[i] = g.types[from[i]]
@@ -71,12 +69,14 @@ func stack(nodes, edges grid) grid {
 		}
 	}
 	nodes, edges = nodes.project(columns), edges.project(columns)
-	types := []string{abi.String.String()}
+	types := []abi.Type{abi.Of(abi.String)}
 	for i, common := range nodes.types {
-		if other := edges.types[i]; common != "" && other != "" && common != other {
-			common = abi.Any.String()
+		if other := edges.types[i]; common.Kind == abi.Null {
+			common = other
+		} else if other.Kind != abi.Null && common.String() != other.String() {
+			common = abi.Of(abi.Any)
 		}
-		types = append(types, cmp.Or(common, edges.types[i]))
+		types = append(types, common)
 	}
 	return grid{slices.Concat([]string{"$element"}, columns), types, nodes.rows + edges.rows, func(row, column int) runtime.Value {
 		part, element := nodes, "node"

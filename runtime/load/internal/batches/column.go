@@ -33,7 +33,7 @@ func ArrayOf(field arrow.Field, a arrow.Array) (view runtime.Array, ok bool) {
 		return view, ok && valuesOK && values.Dictionary == nil
 	}
 	kind, _ := arrayFormat(a.DataType())
-	if kind == abi.Null || extensionOf(field) != "" || kind == abi.Timestamp && TypeOf(field).Kind != kind {
+	if kind == abi.Null || extensionOf(field) != "" || (kind == abi.Timestamp || kind == abi.String) && TypeOf(field).Kind != kind {
 		return view, false
 	}
 	return arrayOf(a, a.Len()), true

@@ -3,6 +3,7 @@ package batches
 import (
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/gfqlc/gfqlc/internal/temporal"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
@@ -24,7 +25,18 @@ func extensionOf(f arrow.Field) string {
 	return name
 }
 
+// textType returns the temporal type of a field that gfqlc has written as text.
+func textType(f arrow.Field) (t abi.Type, ok bool) {
+	name, _ := f.Metadata.GetValue(temporal.TextTypeKey)
+	t, ok = abi.TypeNamed(name)
+	return t, ok && (t.Kind.IsTemporal() || t.Kind == abi.Interval) &&
+		(f.Type.ID() == arrow.STRING || f.Type.ID() == arrow.LARGE_STRING)
+}
+
 func fieldType(f arrow.Field, inStruct bool) *abi.Type {
+	if t, ok := textType(f); ok {
+		return &t
+	}
 	switch extensionOf(f) {
 	case bool8Extension:
 		return &abi.Type{Kind: abi.Bool}
@@ -46,7 +58,16 @@ func fieldCells(f arrow.Field, a arrow.Array) cell {
 	case variantExtension, "parquet.variant": // its name before it was canonical
 		return unsupported("a VARIANT; write it as JSON text or as a struct")
 	default:
-		return stored
+		t, ok := textType(f)
+		if !ok {
+			return stored
+		}
+		decode = func(text runtime.Value) runtime.Value {
+			if v, err := runtime.ParseValue(runtime.Kind(t.Kind), text.Text()); err == nil {
+				return v
+			}
+			return text // which its column refuses
+		}
 	}
 	return func(row int) runtime.Value {
 		v := stored(row)
