@@ -28,7 +28,8 @@ func Write(path string, fill func(*Writer) (*Manifest, error)) (err error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	f, err := createBeside(path)
+	removeAbandoned(filepath.Dir(path))
+	f, err := createClaimed(path)
 	if err != nil {
 		return err
 	}
@@ -40,10 +41,10 @@ func Write(path string, fill func(*Writer) (*Manifest, error)) (err error) {
 	if err := writeAll(f, fill); err != nil {
 		return err
 	}
-	if err := cmp.Or(f.Sync(), f.Close()); err != nil {
+	if err := f.Sync(); err != nil {
 		return err
 	}
-	if err := os.Rename(f.Name(), path); err != nil {
+	if err := renameAndClose(f, path); err != nil {
 		return err
 	}
 	return syncFolder(filepath.Dir(path))
@@ -51,7 +52,7 @@ func Write(path string, fill func(*Writer) (*Manifest, error)) (err error) {
 
 // createBeside gives the new file the permissions of the one that it will replace.
 func createBeside(path string) (*os.File, error) {
-	name, flags := filepath.Join(filepath.Dir(path), ".gfqlc-saving-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL
+	name, flags := filepath.Join(filepath.Dir(path), temporaryPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL
 	earlier, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
