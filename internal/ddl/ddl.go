@@ -33,6 +33,9 @@ func Statements(text string) (string, error) {
 	for i := range schema.Copies {
 		writeCopy(&out, &schema.Copies[i])
 	}
+	if len(schema.Copies) == 0 {
+		writeLabelColumns(&out, &schema)
+	}
 	out.Truncate(len(bytes.TrimSuffix(out.Bytes(), []byte("\n\n"))))
 	if out.Len() > 0 && !bytes.HasSuffix(out.Bytes(), []byte("\n")) {
 		out.WriteByte('\n')
@@ -123,6 +126,27 @@ func typeName(t abi.Type) string {
 		return "ANY"
 	default:
 		return t.NotNull().String()
+	}
+}
+
+// writeLabelColumns is for the schema of a saved graph, which has no COPY. Only that statement can name such columns.
+func writeLabelColumns(out *bytes.Buffer, schema *abi.Schema) {
+	var copies []abi.Copy
+	for _, t := range schema.Nodes {
+		if len(t.LabelColumns) > 0 {
+			copies = append(copies, abi.Copy{Table: t.Name, File: t.Name + ".csv", Labels: t.LabelColumns})
+		}
+	}
+	for _, t := range schema.Rels {
+		if t.TypeColumn != "" {
+			copies = append(copies, abi.Copy{Table: t.Name, File: t.Name + ".csv", Type: t.TypeColumn})
+		}
+	}
+	if len(copies) > 0 {
+		out.WriteString("// These name the columns that hold labels and types. With --graph, their files are not read.\n")
+	}
+	for i := range copies {
+		writeCopy(out, &copies[i])
 	}
 }
 
