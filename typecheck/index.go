@@ -41,3 +41,13 @@ func (b *schemaBuilder) index(syntax *ast.TableIndex) {
 		columns[i].Indexed = true
 	}
 }
+
+// indexTemporalKeys gives an index to each key that is a time of day, or an instant with a zone or nanoseconds. A lookup
+// by key cannot find those, and one by index can.
+func (b *schemaBuilder) indexTemporalKeys() {
+	for _, table := range b.schema.Nodes {
+		if table.Key != abi.NoKey && table.Columns[table.Key].Type.IsPacked() && table.Columns[table.Key].Type.Kind.IsTemporal() {
+			table.Columns[table.Key].Indexed = true
+		}
+	}
+}

@@ -28,6 +28,7 @@ func Schema(files []*ast.File) (*abi.Schema, diag.List) {
 			}
 		}
 	}
+	b.indexTemporalKeys()
 	for _, file := range files {
 		b.file = file.Source
 		for _, statement := range file.Indexes {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/internal/test/querytest"
 	"github.com/gfqlc/gfqlc/internal/test/testdevice"
 	"github.com/gfqlc/gfqlc/runtime"
@@ -16,21 +17,23 @@ import (
 
 const (
 	indexedTables = `
-CREATE NODE TABLE A(id INT64 PRIMARY KEY, n INT16, x DOUBLE, s STRING, at TIMESTAMP, ns TIMESTAMP_NS, d DECIMAL(9, 2), ok BOOL, t LOCALTIME);
+CREATE NODE TABLE A(id INT64 PRIMARY KEY, n INT16, x DOUBLE, s STRING, at TIMESTAMP, ns TIMESTAMP_NS, d DECIMAL(9, 2), ok BOOL, t LOCALTIME,
+  zoned TIMESTAMP('Asia/Tokyo'));
 CREATE NODE TABLE B(id INT64 PRIMARY KEY, n INT64);
 CREATE NODE TABLE C(id INT64 PRIMARY KEY);
 CREATE REL TABLE R(FROM A TO A, FROM A TO B, FROM B TO A, w INT32);
 CREATE REL TABLE S(FROM B TO B, w INT32);`
 	indexes = `
 CREATE INDEX ON A(n); CREATE INDEX ON A(x); CREATE INDEX ON A(s); CREATE INDEX ON A(at); CREATE INDEX ON A(ns); CREATE INDEX ON A(d);
-CREATE INDEX ON A(ok); CREATE INDEX ON A(t); CREATE INDEX IF NOT EXISTS ON B(n); CREATE INDEX ON R(w); CREATE INDEX ON S(w);`
+CREATE INDEX ON A(ok); CREATE INDEX ON A(t); CREATE INDEX IF NOT EXISTS ON B(n); CREATE INDEX ON R(w); CREATE INDEX ON S(w);
+CREATE INDEX ON A(zoned);`
 )
 
 func indexedData() string {
 	parts := []string{"(:A {id: -1}), (:A {id: -2, x: -0.0}), (:C {id: 0})"}
 	for i := range 40 {
 		parts = append(parts, fmt.Sprintf("(a%d:A {id: %[1]d, n: %d, x: %d.0, s: 's%[2]d', at: datetime('200%[3]d-01-01T00:00Z'), "+
-			"ns: datetime('200%[3]d-01-01T00:00Z'), d: %[2]d.5, ok: %[4]t, t: localtime('1%[3]d:00')}), (b%[1]d:B {id: %[1]d, n: %[3]d})", i, i%13-2, i%7, i%5 == 0))
+			"zoned: datetime('200%[3]d-01-01T00:00Z'), ns: datetime('200%[3]d-01-01T00:00Z'), d: %[2]d.5, ok: %[4]t, t: localtime('1%[3]d:00')}), (b%[1]d:B {id: %[1]d, n: %[3]d})", i, i%13-2, i%7, i%5 == 0))
 	}
 	for i := range 40 {
 		parts = append(parts, fmt.Sprintf("(a%d)-[:R {w: %d}]->(a%d), (a%[1]d)-[:R {w: %[4]d}]->(b%[3]d), (b%[3]d)-[:R]->(a%[1]d), (b%[1]d)-[:S {w: %[2]d}]->(b%[3]d)",
@@ -52,7 +55,7 @@ func TestIndexesChangeNoAnswer(t *testing.T) {
 		{
 			anyValue + "MATCH (a:A {n: v}) RETURN a.id", anyValue + "MATCH (a:A {x: v}) RETURN a.id", anyValue + "MATCH (a:A {s: v}) RETURN a.id",
 			anyValue + "MATCH (a:A {at: v}) RETURN a.id", anyValue + "MATCH (a:A {ns: v}) RETURN a.id", anyValue + "MATCH (a:A {d: v}) RETURN a.id",
-			anyValue + "MATCH (a:A {t: v}) RETURN a.id",
+			anyValue + "MATCH (a:A {t: v}) RETURN a.id", anyValue + "MATCH (a:A {zoned: v}) RETURN a.id",
 		},
 		{
 			"MATCH (a)-[:R {w: $three}]->(b) RETURN [a.id, b.id]", "MATCH (a:B)<-[:R {w: 1}]-(b) RETURN [a.id, b.id]",
@@ -91,5 +94,28 @@ func TestIndexesChangeNoAnswer(t *testing.T) {
 	failing := querytest.Case{Schema: indexedTables + indexes, Data: data, Query: "MATCH (a:A {n: 1 / $zero}) RETURN a", Params: map[string]any{"zero": 0}}
 	if _, err := failing.Run(t.Context(), device.Device); !errors.Is(err, runtime.ErrDivisionByZero) {
 		t.Errorf("a value that fails gave %v", err)
+	}
+}
+
+func TestTemporalKeysAreNotScanned(t *testing.T) {
+	c := querytest.Case{
+		Schema: `CREATE NODE TABLE Z(at TIMESTAMP('Asia/Tokyo') PRIMARY KEY); CREATE NODE TABLE N(at TIMESTAMP_NS PRIMARY KEY);
+			CREATE NODE TABLE T(at LOCALTIME PRIMARY KEY);`,
+		Data: `CREATE (:Z {at: datetime('2024-01-01T00:00Z')}), (:Z {at: datetime('2024-01-02T00:00Z')}), (:T {at: localtime('09:00')}),
+			(:N {at: datetime('2024-01-01T00:00:00.000000001Z')}), (:N {at: datetime('2024-01-01T00:00Z')})`,
+		Query: `MATCH (z:Z) WHERE z.at IN [datetime('2024-01-01T01:00+01:00'), datetime('2024-01-02T00:00:00.000000001Z')] RETURN toString(z.at) AS at
+			UNION ALL MATCH (n:N {at: datetime('2024-01-01T09:00:00.000000001+09:00')}) RETURN toString(n.at) AS at
+			UNION ALL MATCH (t:T {at: localtime('09:00')}) RETURN toString(t.at) AS at`,
+	}
+	compiled, err := c.Compile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if plan := compiled.Explain(gfqlc.StagePlan); strings.Contains(plan, "scan") {
+		t.Errorf("the plan scans:\n%s", plan)
+	}
+	want := []string{"'09:00'", "'2024-01-01T00:00:00.000000001Z'", "'2024-01-01T09:00+09:00[Asia/Tokyo]'"}
+	if diff := cmp.Diff(want, c.Must(t, testdevice.Open(t, testdevice.Options{}).Device).SortedLines()); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -18,6 +18,9 @@ func (p partial) indexMoves() (moves []partial) {
 		}
 		for side := range 2 {
 			property, value := cond.Args[side], cond.Args[1-side]
+			if logical.IsCall(property, "instant") { // a cell holds only that
+				property = property.Args[0]
+			}
 			if property.Op != typed.OpProperty || property.Args[0].Op != typed.OpVar || !p.missing.Has(property.Args[0].Var) ||
 				!p.hasIndex(property) || p.missing.HasAny(logical.Free(value)...) || len(logical.Subqueries(value)) > 0 {
 				continue
