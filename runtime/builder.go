@@ -201,7 +201,6 @@ func (b *Builder) finish(download downloader) ([]*Part, error) {
 	if built {
 		return nil, errBuilt
 	}
-	numberRows(parts)
 	for _, p := range parts {
 		if err := p.finish(download); err != nil {
 			return nil, err

@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -113,7 +112,7 @@ func (c *Change) finish(ctx context.Context, g *Graph) (ready readyChange, err e
 	} else if err == nil {
 		ready.deletes, err = c.deleted.finish(g.calls.Device().Downloader(ctx))
 	}
-	return ready, cmp.Or(err, refuseNumbering(ready.put))
+	return ready, err
 }
 
 // apply merges changes at once: first all their deletions, and then all their rows.

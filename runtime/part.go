@@ -74,7 +74,7 @@ func (p *Part) EndRows(rows int) {
 	p.stored.Len += rows
 	for _, c := range p.columns {
 		for p.filled[c] == nil && !c.stored.Omitted && len(c.stored.Cells.Words) < p.stored.Len {
-			c.appendFallback()
+			c.AppendDefault()
 		}
 	}
 }

@@ -90,12 +90,10 @@ func readSaved(path string, read func(*graphfile.File) error) (err error) {
 }
 
 // absentColumn returns the cells of a column that some rows lack.
-func absentColumn(field abi.Field, first, rows int) (*storage.Column, error) {
+func absentColumn(field abi.Field, rows int) (*storage.Column, error) {
 	p := new(Part)
 	p.columns = []*Column{newColumn(p, field)}
 	p.Grow(rows)
-	if p.EndRows(rows); field.Serial {
-		p.columns[0].stored.Cells.Map(func(row uint64) uint64 { return uint64(first) + row })
-	}
+	p.EndRows(rows)
 	return &p.columns[0].stored, p.finish(nil)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dave/jennifer/jen"
+
 	"github.com/gfqlc/gfqlc/runtime/abi"
 )
 

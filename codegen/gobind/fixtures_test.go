@@ -121,6 +121,7 @@ func awkward() gobind.Package {
 	for _, name := range []string{"Graph", "graph", "func", "RangeRow", ""} {
 		nodes = append(nodes, abi.NodeTable{Name: name, Key: abi.NoKey})
 	}
+	nodes[2].Columns = abi.Columns{{Name: "line", Type: integer, Serial: true}}
 	return gobind.Package{
 		Name:   "awkward",
 		Schema: &abi.Schema{Nodes: nodes, Rels: []abi.RelTable{{Name: "FUNC", Pairs: []abi.Pair{{From: 0, To: 1}}, Columns: fields[9:11]}}},

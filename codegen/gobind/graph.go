@@ -115,9 +115,13 @@ func (g *generator) writeAdd(f *jen.File, s slice) {
 						if i < s.ends {
 							column = part([]string{"Source", "Target"}[i])
 						}
-						value := g.write(field.typ, jen.Id("rows").Index(jen.Id("i")).Dot(field.name))
+						cell := jen.Id("rows").Index(jen.Id("i")).Dot(field.name)
+						add := helper("AppendSerial").Call(jen.Id("column"), cell)
+						if !field.serial {
+							add = jen.Id("column").Dot("Append").Call(g.write(field.typ, cell))
+						}
 						args.Func().Params().Block(jen.Id("column").Op(":=").Add(column),
-							jen.For(jen.Id("i").Op(":=").Range().Id("rows")).Block(jen.Id("column").Dot("Append").Call(value)))
+							jen.For(jen.Id("i").Op(":=").Range().Id("rows")).Block(add))
 					}
 				})
 			}

@@ -21,13 +21,17 @@ type field struct {
 	// source is the name in the query or the schema.
 	source, name string
 	typ          *goType
+	serial       bool
 }
 
 func (g *generator) fieldsOf(sources []abi.Field, owner string, dir direction) []field {
 	names, fields := newNameSet(), make([]field, len(sources))
 	for i, source := range sources {
 		name := names.pick(exported(source.Name))
-		fields[i] = field{source: source.Name, name: name, typ: g.typeOf(source.Type, owner+name, dir)}
+		if source.Serial { // a row that leaves it out is numbered
+			source.Type = source.Type.OrNull()
+		}
+		fields[i] = field{source: source.Name, name: name, typ: g.typeOf(source.Type, owner+name, dir), serial: source.Serial}
 	}
 	return fields
 }

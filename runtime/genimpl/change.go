@@ -43,3 +43,12 @@ func AppendColumns(rows int, columns ...func()) {
 		column()
 	}
 }
+
+// AppendSerial adds a cell to a SERIAL column, which numbers the row if that has no number.
+func AppendSerial(column *runtime.Column, number runtime.Null[int64]) {
+	if number.Valid {
+		column.Append(runtime.IntValue(number.V))
+	} else {
+		column.AppendDefault()
+	}
+}

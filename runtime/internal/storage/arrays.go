@@ -42,8 +42,10 @@ type column struct {
 	nulls bool
 	// omitted is set for a column that was left out, and has no arrays.
 	omitted bool
-	heap    heap
-	index   index
+	// nextSerial is above every number that a SERIAL column has ever had.
+	nextSerial uint64
+	heap       heap
+	index      index
 }
 
 // A heap holds the sequences of a column. It has a mark for each word, which says whether that is an address.

@@ -22,6 +22,18 @@ func (rows *Rows) Build(device Device) (*Graph, error) {
 	if err := rows.sortStrings(); err != nil {
 		return nil, err
 	}
+	serials, err := rows.number(rows.newGraph())
+	if err != nil {
+		return nil, err
+	}
+	g, err := rows.build(device)
+	if err == nil {
+		serials.keepIn(g)
+	}
+	return g, err
+}
+
+func (rows *Rows) build(device Device) (*Graph, error) {
 	count := 0
 	for _, parts := range rows.Parts {
 		count += countRows(parts)

@@ -19,8 +19,8 @@ type Change struct {
 	DeletedNodes, DeletedRels []uint32
 }
 
-// Apply returns a graph with a change, which shares the arrays that the change does not touch. Neither this graph nor
-// the change is altered, and after an error nothing new stays on the device but in its pool.
+// Apply returns a graph with a change, which shares the arrays that the change does not touch. This graph is not
+// altered and the change can be applied again, and after an error nothing new stays on the device but in its pool.
 func (g *Graph) Apply(device Device, c *Change) (*Graph, error) {
 	for _, tables := range []map[Table][]*Part{c.Parts, c.Deleted} {
 		if t, ok := g.selection.lacks(g.Schema, func(t Table) bool { return countRows(tables[t]) > 0 }); ok {
@@ -30,10 +30,15 @@ func (g *Graph) Apply(device Device, c *Change) (*Graph, error) {
 	if err := cmp.Or(g.refuseOmitted("a change", everyColumn), c.newGraph().refuseOmitted("a change", everyColumn)); err != nil {
 		return nil, err
 	}
+	serials, err := c.number(g)
+	if err != nil {
+		return nil, err
+	}
 	g.startChanging()
 	j := newJob(device, true)
 	j.startKernels()
 	next := j.merge(j.addStrings(g, c), c)
+	serials.keepIn(next)
 	if !j.stopped() && next.wantsCollection() {
 		j.collect(next)
 	}

@@ -70,8 +70,8 @@ type opener struct {
 	absent Absent
 }
 
-// Absent makes the cells of a column that a schema has gained, for some rows of its table from the first.
-type Absent func(field abi.Field, first, rows int) (*Column, error)
+// Absent makes the cells of a column that a schema has gained, for some rows.
+type Absent func(field abi.Field, rows int) (*Column, error)
 
 // Open makes the rows those of a file, which must stay open until they are built. Tables and columns are matched by name.
 func (rows *Rows) Open(file *graphfile.File, absent Absent) (err error) {
@@ -236,20 +236,19 @@ func (o *opener) addPart(at Table, p *Part, table string, fields abi.Columns, ke
 	if !o.Selection.Has(at) {
 		return nil
 	}
-	first := 0
-	if at.Pair != noPair {
-		first = countRows(o.relParts(at.Index))
-	}
 	for i, field := range fields {
 		var c *Column
 		var err error
 		if from := saved.Index(field.Name); from >= 0 {
 			c = &Column{Type: field.Type, Key: i == key, Strings: o.strings, Blame: blameFile(table)}
 			err = o.readColumn(c, rows.Columns[from], rows.Count)
+			if _, ok := rows.Columns[from]["next"]; ok && err == nil {
+				err = o.readNextSerial(c, rows.Columns[from])
+			}
 			if err == nil && len(c.Cells.Nulls()) > 0 && (c.Key || !field.Type.Nullable) {
 				err = errUnfit("`%s` of `%s` cannot be null, and was saved with nulls", field.Name, table)
 			}
-		} else if c, err = o.absent(field, first, rows.Count); err != nil {
+		} else if c, err = o.absent(field, rows.Count); err != nil {
 			err = errUnfit("`%s` of `%s` was not saved, and cannot be null", field.Name, table)
 		} else {
 			o.Dictionary.Insert([]*layout.Strings{c.Strings}) // it has them, and this gives them their cells

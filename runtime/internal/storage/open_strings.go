@@ -78,7 +78,7 @@ func (o *opener) addDefaults() error {
 			continue
 		}
 		// A default that is wrong is reported where a column needs it.
-		if c, err := o.absent(field, 0, 1); err == nil {
+		if c, err := o.absent(field, 1); err == nil {
 			sets = append(sets, c.Strings)
 		}
 	}

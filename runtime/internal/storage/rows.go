@@ -62,6 +62,9 @@ type Column struct {
 	Runs []Run
 	// Omitted leaves the column out of the graph.
 	Omitted bool
+	// unnumbered has the rows of a SERIAL column that were given no cell, and unnumberedFrom is the least that they get.
+	unnumbered     layout.Bits
+	unnumberedFrom uint64
 	// base is the address that Objects has been given.
 	base uint64
 	// Blame adds to an error which cell is at fault.

@@ -128,6 +128,9 @@ func (s *saver) columns(columns []column, fields abi.Columns, table, numbers spa
 			replace = s.rank
 		}
 		all[i] = graphfile.Arrays{"cells": s.copyArray(c.cells.at(width*(numbers.first-table.first)), width, numbers.len(), replace)}
+		if field.Serial {
+			all[i]["next"] = s.file.Bytes(8, layout.Bytes([]uint64{c.nextSerial}))
+		}
 		if nulls := s.nulls(c, table, numbers); nulls != nil {
 			all[i]["nulls"] = s.file.Bytes(4, layout.Bytes(nulls))
 		}

@@ -47,8 +47,8 @@ func (s *Selection) include(t Table) {
 }
 
 // Add selects the tables that a query can touch, or refuses a query of another schema. Of a relationship table it takes
-// the pairs whose offsets the query binds, or every pair if it binds none. Each pair brings its node tables, which give
-// its endpoints meaning.
+// the pairs whose offsets the query binds, or every pair if it binds none or reads a SERIAL column, whose numbers run through
+// them all. Each pair brings its node tables, which give its endpoints meaning.
 func (s *Selection) Add(schema *Schema, query *abi.Descriptor) error {
 	if err := schema.check(query); err != nil {
 		return err
@@ -57,6 +57,11 @@ func (s *Selection) Add(schema *Schema, query *abi.Descriptor) error {
 	for _, b := range query.Bindings {
 		if b.Kind.OfPair() {
 			walked[b.Table] = true
+		}
+	}
+	for t, table := range schema.Rels {
+		for i, field := range table.Columns {
+			walked[t] = walked[t] && (!field.Serial || !readBy(query)(abi.RelColumn, t, i))
 		}
 	}
 	for _, b := range query.Bindings {

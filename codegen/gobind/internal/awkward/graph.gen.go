@@ -144,6 +144,16 @@ func addGraphNode(part *runtime.Part, rows []GraphNode) {
 }
 
 func addGraphNode2(part *runtime.Part, rows []GraphNode2) {
+	part.Grow(len(rows))
+	genimpl.AppendColumns(
+		len(rows),
+		func() {
+			column := part.Column("line")
+			for i := range rows {
+				genimpl.AppendSerial(column, rows[i].Line)
+			}
+		},
+	)
 	part.EndRows(len(rows))
 }
 
@@ -339,7 +349,9 @@ func readGraphNode(runtime.Cell) GraphNode {
 }
 
 // GraphNode2 is a node of the table graph.
-type GraphNode2 struct{}
+type GraphNode2 struct {
+	Line runtime.Null[int64] `json:"line"`
+}
 
 // Func is a node of the table func.
 type Func struct{}
