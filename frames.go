@@ -6,6 +6,7 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // FrameModel has queries checked as on data frames. Like all in this file, it serves the C library, and its form may change.
@@ -16,6 +17,12 @@ func (s *Statement) Descriptor() *abi.Descriptor { return s.kernel.query.kernel.
 
 // Absent lists the names that a [FrameModel] has read as null.
 func (s *Statement) Absent() []string { return s.kernel.query.checked.Absent }
+
+// Lineages says where each column of the result comes from, if the graph is of frames.
+func (s *Statement) Lineages() []typed.Lineage { return s.kernel.query.checked.Lineages }
+
+// Ordered lists the columns of frames that the statement reads to sort or to compare by order.
+func (s *Statement) Ordered() []typed.FrameColumn { return s.kernel.query.checked.Ordered }
 
 // CallColumns is [Query.CallBatch] with a value for each set under each parameter's name.
 func (q *Query) CallColumns(ctx context.Context, graph *runtime.Graph, sets int, columns map[string][]runtime.Value) (*runtime.BatchResult, error) {

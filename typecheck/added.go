@@ -1,6 +1,7 @@
 package typecheck
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gfqlc/gfqlc/dsl/source"
@@ -44,11 +45,17 @@ func (c *checker) allProperties(at source.Span, x *typed.Expr) *typed.Expr {
 	})
 }
 
+func (c *checker) properties(at source.Span, args []*typed.Expr) *typed.Expr {
+	through := map[abi.Kind]string{abi.Node: typed.ThroughNodeProperties, abi.Rel: typed.ThroughEdgeProperties, abi.Null: typed.ThroughExpression}
+	return c.through(c.allProperties(at, args[0]), cmp.Or(through[args[0].Type.Kind], typed.ThroughMapProperties))
+}
+
 func (c *checker) keys(at source.Span, args []*typed.Expr) *typed.Expr {
 	if len(c.addedTo(args[0])) == 0 && !c.isOfFrame(args[0]) {
 		return c.call(at, "keys", args[0])
 	}
-	return c.call(at, "keys", c.allProperties(at, args[0]))
+	through := map[abi.Kind]string{abi.Node: typed.ThroughNodeKeys, abi.Rel: typed.ThroughEdgeKeys}
+	return c.through(c.call(at, "keys", c.allProperties(at, args[0])), through[args[0].Type.Kind])
 }
 
 // openedIfAdded turns a value inside ANY into a map, if it is an element with added columns.

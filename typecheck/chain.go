@@ -59,9 +59,6 @@ func (t *ChainChecker) Input() (nodes, rels Elements, closed bool) {
 	return elementsOf(abi.Node), elementsOf(abi.Rel), g.nodes == nil || t.closedGraphs[g]
 }
 
-// IsDropIn reports whether the query follows pygraphistry as [Frames.DropIn] says.
-func (t *ChainChecker) IsDropIn() bool { return t.frames != nil && t.frames.DropIn }
-
 // AllNodes returns every node table.
 func (t *ChainChecker) AllNodes() []int { return typed.Widest(t.schema, abi.Node).Tables }
 

@@ -151,7 +151,7 @@ func (t *ChainChecker) among(at source.Span, cell typed.Term, options *chain.Val
 	if list.Type.Kind != abi.List || isInvalid(x) {
 		return t.in(at, x, list)
 	}
-	if written && list.Type.Elem.Kind == abi.Any && !t.lenient { // the type of a mixed list would pass for any column
+	if written && list.Type.Elem.Kind == abi.Any && !t.lenient && !t.IsDropIn() { // the type of a mixed list would pass for any column
 		for _, option := range list.Args {
 			if !areRelated(x.Type, option.Type, false) && !isInvalid(option) {
 				return t.fail(errIncomparable(option.Span, x.Type, option.Type, false))

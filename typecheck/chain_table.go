@@ -146,6 +146,7 @@ func (r *Table) substitute(e *typed.Expr) (descend bool) {
 		*e = *r.column(chain.Name{Span: e.Span, Text: e.Args[0].Var.Name + "." + e.Text})
 	case isStep(e):
 		*e = *r.stepMap(e.Var.Name)
+		r.through(e, typed.ThroughStep)
 	case standsIn(e):
 		*e = *r.column(chain.Name{Span: e.Span, Text: e.Var.Name})
 	default:

@@ -36,6 +36,8 @@ type checker struct {
 	// withNaN holds what each result of withoutNaN was made from.
 	withNaN map[*typed.Expr]*typed.Expr
 	absent  []string
+	// madeThrough holds the [typed.Lineage] Through of some expressions.
+	madeThrough map[*typed.Expr]string
 
 	sets []*typed.Set
 	// graph is where patterns match and algorithms run. Its added columns read as properties.

@@ -37,6 +37,7 @@ func (c *checker) compare(op typed.Op, at source.Span, x, y *typed.Expr) *typed.
 	x = c.likeFrames(x, y)
 	y = c.likeFrames(y, x)
 	ordering := op != typed.OpEqual && op != typed.OpNotEqual
+	x, y = c.boolAsNumber(x, y, ordering), c.boolAsNumber(y, x, ordering)
 	if !anyInvalid(x, y) && !c.lenient && !areRelated(x.Type, y.Type, ordering) {
 		return c.fail(errIncomparable(at, x.Type, y.Type, areRelated(x.Type, y.Type, false)))
 	}

@@ -157,7 +157,7 @@ func (c *checker) caseExpr(e *ast.Case) *typed.Expr {
 				c.subject = subject // it is the first operand, so no other CASE comes between
 				return c.expr(when)
 			}
-			return c.compare(typed.OpEqual, c.span(when), subject(), c.expr(when))
+			return c.caseMatches(c.span(when), subject(), c.expr(when))
 		})
 	})
 }

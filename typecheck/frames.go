@@ -21,9 +21,8 @@ import (
 type Frames struct {
 	// RowNumbers has a result give an element's row in its frame, in place of its properties.
 	RowNumbers bool
-	// DropIn follows pygraphistry further. Rows have the order of the frames where the query leaves theirs open. A
-	// node has a shortest path to itself if the range has no upper bound. A slice of hops keeps seeds that are labelled,
-	// and outside `hop` has no labels below its lower bound.
+	// DropIn follows pygraphistry further; see frames_dropin.go. Rows have the order of the frames where the query leaves
+	// theirs open. A slice of hops keeps seeds that are labelled, and outside `hop` has no labels below its lower bound.
 	DropIn bool
 }
 
@@ -87,13 +86,16 @@ func (t *ChainChecker) strictOnFrames(cell typed.Term, test func(cell typed.Term
 	})
 }
 
-// IsFrameProperty reports whether a column of a frame's nodes or relationships counts among their properties.
-func IsFrameProperty(schema *abi.Schema, kind abi.Kind, name string) bool {
-	if kind == abi.Rel {
-		return name != typeColumn && schema.Rels[0].Columns[:3].Index(name) < 0
+// isFrameProperty reports whether a column of a frame's nodes or relationships counts among their properties.
+func (c *checker) isFrameProperty(kind abi.Kind, column abi.Field) bool {
+	switch name, nodes := column.Name, &c.schema.Nodes[0]; {
+	case c.frames.DropIn:
+		return IsPygraphistryProperty(kind, column)
+	case kind == abi.Rel:
+		return name != typeColumn && c.schema.Rels[0].Columns[:3].Index(name) < 0
+	default:
+		return name != nodes.Columns[nodes.Key].Name && !strings.HasPrefix(name, labelPrefix) && !slices.Contains(nodes.LabelColumns, name)
 	}
-	nodes := &schema.Nodes[0]
-	return name != nodes.Columns[nodes.Key].Name && !strings.HasPrefix(name, labelPrefix) && !slices.Contains(nodes.LabelColumns, name)
 }
 
 func (c *checker) isOfFrame(x *typed.Expr) bool {
@@ -104,8 +106,8 @@ func (c *checker) isOfFrame(x *typed.Expr) bool {
 func (c *checker) frameProperties(at source.Span, x typed.Term) *typed.Expr {
 	empty := func() *typed.Expr { return typed.Operation(typed.OpMap, at, abi.Of(abi.Map)) }
 	kind, parts := x().Type.Kind, []*typed.Expr{empty()}
-	for _, name := range fieldNames(c.layouts(typed.Widest(c.schema, kind))[0]) {
-		if IsFrameProperty(c.schema, kind, name) {
+	for _, column := range c.layouts(typed.Widest(c.schema, kind))[0] {
+		if name := column.Name; c.isFrameProperty(kind, column) {
 			entry := typed.Operation(typed.OpMap, at, abi.Of(abi.Map), c.storedProperty(at, x(), name, at))
 			entry.Names = []string{name}
 			parts = append(parts, c.cases(at, typed.IsNull(at, c.storedProperty(at, x(), name, at)), empty(), entry))

@@ -48,8 +48,8 @@ func (c *checker) itemsLikeFrames(x, list *typed.Expr) (*typed.Expr, *typed.Expr
 		return x, list
 	}
 	at, item := list.Span, c.itemVar(list.Span, "", list)
-	x = c.likeFrames(x, typed.Use(at, item))
-	value := typed.Use(at, item)
+	x = c.boolAsNumber(c.likeFrames(x, typed.Use(at, item)), typed.Use(at, item), false)
+	value := c.boolAsNumber(typed.Use(at, item), x, false)
 	if item.Type.Kind == abi.Double && c.declaredType(x).Kind == abi.Float && len(list.FreeVars()) == 0 {
 		value = c.internal(at, builtin.RoundToFloat, value)
 	} else if value = c.likeFrames(value, x); value.Op == typed.OpVar || isInvalid(value) {

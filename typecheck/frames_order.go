@@ -40,8 +40,9 @@ func (o *frameOrder) before(clause typed.Clause) {
 	at := clause.Source()
 	switch c := clause.(type) {
 	case *typed.Match:
+		named := slices.ContainsFunc(c.Nodes, func(node *typed.NodePattern) bool { return node.Var.Name != "" })
 		for _, node := range c.Nodes {
-			if !node.Bound {
+			if !node.Bound && (named || len(c.Nodes) != 2 || len(c.Rels) != 1 || c.Rels[0].Range != nil) { // ()-[r]->() goes by r
 				o.follow(at, node.Var)
 			}
 			for _, rel := range c.Rels {

@@ -81,6 +81,9 @@ func (c *checker) patterns(match *ast.Match, closed bool) *matcher {
 	for _, pattern := range match.Patterns {
 		m.pattern(pattern)
 	}
+	if c.IsDropIn() {
+		m.shortestToItself(match)
+	}
 	m.settle()
 	for _, p := range m.paths {
 		for _, name := range p.names {
@@ -133,10 +136,7 @@ func (m *matcher) pattern(pattern *ast.Pattern) {
 	case p.rels[0].Range == nil:
 		m.report(diag.Unsupported(p.rels[0].Span, "a shortest path without a range").WithHelp("write `*1..1`"))
 	default:
-		r := p.rels[0].Range
-		if r.Shortest = shortestOf(pattern); m.frames != nil && m.frames.DropIn && r.Min == 1 && r.Max == typed.Unbounded {
-			r.Min = 0
-		}
+		p.rels[0].Range.Shortest = shortestOf(pattern)
 	}
 }
 

@@ -99,6 +99,8 @@ func (c *checker) addend(e, other *typed.Expr) *typed.Expr {
 	switch {
 	case isNumeric(e.Type.Kind) && other.Type.Kind == abi.String:
 		return c.call(e.Span, "toString", e)
+	case c.isAppended(e, other):
+		return typed.Operation(typed.OpList, e.Span, abi.ListOf(e.Type), e)
 	case !isEmptyList(e) || isInvalid(other) || other.Type.Kind == abi.Any:
 	case other.Type.Kind == abi.List:
 		e.Type = other.Type.NotNull()

@@ -33,7 +33,7 @@ var rewrites = sync.OnceValue(func() map[string]rewrite {
 		"valueType": {1, 1, (*checker).valueType},
 		"elementId": {1, 1, (*checker).elementID},
 
-		"properties":    {1, 1, func(c *checker, at source.Span, args []*typed.Expr) *typed.Expr { return c.allProperties(at, args[0]) }},
+		"properties":    {1, 1, (*checker).properties},
 		"searchAny":     {2, 3, (*checker).searchAny},
 		"keys":          {1, 1, (*checker).keys},
 		"nodes":         {1, 1, pathItems("nodes")},

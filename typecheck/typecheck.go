@@ -80,6 +80,7 @@ func checkQuery(file *source.File, syntax *ast.Query, schema *abi.Schema, option
 			file: file, schema: schema, lenient: options.Lenient, frames: options.Frames, params: params, functions: options.Functions, buildChain: options.BuildChain,
 			work: work, repertoire: &query.Repertoire, graphs: map[string]*subgraph{}, closedGraphs: map[subgraph]bool{},
 			scope: varScope{}, facts: map[*typed.Var]fact{}, unresolved: map[*typed.Expr][]candidate{}, withNaN: map[*typed.Expr]*typed.Expr{},
+			madeThrough: map[*typed.Expr]string{},
 		}
 		clauses, columns := c.statement(syntax.Clauses)
 		if c.frames != nil && c.returned == nil && len(c.diags) == 0 && c.limit == nil {
@@ -109,6 +110,9 @@ func checkQuery(file *source.File, syntax *ast.Query, schema *abi.Schema, option
 		for _, column := range columns {
 			column.expr.Type = c.declaredType(column.expr)
 			query.Columns = append(query.Columns, typed.Column{Name: column.name, Expr: column.expr})
+		}
+		if c.onFrames() && len(diags) == 0 {
+			c.traceFrames(query)
 		}
 		return query, diags
 	}

@@ -90,7 +90,9 @@ func (f *fields) openRows() Stage {
 	if v := f.take("alias_endpoints"); v != nil {
 		f.report(diag.Unsupported(v.Span, "`alias_endpoints`").WithHelp("give `binding_ops` a named node, edge and node"))
 	}
-	f.take("attach_prop_aliases") // a column is fetched only if it is used
+	if v := f.take("attach_prop_aliases"); v != nil {
+		rows.Attached = append([]Name{}, f.names(f.list(v))...)
+	}
 	rows.Pattern = f.pattern(f.list(f.take("binding_ops")))
 	prefilters, _ := as[object](f.decoder, f.take("alias_prefilters"), "an object")
 	for _, e := range prefilters {

@@ -16,6 +16,8 @@ type Rows struct {
 	Matches bool
 	// Pattern, if set, asks for a row for each of its matches, in the graph that the chain starts from.
 	Pattern Pattern
+	// Attached, unless nil, lists the node steps whose columns the caller wants in rows of matches.
+	Attached []Name
 	// Filters are calls that apply to the rows at once.
 	Filters []Stage
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // Answer is a result in Go's heap, which needs neither the graph nor the device.
@@ -21,6 +22,8 @@ type Answer struct {
 	Kind string `json:"kind"`
 	// Absent lists the names that the graph lacks, and that were read as null.
 	Absent []string `json:"absent,omitempty"`
+	// Lineages has an entry for each column of the drop-in's rows.
+	Lineages []typed.Lineage `json:"lineages,omitempty"`
 	// Failures has the error of each set of a batch that has one.
 	Failures map[int]Failure `json:"failures,omitempty"`
 	Profile  string          `json:"profile,omitempty"`
@@ -35,7 +38,7 @@ func isSubgraph(query *abi.Descriptor) bool { return query.Columns[0].Name == ty
 // Integer returns a result that is one INT64 and nothing else, with the name of its column.
 func (s Statement) Integer(result *runtime.Result) (name string, value int64, ok bool) {
 	columns := s.Descriptor().Columns
-	if len(columns) != 1 || columns[0].Type.Kind != abi.Int64 || result.Len() != 1 || isMarked(columns[0].Name) || len(s.Absent()) > 0 {
+	if len(columns) != 1 || columns[0].Type.Kind != abi.Int64 || result.Len() != 1 || isMarked(columns[0].Name) || len(s.Absent()) > 0 || s.graph.model.DropIn {
 		return "", 0, false
 	}
 	cell := result.Cell(0, 0)
@@ -54,7 +57,7 @@ func (s Statement) Answer(result *runtime.Result) (*Answer, error) {
 	for i, field := range s.Descriptor().Columns {
 		name, ofNodes := strings.CutPrefix(field.Name, typecheck.NodeMark)
 		name, ofEdges := strings.CutPrefix(name, typecheck.EdgeMark)
-		if err := s.graph.addColumn(&t, name, field.Type, result, i, nil); err != nil {
+		if err := s.addColumn(&t, name, field.Type, result, i, nil); err != nil {
 			return nil, err
 		}
 		if ofNodes {
@@ -63,7 +66,11 @@ func (s Statement) Answer(result *runtime.Result) (*Answer, error) {
 			t.markRows(edgeTable)
 		}
 	}
-	return &Answer{Kind: "rows", Tables: []arrow.RecordBatch{t.batch(result.Len())}, Absent: s.Absent()}, nil
+	answer := &Answer{Kind: "rows", Tables: []arrow.RecordBatch{t.batch(result.Len())}, Absent: s.Absent()}
+	if s.graph.model.DropIn {
+		answer.Lineages = s.Lineages()
+	}
+	return answer, nil
 }
 
 func (s Statement) subgraph(result *runtime.Result) (*Answer, error) {
@@ -77,7 +84,7 @@ func (s Statement) subgraph(result *runtime.Result) (*Answer, error) {
 		}
 		for column, field := range columns {
 			if name, ok := strings.CutPrefix(field.Name, of.mark); ok {
-				if err := s.graph.addColumn(&t, name, field.Type, result, column, sides[i].origins); err != nil {
+				if err := s.addColumn(&t, name, field.Type, result, column, sides[i].origins); err != nil {
 					return nil, err
 				}
 			}
@@ -136,7 +143,7 @@ func wordArray[T int64 | float64](t arrow.DataType, words []T) arrow.Array {
 }
 
 // addColumn adds some rows of a result's column, or all for nil.
-func (g *Graph) addColumn(t *table, name string, typ abi.Type, result *runtime.Result, column int, rows []int32) error {
+func (s Statement) addColumn(t *table, name string, typ abi.Type, result *runtime.Result, column int, rows []int32) error {
 	switch whole := rows == nil && !typ.Nullable; {
 	case whole && typ.Kind == abi.Int64:
 		t.add(name, wordArray(arrow.PrimitiveTypes.Int64, result.Ints(column)))
@@ -149,7 +156,11 @@ func (g *Graph) addColumn(t *table, name string, typ abi.Type, result *runtime.R
 	if rows == nil {
 		count = result.Len()
 	}
-	cells, isJSON, err := g.column(typ, count, func(row int) runtime.Cell {
+	var from typed.Lineage
+	if all := s.Lineages(); all != nil {
+		from = all[column]
+	}
+	cells, isJSON, err := s.graph.column(typ, from, count, func(row int) runtime.Cell {
 		if rows != nil {
 			row = int(rows[row])
 		}

@@ -23,6 +23,8 @@ const (
 	JSONKey = "gfqlc.json"
 	// RefusalKey marks a column that only stands in for one which cannot be read, and says why.
 	RefusalKey = "gfqlc.refusal"
+	// RankedKey marks categories that their library sorts in another order than that of their values.
+	RankedKey = "gfqlc.ranked"
 	// RowsKey marks a column of an answer that holds row numbers, and names their frame: nodes or edges.
 	RowsKey = "gfqlc.rows"
 )
@@ -112,7 +114,19 @@ func (c *Column) declared() abi.Field {
 	case t.Kind == abi.Uint64 && c.fitsInt64(): // a UINT64 is computed as a decimal, which is far slower
 		t = abi.Of(abi.Int64)
 	}
-	return abi.Field{Name: c.Field.Name, Type: t.OrNull()}
+	return abi.Field{Name: c.Field.Name, Type: withNulls(t)}
+}
+
+// withNulls allows null at every depth.
+func withNulls(t abi.Type) abi.Type {
+	if t.Elem != nil {
+		t.Elem = new(withNulls(*t.Elem))
+	}
+	t.Fields = slices.Clone(t.Fields)
+	for i := range t.Fields {
+		t.Fields[i].Type = withNulls(t.Fields[i].Type)
+	}
+	return t.OrNull()
 }
 
 func (c *Column) fitsInt64() bool {
@@ -131,7 +145,9 @@ func (c *Column) each(visit func(runtime.Value)) error {
 	if plain := visit; c.has(JSONKey) {
 		visit = func(v runtime.Value) {
 			if v.Kind() == runtime.KindString {
-				failure = cmp.Or(failure, v.UnmarshalJSON([]byte(v.Text())))
+				if err := v.UnmarshalJSON([]byte(v.Text())); err != nil && failure == nil {
+					failure = fmt.Errorf("%w: %s", runtime.ErrUnsupported, err.Error()) // such as an integer of over 64 bits
+				}
 			}
 			plain(v)
 		}

@@ -67,7 +67,7 @@ func TestTheModelOfFrames(t *testing.T) {
 	g := shop(t, true)
 	for query, want := range map[string]string{
 		"MATCH (a:Shop)-[r]->(b) RETURN b, type(r) AS t, r.payee AS d, a.nope AS x": `b[0 2] t["B" (null)] d[3 2] x[(null) (null)] nope`,
-		"MATCH (a) RETURN a.p = 0.2 AS is, searchAny(a, 'PL') AS has, keys(a) AS k": `is[false true (null)] has[false true false] k[["name" "p"] ["name" "p"] []]`,
+		"MATCH (a) RETURN a.p = 0.2 AS is, searchAny(a, 'PL') AS has, keys(a) AS k": `is[false true (null)] has[false true false] k[["id" "name" "p"] ["id" "name" "p"] ["id"]]`,
 		"MATCH (a) RETURN a.id AS x UNION ALL RETURN 0 AS x":                        "x[3 1 2 0]",
 		"GRAPH { MATCH (a {id: 1})-[r:B]->(b) }":                                    "[0 1] a[false true] b[true false] [1] r[true]",
 		"CHAIN e_forward({payer: 2}), n({type: isna()})":                            "[0 2] [0] type",

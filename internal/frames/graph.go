@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -47,6 +46,8 @@ type Graph struct {
 	life         context.Context
 	end          context.CancelFunc
 	history      history
+	// disguises holds the disguise of each [typed.FrameColumn] that has been looked at.
+	disguises sync.Map
 }
 
 // loaded is the graph with some of its columns.
@@ -81,7 +82,7 @@ func New(ctx context.Context, device *runtime.Device, edges, nodes Frame, option
 		nodes.Release()
 		return nil, err
 	}
-	g.edges, g.nodes, g.options, g.style = edges, nodes, options, styleOf(slices.Concat(edges, nodes), options.DropIn)
+	g.edges, g.nodes, g.options, g.style = edges, nodes, options, styleOf(edges, nodes, options.DropIn)
 	switch {
 	case !keeps:
 		_, err = g.load(ctx, nil)

@@ -38,7 +38,11 @@ func (g *Graph) Prepare(text Text, args Args) (Statement, error) {
 		source.Name = "chain.json"
 	}
 	prepared, err := g.compiler.Prepare(source, args)
-	return Statement{g, prepared}, err
+	s := Statement{g, prepared}
+	if err == nil && g.model.DropIn {
+		err = s.checkDropIn()
+	}
+	return s, err
 }
 
 // history holds some kernels whose last call was brief. It may forget any.

@@ -13,29 +13,34 @@ import (
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck"
+	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
 // A style says in what form a graph's answers have their values.
 type style struct {
-	// zoneless is set if the frames have times without a zone, and none in UTC. Those are UTC only to queries.
-	zoneless bool
+	// zones has the zone of each column of timestamps. One that has none is in UTC only to queries.
+	zones map[typed.FrameColumn]string
+	// names has the columns of the nodes and of the edges, in the order of their frames.
+	names map[abi.Kind][]string
 	// asText holds the kinds that are given as their text.
 	asText map[runtime.Kind]bool
 }
 
 // styleOf follows pygraphistry for the drop-in. That writes as text any element inside a value, and any temporal value
 // that a query has made, which here is one of a kind that no column has.
-func styleOf(columns Frame, dropIn bool) style {
-	zones, held := map[string]bool{}, map[runtime.Kind]bool{}
-	for i := range columns {
-		if t, ok := columns[i].Field.Type.(*arrow.TimestampType); ok {
-			zones[t.TimeZone] = true
-		}
-		if dropIn {
-			held[runtime.Kind(columns[i].declared().Type.Kind)] = true
+func styleOf(edges, nodes Frame, dropIn bool) style {
+	zones, held := map[typed.FrameColumn]string{}, map[runtime.Kind]bool{}
+	s := style{zones: zones, names: map[abi.Kind][]string{}}
+	for kind, frame := range map[abi.Kind]Frame{abi.Node: nodes, abi.Rel: edges} {
+		for _, c := range frame {
+			if t, ok := innermost(c.Field.Type).(*arrow.TimestampType); ok {
+				zones[typed.FrameColumn{OfEdges: kind == abi.Rel, Name: c.Field.Name}] = t.TimeZone
+			}
+			if s.names[kind] = append(s.names[kind], c.Field.Name); dropIn {
+				held[runtime.Kind(c.declared().Type.Kind)] = true
+			}
 		}
 	}
-	s := style{zoneless: zones[""] && !zones[abi.UTC]}
 	if dropIn {
 		s.asText = map[runtime.Kind]bool{
 			runtime.KindNode: true, runtime.KindRelationship: true, runtime.KindTime: true, runtime.KindLocalDateTime: true,
@@ -45,6 +50,32 @@ func styleOf(columns Frame, dropIn bool) style {
 		}
 	}
 	return s
+}
+
+// innermost returns the type of the values of a dictionary, or of the items of a list.
+func innermost(t arrow.DataType) arrow.DataType {
+	switch t := t.(type) {
+	case *arrow.DictionaryType:
+		return innermost(t.ValueType)
+	case arrow.ListLikeType:
+		return innermost(t.Elem())
+	}
+	return t
+}
+
+// isZoneless reports whether a result's timestamps have no zone. They do not if some that it reads have none and no others
+// are in UTC. If it reads none, all the columns count.
+func (s style) isZoneless(reads []typed.FrameColumn) bool {
+	var zones []string
+	for _, column := range reads {
+		if zone, ok := s.zones[column]; ok {
+			zones = append(zones, zone)
+		}
+	}
+	if zones == nil {
+		zones = slices.Collect(maps.Values(s.zones))
+	}
+	return slices.Contains(zones, "") && !slices.Contains(zones, abi.UTC)
 }
 
 // styledType returns the type of what styled makes of a column's values.
@@ -63,11 +94,11 @@ func (g *Graph) styled(v runtime.Value) runtime.Value {
 	switch v.Kind() {
 	case runtime.KindNode:
 		if asText {
-			maps.DeleteFunc(v.Node().Properties, func(name string, _ runtime.Value) bool { return !typecheck.IsFrameProperty(g.schema, abi.Node, name) })
+			return runtime.StringValue(g.nodeText(v.Node()))
 		}
 	case runtime.KindRelationship:
 		if delete(v.Relationship().Properties, typecheck.RowColumn); asText {
-			maps.DeleteFunc(v.Relationship().Properties, func(name string, _ runtime.Value) bool { return !typecheck.IsFrameProperty(g.schema, abi.Rel, name) })
+			return runtime.StringValue(g.edgeText(v.Relationship().Properties))
 		}
 	case runtime.KindPath:
 		for _, step := range v.Path().Steps {
@@ -90,14 +121,23 @@ func (g *Graph) styled(v runtime.Value) runtime.Value {
 }
 
 // column returns some values of a type as an array, and whether that has them as JSON.
-func (g *Graph) column(t abi.Type, rows int, cell func(row int) runtime.Cell) (cells arrow.Array, isJSON bool, err error) {
+func (g *Graph) column(t abi.Type, from typed.Lineage, rows int, cell func(row int) runtime.Cell) (cells arrow.Array, isJSON bool, err error) {
+	styled := g.styled
+	if display, displayed := g.displayed(from.Through, t); g.model.DropIn && display != nil {
+		styled, t = display, displayed
+	}
 	if t = g.style.styledType(t); t.Kind == abi.Interval {
 		if cells = durations(t, rows, cell); cells != nil {
 			return cells, false, nil
 		}
 	}
-	cells, isJSON, err = arrowform.Column(t, rows, func(row int) runtime.Value { return g.styled(cell(row).Value()) })
-	if err == nil && g.style.zoneless {
+	cells, isJSON, err = arrowform.Column(t, rows, func(row int) runtime.Value {
+		if cell(row).IsNull() {
+			return runtime.Value{}
+		}
+		return styled(cell(row).Value())
+	})
+	if err == nil && g.style.isZoneless(from.Reads) {
 		cells = array.MakeFromData(withoutUTC(cells.Data()))
 	}
 	return cells, isJSON, err

@@ -14,7 +14,7 @@ var intervals = family{
 		return interval{c.Args[0].Int(), c.Args[1].Int(), c.Args[2].Int(), c.Args[3].Int()}.carried(c.Env).value(c.Env)
 	},
 	"duration_floats": func(c Call) value.Value {
-		return carryFractions(c.Env, c.Args[0].Float(), c.Args[1].Float(), c.Args[2].Float(), c.Args[3].Float()).value(c.Env)
+		return carryFractions(c.Env, c.Args[0].Float(), c.Args[1].Float(), c.Args[2].Float(), c.Args[3].Float(), false).value(c.Env)
 	},
 	"add_interval":            partwise("add_interval", add),
 	"subtract_interval":       partwise("subtract_interval", subtract),
@@ -143,19 +143,23 @@ const tooLongForFloats = "an interval that is computed with floats cannot have a
 func (i interval) scaled(e *value.Env, scale func(kernel.F64) kernel.F64) interval {
 	largest := magnitude(i.months).Max(magnitude(i.days)).Max(magnitude(i.micros))
 	e.FailIf(largest.Above(exactInFloat-1), abi.FaultUnsupported, tooLongForFloats)
-	return carryFractions(e, scale(i.months.F64()), scale(i.days.F64()), scale(i.micros.F64()), scale(i.nanos.F64()))
+	return carryFractions(e, scale(i.months.F64()), scale(i.days.F64()), scale(i.micros.F64()), scale(i.nanos.F64()), true)
 }
 
 // carryFractions moves the fraction of the months to the days, and that of the days to the microseconds. Those count
 // as whole within half a nanosecond and the rounding error that the floats with fractions had. Beyond that they need
-// nanoseconds, of which it takes the nearest.
-func carryFractions(e *value.Env, months, days, micros, nanos kernel.F64) (result interval) {
+// nanoseconds, of which it takes the nearest or, if it truncates, the next towards zero.
+func carryFractions(e *value.Env, months, days, micros, nanos kernel.F64, truncates bool) (result interval) {
 	const halfNanosecond, mostNoise = 0.0005, 0.05
 	b, args := e.B, kernel.Refs{&months, &days, &micros}
 	if e.Repertoire.Nanos {
 		args = append(args, &nanos)
 	}
-	e.Routine("carry_fractions", args, result.refs(e), func(*kernel.Label) {
+	name := "carry_fractions"
+	if truncates = truncates && e.Repertoire.Nanos; truncates {
+		name = "carry_and_truncate"
+	}
+	e.Routine(name, args, result.refs(e), func(*kernel.Label) {
 		noise := b.F64(halfNanosecond)
 		fraction := func(x kernel.F64, unitMicros float64) kernel.F64 {
 			e.FailIf(isFinite(x).Not(), abi.FaultArgument, "a part of an interval is not a finite number")
@@ -172,6 +176,13 @@ func carryFractions(e *value.Env, months, days, micros, nanos kernel.F64) (resul
 		if e.Repertoire.Nanos {
 			fraction(nanos, 0)
 			whole.nanos = kernel.Select(fine, off, b.F64(0)).MulAdd(b.F64(1000), nanos).RoundEven().I64()
+			if truncates { // one that was rounded away from zero, by more than the error of the floats, goes back
+				const leastError = 1e-6
+				slack := noise.Sub(b.F64(halfNanosecond)).MulAdd(b.F64(1000), b.F64(leastError))
+				sign := kernel.Select(nanos.MulAdd(b.F64(0.001), micros.Trunc().Add(rest)).Lt(b.F64(0)), b.F64(-1), b.F64(1))
+				gained := whole.nanos.F64().Sub(off.MulAdd(b.F64(1000), nanos)).Mul(sign)
+				whole.nanos = whole.nanos.Sub(kernel.Select(gained.Gt(slack), sign, b.F64(0)).I64())
+			}
 		} else {
 			e.FailIf(fine, abi.FaultUnsupported, "an interval inside ANY cannot be scaled to a fraction of a microsecond")
 		}

@@ -89,7 +89,7 @@ func SumOfIntervals(e *value.Env, v value.Value) (s Sum) {
 			*part = sum[0].I64()
 		}
 		if count != nil {
-			whole = whole.combine(e, carryFractions(e, fractions[0], fractions[1], fractions[2], fractions[3]), add)
+			whole = whole.combine(e, carryFractions(e, fractions[0], fractions[1], fractions[2], fractions[3], false), add)
 		}
 		return whole.carried(e).value(e)
 	}

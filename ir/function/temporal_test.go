@@ -171,10 +171,14 @@ func TestScalingIntervals(t *testing.T) {
 		{"PT9007199254.740993S", 3.0, "PT7505999H22M44.222979S"},
 		{"PT9007199254.740993S", 0.5, runtime.ErrUnsupported},
 		{"PT0.000001S", 0.001, "PT0.000000001S"},
+		{"PT3S", 0.7, "PT2.1S"},
+		{"P1M", 0.4, "P12DT4H11M38.4S"},
 		{"P1D", math.NaN(), runtime.ErrArgument},
 	})
 	checkTable(t, "toString(duration(a) / b)", [][]any{
 		{"P1D", 3, "PT8H"}, {"PT1S", 3, "PT0.333333333S"}, {"P1D", 0, runtime.ErrDivisionByZero},
+		{"PT2S", 3, "PT0.666666666S"}, {"PT2S", -3, "PT-0.666666666S"}, {"PT0.000002999S", 3, "PT0.000000999S"},
+		{"PT-0.000000005S", 3, "PT-0.000000001S"}, {"P2D", 7, "PT6H51M25.714285714S"}, {"P3D", 7, "PT10H17M8.571428571S"},
 	})
 	check(t, "duration({seconds: toFloat(a)}).microseconds", func(seconds string) int64 {
 		exact, _ := time.ParseDuration(seconds + "s")

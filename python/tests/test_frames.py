@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import pickle
+import uuid
 
 import numpy as np
 import pandas as pd
@@ -115,6 +116,59 @@ def test_no_value_is_changed_on_the_way(edges):
     assert rows["b.big"].dropna().tolist() == [2**53 + 1] and rows["wait"][0] == pd.Timedelta(-1500)
 
 
+def test_objects_keep_their_values(edges):
+    columns = {
+        "ragged": [{"a": 1}, {"b": "x"}, None],
+        "deep": [[{"k": [None]}], [{"k": []}], []],
+        "when": [datetime.date(2025, 1, 2), datetime.datetime(2025, 1, 2, 5), None],
+        "token": [uuid.UUID(int=i) for i in range(3)],
+    }
+    g = gfqlc.Graph(edges, pd.DataFrame({"id": [1, 2, 3], "huge": [2**70, 0, 1], **columns}))
+    found = g.query(f"MATCH (n) RETURN {', '.join(f'n.{name} AS {name}' for name in columns)} ORDER BY n.id").to_pandas()
+    assert found.to_dict("list") == columns | {"when": ["2025-01-02", "2025-01-02T05:00Z", None]}
+    with pytest.raises(gfqlc.UnsupportedError, match="`huge`"):
+        g.query("MATCH (n) RETURN n.huge")
+
+
+def test_times_without_a_zone_come_back_without_one(edges):
+    days = pd.to_datetime(["2025-01-01"] * 3)
+    g = gfqlc.Graph(
+        edges, pd.DataFrame({"id": [1, 2, 3], "naive": days, "coded": pd.Categorical(days), "utc": days.tz_localize("UTC")})
+    )
+    (row,) = g.query("MATCH (n) RETURN min(n.naive + duration('P1D')), max(n.coded), max(n.utc)")
+    assert [time.tzinfo is None for time in row] == [True, True, False]
+
+
+def test_numbers_as_names_and_as_labels():
+    g = gfqlc.Graph(pd.DataFrame([[1, 2]]), pd.DataFrame({0: [1, 2], "label__A": [0, 1]}), source=0, destination=1, node=0)
+    assert g.query("CHAIN n(), e(), n({label__A: true}, name='a')").nodes.to_dict("list") == {
+        0: [1, 2],
+        "label__A": [0, 1],
+        "a": [False, True],
+    }
+    assert list(g.query("MATCH (n:A) RETURN n.`0`")) == [(2,)]
+
+
+def test_polars_in_chunks_with_types_that_arrow_lacks():
+    polars = pytest.importorskip("polars")
+    part = polars.DataFrame({"src": [1], "dst": [2], "w": polars.Series([3], dtype=polars.Int128)})
+    g = gfqlc.Graph(polars.concat([part, part[:0], part], rechunk=False))
+    assert g.query("MATCH ()-[r]->() RETURN sum(r.w)").scalar() == 6 and g.query("CHAIN e()").edges.schema == part.schema
+
+
+def test_a_boolean_tensor_goes_through_the_host():
+    class OnGpu:
+        dtype = np.dtype(bool)
+
+        def __dlpack_device__(self):
+            return 2, 0
+
+        def get(self):
+            return np.array([False, True])
+
+    assert gfqlc.Graph({"src": [1, 2], "dst": [2, 3], "b": OnGpu()}).query("MATCH (a)-[{b: true}]->() RETURN a.id").scalar() == 2
+
+
 def test_comparisons_convert_as_pandas_does(edges):
     days = ["2025-01-01", "2025-02-01", "2025-03-01"]
     g = gfqlc.Graph(edges, pd.DataFrame({"id": [1, 2, 3], "text": days, "at": pd.to_datetime(days), "flag": [True, False, True]}))
@@ -157,6 +211,11 @@ def test_frames_that_make_no_graph(edges, nodes):
         gfqlc.Graph(edges, nodes, source="from")
     with pytest.raises(TypeError, match="list"):
         gfqlc.Graph([(1, 2)])
+    with pytest.raises(TypeError, match="to_frame"):
+        gfqlc.Graph(edges["src"])
+    for given in ({"src": [(1, 2)], "dst": [(2, 3)]},), (edges, {"id": [1, "a"]}):
+        with pytest.raises(gfqlc.UnsupportedError, match="make them all strings"):
+            gfqlc.Graph(*given)
     assert gfqlc.Graph(edges[:0], nodes[:0]).query("MATCH (n) RETURN count(*)").scalar() == 0
 
 

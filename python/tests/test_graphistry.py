@@ -69,7 +69,7 @@ def test_rows_follow_the_frames(g):
     assert list(rows._nodes.columns) == ["p.id", "p.name", "p.age", "p.score", "p.label__Admin"]
     assert rows._nodes["p.id"].tolist() == [3, 1, 2] and rows._nodes["p.age"].dtype == "Int64" and rows._edges.empty
     assert g.gfql("CALL graphistry.degree() RETURN degree", engine="gfqlc")._nodes["degree"].tolist() == [2, 2, 2, 0]
-    assert g.gfql("MATCH ()-[r]->() RETURN collect(r.w) AS ws", engine="gfqlc")._nodes["ws"].tolist() == [[6, 7, 5]]
+    assert g.gfql("MATCH ()-[r]->() RETURN collect(r.w) AS ws", engine="gfqlc")._nodes["ws"].tolist() == [[5, 6, 7]]
 
 
 def test_no_answer_is_stale(g, nodes):

@@ -28,6 +28,10 @@ type Query struct {
 	Repertoire Repertoire
 	// Absent lists the unknown names that a query on data frames reads as null.
 	Absent []string
+	// Lineages has an entry for each column of a query on data frames, and Ordered the columns that such a query reads
+	// to sort, or to compare by order.
+	Lineages []Lineage
+	Ordered  []FrameColumn
 	// Vars is the number of variables: their IDs are below it.
 	Vars int
 }

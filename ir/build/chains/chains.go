@@ -88,6 +88,9 @@ func (t *builder) evaluate(ch *chain.Chain) chainValue {
 			}
 		}
 		if opens {
+			if t.IsDropIn() && (rows.Matches || rows.Pattern != nil) {
+				v.table.ArrangeMatches(rows.Attached)
+			}
 			for _, filter := range rows.Filters {
 				v.table.Apply(filter)
 			}

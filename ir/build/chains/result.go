@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/dsl/chain"
+	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck"
@@ -16,6 +17,11 @@ func (t *builder) traverse(g view, w *chain.Walk) view {
 		return g
 	}
 	tr := t.newTraversal(g, w)
+	for _, e := range w.Edges[:max(len(w.Edges)-1, 0)] {
+		if t.IsDropIn() && e.OutputMin != nil { // pygraphistry goes on from the slice, and gfqlc from all the step's ends
+			t.Report(diag.Unsupported(e.Span, "a further edge step after `output_min_hops`").WithHelp("go on with `let` and `ref`"))
+		}
+	}
 	var result view
 	if tr.last() == 0 {
 		result = view{nodes: tr.loneNodes(), rels: g.rels.narrowed(t.collect(w.Span, abi.Rel, nil, nil)), closed: true}

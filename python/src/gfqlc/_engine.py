@@ -1,104 +1,50 @@
 """Turns the calls of a Plottable into queries, and their answers into what pygraphistry would return."""
 
-import contextlib
 import copy
+import functools
 import itertools
+import math
 import re
+from collections.abc import Callable
 from typing import Any
 
-import pyarrow as pa
-
 from gfqlc import errors
-from gfqlc._frames import Frame, PandasSource, is_dataframe
-from gfqlc._graph import Graph, Params, _warn_of
+from gfqlc._chains import Wire, layout_of_text, layout_of_wire, refusal, wire_of
+from gfqlc._frames import Frame, is_dataframe
+from gfqlc._graph import Params, _warn_of
 from gfqlc._library import Device
-from gfqlc._loaded import LoadedGraphs
-from gfqlc._results import Rows, Subgraph
+from gfqlc._loaded import LoadedGraph, LoadedGraphs
+from gfqlc._plottable import Plottable, frame_of, side_of
+from gfqlc._results import Subgraph
 from gfqlc._values import encode_query
 
-Plottable = Any
+# Builds of the time zone database differ before 1970, where some merge zones that have agreed since.
+_EARLY_YEAR = r"(?:0\d\d|1[0-8]\d|19[0-6])\d"
+_EARLY_ZONED_TIME = re.compile(rf"""datetime\(\s*(?:['"]{_EARLY_YEAR}[^'"]*\[|{{[^}}]*year:\s*{_EARLY_YEAR}\b[^}}]*['"]\w+/)""")
 
 
-def _refuse(what: str) -> errors.UnsupportedError:
-    return errors.UnsupportedError(f"gfqlc does not support {what}; use engine='pandas'")
-
-
-def is_about_indexes(query: Any) -> bool:
-    if isinstance(query, str):
-        return re.match(r"(?i)\s*(CREATE|DROP|SHOW)\s+GFQL\b", query) is not None
-    kind = query.get("type") if isinstance(query, dict) else type(query).__name__
-    return kind in ("CreateIndex", "DropIndex", "ShowIndexes")
-
-
-def _wire_of_step(step: Any) -> Any:
-    """Passes a list of integers or strings on as it is. `to_json` takes two microseconds to check each."""
-    if isinstance(step, dict):
-        return step
-    lists = {
-        column: {"type": "IsIn", "options": test.options}
-        for column, test in (getattr(step, "filter_dict", None) or {}).items()
-        if type(test).__name__ == "IsIn" and set(map(type, test.options)) <= {int, str}
-    }
-    if not lists:
-        return step.to_json()
-    rest = copy.copy(step)
-    rest.filter_dict = step.filter_dict | dict.fromkeys(lists, 0)
-    wire = rest.to_json()
-    wire["filter_dict"] |= lists
-    return wire
-
-
-def _wire_of(query: Any, where: Any, output: str | None) -> dict[str, Any]:
-    """Returns any of the forms that `gfql` takes as a Chain or a Let."""
-    wire: dict[str, Any]
-    if isinstance(query, list):
-        wire = {"type": "Chain", "chain": [_wire_of_step(step) for step in query]}
-    elif isinstance(query, dict) and "chain" in query:
-        wire = _wire_of(query["chain"], query.get("where"), None)
-    elif isinstance(query, dict):
-        wire = dict(query) if isinstance(query.get("type"), str) else {"type": "Let", "bindings": query}
-    elif hasattr(query, "to_json"):
-        wire = query.to_json()
-    else:
-        raise TypeError(f"Query must be ASTObject, List[ASTObject], Chain, ASTLet, dict, or string. Got {type(query).__name__}")
-    if wire["type"] == "Let":
-        if where:
-            raise errors.ArgumentError("where must be provided inside dict chain under the 'where' key")
-        return wire | {"output": output} if wire["bindings"] else {"type": "Chain", "chain": []}
-    if wire["type"] != "Chain":
-        wire = {"type": "Chain", "chain": [wire]}
-    if where:
-        from graphistry.compute.gfql.same_path_types import normalize_where_entries, where_to_json
-
-        if wire.get("where"):
-            raise errors.ArgumentError("where provided for Chain that already includes where")
-        wire["where"] = where_to_json(normalize_where_entries(where))
-    return wire
-
-
-def _sees_only_matches(query: Any) -> bool:
-    """Reports whether a query surely comes to edges only through matches, which a dangling edge is never part of."""
-    if isinstance(query, str):
-        return re.search(r"(?i)\b(CALL|CHAIN)\b|GRAPH\s*{\s*}", query) is None
-    if isinstance(query, list):
-        return bool(query) and _sees_only_matches(query[0])
-    wire = query if isinstance(query, dict) else query.to_json()
-    match wire.get("type", "Chain"):
-        case "Chain":
-            return _sees_only_matches(wire["chain"])
-        case "Let":
-            return all(map(_sees_only_matches, wire["bindings"].values()))
-        case "Call":
-            return wire["function"] in ("hop", "rows") and wire.get("params", {}).get("table") != "edges"
+def _is_valid(g: Plottable, query: Any, **options: Any) -> bool:
+    """Asks pygraphistry, which has the last word on what is valid GFQL. Its older versions cannot be asked."""
+    try:
+        g.gfql_validate(query, strict=False, **options)
+    except Exception:
+        return False
     return True
 
 
-def _translated(error: errors.Error) -> Exception:
-    """Returns an error as pygraphistry's class for it."""
+@functools.cache
+def _unsupported(kind: type) -> type:
+    return type("UnsupportedQuery", (kind, NotImplementedError), {})
+
+
+def _translated(error: errors.Error, *, may_be_valid: bool = False) -> Exception:
+    """Returns an error as pygraphistry's class for it.
+
+    pygraphistry finds many mistakes only as it runs, and gives meaning to some that gfqlc finds. So where it has not
+    objected, the error is a NotImplementedError too.
+    """
     from graphistry.compute import exceptions
 
-    if isinstance(error, errors.DataError):
-        return _refuse(f"this graph ({error})")
     kinds = {
         "G00": (exceptions.GFQLSyntaxError, "invalid-cypher-syntax"),
         "G0204": (exceptions.GFQLSchemaError, "column-not-found"),
@@ -108,13 +54,20 @@ def _translated(error: errors.Error) -> Exception:
         "": (exceptions.GFQLTypeError, "invalid-predicate-value"),
     }
     kind, code = next(found for prefix, found in kinds.items() if error.code.startswith(prefix))
-    translated: Exception = kind(code, str(error), line=error.line, column=error.column)
+    message = str(error)
+    if may_be_valid:
+        kind, message = _unsupported(kind), f"gfqlc does not support this query, though engine='pandas' may: {error}"
+    translated: Exception = kind(code, message, line=error.line, column=error.column)
     return translated
+
+
+def _key_of(g: Plottable) -> Any:
+    return "id" if g._node is None else g._node
 
 
 def _strictness(g: Plottable, strict: Any) -> str:
     if getattr(g, "_gfql_schema", None) is not None:
-        raise _refuse("a bound GraphSchema")
+        raise refusal("a bound GraphSchema")
     level = {None: "warn", True: "strict", False: "quiet"}.get(strict, strict)
     if level not in ("strict", "warn", "quiet"):
         raise errors.ArgumentError(f"strict must be None, a bool, 'strict', 'warn' or 'quiet'; got {strict!r}")
@@ -144,28 +97,39 @@ class Engine:
     ) -> Plottable:
         """A query is always validated, and the last two arguments only tune pygraphistry's own engines."""
         if policy:
-            raise _refuse("policies, since a query is one kernel")
+            raise refusal("policies, since a query is one kernel")
+        if index_policy not in (None, "off", "use", "auto", "force"):
+            raise errors.ArgumentError(f"index_policy must be one of 'off', 'use', 'auto', 'force'; got {index_policy!r}")
         if not isinstance(query, str):
             if language is not None or params is not None:
                 raise errors.ArgumentError("language and params are only supported when query is a string")
-            query = _wire_of(query, where, output)
         elif where:
             raise errors.ArgumentError("where cannot be combined with string queries")
         elif language not in (None, "cypher"):
-            raise _refuse("any language but Cypher")
-        return self._run(g, query, params, "strict" if validate and strict is None else _strictness(g, strict))
+            raise refusal("any language but Cypher")
+        elif _EARLY_ZONED_TIME.search(query):
+            raise refusal("a time before 1970 in a named zone, whose offset depends on the time zone database")
+        wire = query if isinstance(query, str) else wire_of(query, where, output)
+        if wire == {"type": "Chain", "chain": []} and query == []:
+            return g
+        strictness = "strict" if validate and strict is None else _strictness(g, strict)
+        return self._run(g, wire, params, strictness, lambda: _is_valid(g, query, where=where, params=params))
 
     def hop(self, g: Plottable, nodes: Frame | None = None, hops: int | None = 1, **options: Any) -> Plottable:
         options = {name: value for name, value in options.items() if value is not None}
         for name, frame in ("nodes", nodes), ("target_wave_front", options.get("target_wave_front")):
             if frame is not None:
-                options[name] = frame[g._node or "id"]
+                options[name] = frame[_key_of(g)]
         most = options.pop("max_hops", hops)
         options |= {"to_fixed_point": True} if most is None else {"max_hops": most}
         if options.get("to_fixed_point"):
             options.pop("max_hops", None)
         elif most == 0:
             options.setdefault("min_hops", 0)
+        if options.get("output_min_hops", 0) > options.get("max_hops", math.inf):
+            raise errors.ArgumentError(f"output_min_hops ({options['output_min_hops']}) cannot exceed max_hops ({most})")
+        if options.get("output_max_hops", math.inf) < options.get("min_hops", 0):
+            raise errors.ArgumentError(f"output_max_hops ({options['output_max_hops']}) cannot be below min_hops")
         for option, frame in ("label_node_hops", g._nodes), ("label_edge_hops", g._edges):
             if option in options and frame is not None:
                 names = itertools.chain([options[option]], (f"{options[option]}_{i}" for i in itertools.count(1)))
@@ -174,84 +138,57 @@ class Engine:
         if is_plain and options.get("min_hops", 1) > 1:
             options["return_as_wave_front"] = True  # pygraphistry then leaves the seeds out
         call = {"type": "Call", "function": "hop", "params": options}
-        result = self._run(g, {"type": "Chain", "chain": [call]}, None, "strict")
-        if hasattr(result._nodes, "reset_index"):
-            result._nodes, result._edges = result._nodes.reset_index(drop=True), result._edges.reset_index(drop=True)
-            if label := options.get("label_node_hops"):
-                result._nodes = result._nodes.astype({label: "Int64"})
-        return result
+        return self._run(g, {"type": "Chain", "chain": [call]}, None, "strict")
 
-    def _graph(self, g: Plottable) -> Graph:
-        edges, names = g._edges, (g._source, g._destination, g._node or "id")
+    def _graph(self, g: Plottable) -> LoadedGraph:
+        edges, names = g._edges, (g._source, g._destination, _key_of(g))
         if not all(frame is None or is_dataframe(frame) for frame in (edges, g._nodes)):
-            raise _refuse("a Plottable whose frames are neither pandas' nor polars'")
+            raise refusal("a Plottable whose frames are neither pandas' nor polars'")
         if edges is None and g._nodes is not None:
             if (kind := type(g._nodes)) not in self._no_edges:
                 self._no_edges[kind] = kind({"src": [], "dst": []})
             edges, names = self._no_edges[kind], ("src", "dst", g._node)
-        if edges is None or not all(isinstance(name, str) for name in names) or (g._nodes is not None and g._node is None):
-            raise _refuse("a graph without frames, or whose source, destination or node is not bound to a column")
-        return self._graphs.of(edges, g._nodes, *names)
-
-    def _run(self, g: Plottable, query: str | dict[str, Any], params: Params | None, strictness: str) -> Plottable:
+        if edges is None or None in names or (g._nodes is not None and g._node is None):
+            raise refusal("a graph without frames, or whose source, destination or node is not bound to a column")
         try:
-            graph = self._graph(g)
+            return self._graphs.of(edges, g._nodes, *map(str, names))
+        except (errors.ArgumentError, errors.DataError) as error:
+            raise refusal(f"this graph ({error})") from error
+
+    def _run(
+        self, g: Plottable, query: str | Wire, params: Params | None, strictness: str, is_valid: Callable[[], bool] | None = None
+    ) -> Plottable:
+        """Without `is_valid`, the call is `hop`."""
+        graph = self._graph(g)
+        graph = graph.distinct or graph
+        try:
             answer, absent = graph._query(*encode_query(query), params, None)
-            if absent and strictness == "strict":
-                raise errors.QueryError(f"the graph has no `{absent[0]}`", "G0204")
-        except (errors.QueryError, errors.ExecutionError, errors.DataError) as error:
+        except errors.DataError as error:
+            if error.code == "duplicate key" and graph.drop_repeats():
+                return self._run(g, query, params, strictness, is_valid)
+            raise refusal(f"this graph ({error})") from error
+        except (errors.QueryError, errors.ExecutionError) as error:
+            may_be_valid = isinstance(error, errors.QueryError) or error.code in ("overflow", "type")
+            if may_be_valid and is_valid is not None and is_valid():
+                raise _translated(error, may_be_valid=True) from error
             raise _translated(error) from error
-        if not _sees_only_matches(query) and graph.describe()["skipped"]:
-            raise _refuse("this query on a graph with edges whose endpoints are not among the nodes")
+        if absent and strictness == "strict":
+            raise _translated(errors.QueryError(f"the graph has no `{absent[0]}`", "G0204"))
+        layout = layout_of_text(query) if isinstance(query, str) else layout_of_wire(query)
+        if g._nodes is None and graph._origin.frames["edges"].has_null(str(g._source), str(g._destination)):
+            raise refusal("null endpoints without a frame of nodes, of which pygraphistry makes a node")
+        if graph.is_distinct and not layout.traverses:
+            raise refusal("repeated rows of nodes in a query that does not start by following edges")
+        if layout.sees_dangling and graph.describe()["skipped"]:
+            raise refusal("this query on a graph with edges whose endpoints are not among the nodes")
         if strictness == "warn":
             _warn_of(absent, 4)
         result = copy.copy(g)
-        result._node = g._node or "id"
-        if isinstance(answer, Subgraph):
-            result._nodes, result._edges = answer.nodes, None if g._edges is None else answer.edges
-        else:
-            result._nodes, result._edges = _frame_of(answer, result), None if g._edges is None else g._edges[:0]
+        result._node = _key_of(g)
+        if not isinstance(answer, Subgraph):
+            result._nodes = frame_of(answer, result, layout)
+            result._edges = (g._nodes if g._edges is None else g._edges)[:0]
+            return result
+        result._nodes = side_of(answer, "nodes", result, layout)
+        result._edges = None if g._edges is None else side_of(answer, "edges", result, layout)
         return result
-
-
-def _frame_of(rows: Rows, g: Plottable) -> Frame:
-    """Gives a node or an edge the columns that pygraphistry does: the key, the properties, and then the labels."""
-    frame, frames = rows.to_frame(), rows._origin.frames
-    elements = {field.name + ".": source for field, _, source in rows._parts() if source is not None}
-    if rows._origin.library == "pandas":
-        frame = _with_dtypes(frame, rows)
-    if not elements:
-        return frame
-    names = list(frame.columns)
-
-    def place(name: str) -> tuple[int, int]:
-        prefix = next((prefix for prefix in elements if name.startswith(prefix)), name)
-        own = name.removeprefix(prefix)
-        first = next(i for i, other in enumerate(names) if other.startswith(prefix)) if own else names.index(name)
-        return first, -1 if own == g._node else int(own.startswith("label__") or own == "type")
-
-    hidden = {
-        f"{prefix}{name}"
-        for prefix, source in elements.items()
-        for name in ((g._source, g._destination, g._edge) if source is frames["edges"] else ("labels",))
-    }
-    return frame[sorted((name for name in names if name not in hidden), key=place) or names]
-
-
-def _with_dtypes(frame: Frame, rows: Rows) -> Frame:
-    """A column that has the name and the type of one of the graph's takes its dtype. Other integers with a null are
-    floats in pygraphistry, which they become if that changes none."""
-    given = {
-        (field.name, field.type if field.type != pa.string() else pa.large_string()): dtype
-        for source in rows._origin.frames.values()
-        if isinstance(source, PandasSource)
-        for field, dtype in zip(source.table.schema, source.frame.dtypes)
-    }
-    for field, cells, source in rows._parts():
-        dtype = given.get((field.name.rpartition(".")[2], field.type))
-        if source is None and dtype is not None and (dtype.kind == "O" or hasattr(dtype, "na_value")):
-            frame[field.name] = frame[field.name].astype(dtype)
-        elif source is None and pa.types.is_integer(field.type) and cells.null_count:
-            with contextlib.suppress(pa.ArrowInvalid):
-                frame[field.name] = cells.cast(pa.float64()).to_pandas()
-    return frame

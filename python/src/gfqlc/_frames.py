@@ -2,6 +2,8 @@
 
 import contextlib
 import ctypes
+import datetime
+import functools
 import json
 import os
 import re
@@ -21,7 +23,7 @@ from gfqlc._values import encode_value
 Frame = Any
 
 # The metadata of fields, as internal/frames describes it.
-JSON_KEY, REFUSAL_KEY, ROWS_KEY = b"gfqlc.json", b"gfqlc.refusal", b"gfqlc.rows"
+JSON_KEY, RANKED_KEY, REFUSAL_KEY, ROWS_KEY = b"gfqlc.json", b"gfqlc.ranked", b"gfqlc.refusal", b"gfqlc.rows"
 
 _ARROW_STREAM, _ARROW_DEVICE, _DLPACK = 1, 2, 3
 _CPU, _LEGACY_STREAM = 1, 1
@@ -36,6 +38,39 @@ def is_dataframe(value: object) -> bool:
     return _is_a(value, "pandas", "DataFrame") or _is_a(value, "polars", "DataFrame")
 
 
+def _is_zero_or_one(array: Any) -> bool:
+    return (pa.types.is_integer(array.type) or pa.types.is_floating(array.type)) and set(array.unique().to_pylist()) <= {
+        0,
+        1,
+        None,
+    }
+
+
+def _is_ranked(array: Any, cells: Any) -> bool:
+    """Reports whether categories have an order that is not that of their values. pandas sorts by theirs even if unordered."""
+    if (categories := getattr(getattr(cells, "dtype", None), "categories", None)) is not None:
+        return not categories.is_monotonic_increasing
+    return pa.types.is_dictionary(array.type) and bool(array.type.ordered)
+
+
+def _is_faithful(array: Any, cells: Any) -> bool:
+    """Reports whether Arrow has kept the cells' values. Of Python's objects, it cuts a datetime among dates to its day,
+    encodes a string among bytes, and gives each dict the keys of all."""
+    if getattr(array.type, "extension_name", "") == "pandas.period":  # its cells are only ordinals
+        return False
+    if getattr(cells, "dtype", "object") != "object":
+        return True
+    if pa.types.is_date(array.type) or pa.types.is_binary(array.type):
+        return not any(issubclass(kind, str | datetime.datetime) for kind in set(map(type, cells)))
+    return "struct<" not in str(array.type) or all(map(_has_same_keys, cells, array.to_pylist()))
+
+
+def _has_same_keys(given: Any, kept: Any) -> bool:
+    if isinstance(kept, dict):
+        return len(given) == len(kept) and all(_has_same_keys(value, kept[key]) for key, value in dict(given).items())
+    return not isinstance(kept, list) or all(map(_has_same_keys, given, kept))
+
+
 def _column(name: str, cells: Any) -> tuple[pa.Field, Any]:
     """Converts a column. Cells of several types go as JSON, and a stand-in takes the place of any others."""
     with contextlib.suppress(*_CONVERSION_ERRORS):
@@ -45,8 +80,10 @@ def _column(name: str, cells: Any) -> tuple[pa.Field, Any]:
             array = pa.array(sys.modules["numpy"].from_dlpack(cells))
         else:
             array = pa.array(cells, from_pandas=True)
-        if getattr(array.type, "extension_name", "") != "pandas.period":  # its cells are only ordinals
-            return pa.field(name, array.type), array
+        if name.startswith("label__") and _is_zero_or_one(array):
+            array = array.cast(pa.bool_())
+        if array is cells or _is_faithful(array, cells):
+            return pa.field(name, array.type, metadata={RANKED_KEY: b""} if _is_ranked(array, cells) else None), array
     try:
         texts = [None if isinstance(cell, float) and cell != cell else encode_value(cell) for cell in cells]
         return pa.field(name, pa.large_string(), metadata={JSON_KEY: b""}), pa.array(texts, pa.large_string())
@@ -70,7 +107,7 @@ def column_to_pandas(field: pa.Field, cells: Any) -> Any:
     """Gives lists, maps and values of several types as Python objects, and keeps integers exact beside a null."""
     import pandas as pd
 
-    if JSON_KEY in (field.metadata or ()) or pa.types.is_nested(field.type):
+    if JSON_KEY in (field.metadata or ()) or pa.types.is_nested(field.type) or isinstance(field.type, pa.BaseExtensionType):
         return pd.Series(column_to_list(field, cells), dtype=object)
     if pa.types.is_integer(field.type) and cells.null_count:
         return cells.to_pandas(types_mapper=lambda t: pd.api.types.pandas_dtype(nullable_name(t)))
@@ -107,6 +144,9 @@ class ArrowSource:
             taken = taken.append_column(field, cells) if at < 0 else taken.set_column(at, field, cells)
         return taken
 
+    def has_null(self, *names: str) -> bool:
+        return any(self.table[name].null_count for name in names)
+
     def like(self, table: pa.Table) -> "ArrowSource":
         """Returns a table as a source of this library."""
         return ArrowSource(table)
@@ -117,8 +157,11 @@ class PolarsSource(ArrowSource):
 
     def __init__(self, frame: Frame) -> None:
         self.frame = frame.clone()
-        objects = sys.modules["polars"].Object
-        super().__init__(_table((s.name, s.to_list() if s.dtype == objects else s.to_arrow()) for s in frame))
+        super().__init__(_table((s.name, s.to_list() if self.lacks_arrow_type(s.dtype) else s.to_arrow()) for s in frame))
+
+    @staticmethod
+    def lacks_arrow_type(dtype: object) -> bool:
+        return re.search(r"\b(Object|U?Int128)\b", str(dtype)) is not None
 
     def take(self, rows: pa.Array, added: pa.RecordBatch) -> Frame:
         polars = sys.modules["polars"]
@@ -135,6 +178,16 @@ def copies_on_write() -> bool:
     return int(pandas.__version__.split(".")[0]) >= 3 or getattr(pandas.options.mode, "copy_on_write", False) is True
 
 
+@functools.cache
+def _block_assembler() -> Any:
+    """Returns the function that makes a DataFrame of its blocks, which pandas has from version 3."""
+    with contextlib.suppress(ImportError):
+        from pandas.api.internals import create_dataframe_from_blocks
+
+        return create_dataframe_from_blocks
+    return None
+
+
 class PandasSource(ArrowSource):
     library = "pandas"
     # From this many rows on, columns are taken on all cores.
@@ -143,13 +196,74 @@ class PandasSource(ArrowSource):
     def __init__(self, frame: Frame) -> None:
         self.frame = frame.copy(deep=not copies_on_write())
         super().__init__(_table(self.frame.items()))
+        self.dtypes = dict(zip(self.table.column_names, self.frame.dtypes))
+        index = self.frame.index
+        self._counts_rows = isinstance(index, sys.modules["pandas"].RangeIndex) and (index.start, index.step) == (0, 1)
+        self._last_layout: tuple[object, Any, Any] = None, None, None
+
+    @staticmethod
+    def array_of(field: pa.Field, cells: pa.Array) -> Any:
+        """Is `column_to_pandas` without the Series, which takes longer to make than a small query to run."""
+        if not cells.null_count and field.type in (pa.bool_(), pa.int64(), pa.float64()):
+            return cells.to_numpy(zero_copy_only=False, writable=True)
+        column = column_to_pandas(field, cells)
+        return column.to_numpy(copy=True) if _is_a(column.dtype, "numpy", "dtype") else column.array
 
     def take(self, rows: pa.Array, added: pa.RecordBatch) -> Frame:
-        positions = rows.to_numpy()
-        taken = self.frame.take(positions) if len(positions) < self._MANY_ROWS else self._take_many(positions)
-        for field, cells in zip(added.schema, added.columns):
-            taken[field.name] = column_to_pandas(field, cells).set_axis(taken.index)
+        return self.select(
+            rows.to_numpy(), {field.name: self.array_of(field, cells) for field, cells in zip(added.schema, added.columns)}
+        )
+
+    def select(self, positions: Any, added: dict[str, Any], *, first: tuple[str, ...] = (), renumber: bool = False) -> Frame:
+        """Is `take` with arrays. It moves some columns to the front, if there are such, and may give the rows a new index."""
+        pd = sys.modules["pandas"]
+        if renumber:
+            index = pd.RangeIndex(len(positions))
+        elif self._counts_rows:
+            index = pd.Index(positions.copy(), name=self.frame.index.name, copy=False)
+        else:
+            index = self.frame.index.take(positions)
+        if not added and not first:
+            columns, order = self.frame.columns, None
+        else:
+            columns, order = self._layout(tuple(added), first)
+        if len(positions) < self._MANY_ROWS and (assemble := _block_assembler()) and not added.keys() & self.dtypes.keys():
+            return self._take_blocks(assemble, positions, list(added.values()), index, columns, order)
+        arrays = dict(zip(self.dtypes, self._take_columns(positions))) | added
+        in_order = list(arrays.values()) if order is None else [*map(list(arrays.values()).__getitem__, order.argsort())]
+        series = {at: pd.Series(array, index, array.dtype, copy=False) for at, array in enumerate(in_order)}
+        taken = pd.DataFrame(series, copy=False)
+        taken.columns = columns
         return taken
+
+    def _layout(self, added: tuple[str, ...], first: tuple[str, ...]) -> tuple[Any, Any]:
+        """Returns the labels of a result's columns, and the place there of each of the frame's and then each new one."""
+        import numpy as np
+
+        key, columns, order = self._last_layout
+        if key != (added, first):
+            new = [name for name in added if name not in self.dtypes]
+            names = [*self.dtypes, *new]
+            by = sorted(range(len(names)), key=lambda at: first.index(names[at]) if names[at] in first else len(first))
+            columns = self.frame.columns.append(sys.modules["pandas"].Index(new)) if new else self.frame.columns
+            columns, order = columns.take(by), np.argsort(by)
+            self._last_layout = (added, first), columns, order
+        return columns, order
+
+    def _take_blocks(self, assemble: Any, positions: Any, added: list[Any], index: Any, columns: Any, order: Any) -> Frame:
+        """Takes a few rows in microseconds, where `DataFrame.take` and each assignment of a column need tens or hundreds."""
+        blocks = []
+        for block in self.frame._mgr.blocks:
+            cells, places = block.values, block.mgr_locs.as_array
+            blocks.append(
+                (
+                    cells.take(positions, axis=1) if cells.ndim == 2 else cells.take(positions),
+                    places if order is None else order[places],
+                )
+            )
+        for at, cells in enumerate(added, len(self.dtypes)):
+            blocks.append((cells.reshape(1, -1) if _is_a(cells, "numpy", "ndarray") else cells, order[at : at + 1]))
+        return assemble(blocks, index, columns.view())
 
     def take_optional(self, rows: pa.Array) -> Frame:
         """Takes rows of which some may be null, with a new index."""
@@ -158,36 +272,31 @@ class PandasSource(ArrowSource):
         exact = {name: nullable_name(dtype) for name, dtype in self.frame.dtypes.items() if re.fullmatch(r"u?int\d+", str(dtype))}
         return self.frame.astype(exact).reset_index(drop=True).reindex(rows.fill_null(-1).to_numpy()).reset_index(drop=True)
 
-    def _take_many(self, positions: Any) -> Frame:
+    def _take_columns(self, positions: Any) -> list[Any]:
         import numpy as np
-        import pandas as pd
 
-        step, tasks = self._MANY_ROWS, []
+        arrays = [column.to_numpy() if isinstance(column.dtype, np.dtype) else column.array for _, column in self.frame.items()]
+        if len(positions) < (step := self._MANY_ROWS):
+            return [cells.take(positions) for cells in arrays]
+        tasks: list[Any] = []
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
 
-            def start(column: Any) -> Any:
-                if not isinstance(column.dtype, np.dtype) or column.dtype == object:
-                    return pool.submit(column.array.take, positions).result
-                cells = column.to_numpy()
-                taken: Any = np.empty(len(positions), column.dtype)
+            def start(cells: Any) -> Any:
+                if not isinstance(cells, np.ndarray) or cells.dtype == object:
+                    return pool.submit(cells.take, positions).result
+                taken: Any = np.empty(len(positions), cells.dtype)
                 for at in range(0, len(positions), step):  # the mode "clip" spares NumPy a copy
                     tasks.append(pool.submit(cells.take, positions[at : at + step], None, taken[at : at + step], "clip"))
                 return lambda: taken
 
-            results = [start(column) for _, column in self.frame.items()]
-            index = self.frame.index
-            counts_rows = isinstance(index, pd.RangeIndex) and (index.start, index.step) == (0, 1)
-            index = pd.Index(positions, name=index.name, copy=False) if counts_rows else index.take(positions)
+            results = [start(cells) for cells in arrays]
         for task in tasks:
             task.result()
-        pairs = zip(results, self.frame.dtypes)
-        columns = {i: pd.Series(result(), index, dtype, copy=False) for i, (result, dtype) in enumerate(pairs)}
-        taken = pd.DataFrame(columns, copy=False)
-        taken.columns = self.frame.columns
-        return taken
+        return [result() for result in results]
 
     def like(self, table: pa.Table) -> ArrowSource:
-        return PandasSource(table.to_pandas())
+        columns = {field.name: column_to_pandas(field, cells) for field, cells in zip(table.schema, table.columns)}
+        return PandasSource(sys.modules["pandas"].DataFrame(columns, copy=False))
 
 
 class DeviceSource:
@@ -216,20 +325,32 @@ def _is_on_gpu(value: Any) -> bool:
     return hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] != _CPU
 
 
+def _is_boolean_tensor(cells: Any) -> bool:
+    return str(getattr(cells, "dtype", "")) in ("bool", "torch.bool") and _is_on_gpu(cells)
+
+
+def _on_host(tensor: Any) -> Any:
+    """A graph's booleans are built on the host, from a bit each. This is PyTorch's way there, or else CuPy's."""
+    return tensor.cpu() if hasattr(tensor, "cpu") else tensor.get()
+
+
 def source_of(frame: Frame) -> Source:
     if _is_a(frame, "pandas", "DataFrame"):
         return PandasSource(frame)
     if _is_a(frame, "polars", "DataFrame"):
         return PolarsSource(frame)
     if isinstance(frame, Mapping):
+        frame = {name: _on_host(cells) if _is_boolean_tensor(cells) else cells for name, cells in frame.items()}
         on_gpu = {name: cells for name, cells in frame.items() if _is_on_gpu(cells)}
         on_host = _table((name, cells) for name, cells in frame.items() if name not in on_gpu)
         return DeviceSource(list(on_gpu.items()), on_host) if on_gpu else ArrowSource(on_host)
     if _is_on_gpu(frame):
         return DeviceSource([("", frame)])
-    if hasattr(frame, "__arrow_c_stream__") or hasattr(frame, "__arrow_c_array__"):
+    if type(frame).__name__ != "Series" and (hasattr(frame, "__arrow_c_stream__") or hasattr(frame, "__arrow_c_array__")):
         return ArrowSource(pa.table(frame))
-    raise TypeError(f"expected a pandas, polars or Arrow frame, or a dict of columns, and got a {type(frame).__name__}")
+    kind = type(frame).__name__
+    advice = {"LazyFrame": "; call its `collect()`", "Series": "; call its `to_frame()`"}.get(kind, "")
+    raise TypeError(f"expected a pandas, polars or Arrow frame, or a dict of columns, and got a {kind}{advice}")
 
 
 def endpoints_of(edges: Source, source: str, destination: str, node: str) -> Source:
@@ -249,8 +370,10 @@ def endpoints_of(edges: Source, source: str, destination: str, node: str) -> Sou
         keys = pa.concat_tables([pa.table({node: end}) for end in ends], promote_options="permissive")[node]
     except pa.ArrowException:
         raise errors.DataError(f"`{source}` is of type {ends[0].type}, and `{destination}` of {ends[1].type}") from None
-    if any(JSON_KEY in (edges.table.field(name).metadata or ()) for name in (source, destination)):
-        raise errors.UnsupportedError("the keys of nodes must be of one type")
+    if pa.types.is_nested(keys.type) or any(
+        JSON_KEY in (edges.table.field(name).metadata or ()) for name in (source, destination)
+    ):
+        raise errors.UnsupportedError("the endpoints are of several types, or are collections; make them all strings")
     if isinstance(keys.type, pa.BaseExtensionType):
         unique = pa.ExtensionArray.from_storage(keys.type, keys.cast(keys.type.storage_type).unique().drop_null())
     else:

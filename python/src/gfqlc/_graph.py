@@ -62,6 +62,7 @@ class Graph:
     ) -> None:
         if dangling not in ("error", "skip"):
             raise errors.ArgumentError(f"`dangling` is 'error' or 'skip', and not {dangling!r}")
+        source, destination, node = str(source), str(destination), str(node)  # pandas takes numbers as names
         edge_source = source_of(edges)
         node_source = endpoints_of(edge_source, source, destination, node) if nodes is None else source_of(nodes)
         options = {"source": source, "destination": destination, "node": node, "skip_dangling": dangling == "skip"}
@@ -134,6 +135,7 @@ class Graph:
             result = Subgraph(import_table(handle.number, 0), import_table(handle.number, 1), self._origin, about.get("profile"))
         else:
             result = Rows(import_table(handle.number, 0), self._origin, about.get("profile"))
+            result._lineages = about.get("lineages", [])
         if about["kind"] == "batch":
             failures = {int(index): error_of(**failure) for index, failure in about.get("failures", {}).items()}
             result = Batch(result, import_table(handle.number, 1)[0], failures)
@@ -149,12 +151,13 @@ class Graph:
 
     def batch(self, query: Query, sets: Frame, *, timeout: float | None = None) -> Batch:
         """Runs a query for each row of a frame whose columns are its parameters, in one launch where it can."""
-        text, flags = encode_query(query)
-        arguments = self._handle.number, text, *export(source_of(sets))
-        batch: Batch
-        batch, absent = self._answer(invoke(self._library.gfqlc_query_batch, *arguments, flags=flags, timeout=timeout), OK, None)
+        batch, absent = self._batch(*encode_query(query), sets, timeout)
         _warn_of(absent, 2)
         return batch
+
+    def _batch(self, text: bytes, flags: int, sets: Frame, timeout: float | None) -> tuple[Batch, list[str] | None]:
+        arguments = self._handle.number, text, *export(source_of(sets))
+        return self._answer(invoke(self._library.gfqlc_query_batch, *arguments, flags=flags, timeout=timeout), OK, None)
 
     def prepare(self, query: Query) -> "Prepared":
         """Checks a query, and returns it as a function of its parameters."""
@@ -236,8 +239,9 @@ class Prepared:
 
     def run(self, params: Params | None = None, *, timeout: float | None = None, profile: bool = False) -> Any:
         """Is `Graph.query` for this query."""
-        return self.graph.query(self._text.decode(), params, timeout=timeout, profile=profile)
+        return self._warned(*self.graph._query(self._text, self._flags | (PROFILE if profile else 0), params, timeout))
 
     def batch(self, sets: Frame, *, timeout: float | None = None) -> Batch:
         """Is `Graph.batch` for this query."""
-        return self.graph.batch(self._text.decode(), sets, timeout=timeout)
+        batch: Batch = self._warned(*self.graph._batch(self._text, self._flags, sets, timeout))
+        return batch

@@ -33,8 +33,39 @@ def _watch(frame: Frame, source: Source) -> Callable[[Frame], bool]:
     if isinstance(source, PandasSource):
         return lambda now: bool(now.equals(source.frame))
     assert isinstance(source, PolarsSource)
+    if any(map(PolarsSource.lacks_arrow_type, frame.dtypes)):
+        return lambda now: now.schema == source.frame.schema and now.equals(source.frame)
     addresses = _addresses(frame)
     return lambda now: _addresses(now) == addresses or now.schema == source.frame.schema and now.equals(source.frame)
+
+
+def _without_repeats(nodes: Source) -> Source | None:
+    """Drops the rows that are wholly like an earlier one. It returns None where cells cannot be compared."""
+    assert isinstance(nodes, PandasSource | PolarsSource)
+    try:
+        return source_of(
+            nodes.frame.drop_duplicates() if isinstance(nodes, PandasSource) else nodes.frame.unique(maintain_order=True)
+        )
+    except TypeError:
+        return None
+
+
+class LoadedGraph(Graph):
+    """A graph of the drop-in. It is built at its first query."""
+
+    def __init__(self, edges: Source, nodes: Source, device: Device, names: dict[str, str], *, is_distinct: bool = False) -> None:
+        self._build(edges, nodes, device, {**names, "skip_dangling": True, "lazy": True, "drop_in": True})
+        #: Whether repeated rows have been dropped from its nodes.
+        self.is_distinct, self._names = is_distinct, names
+        #: Takes this one's place once that has turned out to have repeated keys.
+        self.distinct: LoadedGraph | None = None
+
+    def drop_repeats(self) -> bool:
+        """Sets `distinct`, and reports whether it could."""
+        frames = self._origin.frames
+        if not self.is_distinct and (nodes := _without_repeats(frames["nodes"])) is not None:
+            self.distinct = LoadedGraph(frames["edges"], nodes, self.device, self._names, is_distinct=True)
+        return self.distinct is not None
 
 
 class _Entry:
@@ -43,8 +74,7 @@ class _Entry:
         sources = [source_of(frame) for frame in frames]
         self.tests = [_watch(frame, source) for frame, source in zip(frames, sources)]
         nodes = sources[1] if len(sources) > 1 else endpoints_of(sources[0], **names)
-        self.graph = Graph.__new__(Graph)
-        self.graph._build(sources[0], nodes, device, {**names, "skip_dangling": True, "lazy": True, "drop_in": True})
+        self.graph = LoadedGraph(sources[0], nodes, device, names)
 
     def serves(self, frames: list[Frame]) -> bool:
         return all(known() is frame and unchanged(frame) for frame, known, unchanged in zip(frames, self.references, self.tests))
@@ -56,7 +86,7 @@ class LoadedGraphs:
         self._entries: dict[tuple[object, ...], _Entry] = {}
         self._lock = threading.Lock()
 
-    def of(self, edges: Frame, nodes: Frame | None, source: str, destination: str, node: str) -> Graph:
+    def of(self, edges: Frame, nodes: Frame | None, source: str, destination: str, node: str) -> LoadedGraph:
         frames, key = [edges] if nodes is None else [edges, nodes], (id(edges), id(nodes), source, destination, node)
         if (entry := self._entries.get(key)) is not None and entry.serves(frames):
             return entry.graph

@@ -35,7 +35,9 @@ class Origin:
 class Rows:
     """A table. A node or an edge `p` among its columns has become `p.column` for each of its own."""
 
-    __slots__ = ("_batch", "_origin", "profile")
+    __slots__ = ("_batch", "_lineages", "_origin", "profile")
+    #: Where each column comes from, as typecheck/typed describes it. Only the drop-in's rows have it.
+    _lineages: list[dict[str, Any]]
 
     def __init__(self, batch: pa.RecordBatch | tuple[bytes, int], origin: Origin, profile: str | None = None) -> None:
         # One integer comes with the name of its column, since making a batch would take longer than its query.

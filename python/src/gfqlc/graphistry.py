@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from gfqlc import Device, _engine
+from gfqlc._chains import is_about_indexes
 
 __all__ = ["FallbackWarning", "install", "uninstall"]
 
@@ -41,7 +42,7 @@ def install(*, fallback: bool = False, device: str | Device = "auto") -> None:
             arguments = dict(zip(positional, args), **keywords)
             if not (isinstance(chosen := arguments.pop("engine", None), str) and chosen == _ENGINE):
                 return original(self, *args, **keywords)
-            if _engine.is_about_indexes(arguments.get("query")):  # those serve pygraphistry's own engines
+            if is_about_indexes(arguments.get("query")):  # those serve pygraphistry's own engines
                 return original(self, **arguments)
             try:
                 return getattr(engine, name)(self, **arguments)
