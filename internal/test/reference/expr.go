@@ -145,7 +145,7 @@ func (in *interpreter) binary(e *ast.Binary, r *row) Value {
 	case "XOR":
 		return not(equal(in.truth(e.X, r), in.truth(e.Y, r)))
 	case "IN":
-		x, list := in.fixClass(in.open(e.X, r)), in.open(e.Y, r)
+		x, list := in.fixClass(in.open(e.X, r)), in.openList(e.Y, r)
 		if list == nil {
 			return nil
 		}
@@ -196,7 +196,7 @@ func (in *interpreter) caseExpr(e *ast.Case, r *row) Value {
 }
 
 func (in *interpreter) comprehension(e *ast.Comprehension, r *row) Value {
-	list := in.open(e.List, r)
+	list := in.openList(e.List, r)
 	if list == nil {
 		return nil
 	}
@@ -219,7 +219,7 @@ func (in *interpreter) comprehension(e *ast.Comprehension, r *row) Value {
 }
 
 func (in *interpreter) quantifier(e *ast.Quantifier, r *row) Value {
-	list := in.open(e.List, r)
+	list := in.openList(e.List, r)
 	if list == nil {
 		return nil
 	}

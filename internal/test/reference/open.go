@@ -3,6 +3,7 @@ package reference
 import (
 	"errors"
 
+	"github.com/gfqlc/gfqlc/dsl/ast"
 	"github.com/gfqlc/gfqlc/internal/test/reference/lists"
 )
 
@@ -93,6 +94,15 @@ func (in *interpreter) fixClass(v Value) Value {
 
 func (in *interpreter) isNull(v Value) Value {
 	return in.lift(v, func(v Value) Value { return v == nil })
+}
+
+// openList settles a choice among lists, which may turn out to be null. It leaves their order open.
+func (in *interpreter) openList(e ast.Expr, r *row) Value {
+	v := in.open(e, r)
+	if _, isChoice := v.(OneOf); isChoice {
+		return in.fix(v)
+	}
+	return v
 }
 
 // items returns the items of a list, and whether their order means anything.
