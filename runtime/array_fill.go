@@ -34,7 +34,7 @@ func (c *Column) Fill(arrays ...Array) {
 		f.onDevice = f.onDevice || a.onDevice()
 	}
 	if f.text && f.pendingBytes > mostPending && !f.onDevice && f.failure == nil {
-		f.failure = f.internPending(nil)
+		f.failure = f.internPending(nil, false)
 	}
 }
 
@@ -101,7 +101,7 @@ func fetchAll(readers []*arrayReader, mayStay bool) error {
 func (c *filling) finish(download downloader) error {
 	if c.text {
 		if c.failure == nil {
-			c.failure = c.internPending(download)
+			c.failure = c.internPending(download, true)
 		}
 		c.joinSets()
 		return c.failure

@@ -1,6 +1,7 @@
 package runtime_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -196,5 +197,42 @@ func TestArraysOfDecimals(t *testing.T) {
 		fill(single.Column("c"), runtime.UnscaledValue(0, 1999, 2), nil, -0.5)
 		single.EndRows(3)
 		sameGraphs(t, build(t, filled, device), build(t, appended, device))
+	}
+}
+
+// Many strings that seldom repeat take another way than those that do.
+func TestManyDistinctStrings(t *testing.T) {
+	const rows = 40_000
+	schema := abi.Schema{Nodes: []abi.NodeTable{{Name: "T", Key: abi.NoKey, Columns: abi.Columns{{Name: "s", Type: stringType.OrNull()}}}}}
+	appended := newBuilder(t, schema)
+	part, text, ends, valid := appended.Nodes("T"), []byte("skipped"), []int32{0, 7}, make([]byte, rows/8+1)
+	for row := range rows {
+		s := fmt.Sprint("a shared prefix ", row%38_000)
+		if text = append(text, s...); row%50 == 0 {
+			part.Column("s").Append(runtime.Value{})
+		} else {
+			part.Column("s").Append(runtime.StringValue(s))
+			valid[(row+1)/8] |= 1 << ((row + 1) % 8)
+		}
+		ends = append(ends, int32(len(text)))
+	}
+	part.EndRows(rows)
+	filled := func() *runtime.Builder {
+		b := newBuilder(t, schema)
+		first := runtime.Array{Format: "u", Len: 20_001, Offset: 1, Valid: runtime.Buffer{Host: valid}, Offsets: runtime.ArrayOf(ends).Values, Values: runtime.Buffer{Host: text}}
+		second := first
+		second.Offset, second.Len = 1+first.Len, rows-first.Len
+		part := b.Nodes("T")
+		part.Column("s").Fill(first, second)
+		part.EndRows(rows)
+		return b
+	}
+	device := testdevice.Open(t, testdevice.Options{})
+	sameGraphs(t, build(t, filled(), device), build(t, appended, device))
+
+	text[ends[1+30_001]] = 0xff
+	_, err := filled().Build(t.Context(), device.Device)
+	if bad, ok := errors.AsType[*runtime.DataError](err); !ok || bad.Row != 30_001 {
+		t.Errorf("got %v, want the row that is not UTF-8", err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/gfqlc/gfqlc/internal/crash"
@@ -28,6 +29,8 @@ type Adjacency struct {
 	Neighbours []uint32
 	// Origins has the position that each edge had before the last Turn.
 	Origins []uint32
+	// Unmoved is set if the last Turn found the edges in order, as those of a saved graph are.
+	Unmoved bool
 
 	edges, scratch []uint64
 }
@@ -55,6 +58,9 @@ func (a *Adjacency) Release() {
 // One counting sort over all nodes would miss the cache on every edge. So a first pass deals the edges into
 // buckets of adjacent nodes, and a second sorts each bucket within the cache.
 func (a *Adjacency) Turn(first, count, base, origin int) []uint32 {
+	if a.Unmoved = a.inOrder(); a.Unmoved {
+		return a.turnInPlace(first, count, base, origin)
+	}
 	shift := bits.Len(uint(count / min(maxBuckets, len(a.edges)/1024+1)))
 	buckets := a.deal(uint32(first), shift, count>>shift+1, uint32(origin))
 	kept := buckets[len(buckets)-1]
@@ -71,6 +77,39 @@ func (a *Adjacency) Turn(first, count, base, origin int) []uint32 {
 		neighbours := a.Neighbours[from:to]
 		for i, edge := range a.edges[from:to] {
 			neighbours[i], _ = Ends(edge)
+		}
+	})
+	return offsets
+}
+
+// inOrder reports whether there are edges, all sorted and none Dropped.
+func (a *Adjacency) inOrder() bool {
+	var unsorted atomic.Bool
+	eachRun(len(a.edges), shares(len(a.edges)), func(_, from, to int) {
+		if !slices.IsSorted(a.edges[max(from, 1)-1 : to]) {
+			unsorted.Store(true)
+		}
+	})
+	return !unsorted.Load() && len(a.edges) > 0 && a.edges[len(a.edges)-1] != Dropped
+}
+
+// turnInPlace is Turn for edges that are in order.
+func (a *Adjacency) turnInPlace(first, count, base, origin int) []uint32 {
+	edges, offsets := a.edges, Zeros[uint32](count+1)
+	eachRun(count+1, shares(len(edges)), func(_, from, to int) {
+		at, _ := slices.BinarySearch(edges, join(uint32(first+from), 0))
+		for node := from; node < to; node++ {
+			for at < len(edges) && edges[at]>>32 < uint64(first+node) {
+				at++
+			}
+			offsets[node] = uint32(base + at)
+		}
+	})
+	a.Neighbours = unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(a.scratch))), len(edges))
+	eachRun(len(edges), shares(len(edges)), func(_, from, to int) {
+		for i := from; i < to; i++ {
+			source, target := Ends(edges[i])
+			edges[i], a.Neighbours[i], a.Origins[i] = join(target, source), target, uint32(origin+i)
 		}
 	})
 	return offsets

@@ -15,3 +15,11 @@ func eachBatch(from, to int, work func(from, to int)) {
 		work(from, min(from+batch, to))
 	}
 }
+
+// fetchStart fetches the first few kilobytes of some memory.
+func fetchStart(memory []byte) {
+	const line, most = 64, 4096
+	for at := 0; at < min(len(memory), most); at += line {
+		fetch(&memory[at])
+	}
+}

@@ -32,6 +32,25 @@ func (c *Column) Fill(first int, cells Cells, order []uint32, write func(offset 
 	if order != nil {
 		count, row = len(order), func(i int) int { return int(order[i]) }
 	}
+	if order == nil && c.Width == 8 {
+		write((first-c.First)*c.Width, Bytes(cells.Words))
+	} else {
+		c.gather(first, count, cells, order, row, write)
+	}
+	if c.Valid == nil {
+		return
+	}
+	for i := 0; i < count; i++ {
+		if bit := first - c.First&^31 + i; len(cells.nulls) == 0 && bit%32 == 0 && i+32 <= count {
+			c.Valid[bit/32], i = math.MaxUint32, i+31
+		} else if !cells.IsNull(row(i)) {
+			c.Valid.Add(uint32(bit))
+		}
+	}
+}
+
+// gather is Fill for cells that must be moved or narrowed.
+func (c *Column) gather(first, count int, cells Cells, order []uint32, row func(int) int, write func(offset int, block []byte)) {
 	block := blockItems()
 	buffer := Zeros[byte](min(count, block) * c.Width)
 	for start := 0; start < count; start += block {
@@ -50,16 +69,6 @@ func (c *Column) Fill(first int, cells Cells, order []uint32, write func(offset 
 		write((first-c.First+start)*c.Width, buffer[:n*c.Width])
 	}
 	Release(buffer)
-	if c.Valid == nil {
-		return
-	}
-	for i := 0; i < count; i++ {
-		if bit := first - c.First&^31 + i; len(cells.nulls) == 0 && bit%32 == 0 && i+32 <= count {
-			c.Valid[bit/32], i = math.MaxUint32, i+31
-		} else if !cells.IsNull(row(i)) {
-			c.Valid.Add(uint32(bit))
-		}
-	}
 }
 
 func (c *Column) store(block []byte, i int, word uint64) {

@@ -27,9 +27,13 @@ type Dictionary struct {
 // pageWords is the size that a page reaches before the next string starts another.
 const pageWords = 512
 
-// DictionaryOf takes over string objects that are in order, from the empty string.
-func DictionaryOf(objects []byte) *Dictionary {
-	d := fromPages(paginate(nil, objects))
+// DictionaryOf takes over string objects that are in order, from the empty string. Cuts are ascending positions of some of
+// them, between which processors share the work.
+func DictionaryOf(objects []byte, cuts ...int) *Dictionary {
+	cuts = slices.Concat([]int{0}, cuts, []int{len(objects)})
+	runs := make([][][]byte, len(cuts)-1)
+	crash.Each(len(runs), func(i int) { runs[i] = paginate(nil, objects[cuts[i]:cuts[i+1]]) })
+	d := fromPages(slices.Concat(runs...))
 	d.whole = objects
 	return d
 }
@@ -89,6 +93,24 @@ func (d *Dictionary) Text(cell uint32) string {
 	return View(StringAt(d.pages[page][(int(cell)-d.starts[page])*abi.ObjectAlign:]))
 }
 
+// Hashes replaces cells with the hashes that their objects hold.
+func (d *Dictionary) Hashes(cells []uint64) {
+	if d.whole == nil {
+		for i, cell := range cells {
+			cells[i] = uint64(abi.HashBytes(d.Text(uint32(cell))))
+		}
+		return
+	}
+	eachBatch(0, len(cells), func(from, to int) {
+		for _, cell := range cells[from:to] {
+			fetch(&d.whole[cell*abi.ObjectAlign])
+		}
+		for i := from; i < to; i++ {
+			cells[i] = uint64(binary.LittleEndian.Uint32(d.whole[cells[i]*abi.ObjectAlign+4:]))
+		}
+	})
+}
+
 // All yields the cell and the object of each string, in order.
 func (d *Dictionary) All() iter.Seq2[uint32, []byte] {
 	return func(yield func(uint32, []byte) bool) {
@@ -136,16 +158,34 @@ type place struct {
 	found        bool
 }
 
-func (d *Dictionary) find(object []byte) place {
-	text := View(StringAt(object))
-	p := place{object: object, page: sort.Search(len(d.pages), func(i int) bool { return View(StringAt(d.pages[i])) > text }) - 1}
-	for page := d.pages[p.page]; p.offset < len(page); p.offset += objectSize(page[p.offset:]) {
-		if there := View(StringAt(page[p.offset:])); there >= text {
-			p.found = there == text
-			break
+// findAll places objects that are in order. Each search goes on from the one before, and fetches a page before it walks that.
+func (d *Dictionary) findAll(places []place) {
+	page := 0
+	for i := range places {
+		text := View(StringAt(places[i].object))
+		after := func(step int) bool { return page+step >= len(d.pages) || View(StringAt(d.pages[page+step])) > text }
+		step := 1
+		for !after(step) {
+			step *= 2
+		}
+		page += step/2 + sort.Search(step-step/2, func(i int) bool { return after(step/2 + i + 1) })
+		places[i].page = page
+	}
+	for i := range places {
+		p := &places[i]
+		if i+1 < len(places) && places[i+1].page != p.page {
+			fetchStart(d.pages[places[i+1].page])
+		}
+		if i > 0 && places[i-1].page == p.page {
+			p.offset = places[i-1].offset
+		}
+		for page, text := d.pages[p.page], View(StringAt(p.object)); p.offset < len(page); p.offset += objectSize(page[p.offset:]) {
+			if there := View(StringAt(page[p.offset:])); there >= text {
+				p.found = there == text
+				break
+			}
 		}
 	}
-	return p
 }
 
 // findsAtOnce is how many searches of a dictionary, or copies of a page, repay a goroutine.
@@ -162,11 +202,7 @@ func (d *Dictionary) Insert(sets []*Strings) (_ *Dictionary, inserted Insertion,
 	for _, object := range sorted.All() {
 		places = append(places, place{object: object})
 	}
-	eachRun(len(places), len(places)/findsAtOnce+1, func(_, from, to int) {
-		for i := from; i < to; i++ {
-			places[i] = d.find(places[i].object)
-		}
-	})
+	eachRun(len(places), len(places)/findsAtOnce+1, func(_, from, to int) { d.findAll(places[from:to]) })
 	cells, sortedCell := make([]uint32, sorted.Words()), 0
 	for _, p := range places {
 		at, words := d.starts[p.page]+p.offset/abi.ObjectAlign, len(p.object)/abi.ObjectAlign

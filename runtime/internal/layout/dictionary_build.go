@@ -20,7 +20,7 @@ func NewDictionary(sets []*Strings) (_ *Dictionary, ok bool) {
 	if size := runs[len(runs)-1]; int64(size) > MaxDictionary {
 		return nil, false
 	}
-	return DictionaryOf(p.place(entries, runs)), true
+	return DictionaryOf(p.place(entries, runs), runs...), true
 }
 
 func (p pool) cell(e entry) *uint32 { return &p[e.set].cells[e.number] }

@@ -13,6 +13,11 @@ import (
 // The runtime checks whole graphs against a model. These tests are large enough to be split among goroutines.
 
 func TestTurnSortsStably(t *testing.T) {
+	testTurns(t, false)
+	testTurns(t, true)
+}
+
+func testTurns(t *testing.T, inOrder bool) {
 	const first, nodes, base = 1000, 5000, 77
 	type numbered struct{ source, target, origin uint32 }
 	random := rand.New(rand.NewPCG(1, 2))
@@ -21,6 +26,14 @@ func TestTurnSortsStably(t *testing.T) {
 		e := numbered{first + random.Uint32N(1+random.Uint32N(nodes)), first + random.Uint32N(nodes), uint32(i)}
 		if edges[i] = Dropped; i%9 != 0 {
 			edges[i], want = join(e.source, e.target), append(want, e)
+		}
+	}
+	if inOrder {
+		slices.Sort(edges)
+		edges = edges[:len(want)]
+		for i, edge := range edges {
+			want[i].source, want[i].target = Ends(edge)
+			want[i].origin = uint32(i)
 		}
 	}
 	a := NewAdjacency(edges, nil)
@@ -35,7 +48,7 @@ func TestTurnSortsStably(t *testing.T) {
 				got = append(got, numbered{first + n, a.Neighbours[at], a.Origins[at]})
 			}
 		}
-		if !slices.Equal(got, want) {
+		if !slices.Equal(got, want) || a.Unmoved != (inOrder && origin == 0) {
 			t.Fatalf("the turn from origin %d differs from a comparison sort", origin)
 		}
 		for i, e := range want {

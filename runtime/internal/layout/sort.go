@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -96,12 +95,13 @@ func differingFrom(entries []entry, window uint64) (mask uint64) {
 // differ, and sorts each pile.
 func (p pool) sortWindows(entries, scratch []entry, depth int) {
 	if len(entries) <= fewEntries {
-		slices.SortFunc(entries, p.compare)
+		p.sortFew(entries)
 		return
 	}
 	mask := differing(entries)
-	if mask == 0 {
-		p.sort(entries, scratch, depth+8)
+	// Many texts with one prefix get windows from its end, or most of them would tie and be visited again, in no order.
+	if shared := bits.LeadingZeros64(mask) / 8; shared == 8 || shared >= 3 && len(entries) >= grain {
+		p.sort(entries, scratch, depth+shared)
 		return
 	}
 	deal := dealRun
@@ -119,12 +119,25 @@ func (p pool) sortWindows(entries, scratch []entry, depth int) {
 	}
 }
 
-// compare takes entries whose texts agree before their windows.
-func (p pool) compare(a, b entry) int {
-	if a.window != b.window {
-		return cmp.Compare(a.window, b.window)
+// sortFew sorts by insertion, and visits only the texts whose windows tie.
+func (p pool) sortFew(entries []entry) {
+	for i := 1; i < len(entries); i++ {
+		e, at := entries[i], i
+		for ; at > 0 && entries[at-1].window > e.window; at-- {
+			entries[at] = entries[at-1]
+		}
+		entries[at] = e
 	}
-	return strings.Compare(p.text(a), p.text(b))
+	for from, to := 0, 1; from < len(entries); to++ {
+		if to < len(entries) && entries[to].window == entries[from].window {
+			continue
+		}
+		if tied := entries[from:to]; len(tied) > 1 {
+			p.fetchTexts(tied)
+			slices.SortFunc(tied, func(a, b entry) int { return strings.Compare(p.text(a), p.text(b)) })
+		}
+		from = to
+	}
 }
 
 type digitCounts [256]int

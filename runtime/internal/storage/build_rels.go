@@ -156,13 +156,17 @@ func (b *builder) relPair(at Table, numbers span, columns []*layout.Column) {
 		return b.store(layout.Bytes(bounds))
 	}
 	stored.out[at.Pair] = direction(g.targets, g.Nodes.span(pair.From), 0)
+	order := adjacency.Origins
+	if adjacency.Unmoved {
+		order = nil
+	}
 	for i, column := range columns {
 		if column == nil { // it is omitted
 			continue
 		}
 		cells := b.cells(columnsOf(parts, i))
 		if numbers.len() > 0 {
-			b.fill(&stored.columns[i], column, first, cells, adjacency.Origins)
+			b.fill(&stored.columns[i], column, first, cells, order)
 		}
 		layout.Release(cells.Words)
 	}

@@ -32,16 +32,19 @@ func (b *builder) newIndex(c *column, t abi.Type, numbers span) index {
 	if c.nulls {
 		valid = read[uint32](b.job, c.valid.at(0), (skipped+count+31)/32)
 	}
-	crash.Each((count+BlockRows-1)/BlockRows, func(block int) {
-		first := block * BlockRows
-		words := buckets[first:min(first+BlockRows, count)]
-		widen(words, cells[first*width:], cellForm(t))
+	const rowsAtOnce = 1 << 14
+	crash.Each((count+rowsAtOnce-1)/rowsAtOnce, func(block int) {
+		first := block * rowsAtOnce
+		words := buckets[first:min(first+rowsAtOnce, count)]
+		if widen(words, cells[first*width:], cellForm(t)); t.Kind == abi.String {
+			b.Dictionary.Hashes(words) // the cell of a null is that of the empty string
+		}
 		for i, word := range words {
 			switch {
 			case c.nulls && !valid.Has(uint(skipped+first+i)):
 				words[i] = uint64(mask + 1)
 			case t.Kind == abi.String:
-				words[i] = uint64(abi.HashBytes(b.Dictionary.Text(uint32(word))) & uint32(mask))
+				words[i] = word & uint64(mask)
 			default:
 				words[i] = uint64(layout.Bucket(word, mask))
 			}

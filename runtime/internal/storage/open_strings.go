@@ -20,12 +20,12 @@ func (o *opener) readStrings() error {
 		return graphfile.Damaged("its first string is not the empty one")
 	}
 	const stringsAtOnce = 1 << 14
-	var starts []int
+	var starts, cuts []int
 	size, bytes := 0, 0
 	o.cells = layout.Zeros[uint32](len(lengths))
 	for i, length := range lengths {
 		if i%stringsAtOnce == 0 {
-			starts = append(starts, bytes)
+			starts, cuts = append(starts, bytes), append(cuts, size)
 		}
 		o.cells[i], size, bytes = uint32(size/abi.ObjectAlign), size+abi.StringBytes(int(length)), bytes+int(length)
 		if int64(size) >= layout.MaxDictionary || int32(length) < 0 {
@@ -50,7 +50,7 @@ func (o *opener) readStrings() error {
 	if err := cmp.Or(errs...); err != nil {
 		return err
 	}
-	o.Dictionary = layout.DictionaryOf(objects)
+	o.Dictionary = layout.DictionaryOf(objects, cuts...)
 	if err := o.addDefaults(); err != nil {
 		return err
 	}
