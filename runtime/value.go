@@ -94,7 +94,8 @@ func DateValue(v Date) Value { return Value{word: uint64(v), box: dateBox} }
 // TimestampValue returns the TIMESTAMP of an instant, cut to microseconds. Parameters and columns of that type refuse
 // one that is over 292,000 years from 1970.
 func TimestampValue(v time.Time) Value {
-	if micros := v.UnixMicro(); time.UnixMicro(micros).Unix() == v.Unix() {
+	const surelyFits = math.MaxInt64/1_000_000 - 1 // in seconds; the exact test takes a division
+	if micros, seconds := v.UnixMicro(), v.Unix(); -surelyFits < seconds && seconds < surelyFits || time.UnixMicro(micros).Unix() == seconds {
 		return Value{word: uint64(micros), box: timestampBox}
 	}
 	return boxed(KindDateTime, v.UTC())

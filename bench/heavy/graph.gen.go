@@ -63,169 +63,68 @@ type Tables struct {
 }
 
 func addAccount(part *runtime.Part, rows []Account) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
-		func() {
-			column := part.Column("email")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Email))
-			}
-		},
-		func() {
-			column := part.Column("country")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Country))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
+		part.Column("email").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Email) }),
+		part.Column("country").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Country) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addDevice(part *runtime.Part, rows []Device) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("serial")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Serial))
-			}
-		},
+		part.Column("serial").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Serial) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addPage(part *runtime.Part, rows []Page) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addPhone(part *runtime.Part, rows []Phone) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addPaid(part *runtime.Part, rows []PaidEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
-		func() {
-			column := part.Column("cents")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Cents))
-			}
-		},
-		func() {
-			column := part.Column("sent")
-			for i := range rows {
-				column.Append(runtime.TimestampValue(rows[i].Sent))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
+		part.Column("cents").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Cents) }),
+		part.Column("sent").From(func(i int) runtime.Value { return runtime.TimestampValue(rows[i].Sent) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addUses(part *runtime.Part, rows []UsesEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addLinks(part *runtime.Part, rows []LinksEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addCalled(part *runtime.Part, rows []CalledEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
-		func() {
-			column := part.Column("began")
-			for i := range rows {
-				column.Append(runtime.TimestampValue(rows[i].Began))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
+		part.Column("began").From(func(i int) runtime.Value { return runtime.TimestampValue(rows[i].Began) }),
 	)
-	part.EndRows(len(rows))
 }
 
 // Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.

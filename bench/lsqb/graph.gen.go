@@ -79,139 +79,63 @@ type Tables struct {
 }
 
 func addCountry(part *runtime.Part, rows []Country) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addCity(part *runtime.Part, rows []City) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addTag(part *runtime.Part, rows []Tag) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addPerson(part *runtime.Part, rows []Person) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addHasInterest(part *runtime.Part, rows []HasInterestEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addIsLocatedIn(part *runtime.Part, rows []IsLocatedInEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addIsPartOf(part *runtime.Part, rows []IsPartOfEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addKnows(part *runtime.Part, rows []KnowsEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 // Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.

@@ -69,55 +69,21 @@ type Tables struct {
 }
 
 func addAccount(part *runtime.Part, rows []Account) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
-		func() {
-			column := part.Column("name")
-			for i := range rows {
-				column.Append(genimpl.EncodeNull(rows[i].Name, runtime.StringValue))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
+		part.Column("name").From(func(i int) runtime.Value { return genimpl.EncodeNull(rows[i].Name, runtime.StringValue) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addTransfer(part *runtime.Part, rows []TransferEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
-		func() {
-			column := part.Column("amount")
-			for i := range rows {
-				column.Append(genimpl.EncodeNull(rows[i].Amount, runtime.FloatValue))
-			}
-		},
-		func() {
-			column := part.Column("at")
-			for i := range rows {
-				column.Append(genimpl.EncodeNull(rows[i].At, runtime.TimestampValue))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
+		part.Column("amount").From(func(i int) runtime.Value { return genimpl.EncodeNull(rows[i].Amount, runtime.FloatValue) }),
+		part.Column("at").From(func(i int) runtime.Value { return genimpl.EncodeNull(rows[i].At, runtime.TimestampValue) }),
 	)
-	part.EndRows(len(rows))
 }
 
 // Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.

@@ -50,37 +50,18 @@ type Tables struct {
 }
 
 func addVertex(part *runtime.Part, rows []Vertex) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addLink(part *runtime.Part, rows []LinkEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 // Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.

@@ -66,215 +66,85 @@ type Tables struct {
 }
 
 func addPerson(part *runtime.Part, rows []Person) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
-		func() {
-			column := part.Column("name")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Name))
-			}
-		},
-		func() {
-			column := part.Column("gender")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Gender))
-			}
-		},
-		func() {
-			column := part.Column("age")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Age))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
+		part.Column("name").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Name) }),
+		part.Column("gender").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Gender) }),
+		part.Column("age").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Age) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addCity(part *runtime.Part, rows []City) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
-		func() {
-			column := part.Column("name")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Name))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
+		part.Column("name").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Name) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addState(part *runtime.Part, rows []State) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
-		func() {
-			column := part.Column("name")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Name))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
+		part.Column("name").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Name) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addCountry(part *runtime.Part, rows []Country) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
-		func() {
-			column := part.Column("name")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Name))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
+		part.Column("name").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Name) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addInterest(part *runtime.Part, rows []Interest) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
-		func() {
-			column := part.Column("name")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Name))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
+		part.Column("name").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Name) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addFollows(part *runtime.Part, rows []FollowsEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addLikes(part *runtime.Part, rows []LikesEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addLivesIn(part *runtime.Part, rows []LivesInEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addInState(part *runtime.Part, rows []InStateEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addInCountry(part *runtime.Part, rows []InCountryEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 // Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.

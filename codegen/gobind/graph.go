@@ -105,27 +105,16 @@ func writeConstructor(f *jen.File, name, doc string, param jen.Code, fill ...jen
 func (g *generator) writeAdd(f *jen.File, s slice) {
 	part := func(method string, args ...jen.Code) *jen.Statement { return jen.Id("part").Dot(method).Call(args...) }
 	f.Func().Id("add"+s.name).Params(jen.Id("part").Op("*").Add(rt("Part")), jen.Id("rows").Index().Id(s.row.name)).
-		BlockFunc(func(body *jen.Group) {
-			if len(s.row.fields) > 0 {
-				body.Add(part("Grow", jen.Len(jen.Id("rows"))))
-				body.Add(helper("AppendColumns")).CustomFunc(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, func(args *jen.Group) {
-					args.Len(jen.Id("rows"))
-					for i, field := range s.row.fields {
-						column := part("Column", jen.Lit(field.source))
-						if i < s.ends {
-							column = part([]string{"Source", "Target"}[i])
-						}
-						cell := jen.Id("rows").Index(jen.Id("i")).Dot(field.name)
-						add := helper("AppendSerial").Call(jen.Id("column"), cell)
-						if !field.serial {
-							add = jen.Id("column").Dot("Append").Call(g.write(field.typ, cell))
-						}
-						args.Func().Params().Block(jen.Id("column").Op(":=").Add(column),
-							jen.For(jen.Id("i").Op(":=").Range().Id("rows")).Block(add))
-					}
-				})
+		Block(jen.Id("part").Dot("AppendRows").CustomFunc(jen.Options{Open: "(", Close: ")", Separator: ",", Multi: true}, func(args *jen.Group) {
+			args.Len(jen.Id("rows"))
+			for i, field := range s.row.fields {
+				column := part("Column", jen.Lit(field.source))
+				if i < s.ends {
+					column = part([]string{"Source", "Target"}[i])
+				}
+				cell := g.write(field.typ, jen.Id("rows").Index(jen.Id("i")).Dot(field.name))
+				args.Add(column).Dot("From").Call(closure(jen.Id("i").Int(), rt("Value"), cell))
 			}
-			body.Add(part("EndRows", jen.Len(jen.Id("rows"))))
-		})
+		}))
 	f.Line()
 }

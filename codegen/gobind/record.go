@@ -21,7 +21,6 @@ type field struct {
 	// source is the name in the query or the schema.
 	source, name string
 	typ          *goType
-	serial       bool
 }
 
 func (g *generator) fieldsOf(sources []abi.Field, owner string, dir direction) []field {
@@ -31,7 +30,7 @@ func (g *generator) fieldsOf(sources []abi.Field, owner string, dir direction) [
 		if source.Serial { // a row that leaves it out is numbered
 			source.Type = source.Type.OrNull()
 		}
-		fields[i] = field{source: source.Name, name: name, typ: g.typeOf(source.Type, owner+name, dir), serial: source.Serial}
+		fields[i] = field{source: source.Name, name: name, typ: g.typeOf(source.Type, owner+name, dir)}
 	}
 	return fields
 }

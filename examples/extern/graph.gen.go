@@ -67,49 +67,22 @@ type Tables struct {
 }
 
 func addPaper(part *runtime.Part, rows []Paper) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
-		func() {
-			column := part.Column("title")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Title))
-			}
-		},
-		func() {
-			column := part.Column("topics")
-			for i := range rows {
-				column.Append(genimpl.EncodeNull(rows[i].Topics, func(v []float32) runtime.Value { return genimpl.EncodeList(v, runtime.FloatValue) }))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
+		part.Column("title").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Title) }),
+		part.Column("topics").From(func(i int) runtime.Value {
+			return genimpl.EncodeNull(rows[i].Topics, func(v []float32) runtime.Value { return genimpl.EncodeList(v, runtime.FloatValue) })
+		}),
 	)
-	part.EndRows(len(rows))
 }
 
 func addCites(part *runtime.Part, rows []CitesEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 // Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.

@@ -67,61 +67,22 @@ type Tables struct {
 }
 
 func addAccount(part *runtime.Part, rows []Account) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
-		func() {
-			column := part.Column("holder")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Holder))
-			}
-		},
-		func() {
-			column := part.Column("verified")
-			for i := range rows {
-				column.Append(runtime.BoolValue(rows[i].Verified))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
+		part.Column("holder").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Holder) }),
+		part.Column("verified").From(func(i int) runtime.Value { return runtime.BoolValue(rows[i].Verified) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addTransfer(part *runtime.Part, rows []TransferEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
-		func() {
-			column := part.Column("amount")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Amount))
-			}
-		},
-		func() {
-			column := part.Column("day")
-			for i := range rows {
-				column.Append(runtime.DateValue(rows[i].Day))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
+		part.Column("amount").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Amount) }),
+		part.Column("day").From(func(i int) runtime.Value { return runtime.DateValue(rows[i].Day) }),
 	)
-	part.EndRows(len(rows))
 }
 
 // Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.

@@ -78,167 +78,65 @@ type Tables struct {
 }
 
 func addPerson(part *runtime.Part, rows []Person) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
-		func() {
-			column := part.Column("name")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Name))
-			}
-		},
-		func() {
-			column := part.Column("born")
-			for i := range rows {
-				column.Append(genimpl.EncodeNull(rows[i].Born, runtime.DateValue))
-			}
-		},
-		func() {
-			column := part.Column("emails")
-			for i := range rows {
-				column.Append(genimpl.EncodeNull(rows[i].Emails, func(v []string) runtime.Value { return genimpl.EncodeList(v, runtime.StringValue) }))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
+		part.Column("name").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Name) }),
+		part.Column("born").From(func(i int) runtime.Value { return genimpl.EncodeNull(rows[i].Born, runtime.DateValue) }),
+		part.Column("emails").From(func(i int) runtime.Value {
+			return genimpl.EncodeNull(rows[i].Emails, func(v []string) runtime.Value { return genimpl.EncodeList(v, runtime.StringValue) })
+		}),
 	)
-	part.EndRows(len(rows))
 }
 
 func addCity(part *runtime.Part, rows []City) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("name")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Name))
-			}
-		},
-		func() {
-			column := part.Column("country")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Country))
-			}
-		},
+		part.Column("name").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Name) }),
+		part.Column("country").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Country) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addPost(part *runtime.Part, rows []Post) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
-		func() {
-			column := part.Column("text")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Text))
-			}
-		},
-		func() {
-			column := part.Column("at")
-			for i := range rows {
-				column.Append(runtime.TimestampValue(rows[i].At))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
+		part.Column("text").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Text) }),
+		part.Column("at").From(func(i int) runtime.Value { return runtime.TimestampValue(rows[i].At) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addKnows(part *runtime.Part, rows []KnowsEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
-		func() {
-			column := part.Column("since")
-			for i := range rows {
-				column.Append(runtime.DateValue(rows[i].Since))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
+		part.Column("since").From(func(i int) runtime.Value { return runtime.DateValue(rows[i].Since) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addLivesIn(part *runtime.Part, rows []LivesInEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addWrote(part *runtime.Part, rows []WroteEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addLikes(part *runtime.Part, rows []LikesEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 // Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.

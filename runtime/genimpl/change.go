@@ -1,7 +1,6 @@
 package genimpl
 
 import (
-	"github.com/gfqlc/gfqlc/internal/crash"
 	"github.com/gfqlc/gfqlc/runtime"
 )
 
@@ -31,24 +30,4 @@ func DeleteRelationships[T any](c *runtime.Change, table, from, to string, keys 
 		part.Target().Append(target)
 	}
 	part.EndRows(len(keys))
-}
-
-// AppendColumns runs the functions that each append one column of so many rows, side by side if those are many.
-func AppendColumns(rows int, columns ...func()) {
-	if rows*len(columns) > cellsAtOnce {
-		crash.Each(len(columns), func(i int) { columns[i]() })
-		return
-	}
-	for _, column := range columns {
-		column()
-	}
-}
-
-// AppendSerial adds a cell to a SERIAL column, which numbers the row if that has no number.
-func AppendSerial(column *runtime.Column, number runtime.Null[int64]) {
-	if number.Valid {
-		column.Append(runtime.IntValue(number.V))
-	} else {
-		column.AppendDefault()
-	}
 }

@@ -60,145 +60,62 @@ type Tables struct {
 }
 
 func addXFuncInitPanic1(part *runtime.Part, rows []XFuncInitPanic1) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("type")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Type))
-			}
-		},
-		func() {
-			column := part.Column("first_name")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].FirstName))
-			}
-		},
-		func() {
-			column := part.Column("firstName")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].FirstName2))
-			}
-		},
-		func() {
-			column := part.Column("FirstName2")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].FirstName22))
-			}
-		},
-		func() {
-			column := part.Column("名前")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].X名前))
-			}
-		},
-		func() {
-			column := part.Column("größe")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Größe))
-			}
-		},
-		func() {
-			column := part.Column("1st")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].X1st))
-			}
-		},
-		func() {
-			column := part.Column("")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].X))
-			}
-		},
-		func() {
-			column := part.Column("-")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].X2))
-			}
-		},
-		func() {
-			column := part.Column("a,b")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].AB))
-			}
-		},
-		func() {
-			column := part.Column("source")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Column("x`\"}\n*/ func init() { panic(1) } /*\r\ufeff\x00")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].XFuncInitPanic1))
-			}
-		},
+		part.Column("type").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Type) }),
+		part.Column("first_name").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].FirstName) }),
+		part.Column("firstName").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].FirstName2) }),
+		part.Column("FirstName2").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].FirstName22) }),
+		part.Column("名前").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].X名前) }),
+		part.Column("größe").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Größe) }),
+		part.Column("1st").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].X1st) }),
+		part.Column("").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].X) }),
+		part.Column("-").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].X2) }),
+		part.Column("a,b").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].AB) }),
+		part.Column("source").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Column("x`\"}\n*/ func init() { panic(1) } /*\r\ufeff\x00").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].XFuncInitPanic1) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addGraphNode(part *runtime.Part, rows []GraphNode) {
-	part.EndRows(len(rows))
+	part.AppendRows(
+		len(rows),
+	)
 }
 
 func addGraphNode2(part *runtime.Part, rows []GraphNode2) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("line")
-			for i := range rows {
-				genimpl.AppendSerial(column, rows[i].Line)
-			}
-		},
+		part.Column("line").From(func(i int) runtime.Value { return genimpl.EncodeNull(rows[i].Line, runtime.IntValue) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addFunc(part *runtime.Part, rows []Func) {
-	part.EndRows(len(rows))
+	part.AppendRows(
+		len(rows),
+	)
 }
 
 func addRangeRowNode(part *runtime.Part, rows []RangeRowNode) {
-	part.EndRows(len(rows))
+	part.AppendRows(
+		len(rows),
+	)
 }
 
 func addX(part *runtime.Part, rows []X) {
-	part.EndRows(len(rows))
+	part.AppendRows(
+		len(rows),
+	)
 }
 
 func addFuncRel(part *runtime.Part, rows []FuncRelEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].SourceKey))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
-		func() {
-			column := part.Column("a,b")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].AB))
-			}
-		},
-		func() {
-			column := part.Column("source")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].SourceKey) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
+		part.Column("a,b").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].AB) }),
+		part.Column("source").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
 	)
-	part.EndRows(len(rows))
 }
 
 // Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.

@@ -75,119 +75,53 @@ type Tables struct {
 }
 
 func addAuthor(part *runtime.Part, rows []Author) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("id")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].ID))
-			}
-		},
-		func() {
-			column := part.Column("name")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Name))
-			}
-		},
-		func() {
-			column := part.Column("born")
-			for i := range rows {
-				column.Append(genimpl.EncodeNull(rows[i].Born, runtime.DateValue))
-			}
-		},
+		part.Column("id").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].ID) }),
+		part.Column("name").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Name) }),
+		part.Column("born").From(func(i int) runtime.Value { return genimpl.EncodeNull(rows[i].Born, runtime.DateValue) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addBook(part *runtime.Part, rows []Book) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Column("isbn")
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Isbn))
-			}
-		},
-		func() {
-			column := part.Column("tags")
-			for i := range rows {
-				column.Append(genimpl.EncodeNull(rows[i].Tags, func(v []string) runtime.Value { return genimpl.EncodeList(v, runtime.StringValue) }))
-			}
-		},
+		part.Column("isbn").From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Isbn) }),
+		part.Column("tags").From(func(i int) runtime.Value {
+			return genimpl.EncodeNull(rows[i].Tags, func(v []string) runtime.Value { return genimpl.EncodeList(v, runtime.StringValue) })
+		}),
 	)
-	part.EndRows(len(rows))
 }
 
 func addShelf(part *runtime.Part, rows []Shelf) {
-	part.EndRows(len(rows))
+	part.AppendRows(
+		len(rows),
+	)
 }
 
 func addWrote(part *runtime.Part, rows []WroteEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Target))
-			}
-		},
-		func() {
-			column := part.Column("year")
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Year))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Target) }),
+		part.Column("year").From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Year) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addBookIsNearBook(part *runtime.Part, rows []BookIsNearBookEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 func addBookIsNearShelf(part *runtime.Part, rows []BookIsNearShelfEdge) {
-	part.Grow(len(rows))
-	genimpl.AppendColumns(
+	part.AppendRows(
 		len(rows),
-		func() {
-			column := part.Source()
-			for i := range rows {
-				column.Append(runtime.StringValue(rows[i].Source))
-			}
-		},
-		func() {
-			column := part.Target()
-			for i := range rows {
-				column.Append(runtime.IntValue(rows[i].Target))
-			}
-		},
+		part.Source().From(func(i int) runtime.Value { return runtime.StringValue(rows[i].Source) }),
+		part.Target().From(func(i int) runtime.Value { return runtime.IntValue(rows[i].Target) }),
 	)
-	part.EndRows(len(rows))
 }
 
 // Open opens a graph that Save wrote. The schema may have gained tables and nullable columns since.
