@@ -13,7 +13,7 @@ type fallback struct {
 }
 
 func newFallback(field abi.Field) (f fallback, err error) {
-	if f.serial = field.Serial; field.Default != "" {
+	if f.serial = field.Serial && field.Type.Kind == abi.Int64; field.Default != "" {
 		if err := f.value.UnmarshalJSON([]byte(field.Default)); err != nil {
 			return f, fmt.Errorf("the default of `%s`: %w", field.Name, err)
 		}
