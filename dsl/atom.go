@@ -6,6 +6,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/diag"
 )
 
 func (p *exprParser) atom() ast.Expr {
@@ -92,7 +93,11 @@ func (p *exprParser) call() ast.Expr {
 		p.trimArguments(call)
 	} else {
 		call.Distinct = p.take("DISTINCT")
-		p.separated(")", func() { call.Args = append(call.Args, p.expr()) })
+		p.separated(")", func() {
+			if call.Args = append(call.Args, p.expr()); strings.EqualFold(call.Name, "cast") && p.at("AS") {
+				p.fail(diag.Foreign(spanOf(p.lex.Peek()), "function", call.Name))
+			}
+		})
 	}
 	call.At = p.since(start)
 	return call

@@ -238,13 +238,19 @@ func errArgumentCount(at source.Span, name string, got, least, most int) *diag.D
 
 func errIncomparable(at source.Span, a, b abi.Type, canBeEqual bool) *diag.Diagnostic {
 	if canBeEqual {
-		return diag.New(diag.Incomparable, at, "values of type `%s` have no order", spell(a))
+		d := diag.New(diag.Incomparable, at, "values of type `%s` have no order", spell(a))
+		if a.Kind == abi.Interval {
+			d = d.WithHelp("months and days differ in length; add both intervals to one instant, and compare those")
+		}
+		return d
 	}
 	d := diag.New(diag.Incomparable, at, "`%s` cannot be compared with `%s`", spell(a), spell(b))
 	if kinds := []abi.Kind{a.Kind, b.Kind}; slices.ContainsFunc(kinds, isInstant) {
 		d = d.WithHelp("`datetime(..)` makes a timestamp of a string or a date")
 	} else if slices.Contains(kinds, abi.Date) {
 		d = d.WithHelp("`date(..)` makes a date of a string")
+	} else if slices.Contains(kinds, abi.Blob) {
+		d = d.WithHelp("`blob(..)` makes a BLOB of a string")
 	}
 	return d
 }

@@ -15,7 +15,8 @@ func missingFunction(at source.Span, name string) *diag.Diagnostic {
 	switch {
 	case family == "point", member == "" && slices.Contains([]string{"distance", "normalize"}, family):
 		return diag.Unsupported(at, "the function `"+name+"`")
-	case member != "" && slices.Contains([]string{"apoc", "gds", "db", "dbms", "graph", "vector", "genai"}, family):
+	case member != "" && slices.Contains([]string{"apoc", "gds", "db", "dbms", "graph", "vector", "genai"}, family),
+		member == "" && slices.Contains([]string{"cast", "interval"}, family):
 		return diag.Foreign(at, "function", name)
 	default:
 		return nil

@@ -49,6 +49,8 @@ var equivalents = map[string]string{
 	"apoc.when":              "`CALL { .. UNION .. }`, with a `WHERE` on each side",
 	"apoc.meta":              "`gfqlc schema`",
 	"db.schema":              "`gfqlc schema`",
+	"cast":                   "`toInteger`, `toFloat`, `toDecimal`, `toString`, `toBoolean`, `uuid`, `date` or `datetime`",
+	"interval":               "`duration`, as in `duration('P1DT2H')`",
 	"show_tables":            "`gfqlc schema`",
 	"table_info":             "`gfqlc schema`",
 	"db.labels":              "`MATCH (n) UNWIND labels(n) AS label RETURN DISTINCT label`",
