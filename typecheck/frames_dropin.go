@@ -92,5 +92,5 @@ func (r *Table) ArrangeMatches(attached []chain.Name) {
 			last = append(last, name)
 		}
 	}
-	r.shown = append(first, last...)
+	r.shown = slices.Concat(first, last)
 }
