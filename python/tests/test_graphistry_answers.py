@@ -50,6 +50,19 @@ def test_only_a_shortcut_keeps_the_index_and_the_order_of_columns():
     assert (counted._nodes["degree"].dtype, counted._nodes.index[0], counted._edges.index[0]) == ("int32", 0, 5)
 
 
+def test_bindings_may_be_lists_and_the_last_to_run_decides():
+    g = plotter()
+    bindings = {"walk": [n({"id": 1}), e_forward(hops=2)], "one": graphistry.ref("few", []), "few": [n({"id": 2})]}
+    assert list(rows(g, bindings).index) == [12]
+    assert list(g.gfql(bindings, output="walk", engine="gfqlc")._nodes.index) == [0, 1, 2, 3]
+
+
+def test_degrees_are_as_narrow_on_polars():
+    polars = pytest.importorskip("polars")
+    g = graphistry.edges(polars.from_pandas(EDGES), "from", "to")
+    assert rows(g, [call("get_indegrees")]).schema == {"id": polars.Int64, "degree_in": polars.Int32}
+
+
 def test_elements_have_the_fields_and_the_text_that_pygraphistry_gives():
     g = plotter(x=[2.0, None, 1e-7, 0.5], type="P")
     assert list(rows(g, "MATCH ()-[r]->() RETURN r")) == ["r.w", "r.from", "r.to", "r.type"]

@@ -39,10 +39,8 @@ def _prunes(query: Any) -> bool:
 
 def _wire_of_step(step: Any) -> Any:
     """Passes a list of integers or strings on as it is. `to_json` takes two microseconds to check each."""
-    if isinstance(step, dict):
+    if not hasattr(step, "to_json"):  # the library reports what is no step
         return step
-    if not hasattr(step, "to_json"):
-        raise TypeError(f"a step of a chain must be an ASTObject or a dict, and not a {type(step).__name__}")
     lists = {
         column: {"type": "IsIn", "options": test.options}
         for column, test in (getattr(step, "filter_dict", None) or {}).items()
@@ -98,7 +96,10 @@ def _last_to_run(bindings: dict[str, Wire]) -> str:
 def _chains_to(wire: Wire, outer: dict[str, Wire]) -> Iterator[list[Wire]]:
     """Yields the chains that lead to the result of a query which has been checked, from the first to the last."""
     if wire["type"] == "Let":
-        bindings = {name: _wire_of_step(binding) for name, binding in wire["bindings"].items()}
+        bindings = {
+            name: {"type": "Chain", "chain": binding} if isinstance(binding, list) else _wire_of_step(binding)
+            for name, binding in wire["bindings"].items()
+        }
         yield from _chains_to(bindings[wire.get("output") or _last_to_run(bindings)], outer | bindings)
         return
     if wire["type"] == "Ref" and wire["ref"] in outer:

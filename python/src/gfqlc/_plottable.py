@@ -26,7 +26,10 @@ def side_of(answer: Subgraph, side: str, g: Plottable, layout: Layout) -> Frame:
         if name == key or name in ends:
             raise refusal(f"adding a column `{name}` to the {side}, which have a binding to that name")
     if not isinstance(source, PandasSource):
-        return answer._frame(side)
+        import polars
+
+        frame = answer._frame(side)
+        return frame.cast({name: polars.Int32 for name in names if name in layout.degrees}) if layout.degrees else frame
     added = {name: _added(batch.field(at), batch[at], layout) for at, name in enumerate(names, 1)}
     first = (str(key), *(names if layout.leading is None else layout.leading)) if layout.joined else ()
     return source.select(batch[0].to_numpy(), added, first=first, renumber=layout.joined or side in layout.renumbered)
