@@ -116,3 +116,11 @@ func (e sourceError) Unwrap() error { return e.list }
 func (e sourceError) Is(target error) bool {
 	return target == runtime.ErrUnsupported && e.list.Unsupported()
 }
+
+// asSourceError wraps an error that is one diagnostic.
+func asSourceError(err error) error {
+	if refusal, ok := errors.AsType[*diag.Diagnostic](err); ok {
+		return sourceError{diag.List{refusal}}
+	}
+	return err
+}

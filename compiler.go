@@ -3,12 +3,10 @@ package gfqlc
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/internal/shape"
 	"github.com/gfqlc/gfqlc/internal/valuetype"
 	"github.com/gfqlc/gfqlc/ir/physical"
@@ -163,8 +161,5 @@ func (f frontEnd) query(text string, literalTypes map[string]abi.Type) (*Query, 
 		return nil, err
 	}
 	query, err := newQuery(checked, f.planning)
-	if refusal, ok := errors.AsType[*diag.Diagnostic](err); ok {
-		return nil, sourceError{diag.List{refusal}}
-	}
-	return query, err
+	return query, asSourceError(err)
 }

@@ -21,6 +21,7 @@ type Query struct {
 	// These compile their kernels, once.
 	batch                   func() (*batch, error)
 	profiled, profiledBatch func() (*profiled, error)
+	gathering               func() (*Gathering, error)
 }
 
 func newQuery(checked *typed.Query, options planning) (*Query, error) {
@@ -32,6 +33,7 @@ func newQuery(checked *typed.Query, options planning) (*Query, error) {
 	q.batch = sync.OnceValues(func() (*batch, error) { return q.compileBatch(options) })
 	q.profiled = sync.OnceValues(func() (*profiled, error) { return q.compileProfiled(kernel) })
 	q.profiledBatch = sync.OnceValues(q.compileProfiledBatch)
+	q.gathering = sync.OnceValues(func() (*Gathering, error) { return newGathering(checked, options) })
 	return q, nil
 }
 

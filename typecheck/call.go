@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gfqlc/gfqlc/dsl/ast"
+	"github.com/gfqlc/gfqlc/dsl/diag"
 	"github.com/gfqlc/gfqlc/dsl/source"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/builtin"
@@ -28,6 +29,8 @@ func (c *checker) callExpr(call *ast.Call) *typed.Expr {
 		return c.aggregate(call, typed.AggregateFunc(fn.Name))
 	case call.Distinct:
 		return c.fail(errDistinctArgument(at, fn.Name))
+	case (fn.Name == "id" || fn.Name == "elementId") && c.frames != nil && c.frames.Partitioned:
+		return c.fail(diag.Unsupported(at, "`"+fn.Name+"` on a partitioned graph").WithHelp("its rows have no numbers; use a key"))
 	case fn.Name == "size" && len(call.Args) == 1:
 		if pattern, ok := ast.Unparen(call.Args[0]).(*ast.Pattern); ok && pattern.Shortest == "" {
 			return c.askPattern(typed.OpCountRows, pattern)

@@ -59,6 +59,9 @@ func (t *ChainChecker) Input() (nodes, rels Elements, closed bool) {
 	return elementsOf(abi.Node), elementsOf(abi.Rel), g.nodes == nil || t.closedGraphs[g]
 }
 
+// IsPartitioned reports whether [Frames.Partitioned] is set.
+func (t *ChainChecker) IsPartitioned() bool { return t.frames != nil && t.frames.Partitioned }
+
 // AllNodes returns every node table.
 func (t *ChainChecker) AllNodes() []int { return typed.Widest(t.schema, abi.Node).Tables }
 

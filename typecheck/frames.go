@@ -24,6 +24,8 @@ type Frames struct {
 	// DropIn follows pygraphistry further; see frames_dropin.go. Rows have the order of the frames where the query leaves
 	// theirs open. A slice of hops keeps seeds that are labelled, and outside `hop` has no labels below its lower bound.
 	DropIn bool
+	// Partitioned says that the frames are a part of a graph, whose rows have other numbers in the whole.
+	Partitioned bool
 }
 
 // RowColumn is the first property of the relationships that a frame has given, and holds their rows in it. The endpoints

@@ -27,6 +27,8 @@ int32_t gfqlc_abi_version(void) { return GFQLC_ABI_VERSION; }
 
 int32_t gfqlc_device_open(gfqlc_call *call, const char *options) { ENTER(goDeviceOpen, (char *)options); }
 
+int32_t gfqlc_device_stats(gfqlc_call *call, gfqlc_handle device) { ENTER(goDeviceStats, device); }
+
 int32_t gfqlc_graph_new(gfqlc_call *call, gfqlc_handle device, const gfqlc_columns *columns, size_t count, const char *options) {
   ENTER(goGraphNew, device, (gfqlc_columns *)columns, count, (char *)options);
 }
@@ -57,6 +59,15 @@ int32_t gfqlc_prepare(gfqlc_call *call, gfqlc_handle graph, const char *query) {
 
 int32_t gfqlc_execute(gfqlc_call *call, gfqlc_handle statement, const int64_t *params, size_t count) {
   ENTER(goExecute, statement, (int64_t *)params, count);
+}
+
+int32_t gfqlc_gather_plan(gfqlc_call *call, gfqlc_handle graph, const char *query, const char *params) {
+  ENTER(goGatherPlan, graph, (char *)query, (char *)params);
+}
+
+int32_t gfqlc_gather_round(gfqlc_call *call, gfqlc_handle graph, const char *query, const char *params, int32_t frontier,
+                           const gfqlc_columns *columns, size_t count) {
+  ENTER(goGatherRound, graph, (char *)query, (char *)params, frontier, (gfqlc_columns *)columns, count);
 }
 
 int32_t gfqlc_result_arrow(gfqlc_call *call, gfqlc_handle result, int32_t table, void *array, void *schema) {

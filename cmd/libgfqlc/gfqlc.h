@@ -77,6 +77,8 @@ enum { GFQLC_EDGES = 0, GFQLC_NODES = 1, GFQLC_DELETED_EDGES = 2, GFQLC_DELETED_
 
 /* Options are JSON: "mode" (auto, gpu or cpu), "gpu" (a number), "resident" and "memory_limit". The text describes the device. */
 int32_t gfqlc_device_open(gfqlc_call *call, const char *options);
+/* The text is JSON: the bytes of "memory" in use and its "capacity", and the calls that are "running" and "queued". */
+int32_t gfqlc_device_stats(gfqlc_call *call, gfqlc_handle device);
 
 /* Options are JSON: the columns "source", "destination" and "node"; "skip_dangling", "lazy" and "drop_in". */
 int32_t gfqlc_graph_new(gfqlc_call *call, gfqlc_handle device, const gfqlc_columns *columns, size_t count, const char *options);
@@ -98,6 +100,14 @@ int32_t gfqlc_explain(gfqlc_call *call, gfqlc_handle graph, const char *query, c
 int32_t gfqlc_prepare(gfqlc_call *call, gfqlc_handle graph, const char *query);
 /* Is gfqlc_query for parameters that are all integers, with nothing to parse. */
 int32_t gfqlc_execute(gfqlc_call *call, gfqlc_handle statement, const int64_t *params, size_t count);
+
+/* These two serve a graph that is one partition of a larger one. Its options are "partitioned": true, and as "owned" the
+ * number of its first nodes that are its own. It has every edge at those, and the other nodes are only their ends.
+ * The text is JSON that lists the frontiers which the query depends on; docs/c-library.md describes it. */
+int32_t gfqlc_gather_plan(gfqlc_call *call, gfqlc_handle graph, const char *query, const char *params);
+/* Runs a frontier for the keys in the one column of the frame 0, or for none if it is a start. The handle is a result. */
+int32_t gfqlc_gather_round(gfqlc_call *call, gfqlc_handle graph, const char *query, const char *params, int32_t frontier,
+                           const gfqlc_columns *columns, size_t count);
 
 /* Fills an ArrowArray and an ArrowSchema with a record batch, which outlives the result. Table 0 has the rows, or the
  * nodes of a subgraph. Table 1 has its edges, or the row at which each set of a batch starts. */

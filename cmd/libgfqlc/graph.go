@@ -6,6 +6,7 @@ package main
 import "C"
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -72,6 +73,20 @@ func goDeviceOpen(call *C.gfqlc_call, text *C.char) C.int32_t {
 			return outcome{}, err
 		}
 		return options.open()
+	})
+}
+
+//export goDeviceStats
+func goDeviceStats(call *C.gfqlc_call, handle C.gfqlc_handle) C.int32_t {
+	return reply(call, func() (outcome, error) {
+		d, err := lookUp[*device](uint64(handle), "device")
+		if err != nil {
+			return outcome{}, err
+		}
+		s := d.Stats()
+		return described(nil, map[string]any{
+			"memory": s.Memory, "capacity": cmp.Or(s.MemoryLimit, d.Info().Memory), "running": s.Running, "queued": s.Queued,
+		})
 	})
 }
 

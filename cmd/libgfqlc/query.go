@@ -20,6 +20,13 @@ func textOf(call *C.gfqlc_call, query *C.char) frames.Text {
 	return frames.Text{Source: C.GoString(query), JSON: call.flags&C.GFQLC_JSON != 0}
 }
 
+func (g *graph) prepare(call *C.gfqlc_call, query, params *C.char) (s frames.Statement, args frames.Args, err error) {
+	if err = decode(params, "parameters", &args); err == nil {
+		s, err = g.Prepare(textOf(call, query), args)
+	}
+	return s, args, err
+}
+
 // A request is one call of a query.
 type request struct {
 	graph *graph
@@ -113,11 +120,7 @@ func goQueryBatch(call *C.gfqlc_call, handle C.gfqlc_handle, query *C.char, colu
 //export goExplain
 func goExplain(call *C.gfqlc_call, handle C.gfqlc_handle, query, params, stage *C.char) C.int32_t {
 	return onGraph(call, handle, func(g *graph) (o outcome, err error) {
-		var args frames.Args
-		if err := decode(params, "parameters", &args); err != nil {
-			return o, err
-		}
-		s, err := g.Prepare(textOf(call, query), args)
+		s, _, err := g.prepare(call, query, params)
 		if err == nil {
 			o.text, err = s.Explain(C.GoString(stage))
 		}

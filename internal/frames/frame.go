@@ -27,6 +27,8 @@ const (
 	RankedKey = "gfqlc.ranked"
 	// RowsKey marks a column of an answer that holds row numbers, and names their frame: nodes or edges.
 	RowsKey = "gfqlc.rows"
+	// WideKey marks a part of a column of unsigned integers, of which another part has one from 2⁶³ on.
+	WideKey = "gfqlc.wide"
 )
 
 // Column is one column of a frame.
@@ -111,7 +113,7 @@ func (c *Column) declared() abi.Field {
 	switch {
 	case c.has(JSONKey) || c.has(RefusalKey):
 		t = abi.Of(abi.Any)
-	case t.Kind == abi.Uint64 && c.fitsInt64(): // a UINT64 is computed as a decimal, which is far slower
+	case t.Kind == abi.Uint64 && !c.has(WideKey) && c.fitsInt64(): // a UINT64 is computed as a decimal, which is far slower
 		t = abi.Of(abi.Int64)
 	}
 	return abi.Field{Name: c.Field.Name, Type: withNulls(t)}

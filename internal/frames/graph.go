@@ -23,6 +23,9 @@ type Options struct {
 	Lazy bool `json:"lazy"`
 	// DropIn is that of [gfqlc.FrameModel].
 	DropIn bool `json:"drop_in"`
+	// Partitioned is likewise. Owned is then the number of the first nodes that are the partition's own; see [Statement.Round].
+	Partitioned bool `json:"partitioned"`
+	Owned       int  `json:"owned"`
 }
 
 // Graph is safe for concurrent use.
@@ -75,7 +78,7 @@ func New(ctx context.Context, device *runtime.Device, edges, nodes Frame, option
 	schema, err := schemaOf(edges, nodes, options.Names)
 	var g *Graph
 	if err == nil {
-		g, err = newGraph(device, schema, gfqlc.FrameModel{RowNumbers: keeps, DropIn: options.DropIn})
+		g, err = newGraph(device, schema, gfqlc.FrameModel{RowNumbers: keeps, DropIn: options.DropIn, Partitioned: options.Partitioned})
 	}
 	if err != nil {
 		edges.Release()
@@ -180,27 +183,28 @@ func (g *Graph) Describe() Description {
 
 func (l *loaded) has(id columnID) bool { return l.columns == nil || l.columns[id] }
 
+// columnsOf returns the columns that a query reads.
+func columnsOf(query *abi.Descriptor) map[columnID]bool {
+	columns := map[columnID]bool{}
+	for i := range query.Bindings {
+		b := &query.Bindings[i]
+		if ofEdges := b.Kind == abi.RelColumn || b.Kind == abi.RelValid; ofEdges || b.Kind == abi.NodeColumn || b.Kind == abi.NodeValid {
+			columns[columnID{ofEdges, b.Index}] = true
+		}
+	}
+	return columns
+}
+
 // serving returns the graph with the columns that a query reads.
 func (g *Graph) serving(ctx context.Context, query *abi.Descriptor) (*loaded, error) {
 	now := g.current.Load()
 	if now != nil && now.served.Load() == query {
 		return now, nil
 	}
-	var missing map[columnID]bool
-	for i := range query.Bindings {
-		b := &query.Bindings[i]
-		ofEdges := b.Kind == abi.RelColumn || b.Kind == abi.RelValid
-		if id := (columnID{ofEdges, b.Index}); (ofEdges || b.Kind == abi.NodeColumn || b.Kind == abi.NodeValid) && (now == nil || !now.has(id)) {
-			if missing == nil {
-				missing = map[columnID]bool{}
-			}
-			missing[id] = true
-		}
-	}
-	if missing != nil {
+	missing := columnsOf(query)
+	maps.DeleteFunc(missing, func(id columnID, _ bool) bool { return now != nil && now.has(id) })
+	if len(missing) > 0 || now == nil {
 		return g.load(ctx, missing)
-	} else if now == nil {
-		return g.load(ctx, map[columnID]bool{})
 	}
 	now.served.Store(query)
 	return now, nil

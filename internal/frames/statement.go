@@ -105,6 +105,9 @@ func (s Statement) RunOnDevice(ctx context.Context, args Args) (result *runtime.
 
 // Explain returns a stage of the compiler as text. The stage ptx is the last.
 func (s Statement) Explain(stage string) (string, error) {
+	if stage == "gather" && s.graph.model.Partitioned {
+		return s.ExplainGathering()
+	}
 	query, err := s.Query()
 	if err != nil {
 		return "", err

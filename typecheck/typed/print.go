@@ -7,8 +7,13 @@ import (
 	"strings"
 )
 
-// String spells the variable by its name and ID, as in "p#3".
-func (v *Var) String() string { return v.Name + "#" + strconv.Itoa(v.ID) }
+// String spells the variable by its name and ID, as in "p#3". One that is in no query has a negative ID, and only a name.
+func (v *Var) String() string {
+	if v.ID < 0 {
+		return v.Name
+	}
+	return v.Name + "#" + strconv.Itoa(v.ID)
+}
 
 var infixes = map[Op]string{
 	OpAnd: "AND", OpOr: "OR", OpXor: "XOR", OpIn: "IN", OpEqual: "=", OpNotEqual: "<>",

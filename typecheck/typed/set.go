@@ -33,6 +33,19 @@ func (s *Set) String() string { return s.Name + "@" + strconv.Itoa(s.ID) }
 type Recursion struct {
 	Row []*Var
 	Branch
+	// Extent is set only for a partitioned graph, and only if the recursion follows a range of a chain.
+	Extent *Extent
+}
+
+// Extent says how much of a recursion the query can depend on. The recursion's own clauses imply it, less plainly.
+type Extent struct {
+	// Moves bounds the number of rounds, unless it is nil.
+	Moves *Expr
+	// A node that only the last of those rounds reaches matters only if it passes Where, in which End stands for it.
+	End   *Var
+	Where []*Expr
+	// Retraced lists relationships of later patterns that matter only if the recursion has taken them.
+	Retraced []*Var
 }
 
 // Read repeats a row for each row of a set, with a variable for each column. With On, it takes only those whose

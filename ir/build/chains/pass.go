@@ -124,6 +124,7 @@ func (tr *traversal) stepOnward(w *walker, step int) {
 		tr.finish(w, step+1)
 	} else {
 		tr.stepInRange(w, step)
+		tr.retrace(w, step)
 		tr.requireLive(w, step)
 	}
 }

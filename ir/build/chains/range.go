@@ -31,11 +31,35 @@ func (tr *traversal) recur(step int, name, measure string, start typed.Branch, n
 func (tr *traversal) reached(step int) *typed.Set {
 	return tr.cached("reached", step, func() *typed.Set {
 		seeds := tr.states(step)
-		return tr.recur(step, "reached", "depth", seeds.Branch(tr.state(seeds, step, seeds.Int(0), seeds.Int(0))...), func(w *walker) []*typed.Expr {
+		set := tr.recur(step, "reached", "depth", seeds.Branch(tr.state(seeds, step, seeds.Int(0), seeds.Int(0))...), func(w *walker) []*typed.Expr {
 			tr.stepInRange(w, step)
 			return tr.state(w, step, w.count(), w.depth())
 		})
+		if tr.IsPartitioned() {
+			set.Again.Extent = tr.extent(step)
+		}
+		return set
 	})
+}
+
+func (tr *traversal) extent(step int) *typed.Extent {
+	e, extent := tr.Edges[step], new(typed.Extent)
+	if e.Max != nil {
+		extent.Moves = tr.Bound(e.Max)
+	}
+	if !tr.CountsArrivals(step + 1) {
+		extent.End = tr.NewVar(e.Span, "", abi.Type{Kind: abi.Node, Tables: tr.Places[step+1]})
+		extent.Where = tr.conditions(tr.in.nodes, tr.FilterAt(step+1), extent.End, nil)
+	}
+	return extent
+}
+
+// retrace notes that the walker's last move is one of those of the forward pass through a range.
+func (tr *traversal) retrace(w *walker, step int) {
+	if tr.IsPartitioned() {
+		extent := tr.reached(step).Again.Extent
+		extent.Retraced = append(extent.Retraced, w.rel)
+	}
 }
 
 func (tr *traversal) stepInRange(w *walker, step int) {
@@ -83,6 +107,7 @@ func (tr *traversal) live(step int) *typed.Set {
 		return tr.recur(step, "live", "remaining", tr.finish(ends, step+1).Branch(state...), func(w *walker) []*typed.Expr {
 			count, remaining := countBefore(w, e), w.depth
 			w.move(e.Direction.Opposite(), tr.Rels[step], tr.Between(step))
+			tr.retrace(w, step)
 			w.depth = func() *typed.Expr { return w.plusOne(remaining()) }
 			if e.Max == nil {
 				w.Where(typed.InSet(w.At, tr.reached(step), tr.state(w, step, count())...))

@@ -36,6 +36,7 @@ func (tr *traversal) rediscovered(seeds *typed.Set) *typed.Set {
 	e, between := tr.Edges[0], tr.Between(0)
 	start := tr.states(0)
 	tr.step(start, 0, between)
+	tr.retrace(start, 0)
 
 	w := tr.newWalker(0)
 	node := tr.NewVar(w.At, "node", abi.Type{Kind: abi.Node, Tables: between})
@@ -45,6 +46,7 @@ func (tr *traversal) rediscovered(seeds *typed.Set) *typed.Set {
 		w.require(w.Use(depth), typed.OpLess, tr.Bound(e.Max))
 	}
 	tr.step(w, 0, between)
+	tr.retrace(w, 0)
 	w.require(w.Use(w.rel), typed.OpNotEqual, w.Use(first))
 
 	walks := tr.NewSet(w.At, "walks", []string{"node", "first", "depth"}, 2, start.Branch(start.Use(start.element), start.Use(start.rel), start.Int(1)))

@@ -8,6 +8,7 @@ import os
 import re
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from ctypes import POINTER, c_char_p, c_int32, c_int64, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,9 @@ _FORK_MESSAGE = "gfqlc was in use when this process was forked, and cannot run i
 # Python runs signal handlers only between calls, so a wait ends this often.
 _WAIT_SECONDS = 0.05
 
+#: Signals reach only the main thread. Another may have this called between waits, and stops its call by raising there.
+interrupt: ContextVar[Callable[[], None] | None] = ContextVar("interrupt", default=None)
+
 
 class Call(ctypes.Structure):
     _fields_ = (
@@ -58,6 +62,7 @@ class Columns(ctypes.Structure):
 # The arguments of each function after its Call.
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "device_open": (c_char_p,),
+    "device_stats": (c_uint64,),
     "graph_new": (c_uint64, POINTER(Columns), c_size_t, c_char_p),
     "graph_open": (c_uint64, c_char_p),
     "graph_save": (c_uint64, c_char_p),
@@ -67,6 +72,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "query_batch": (c_uint64, c_char_p, POINTER(Columns), c_size_t),
     "explain": (c_uint64, c_char_p, c_char_p, c_char_p),
     "prepare": (c_uint64, c_char_p),
+    "gather_plan": (c_uint64, c_char_p, c_char_p),
+    "gather_round": (c_uint64, c_char_p, c_char_p, c_int32, POINTER(Columns), c_size_t),
     "result_arrow": (c_uint64, c_int32, c_void_p, c_void_p),
     "result_tensor": (c_uint64, c_int32, POINTER(c_void_p)),
     "wait": (c_uint64, c_int64),
@@ -116,6 +123,8 @@ def finish(call: Call, status: int, timeout: float | None = None) -> int:
         while status == PENDING:
             if (left := deadline - time.monotonic()) <= 0:
                 raise errors.QueryTimeoutError(f"the query was stopped after {timeout} seconds", "timeout")
+            if check := interrupt.get():
+                check()
             status = library().gfqlc_wait(call, job, int(1e6 * min(left, _WAIT_SECONDS)))
     if status < 0:
         raise error_of(status, take_text(call), call.name.decode(), call.line, call.column)
@@ -176,6 +185,11 @@ class Device:
         self.name: str = description["name"]
         #: CUDA's number for the GPU, or None on the CPU.
         self.gpu: int | None = description["gpu"]
+
+    def stats(self) -> dict[str, int]:
+        """Returns the bytes of `memory` in use and its `capacity`, and the number of calls that are `running` and `queued`."""
+        stats: dict[str, int] = json.loads(take_text(invoke(library().gfqlc_device_stats, self._handle.number)))
+        return stats
 
     def __repr__(self) -> str:
         return f"<gfqlc.Device {self.name}>"

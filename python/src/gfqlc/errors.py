@@ -57,6 +57,10 @@ class ForkError(Error, RuntimeError):
     """The process was forked from one that had used gfqlc."""
 
 
+class LostError(Error, RuntimeError):
+    """A part of a graph on a cluster has gone with its worker, and cannot be made again from its source."""
+
+
 class QueryTimeoutError(Error, TimeoutError):
     """The query was stopped at its timeout."""
 
