@@ -1,6 +1,7 @@
 """Shares sets of parameters among batches, and joins the answers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
