@@ -25,3 +25,11 @@ def edges():
 def graph(edges, nodes):
     with gfqlc.Graph(edges, nodes) as g:
         yield g
+
+
+@pytest.fixture(scope="module")
+def client():
+    import cluster
+
+    with cluster.started() as client:
+        yield client

@@ -1,0 +1,58 @@
+"""Clusters of separate processes, and what the tests of gfqlc.dask ask of them."""
+
+import contextlib
+import os
+import signal
+import time
+
+import pytest
+
+distributed = pytest.importorskip("distributed")
+
+# Long enough that only being stopped ends it.
+SLOW = "MATCH (a {id: 1}) UNWIND range(1, 1000000) AS i UNWIND range(1, 1000000) AS j RETURN max((i * j + a.id) % 1000003)"
+
+
+@contextlib.contextmanager
+def started(workers=2, **options):
+    options = {"threads_per_worker": 2, "memory_limit": 0, "dashboard_address": None, **options}
+    with distributed.LocalCluster(n_workers=workers, host="127.0.0.1", processes=True, **options) as cluster:
+        with distributed.Client(cluster) as client:
+            yield client
+
+
+def eventually(holds, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def pids(client):
+    return {worker: pid for worker, pid in client.run(os.getpid, on_error="ignore").items()}
+
+
+def kill(client, worker, wait=True):
+    """Its nanny starts another."""
+    before = pids(client)
+    os.kill(before[worker], signal.SIGKILL)
+    if wait:
+        eventually(lambda: worker not in (now := client.nthreads()) and len(now) == len(before))
+
+
+def stats(client, name):
+    """Returns a figure of each worker's device."""
+
+    def read():
+        from gfqlc._library import device_of
+
+        return device_of("auto").stats()[name]
+
+    return list(client.run(read).values())
+
+
+def held(client):
+    """Returns all that the workers and the scheduler have of any graph."""
+    on_workers = client.run(lambda dask_worker: [*dask_worker.plugins, *map(str, dask_worker.data)])
+    on_scheduler = client.run_on_scheduler(lambda dask_scheduler: [*dask_scheduler.worker_plugins, *map(str, dask_scheduler.tasks)])
+    return [name for names in (on_scheduler, *on_workers.values()) for name in names if "gfqlc" in name]
