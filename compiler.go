@@ -69,12 +69,18 @@ func (c *Compiler) Query(ctx context.Context, graph *runtime.Graph, text string,
 // Prepare takes a source with one query, whose name is "query" if it has none. The args, which may be nil, only give
 // types to parameters, as [Options.Args] does. The error is that of [Compile].
 func (c *Compiler) Prepare(source Source, args map[string]runtime.Value) (*Statement, error) {
-	source.Name = cmp.Or(source.Name, "query")
-	text := shape.Scan(source.Name, source.Text)
-	key := fmt.Appendf(make([]byte, 0, 512), "%q", source.Name)
 	var types map[string]abi.Type
 	if len(args) > 0 {
 		types = valuetype.OfEach(args)
+	}
+	return c.prepare(source, types)
+}
+
+func (c *Compiler) prepare(source Source, types map[string]abi.Type) (*Statement, error) {
+	source.Name = cmp.Or(source.Name, "query")
+	text := shape.Scan(source.Name, source.Text)
+	key := fmt.Appendf(make([]byte, 0, 512), "%q", source.Name)
+	if len(types) > 0 {
 		for _, name := range slices.Sorted(maps.Keys(types)) {
 			key = fmt.Appendf(key, "%q%q", name, types[name].String())
 		}

@@ -3,6 +3,7 @@ package gfqlc
 import (
 	"context"
 
+	"github.com/gfqlc/gfqlc/internal/valuetype"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck"
@@ -23,6 +24,17 @@ func (s *Statement) Lineages() []typed.Lineage { return s.kernel.query.checked.L
 
 // Ordered lists the columns of frames that the statement reads to sort or to compare by order.
 func (s *Statement) Ordered() []typed.FrameColumn { return s.kernel.query.checked.Ordered }
+
+// PrepareColumns is [Compiler.Prepare] for [Query.CallColumns]. Each parameter gets a type that holds all its values.
+func (c *Compiler) PrepareColumns(source Source, columns map[string][]runtime.Value) (*Statement, error) {
+	types := map[string]abi.Type{}
+	for name, values := range columns {
+		if len(values) > 0 {
+			types[name] = valuetype.OfAll(values)
+		}
+	}
+	return c.prepare(source, types)
+}
 
 // CallColumns is [Query.CallBatch] with a value for each set under each parameter's name.
 func (q *Query) CallColumns(ctx context.Context, graph *runtime.Graph, sets int, columns map[string][]runtime.Value) (*runtime.BatchResult, error) {

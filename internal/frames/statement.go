@@ -3,7 +3,6 @@ package frames
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -33,11 +32,17 @@ func (g *Graph) Prepare(text Text, args Args) (Statement, error) {
 	if g.life.Err() != nil {
 		return Statement{}, errClosed
 	}
-	source := gfqlc.Source{Name: "query", Text: text.Source}
-	if text.JSON {
-		source.Name = "chain.json"
+	return g.statement(g.compiler.Prepare(text.source(), args))
+}
+
+func (t Text) source() gfqlc.Source {
+	if t.JSON {
+		return gfqlc.Source{Name: "chain.json", Text: t.Source}
 	}
-	prepared, err := g.compiler.Prepare(source, args)
+	return gfqlc.Source{Name: "query", Text: t.Source}
+}
+
+func (g *Graph) statement(prepared *gfqlc.Statement, err error) (Statement, error) {
 	s := Statement{g, prepared}
 	if err == nil && g.model.DropIn {
 		err = s.checkDropIn()
@@ -129,18 +134,15 @@ func (g *Graph) Batch(ctx context.Context, text Text, sets Frame) (*Answer, erro
 	if sets.onDevice() {
 		return nil, fmt.Errorf("%w: sets of parameters must be on the host", runtime.ErrUnsupported)
 	}
-	columns, samples := map[string][]runtime.Value{}, Args{}
+	columns := map[string][]runtime.Value{}
 	for i := range sets {
 		name, values := sets[i].Field.Name, make([]runtime.Value, 0, sets.Len())
 		if err := sets[i].each(func(v runtime.Value) { values = append(values, v) }); err != nil {
 			return nil, err
 		}
-		if at := slices.IndexFunc(values, func(v runtime.Value) bool { return !v.IsNull() }); at >= 0 {
-			samples[name] = values[at]
-		}
 		columns[name] = values
 	}
-	s, err := g.Prepare(text, samples)
+	s, err := g.statement(g.compiler.PrepareColumns(text.source(), columns))
 	if err != nil {
 		return nil, err
 	}

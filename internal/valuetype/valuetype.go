@@ -14,15 +14,7 @@ import (
 func Of(value runtime.Value) abi.Type {
 	switch value.Kind() {
 	case runtime.KindList:
-		items := value.List()
-		if len(items) == 0 {
-			return abi.ListOf(abi.Of(abi.Null))
-		}
-		elem := Of(items[0])
-		for _, item := range items[1:] {
-			elem = typed.Unite(elem, Of(item))
-		}
-		return abi.ListOf(elem)
+		return abi.ListOf(OfAll(value.List()))
 	case runtime.KindMap:
 		t, entries := abi.Of(abi.Map), value.Map()
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
@@ -39,6 +31,21 @@ func Of(value runtime.Value) abi.Type {
 	default:
 		return abi.Of(abi.Kind(value.Kind()))
 	}
+}
+
+// OfAll returns the narrowest type that holds all of some values.
+func OfAll(values []runtime.Value) abi.Type {
+	if len(values) == 0 {
+		return abi.Of(abi.Null)
+	}
+	t, last := Of(values[0]), values[0].Kind()
+	for _, value := range values[1:] {
+		kind := value.Kind()
+		if kind != last || kind == runtime.KindList || kind == runtime.KindMap || kind == runtime.KindInterval { // else the kind is the type
+			t, last = typed.Unite(t, Of(value)), kind
+		}
+	}
+	return t
 }
 
 // OfEach returns the type of each value.
