@@ -71,7 +71,7 @@ func Judge(t testing.TB, whole *reference.Graph, q Query, variant testdevice.Var
 	if err != nil {
 		return campaign.Verdict{Outcome: campaign.Undecided}
 	}
-	identity := cmp.Options{cmp.Comparer(same[reference.Node]), cmp.Comparer(same[reference.Rel])}
+	identity := cmp.Options{cmp.Comparer(same[reference.Node]), cmp.Comparer(same[reference.Rel]), cmp.Transformer("float", func(x reference.Rounded) float64 { return float64(x) })}
 	if diff := cmp.Diff(want, got, identity, cmpopts.EquateNaNs(), cmpopts.EquateEmpty()); diff != "" {
 		plan, _ := s.Explain("gather")
 		return campaign.Verdict{Outcome: campaign.Wrong, Detail: "the gathered graph gives another answer\n" + diff + "-- plan --\n" + plan}

@@ -1,11 +1,9 @@
 """A graph in parts, shuffled by key."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-import dask
 import numpy as np
 import pyarrow as pa
 from dask.delayed import Delayed, delayed
@@ -82,12 +80,10 @@ def partition(
     count = npartitions or _count_partitions(workers, 2 * edge_source.size + (node_source.size if node_source else 0))
 
     edge_shares, node_shares = _split(edge_source, "edges", names.ends, count), _split(node_source, "nodes", [node], count)
-    layout, name, parts = delayed(_shuffle.lay_out)(edge_shares[-1], node_shares[-1], names, count), new_key("part"), []
-    for i, worker in zip(range(count), itertools.cycle(workers)):
-        with dask.annotate(workers=[worker], allow_other_workers=True):
-            parts.append(
-                delayed(_shuffle.assemble)(i, layout, edge_shares[i], node_shares[i], dangling == "skip", dask_key_name=(name, i))
-            )
+    layout, name = delayed(_shuffle.lay_out)(edge_shares[-1], node_shares[-1], names, count), new_key("part")
+    # The scheduler places the parts. A task that names a worker, even loosely, never runs again once all workers have been away.
+    assemble, skip = delayed(_shuffle.assemble), dangling == "skip"
+    parts = [assemble(i, layout, edge_shares[i], node_shares[i], skip, dask_key_name=(name, i)) for i in range(count)]
     held: list[Future] = client.compute(parts, optimize_graph=False)
     try:
         loaded = results_of(client, client.map(_load, held, device=choice, key=[(f"{name}-load", i) for i in range(count)]))
