@@ -54,5 +54,7 @@ def stats(client, name):
 def held(client):
     """Returns all that the workers and the scheduler have of any graph."""
     on_workers = client.run(lambda dask_worker: [*dask_worker.plugins, *map(str, dask_worker.data)])
-    on_scheduler = client.run_on_scheduler(lambda dask_scheduler: [*dask_scheduler.worker_plugins, *map(str, dask_scheduler.tasks)])
+    on_scheduler = client.run_on_scheduler(
+        lambda dask_scheduler: [*dask_scheduler.worker_plugins, *map(str, dask_scheduler.tasks)]
+    )
     return [name for names in (on_scheduler, *on_workers.values()) for name in names if "gfqlc" in name]

@@ -69,7 +69,9 @@ def _cypher(draw):
 def query(draw, nodes):
     text, keys = draw.choice([_chain, _cypher])(draw), nodes["id"].tolist()
     params = {"key": draw.choice(keys[:30]), "keys": draw.sample(keys, 5)}
-    return text, {name: value for name, value in params.items() if f"${name})" in text or f"${name}}}" in text or f"${name} " in text}
+    return text, {
+        name: value for name, value in params.items() if f"${name})" in text or f"${name}}}" in text or f"${name} " in text
+    }
 
 
 def assert_same(got, want):

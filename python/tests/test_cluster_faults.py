@@ -78,7 +78,10 @@ def test_the_error_names_a_part_that_cannot_be_made_again(client, tmp_path, fate
     [
         (replicate, cluster.SLOW),
         (partition, cluster.SLOW),
-        (partition, "MATCH (a) WHERE any(i IN range(1, 100000) WHERE any(j IN range(1, 100000) WHERE i * j = -a.id - 1)) RETURN a"),
+        (
+            partition,
+            "MATCH (a) WHERE any(i IN range(1, 100000) WHERE any(j IN range(1, 100000) WHERE i * j = -a.id - 1)) RETURN a",
+        ),
     ],
     ids=["replica", "answer", "round"],
 )

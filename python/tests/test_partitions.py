@@ -6,7 +6,6 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
-import cluster
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -58,7 +57,10 @@ def test_the_subgraphs_of_the_acceptance_suite(client):
     cases = [case for case in map(json.loads, (CHAINS / "cases.jsonl").read_text().splitlines()) if "nodes" in case]
     answered = 0
     for name in sorted({case["graph"] for case in cases}):
-        edges, nodes = read(CHAINS / "graphs" / name / "edges.csv", ["since"]), read(CHAINS / "graphs" / name / "nodes.csv", ["born", "seen"])
+        edges, nodes = (
+            read(CHAINS / "graphs" / name / "edges.csv", ["since"]),
+            read(CHAINS / "graphs" / name / "nodes.csv", ["born", "seen"]),
+        )
         single = gfqlc.Graph(edges, nodes, dangling="skip")
         graphs = [partition(client, edges, nodes, dangling="skip", npartitions=count) for count in COUNTS]
         for case in (case for case in cases if case["graph"] == name):
@@ -92,7 +94,7 @@ def people(client):
         "MATCH (a {id: 1}) CALL algo.sssp(a, {weight: 'w', undirected: true}) YIELD node, distance RETURN node.id, distance",
         "MATCH (a:Admin) CALL algo.sample(a, {fanout: [1000, 1000]}) YIELD hop, relationship RETURN hop, count(*)",
         "CALL algo.kcore({labels: 'Admin'}) YIELD node, core RETURN node.id, core",
-        "GRAPH g = GRAPH { MATCH (:Admin)-[*1..2]-() } USE g CALL algo.wcc() YIELD component WITH component, count(*) AS n RETURN n",
+        "GRAPH g = GRAPH { MATCH (:Admin)-[*1..2]-() } USE g CALL algo.wcc() YIELD component AS c WITH c, count(*) AS n RETURN n",
         "GRAPH { MATCH (a:Admin)-[r]->(b) }",
         "MATCH (a:Admin)-[r]->() WITH endNode(r) AS b MATCH (b)<--(c) RETURN count(c)",
         "MATCH (a:Admin) WITH collect({node: a}) AS all UNWIND all AS one WITH one.node AS a MATCH (a)-->(b) RETURN count(b)",
@@ -197,7 +199,11 @@ def test_columns_have_the_types_of_the_whole_frame(client):
     with pytest.importorskip("dask").config.set({"dataframe.convert-string": False}):
         g = partition(client, spread(edges, 2), spread(nodes, 2), dangling="skip", npartitions=2)
     single = gfqlc.Graph(edges, nodes, dangling="skip")
-    for query in "MATCH (a {id: 0}) RETURN a.big / 2, a.mixed, a.late, a.at.hour", "CHAIN n({id: 0}), e(hops=3), n()", "CHAIN n({id: 1})":
+    for query in (
+        "MATCH (a {id: 0}) RETURN a.big / 2, a.mixed, a.late, a.at.hour",
+        "CHAIN n({id: 0}), e(hops=3), n()",
+        "CHAIN n({id: 1})",
+    ):
         seeded.assert_same(g.query(query), single.query(query))
 
 
