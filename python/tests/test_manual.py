@@ -1,4 +1,4 @@
-"""Follows docs/python.md: runs its Python blocks in turn, and compares what each prints with the text block below it."""
+"""Follows pages of the manual: runs their Python blocks in turn, and compares what each prints with the text block below it."""
 
 import re
 from pathlib import Path
@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 
-def test_the_manual(capsys, monkeypatch, tmp_path):
-    pytest.importorskip("graphistry")
-    page = (Path(__file__).parents[2] / "docs/python.md").read_text()
+@pytest.mark.parametrize("name, needs", [("python.md", "graphistry"), ("dask.md", "distributed")])
+def test_the_manual(capsys, monkeypatch, tmp_path, name, needs):
+    pytest.importorskip(needs)
+    page = (Path(__file__).parents[2] / "docs" / name).read_text()
     monkeypatch.chdir(tmp_path)
     blocks, names = re.findall(r"```python\n(.*?)```\n(?:```text\n(.*?)```)?", page, re.S), {}
     assert blocks
