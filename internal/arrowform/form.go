@@ -21,7 +21,7 @@ type Target int
 const (
 	IPC Target = iota
 	Parquet
-	// memoryTarget is that of [Column], whose callers take maps as JSON and intervals as text.
+	// memoryTarget is that of [Column], whose callers take maps as JSON, and an interval's days as 24 hours each.
 	memoryTarget
 )
 

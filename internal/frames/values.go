@@ -3,11 +3,9 @@ package frames
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/gfqlc/gfqlc/internal/arrowform"
 	"github.com/gfqlc/gfqlc/runtime"
@@ -126,12 +124,7 @@ func (g *Graph) column(t abi.Type, from typed.Lineage, rows int, cell func(row i
 	if display, displayed := g.displayed(from.Through, t); g.model.DropIn && display != nil {
 		styled, t = display, displayed
 	}
-	if t = g.style.styledType(t); t.Kind == abi.Interval {
-		if cells = durations(t, rows, cell); cells != nil {
-			return cells, false, nil
-		}
-	}
-	cells, isJSON, err = arrowform.Column(t, rows, func(row int) runtime.Value {
+	cells, isJSON, err = arrowform.Column(g.style.styledType(t), rows, func(row int) runtime.Value {
 		if cell(row).IsNull() {
 			return runtime.Value{}
 		}
@@ -141,32 +134,6 @@ func (g *Graph) column(t abi.Type, from typed.Lineage, rows int, cell func(row i
 		cells = array.MakeFromData(withoutUTC(cells.Data()))
 	}
 	return cells, isJSON, err
-}
-
-// durations returns nil if an interval has months or is too long, so that only its text will do. A day counts as 24 hours.
-func durations(t abi.Type, rows int, cell func(row int) runtime.Cell) arrow.Array {
-	const longestDays = 50_000 // twice that fits in nanoseconds
-	unit := &arrow.DurationType{Unit: arrow.Microsecond}
-	lengths, valid := make([]arrow.Duration, rows), make([]bool, rows)
-	for row := range rows {
-		if valid[row] = !cell(row).IsNull(); !valid[row] {
-			continue
-		}
-		i := cell(row).Interval()
-		if wholeDays := i.Microseconds / (24 * time.Hour).Microseconds(); i.Months != 0 || max(i.Days, -i.Days, wholeDays, -wholeDays) > longestDays {
-			return nil
-		}
-		lengths[row] = arrow.Duration(i.Days*int64(24*time.Hour) + i.Microseconds*int64(time.Microsecond) + i.Nanoseconds)
-	}
-	if t.Unit == abi.Nanosecond || slices.ContainsFunc(lengths, func(d arrow.Duration) bool { return d%1000 != 0 }) {
-		unit.Unit = arrow.Nanosecond
-	}
-	for row := range lengths {
-		lengths[row] /= arrow.Duration(unit.Unit.Multiplier())
-	}
-	builder := array.NewDurationBuilder(memory.DefaultAllocator, unit)
-	builder.AppendValues(lengths, valid)
-	return builder.NewArray()
 }
 
 // withoutUTC takes that zone from timestamps, also in lists.

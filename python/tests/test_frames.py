@@ -244,3 +244,10 @@ def test_results_outlive_their_graph_and_can_be_pickled(graph, edges):
     assert list(pickle.loads(pickle.dumps(rows))) == [("Ada", 1, 36, True, None, "<b>")]
     assert_frame_equal(pickle.loads(pickle.dumps(found)).edges, edges[1:].assign(e=True))
     assert "<td>&lt;b&gt;</td>" in rows._repr_html_() and "<td>Ada</td>" in found._repr_html_() and "'Ada'" in repr(rows)
+
+
+def test_intervals_are_timedeltas_inside_lists_too():
+    waits = pd.to_timedelta([1, 2], unit="D")
+    g = gfqlc.Graph(pd.DataFrame({"src": [1, 1], "dst": [2, 3], "wait": waits}))
+    query = "MATCH ()-[r]->() WITH r ORDER BY r.wait RETURN collect(r.wait), [[duration('P1DT1S')]], [duration('P1M')]"
+    assert list(g.query(query)) == [(list(waits), [[datetime.timedelta(days=1, seconds=1)]], ["P1M"])]
