@@ -47,7 +47,7 @@ func schemaOf(edges, nodes Frame, names Names) (*abi.Schema, error) {
 			if field.Type.Kind == abi.Null { // there are no nodes
 				field.Type.Kind = abi.String
 			}
-			if kind := field.Type.Kind; kind == abi.Any || kind.IsComposite() {
+			if kind := field.Type.Kind; kind == abi.Any || kind == abi.List || kind == abi.Map {
 				return nil, fmt.Errorf("%w: the keys in `%s` are of several types, or are collections; make them all strings", runtime.ErrUnsupported, field.Name)
 			}
 			table.Key, field.Type.Nullable = i, false
