@@ -34,6 +34,7 @@ func (c *checker) comparisonChain(left *typed.Expr, ops []ast.Operator, operands
 func (c *checker) compare(op typed.Op, at source.Span, x, y *typed.Expr) *typed.Expr {
 	c.inferFromPeer(x, y)
 	c.inferFromPeer(y, x)
+	x, y = c.writtenNaN(x), c.writtenNaN(y)
 	x = c.likeFrames(x, y)
 	y = c.likeFrames(y, x)
 	ordering := op != typed.OpEqual && op != typed.OpNotEqual

@@ -46,7 +46,7 @@ func (c *checker) expr(syntax ast.Expr) *typed.Expr {
 	case *ast.Unary:
 		return c.unary(e)
 	case *ast.Binary:
-		return c.operators(e)
+		return c.computed(c.operators(e))
 	case *ast.Comparison:
 		return c.comparisonChain(c.expr(e.Operands[0]), e.Ops, e.Operands)
 	case *ast.IsNull:
@@ -62,7 +62,7 @@ func (c *checker) expr(syntax ast.Expr) *typed.Expr {
 	case *ast.SubjectTest:
 		return c.condition(e.Test)
 	case *ast.Call:
-		return c.callExpr(e)
+		return c.computed(c.callExpr(e))
 	case *ast.Case:
 		return c.caseExpr(e)
 	case *ast.Comprehension:

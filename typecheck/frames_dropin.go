@@ -27,6 +27,22 @@ func IsPygraphistryProperty(kind abi.Kind, column abi.Field) bool {
 	}
 }
 
+// computed makes null of a NaN that an operator or a function gives, since pandas cannot tell the two apart.
+func (c *checker) computed(e *typed.Expr) *typed.Expr {
+	if !c.IsDropIn() || e.Op == typed.OpVar || e.Type.Kind != abi.Double {
+		return e
+	}
+	return c.withoutNaN(e)
+}
+
+// writtenNaN undoes computed for a constant that is compared, as in `0.0 / 0.0 = 1`, which is false to pygraphistry too.
+func (c *checker) writtenNaN(e *typed.Expr) *typed.Expr {
+	if number := c.withNaN[e]; number != nil && c.IsDropIn() && len(number.FreeVars()) == 0 {
+		return number
+	}
+	return e
+}
+
 // boolAsNumber makes 0 or 1 of a boolean that meets a number. In Cypher the two have no order; in a chain's filter they do.
 func (c *checker) boolAsNumber(e, peer *typed.Expr, ordering bool) *typed.Expr {
 	if c.IsDropIn() && e.Type.Kind == abi.Bool && isNumeric(peer.Type.Kind) && (!ordering || !c.lenient) {

@@ -182,3 +182,32 @@ def test_rows_come_with_empty_edges_and_no_steps_change_nothing():
     assert lone.gfql("MATCH (p) RETURN p.id", engine="gfqlc")._edges.empty
     assert graphistry.edges(EDGES, "from", "to").gfql([], engine="gfqlc")._nodes is None
     assert cells(plotter().edges(EDGES[::-1]), "MATCH ()-[r]->() RETURN r.w AS w") == {"w": [4, 3, 2, 1]}
+
+
+@pytest.mark.parametrize(
+    "value, want",
+    [
+        ("sum(r)", [3.0]),
+        ("count(r)", [3]),
+        ("max(r)", [1.0]),
+        ("coalesce(r, 5.0)", [5.0, 1.0, 1.0, 1.0]),
+        ("r > 0", [None, True, True, True]),
+    ],
+)
+def test_a_computed_nan_is_null(value, want):
+    g = plotter(x=[0.0, 2.0, 4.0, 8.0])
+    assert rows(g, f"MATCH (a) WITH a.x / a.x AS r RETURN {value} AS v")["v"].tolist() == want
+
+
+def test_a_written_nan_is_equal_to_nothing():
+    assert rows(plotter(), "RETURN 0.0 / 0.0 = 1 AS equal, 0.0 / 0.0 IS NULL AS absent").values.tolist() == [[False, True]]
+
+
+def test_a_wave_front_without_seeds_leaves_no_node_out():
+    g = graphistry.edges(pd.DataFrame({"s": [1, 2], "d": [2, 3]}), "s", "d")
+    assert sorted(g.hop(return_as_wave_front=True, engine="gfqlc")._nodes["id"]) == [1, 2, 3]
+
+
+def test_a_plottable_as_a_binding_is_refused():
+    with pytest.raises(NotImplementedError, match="a Plottable as a binding"):
+        plotter().gfql({"other": plotter(), "all": graphistry.ref("other", [n()])}, engine="gfqlc")

@@ -29,12 +29,18 @@ def is_about_indexes(query: Any) -> bool:
     return kind in ("CreateIndex", "DropIndex", "ShowIndexes")
 
 
-def _prunes(query: Any) -> bool:
-    """Reports whether a step has `prune_to_endpoints`, which `to_json` leaves out."""
-    if isinstance(query, list | dict):
-        return any(map(_prunes, query.values() if isinstance(query, dict) else query))
+def _refuse_what_has_no_wire(query: Any) -> None:
+    """`to_json` leaves out `prune_to_endpoints`, and fails on a Plottable."""
     fields = getattr(query, "__dict__", None)
-    return fields is not None and bool(fields.get("prune_to_endpoints") or _prunes(fields.get("chain", fields.get("bindings"))))
+    if isinstance(query, list | dict):
+        for part in query.values() if isinstance(query, dict) else query:
+            _refuse_what_has_no_wire(part)
+    elif fields is not None:
+        if fields.get("prune_to_endpoints"):
+            raise refusal("`prune_to_endpoints`")
+        if "_edges" in fields:
+            raise refusal("a Plottable as a binding")
+        _refuse_what_has_no_wire(fields.get("chain", fields.get("bindings")))
 
 
 def _wire_of_step(step: Any) -> Any:
@@ -58,8 +64,7 @@ def _wire_of_step(step: Any) -> Any:
 def wire_of(query: Any, where: Any, output: str | None) -> Wire:
     """Returns any of the forms that `gfql` takes as a Chain or a Let."""
     wire: Wire
-    if _prunes(query):
-        raise refusal("`prune_to_endpoints`")
+    _refuse_what_has_no_wire(query)
     if isinstance(query, list):
         wire = {"type": "Chain", "chain": [_wire_of_step(step) for step in query]}
     elif isinstance(query, dict) and "chain" in query:

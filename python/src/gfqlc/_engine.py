@@ -135,7 +135,9 @@ class Engine:
                 names = itertools.chain([options[option]], (f"{options[option]}_{i}" for i in itertools.count(1)))
                 options[option] = next(name for name in names if name not in frame.columns)
         is_plain = options.get("direction") != "undirected" and not options.keys() & {"label_node_hops", "output_min_hops"}
-        if is_plain and options.get("min_hops", 1) > 1:
+        if nodes is None:
+            options.pop("return_as_wave_front", None)  # pygraphistry leaves out only seeds that it was given
+        elif is_plain and options.get("min_hops", 1) > 1:
             options["return_as_wave_front"] = True  # pygraphistry then leaves the seeds out
         call = {"type": "Call", "function": "hop", "params": options}
         return self._run(g, {"type": "Chain", "chain": [call]}, None, "strict")
@@ -168,7 +170,7 @@ class Engine:
                 return self._run(g, query, params, strictness, is_valid)
             raise refusal(f"this graph ({error})") from error
         except (errors.QueryError, errors.ExecutionError) as error:
-            may_be_valid = isinstance(error, errors.QueryError) or error.code in ("overflow", "type")
+            may_be_valid = isinstance(error, errors.QueryError) or error.code in ("overflow", "type", "argument")
             if may_be_valid and is_valid is not None and is_valid():
                 raise _translated(error, may_be_valid=True) from error
             raise _translated(error) from error
