@@ -29,15 +29,20 @@ def eventually(holds, seconds=60):
 
 
 def pids(client):
-    return {worker: pid for worker, pid in client.run(os.getpid, on_error="ignore").items()}
+    return client.run(os.getpid, on_error="ignore")
 
 
-def kill(client, worker, wait=True):
-    """Its nanny starts another."""
-    before = pids(client)
-    os.kill(before[worker], signal.SIGKILL)
-    if wait:
-        eventually(lambda: worker not in (now := client.nthreads()) and len(now) == len(before))
+def kill(client, *workers):
+    """Waits until their nannies have started others. A nanny gives up if its worker dies while it is still starting."""
+
+    def settled():
+        nannies = client.cluster.workers.values()
+        return all(nanny.process.status.name == "running" and nanny.pid not in (None, *victims) for nanny in nannies)
+
+    victims = [pids(client)[worker] for worker in workers]
+    for pid in victims:
+        os.kill(pid, signal.SIGKILL)
+    eventually(lambda: settled() and len(set(client.nthreads()) - set(workers)) == len(client.cluster.workers))
 
 
 def stats(client, name):

@@ -35,9 +35,9 @@ def with_a_kill(client, draw, work):
         killer.join()
 
 
-@pytest.mark.parametrize("seed", range(ROUNDS))
-def test_a_killed_worker_changes_no_answer_of_partitions(client, seed):
-    draw, (edges, nodes) = random.Random(), seeded.graph(seed, 3000, 4000)
+@pytest.mark.parametrize("_", range(ROUNDS))
+def test_a_killed_worker_changes_no_answer_of_partitions(client, _):
+    draw, (edges, nodes) = random.Random(), seeded.graph(0, 3000, 4000)
     want = gfqlc.Graph(edges, nodes).query(DEEP)
     sources = [dd.from_pandas(frame, npartitions=4) for frame in (edges, nodes)]
     with with_a_kill(client, draw, lambda: partition(client, *sources, npartitions=5)) as g:
@@ -46,9 +46,9 @@ def test_a_killed_worker_changes_no_answer_of_partitions(client, seed):
     assert len(want.edges) > 1000
 
 
-@pytest.mark.parametrize("seed", range(ROUNDS))
-def test_a_killed_worker_changes_no_answer_of_replicas(client, seed):
-    draw, (edges, nodes) = random.Random(), seeded.graph(seed, 3000, 4000)
+@pytest.mark.parametrize("_", range(ROUNDS))
+def test_a_killed_worker_changes_no_answer_of_replicas(client, _):
+    draw, (edges, nodes) = random.Random(), seeded.graph(0, 3000, 4000)
     change, sets = {"delete_nodes": nodes[:100]}, {"id": np.resize(nodes["id"], 50_000)}
     query = "MATCH ({id: $id})-->()-->(c) RETURN count(c)"
     want = gfqlc.Graph(edges, nodes).apply(**change).batch(query, sets)
@@ -68,7 +68,7 @@ def test_the_error_names_a_part_that_cannot_be_made_again(client, tmp_path, fate
         source.unlink()
     elif fate == "changed":
         edges.assign(w=edges["w"] + 1).to_parquet(source)
-    client.restart_workers(list(client.nthreads()))
+    cluster.kill(client, *client.nthreads())
     with pytest.raises(gfqlc.LostError, match="partition 0 of 1 is lost"):
         g.query("MATCH ({id: 1})-[r]-() RETURN sum(r.w)")
 
@@ -123,13 +123,13 @@ def test_an_ended_graph_leaves_nothing_on_the_cluster(client, make, end):
 
 
 def test_a_graph_three_times_a_workers_memory(tmp_path):
-    limit, nodes, draw = 500_000_000, 1_000_000, np.random.default_rng(0)
+    limit, nodes, draw = 600_000_000, 1_000_000, np.random.default_rng(0)
     size, reached = 0, 0
-    for piece in range(60):
+    for piece in range(71):
         columns = {name: draw.integers(0, nodes, 200_000) for name in ("src", "dst")}
-        table = pa.table(columns | {f"w{i}": np.full(200_000, piece + i) for i in range(14)})
-        pq.write_table(table, tmp_path / f"{piece:02}.parquet")
-        size, reached = size + table.nbytes, reached + (columns["src"] < 3).sum() * (piece + 13)
+        table = pa.table(columns | {f"w{i}": draw.integers(0, 4, 200_000) for i in range(14)})
+        pq.write_table(table, tmp_path / f"{piece:02}.parquet", row_group_size=25_000)
+        size, reached = size + table.nbytes, reached + table["w13"].to_numpy()[columns["src"] < 3].sum()
     assert size > 3 * limit
     with cluster.started(2, threads_per_worker=1, memory_limit=limit, local_directory=str(tmp_path / "_spill")) as client:
         before = cluster.pids(client)

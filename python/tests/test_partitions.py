@@ -42,8 +42,9 @@ def test_random_queries_give_the_single_graphs_answers(client, text_keys):
 
 
 def starts_from_everything(steps):
-    """Reports whether the first step of a chain leaves all nodes to the next."""
-    return not steps or steps[0]["type"] != "Node" or not steps[0].get("filter_dict")
+    """Reports whether the first step of a chain leaves all nodes to the next, or compares each with all."""
+    tests = steps[0].get("filter_dict") if steps and steps[0]["type"] == "Node" else None
+    return not tests or "Duplicated" in json.dumps(tests)
 
 
 @pytest.mark.skipif(not CHAINS.exists(), reason="the acceptance suites are not beside the repository")

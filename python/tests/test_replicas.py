@@ -78,11 +78,11 @@ def test_a_worker_that_joins_later_gets_the_graph(client, edges, nodes, tmp_path
     with replicate(client, edges, nodes) as first:
         first.save(tmp_path / "people.graph")
     g = replicate(client, tmp_path / "people.graph").apply(delete_nodes={"id": [9]}).apply({"src": [3], "dst": [1]})
-    client.restart_workers(list(client.nthreads()))
+    cluster.kill(client, *client.nthreads())
     assert list(g.query(SIZE)) == [(3, 4)]
 
     gfqlc.Graph(edges[:1], nodes).save(tmp_path / "people.graph")
-    client.restart_workers(list(client.nthreads()))
+    cluster.kill(client, *client.nthreads())
     with pytest.raises(gfqlc.LostError, match="replica of worker .* no longer the file"):
         g.query(SIZE)
     with pytest.raises(gfqlc.FileError):

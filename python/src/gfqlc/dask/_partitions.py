@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from dask.delayed import Delayed, delayed
+from dask.delayed import delayed
 from distributed import Client, Future
 
 from gfqlc import errors
@@ -17,7 +17,7 @@ from gfqlc._values import Query
 from gfqlc.dask import _gather, _shuffle
 from gfqlc.dask._distributed import DistributedGraph, new_key, results_of
 from gfqlc.dask._part import Layout, Names, Part
-from gfqlc.dask._sources import Path, Source, source_from
+from gfqlc.dask._sources import Path, source_from
 from gfqlc.dask._worker import DeviceChoice, Request
 
 # A worker makes several parts at once, and needs several times the size of each for that.
@@ -40,13 +40,6 @@ def _count_partitions(workers: dict[str, Any], size: int) -> int:
     limits = [worker["memory_limit"] for worker in workers.values() if worker["memory_limit"]]
     each = math.ceil(size * _PARTS_IN_MEMORY / (len(workers) * min(limits))) if limits else 1
     return len(workers) * max(each, 1)
-
-
-def _split(source: Source | None, what: str, keys: Sequence[str], partitions: int) -> list[list[Delayed]]:
-    """Returns the shares of each partition, and then the surveys."""
-    split = delayed(_shuffle.split, nout=partitions + 1)
-    pieces = [list(split(piece, i, what, keys, partitions)) for i, piece in enumerate(source.pieces if source else ())]
-    return [[piece[i] for piece in pieces] for i in range(partitions + 1)]
 
 
 def partition(
@@ -79,11 +72,11 @@ def partition(
         client.wait_for_workers(1)
     count = npartitions or _count_partitions(workers, 2 * edge_source.size + (node_source.size if node_source else 0))
 
-    edge_shares, node_shares = _split(edge_source, "edges", names.ends, count), _split(node_source, "nodes", [node], count)
-    layout, name = delayed(_shuffle.lay_out)(edge_shares[-1], node_shares[-1], names, count), new_key("part")
+    of_edges = _shuffle.shuffled(edge_source.pieces, "edges", names.ends, count)
+    of_nodes = _shuffle.shuffled(node_source.pieces, "nodes", [node], count) if node_source else [None] * count
     # The scheduler places the parts. A task that names a worker, even loosely, never runs again once all workers have been away.
-    assemble, skip = delayed(_shuffle.assemble), dangling == "skip"
-    parts = [assemble(i, layout, edge_shares[i], node_shares[i], skip, dask_key_name=(name, i)) for i in range(count)]
+    assemble, skip, name = delayed(_shuffle.assemble), dangling == "skip", new_key("part")
+    parts = [assemble(i, count, names, of_edges[i], of_nodes[i], skip, dask_key_name=(name, i)) for i in range(count)]
     held: list[Future] = client.compute(parts, optimize_graph=False)
     try:
         loaded = results_of(client, client.map(_load, held, device=choice, key=[(f"{name}-load", i) for i in range(count)]))

@@ -1,42 +1,49 @@
-"""Sends each node to the partition that owns its key, and each edge to the owners of both its ends."""
+"""Sends each node to the partition that owns its key, and each edge to the owners of both its ends.
 
+Dask's shuffle carries the rows, and keeps them on disk meanwhile. To it a share is one cell of bytes, so no type is converted.
+"""
+
+import pickle
 import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+import dask.config
+import dask.dataframe
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from dask.delayed import Delayed, delayed
 
 from gfqlc import errors
 from gfqlc._frames import REFUSAL_KEY, Frame
 from gfqlc.dask._columns import as_keys, conformed, family_of, grouped, hashes_of, is_json, owners_of, plain, typed, united
 from gfqlc.dask._part import Layout, Names, Ordered, Part
 from gfqlc.dask._sets import table_of
+from gfqlc.dask._worker import use_system_pool
 
 # A row's place in its source is the number of its piece, then these bits for its position there.
 _POSITION_BITS = 32
 # Where the nodes are the endpoints, those that are no edge's source come last.
 _DESTINATION_PLACES = 1 << 62
 _WIDE_KEY = b"gfqlc.wide"
+# The shuffle copies each cell several times, besides sending and storing it.
+_CODEC = "lz4"
 
 
 class Share(NamedTuple):
-    """The rows of one piece for one partition."""
+    """The rows of one piece for one partition, and what all partitions need to know of the whole piece."""
 
+    piece: int
     rows: Ordered
-    #: Of the whole piece.
     checksum: int
-
-
-@dataclass
-class Survey:
-    """What the layout needs to know of one piece."""
-
-    schema: pa.Schema
     #: The unsigned columns that have a value from 2⁶³ on.
     wide: set[str]
+
+    @property
+    def schema(self) -> pa.Schema:
+        return self.rows.table.schema
 
 
 def _decoded(table: pa.Table) -> pa.Table:
@@ -87,8 +94,34 @@ def _check_columns(table: pa.Table, what: str, keys: Sequence[str]) -> None:
             raise errors.UnsupportedError(f"`{name}` must hold keys of one plain type")
 
 
-def split(frame: Frame, piece: int, what: str, keys: Sequence[str], partitions: int) -> list[Share | Survey]:
-    """Returns a share for each partition, and then the survey."""
+def _packed(share: Share) -> bytes:
+    sink = pa.BufferOutputStream()
+    with pa.output_stream(sink, _CODEC) as stream:
+        stream.write(pickle.dumps(share, 5))
+    return bytes(sink.getvalue())
+
+
+def _parcels(shares: Iterable[Share]) -> pd.DataFrame:
+    cells = pd.Series(list(map(_packed, shares)), dtype=object)
+    return pd.DataFrame({"partition": np.arange(len(cells)), "share": cells})
+
+
+def _shares(parcels: pd.DataFrame | None) -> list[Share]:
+    streams = (pa.input_stream(pa.py_buffer(cell), _CODEC) for cell in (() if parcels is None else parcels["share"]))
+    return sorted((pickle.loads(stream.read()) for stream in streams), key=lambda share: share.piece)
+
+
+def shuffled(pieces: Sequence[Delayed], what: str, keys: Sequence[str], partitions: int) -> list[Delayed]:
+    """Returns the parcels of each partition, which has one from every piece."""
+    split = [delayed(_split)(piece, i, what, keys, partitions) for i, piece in enumerate(pieces)]
+    with dask.config.set({"dataframe.convert-string": False}):
+        parcels = dask.dataframe.from_delayed(split, meta=_parcels(()), verify_meta=False)
+        divisions = [*range(partitions), partitions - 1]
+        return list(parcels.set_index("partition", divisions=divisions, shuffle_method="p2p").to_delayed())
+
+
+def _split(frame: Frame, piece: int, what: str, keys: Sequence[str], partitions: int) -> pd.DataFrame:
+    use_system_pool()
     table = table_of(frame)
     _check_columns(table, what, keys)
     table = _decoded(table)
@@ -101,28 +134,27 @@ def split(frame: Frame, piece: int, what: str, keys: Sequence[str], partitions: 
     wide = {
         field.name for field in table.schema if field.type == pa.uint64() and (pc.max(table[field.name]).as_py() or 0) >= 2**63
     }
-    shares = [Share(Ordered(table.take(own), own + (piece << _POSITION_BITS)), checksum) for own in positions]
-    return [*shares, Survey(table.schema, wide)]
+    return _parcels(Share(piece, Ordered(table.take(own), own + (piece << _POSITION_BITS)), checksum, wide) for own in positions)
 
 
-def _schema_of(surveys: Sequence[Survey]) -> pa.Schema:
-    if any(set(survey.schema.names) != set(surveys[0].schema.names) for survey in surveys):
+def _schema_of(shares: Sequence[Share]) -> pa.Schema:
+    if any(set(share.schema.names) != set(shares[0].schema.names) for share in shares):
         raise errors.DataError("the partitions of a frame have different columns")
-    wide = set().union(*(survey.wide for survey in surveys))
-    schema = united([survey.schema for survey in surveys])
+    wide = set().union(*(share.wide for share in shares))
+    schema = united([share.schema for share in shares])
     return pa.schema(field.with_metadata({_WIDE_KEY: b""}) if field.name in wide else field for field in schema)
 
 
-def lay_out(edges: Sequence[Survey], nodes: Sequence[Survey], names: Names, partitions: int) -> Layout:
-    """Without any survey of nodes, those are the endpoints."""
-    ends = [survey.schema.field(name) for survey in edges for name in names.ends]
-    keys = [survey.schema.field(names.node) for survey in nodes]
+def _lay_out(edges: Sequence[Share], nodes: Sequence[Share], names: Names, partitions: int) -> Layout:
+    """Without any share of nodes, those are the endpoints."""
+    ends = [share.schema.field(name) for share in edges for name in names.ends]
+    keys = [share.schema.field(names.node) for share in nodes]
     families = {family_of(field.type): field for field in keys + ends if field.type != pa.null()}
     if len(families) > 1:
         one, other = list(families.values())[:2]
         raise errors.DataError(f"keys must be of one type, but `{one.name}` has {one.type} and `{other.name}` has {other.type}")
     node_schema = _schema_of(nodes) if nodes else united([pa.schema([field.with_name(names.node)]) for field in ends])
-    if not nodes and any(name in survey.wide for survey in edges for name in names.ends):
+    if not nodes and any(name in share.wide for share in edges for name in names.ends):
         node_schema = pa.schema([node_schema.field(0).with_metadata({_WIDE_KEY: b""})])
     if node_schema.field(names.node).type == pa.null():  # there are no nodes
         key = next(iter(families.values()), pa.field("", pa.large_string()))
@@ -158,9 +190,14 @@ def _check_keys(keys: Any, name: str) -> None:
         raise errors.DataError(f"two nodes have the key {repeated.as_py()!r}", "duplicate key")
 
 
-def assemble(index: int, layout: Layout, edge_shares: Sequence[Share], node_shares: Sequence[Share], skip_dangling: bool) -> Part:
+def assemble(
+    index: int, partitions: int, names: Names, of_edges: pd.DataFrame, of_nodes: pd.DataFrame | None, skip_dangling: bool
+) -> Part:
     """An endpoint is checked by its owner. The edge's other partition keeps it, and no query gathers a node for that end."""
-    names, edges = layout.names, _joined(edge_shares, layout.edges)
+    use_system_pool()
+    edge_shares, node_shares = _shares(of_edges), _shares(of_nodes)
+    layout = _lay_out(edge_shares, node_shares, names, partitions)
+    edges = _joined(edge_shares, layout.edges)
     ends = [pa.chunked_array(plain(as_keys(edges.table[name], layout.key_type))) for name in names.ends]
     valid = [~end.is_null(nan_is_null=True).to_numpy() for end in ends]
     own = [has & (owners_of(end, layout.partitions) == index) for end, has in zip(ends, valid)]

@@ -15,11 +15,12 @@ from distributed import Client
 from gfqlc import errors
 from gfqlc._frames import Frame
 from gfqlc.dask._sets import table_of
+from gfqlc.dask._worker import use_system_pool
 
 Path = str | os.PathLike[str]
 
 # Pieces that are cut here have about this size in memory. A row group is never cut.
-_PIECE_BYTES = 1 << 24
+_PIECE_BYTES = 1 << 23
 
 
 @dataclass
@@ -58,6 +59,7 @@ def source_from(client: Client, rows: Frame | Path | Sequence[Path]) -> Source:
 
 
 def _read(fragment: pa.dataset.Fragment, schema: pa.Schema) -> pa.Table:
+    use_system_pool()
     return fragment.to_table(schema=schema, use_threads=False)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import pyarrow as pa
 from distributed import Reschedule, get_worker
 
 from gfqlc import errors
@@ -31,6 +32,11 @@ class DeviceChoice:
             if self not in _devices:
                 _devices[self] = Device(self.name, memory_limit=self.memory_limit) if self.memory_limit else device_of(self.name)
             return _devices[self]
+
+
+def use_system_pool() -> None:
+    """Arrow's own allocator keeps what is freed. Dask counts that against the worker's limit, and pauses it for good."""
+    pa.set_memory_pool(pa.system_memory_pool())
 
 
 class Request:
