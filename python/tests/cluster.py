@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
 
 # Long enough that only being stopped ends it.
@@ -16,9 +17,13 @@ SLOW = "MATCH (a {id: 1}) UNWIND range(1, 1000000) AS i UNWIND range(1, 1000000)
 @contextlib.contextmanager
 def started(workers=2, **options):
     options = {"threads_per_worker": 2, "memory_limit": 0, "dashboard_address": None, **options}
-    with distributed.LocalCluster(n_workers=workers, host="127.0.0.1", processes=True, **options) as cluster:
-        with distributed.Client(cluster) as client:
-            yield client
+    with (
+        # Some time after a death, a LocalCluster closes the nanny if its worker is away, even through a later death.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1 hour"}),
+        distributed.LocalCluster(n_workers=workers, host="127.0.0.1", processes=True, **options) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        yield client
 
 
 def eventually(holds, seconds=60):

@@ -1,6 +1,6 @@
 """Sends each node to the partition that owns its key, and each edge to the owners of both its ends.
 
-Dask's shuffle carries the rows, and keeps them on disk meanwhile. To it a share is one cell of bytes, so no type is converted.
+Dask's shuffle carries the rows. To it a share is one cell of bytes, so no type is converted.
 """
 
 import pickle
@@ -28,7 +28,7 @@ _POSITION_BITS = 32
 # Where the nodes are the endpoints, those that are no edge's source come last.
 _DESTINATION_PLACES = 1 << 62
 _WIDE_KEY = b"gfqlc.wide"
-# The shuffle copies each cell several times, besides sending and storing it.
+# The shuffle sends each cell once in each of its stages, and the workers may have to spill them all.
 _CODEC = "lz4"
 
 
@@ -117,7 +117,8 @@ def shuffled(pieces: Sequence[Delayed], what: str, keys: Sequence[str], partitio
     with dask.config.set({"dataframe.convert-string": False}):
         parcels = dask.dataframe.from_delayed(split, meta=_parcels(()), verify_meta=False)
         divisions = [*range(partitions), partitions - 1]
-        return list(parcels.set_index("partition", divisions=divisions, shuffle_method="p2p").to_delayed())
+        # The method "p2p" can fail for good if a worker dies at the wrong moment.
+        return list(parcels.set_index("partition", divisions=divisions, shuffle_method="tasks").to_delayed())
 
 
 def _split(frame: Frame, piece: int, what: str, keys: Sequence[str], partitions: int) -> pd.DataFrame:
