@@ -68,6 +68,7 @@ func (c *checker) aggregate(call *ast.Call, fn typed.AggregateFunc) *typed.Expr 
 
 // aggregated checks what an aggregate runs over. Those that compute with floats alone get no ANY and no DECIMAL.
 func (c *checker) aggregated(fn typed.AggregateFunc, arg *typed.Expr) *typed.Expr {
+	arg = c.asCell(arg)
 	switch kind := arg.Type.Kind; {
 	case fn == typed.Count || fn == typed.Min || fn == typed.Max || fn == typed.Collect:
 		return arg

@@ -18,7 +18,7 @@ var comparisons = map[string]typed.Op{
 func (c *checker) comparisonChain(left *typed.Expr, ops []ast.Operator, operands []ast.Expr) *typed.Expr {
 	op, at := comparisons[ops[0].Text], c.span(operands[0])
 	at.End = c.span(operands[1]).End
-	right := c.expr(operands[1])
+	right := c.comparedCell(c.expr(operands[1]))
 	if len(ops) == 1 || c.limit != nil {
 		return c.compare(op, at, left, right)
 	}
@@ -34,7 +34,6 @@ func (c *checker) comparisonChain(left *typed.Expr, ops []ast.Operator, operands
 func (c *checker) compare(op typed.Op, at source.Span, x, y *typed.Expr) *typed.Expr {
 	c.inferFromPeer(x, y)
 	c.inferFromPeer(y, x)
-	x, y = c.writtenNaN(x), c.writtenNaN(y)
 	x = c.likeFrames(x, y)
 	y = c.likeFrames(y, x)
 	ordering := op != typed.OpEqual && op != typed.OpNotEqual

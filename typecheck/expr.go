@@ -46,11 +46,11 @@ func (c *checker) expr(syntax ast.Expr) *typed.Expr {
 	case *ast.Unary:
 		return c.unary(e)
 	case *ast.Binary:
-		return c.computed(c.operators(e))
+		return c.operators(e)
 	case *ast.Comparison:
-		return c.comparisonChain(c.expr(e.Operands[0]), e.Ops, e.Operands)
+		return c.comparisonChain(c.comparedCell(c.expr(e.Operands[0])), e.Ops, e.Operands)
 	case *ast.IsNull:
-		x := c.expr(e.X)
+		x := c.asCell(c.expr(e.X))
 		if c.expectNull(x); e.Not {
 			return typed.NotNull(at, x)
 		}
@@ -62,7 +62,7 @@ func (c *checker) expr(syntax ast.Expr) *typed.Expr {
 	case *ast.SubjectTest:
 		return c.condition(e.Test)
 	case *ast.Call:
-		return c.computed(c.callExpr(e))
+		return c.callExpr(e)
 	case *ast.Case:
 		return c.caseExpr(e)
 	case *ast.Comprehension:

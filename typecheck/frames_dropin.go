@@ -27,20 +27,20 @@ func IsPygraphistryProperty(kind abi.Kind, column abi.Field) bool {
 	}
 }
 
-// computed makes null of a NaN that an operator or a function gives, since pandas cannot tell the two apart.
-func (c *checker) computed(e *typed.Expr) *typed.Expr {
-	if !c.IsDropIn() || e.Op == typed.OpVar || e.Type.Kind != abi.Double {
+// asCell makes null of a NaN that the query has computed. pandas cannot tell the two apart where it looks for null.
+func (c *checker) asCell(e *typed.Expr) *typed.Expr {
+	if !c.IsDropIn() || e.Type.Kind != abi.Double || c.withNaN[e] != nil {
 		return e
 	}
 	return c.withoutNaN(e)
 }
 
-// writtenNaN undoes computed for a constant that is compared, as in `0.0 / 0.0 = 1`, which is false to pygraphistry too.
-func (c *checker) writtenNaN(e *typed.Expr) *typed.Expr {
-	if number := c.withNaN[e]; number != nil && c.IsDropIn() && len(number.FreeVars()) == 0 {
-		return number
+// comparedCell does that to an operand only if it is a column, which a variable is to pygraphistry.
+func (c *checker) comparedCell(e *typed.Expr) *typed.Expr {
+	if e.Op != typed.OpVar {
+		return e
 	}
-	return e
+	return c.asCell(e)
 }
 
 // boolAsNumber makes 0 or 1 of a boolean that meets a number. In Cypher the two have no order; in a chain's filter they do.

@@ -57,8 +57,9 @@ var rewrites = sync.OnceValue(func() map[string]rewrite {
 })
 
 func (c *checker) coalesce(at source.Span, args []*typed.Expr) *typed.Expr {
-	for _, arg := range args[:len(args)-1] {
-		c.expectNull(arg)
+	for i, arg := range args[:len(args)-1] {
+		args[i] = c.asCell(arg)
+		c.expectNull(args[i])
 	}
 	t := c.unite(args...)
 	if slices.ContainsFunc(args, func(arg *typed.Expr) bool { return !arg.Type.Nullable }) {

@@ -199,8 +199,9 @@ def test_a_computed_nan_is_null(value, want):
     assert rows(g, f"MATCH (a) WITH a.x / a.x AS r RETURN {value} AS v")["v"].tolist() == want
 
 
-def test_a_written_nan_is_equal_to_nothing():
-    assert rows(plotter(), "RETURN 0.0 / 0.0 = 1 AS equal, 0.0 / 0.0 IS NULL AS absent").values.tolist() == [[False, True]]
+def test_a_nan_inside_a_comparison_is_a_number():
+    query = "MATCH (a {id: 1}) RETURN a.x % 0.0 > 1 AS more, a.x % 0.0 IS NULL AS absent"
+    assert rows(plotter(x=1.0), query).values.tolist() == [[False, True]]
 
 
 def test_a_wave_front_without_seeds_leaves_no_node_out():
