@@ -1,6 +1,6 @@
 """Times gfqlc.dask on a local cluster, and counts the bytes that cross loopback. docs/dask.md has the figures.
 
-python bench/python/cluster.py [--workers 2] [rounds] [traffic] [batch]
+python bench/python/cluster.py [--workers 4] [rounds] [traffic] [batch]
 """
 
 import argparse
@@ -64,8 +64,8 @@ def traffic(workers: int) -> None:
     query = "MATCH (a)-->(b) WHERE a.id < $starts RETURN count(b)"
     with started(workers) as client:
         for degree in 1, 16:
-            ends = np.arange(many * degree)
-            with partition(client, pd.DataFrame({"src": ends // degree, "dst": many + ends})) as g:
+            ends = np.arange(4_000_000)  # Dask keeps a much smaller graph on one worker
+            with partition(client, pd.DataFrame({"src": ends // degree, "dst": len(ends) + ends})) as g:
                 assert g.query(query, {"starts": many}).scalar() == many * degree
                 less, more = (sent(partial(g.query, query, {"starts": starts})) for starts in (few, many))
                 print(f"a frontier node with {degree:2} edges: {(more - less) / (many - few):.0f} bytes")
@@ -75,7 +75,7 @@ def batch(_: int) -> None:
     nodes, sets = 250_000, 1_000_000
     edges = pd.DataFrame({name: random.integers(nodes, size=16 * nodes) for name in ("src", "dst")})
     keys = pd.DataFrame({"id": random.integers(nodes, size=sets)})
-    query = "MATCH ({id: $id})-->()-->(c) RETURN count(*)"
+    query = "MATCH ({id: $id})-->() RETURN count(*)"
     with gfqlc.Graph(edges) as local, started(1) as client, replicate(client, edges) as g:
         assert g.map(query, keys).rows.to_arrow() == local.batch(query, keys).rows.to_arrow()
         here, there = seconds(partial(local.batch, query, keys)), seconds(partial(g.map, query, keys))
@@ -88,7 +88,7 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (rounds, traffic, batch)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
-    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--workers", type=int, default=4)
     options = parser.parse_args()
     print(gfqlc.Device())
     for part in options.parts:
