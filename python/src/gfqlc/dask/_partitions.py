@@ -20,8 +20,9 @@ from gfqlc.dask._part import Layout, Names, Part
 from gfqlc.dask._sources import Path, source_from
 from gfqlc.dask._worker import DeviceChoice, Request
 
-# A worker makes several parts at once, and needs several times the size of each for that.
-_PARTS_IN_MEMORY = 16
+# Making a part takes about three times its size. Dask spills from 70% of a worker's memory limit and kills at 95%, so the
+# parts that its threads make at once may have this much of the limit.
+_SHARE_IN_MAKING = 1 / 16
 
 
 class _Loaded(NamedTuple):
@@ -36,10 +37,12 @@ def _load(part: Part, device: DeviceChoice) -> _Loaded:
 
 
 def _count_partitions(workers: dict[str, Any], size: int) -> int:
-    """One for each worker, or as many for each as keeps a part well within its memory."""
-    limits = [worker["memory_limit"] for worker in workers.values() if worker["memory_limit"]]
-    each = math.ceil(size * _PARTS_IN_MEMORY / (len(workers) * min(limits))) if limits else 1
-    return len(workers) * max(each, 1)
+    """One for each worker, or as many for each as keeps those that its threads make at once well within its memory."""
+    share, each = size / len(workers), 1
+    for worker in workers.values():
+        if (limit := worker["memory_limit"]) and share > limit * _SHARE_IN_MAKING:
+            each = max(each, math.ceil(share * worker["nthreads"] / (limit * _SHARE_IN_MAKING)))
+    return len(workers) * each
 
 
 def partition(

@@ -21,7 +21,7 @@ from gfqlc._frames import REFUSAL_KEY, Frame
 from gfqlc.dask._columns import as_keys, conformed, family_of, grouped, hashes_of, is_json, owners_of, plain, typed, united
 from gfqlc.dask._part import Layout, Names, Ordered, Part
 from gfqlc.dask._sets import table_of
-from gfqlc.dask._worker import use_system_pool
+from gfqlc.dask._worker import conserve_memory
 
 # A row's place in its source is the number of its piece, then these bits for its position there.
 _POSITION_BITS = 32
@@ -122,7 +122,7 @@ def shuffled(pieces: Sequence[Delayed], what: str, keys: Sequence[str], partitio
 
 
 def _split(frame: Frame, piece: int, what: str, keys: Sequence[str], partitions: int) -> pd.DataFrame:
-    use_system_pool()
+    conserve_memory()
     table = table_of(frame)
     _check_columns(table, what, keys)
     table = _decoded(table)
@@ -195,7 +195,7 @@ def assemble(
     index: int, partitions: int, names: Names, of_edges: pd.DataFrame, of_nodes: pd.DataFrame | None, skip_dangling: bool
 ) -> Part:
     """An endpoint is checked by its owner. The edge's other partition keeps it, and no query gathers a node for that end."""
-    use_system_pool()
+    conserve_memory()
     edge_shares, node_shares = _shares(of_edges), _shares(of_nodes)
     layout = _lay_out(edge_shares, node_shares, names, partitions)
     edges = _joined(edge_shares, layout.edges)

@@ -15,7 +15,7 @@ from distributed import Client
 from gfqlc import errors
 from gfqlc._frames import Frame
 from gfqlc.dask._sets import table_of
-from gfqlc.dask._worker import use_system_pool
+from gfqlc.dask._worker import conserve_memory
 
 Path = str | os.PathLike[str]
 
@@ -59,7 +59,7 @@ def source_from(client: Client, rows: Frame | Path | Sequence[Path]) -> Source:
 
 
 def _read(fragment: pa.dataset.Fragment, schema: pa.Schema) -> pa.Table:
-    use_system_pool()
+    conserve_memory()
     return fragment.to_table(schema=schema, use_threads=False)
 
 

@@ -16,6 +16,9 @@ from gfqlc._graph import Graph, Params
 from gfqlc._library import OK, Device, device_of, interrupt, invoke, library
 from gfqlc._values import Query, encode_params, encode_query
 
+# Sender and receiver each hold two copies of a message, and Dask's 50 MB for one take no account of a worker's memory limit.
+_SHARE_OF_MESSAGE = 1 / 100
+
 _devices: dict["DeviceChoice", Device] = {}
 _opening = threading.Lock()
 
@@ -34,9 +37,14 @@ class DeviceChoice:
             return _devices[self]
 
 
-def use_system_pool() -> None:
-    """Arrow's own allocator keeps what is freed. Dask counts that against the worker's limit, and pauses it for good."""
-    pa.set_memory_pool(pa.system_memory_pool())
+def conserve_memory() -> None:
+    """Keeps small what Dask counts against the worker's limit and cannot spill. It would pause or kill the worker for that."""
+    # Arrow's own allocator keeps what is freed. The system's keeps the holes that spilled shares leave, until it is asked.
+    pa.set_memory_pool(pool := pa.system_memory_pool())
+    pool.release_unused()
+    worker = get_worker()
+    if limit := worker.memory_manager.memory_limit:
+        worker.state.transfer_message_bytes_limit = min(worker.state.transfer_message_bytes_limit, limit * _SHARE_OF_MESSAGE)
 
 
 class Request:
