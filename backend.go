@@ -3,26 +3,32 @@ package gfqlc
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"github.com/gfqlc/gfqlc/codegen/ptx"
 	"github.com/gfqlc/gfqlc/dsl/diag"
-	"github.com/gfqlc/gfqlc/ir/kernel"
 	"github.com/gfqlc/gfqlc/ir/lower"
 	"github.com/gfqlc/gfqlc/ir/physical"
-	"github.com/gfqlc/gfqlc/ir/task"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/typecheck/typed"
 )
 
-// compiled is one query at every stage after checking.
+// compiled is a query's plan and its kernel. The stages between take more memory than all the rest, and are not kept.
 type compiled struct {
 	// descriptor and ptx count lines from the start of the query.
 	descriptor *abi.Descriptor
 	ptx        string
 	planning   planning
 	plan       *physical.Plan
-	tasks      task.Schedule
-	kernel     *kernel.Module
+}
+
+// lowered makes those stages again, for a reader.
+func (c *compiled) lowered() *lower.Result {
+	lowered, err := lower.Lower(c.plan)
+	if err != nil {
+		panic(fmt.Errorf("lowering a plan a second time: %w", err))
+	}
+	return lowered
 }
 
 // compileKernel takes a checked query to PTX.
@@ -56,7 +62,7 @@ func newCompiled(q *typed.Query, how planning, planned *physical.Plan, lowered *
 		relate(&lowered.Descriptor.Steps[i].Fault)
 	}
 	text := ptx.PrintRelative(lowered.Module, ptx.Query{Name: q.Name, Text: q.Span})
-	return &compiled{lowered.Descriptor, text, how, planned, lowered.Schedule, lowered.Module}
+	return &compiled{lowered.Descriptor, text, how, planned}
 }
 
 func originOf(q *typed.Query) (file string, line int) {

@@ -89,7 +89,7 @@ func (q *Query) BatchPTX() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return ptx.Print(kernel.kernel), nil
+	return ptx.Print(kernel.lowered().Module), nil
 }
 
 // ExplainBatch is [Query.Explain] for the batch kernel. Its error is that of [Query.BatchPTX].

@@ -3,6 +3,7 @@ package gfqlc_test
 import (
 	"errors"
 	"fmt"
+	goruntime "runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -139,6 +140,24 @@ func TestCompilerKeepsTheKernelsUsedLast(t *testing.T) {
 		if _, err := compiler.Query(t.Context(), graph, text, nil); !errors.Is(err, runtime.ErrArgument) {
 			t.Errorf("%q: got %v", text, err)
 		}
+	}
+}
+
+func TestAKeptKernelTakesLittleMoreThanItsText(t *testing.T) {
+	live := func() int {
+		var stats goruntime.MemStats
+		goruntime.GC()
+		goruntime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	compiler := must(gfqlc.NewCompiler(crowdGraph(t).Schema(), gfqlc.Options{}))
+	before, text := live(), 0
+	for steps := range 10 {
+		source := gfqlc.Source{Text: "CHAIN n({id: 1})" + strings.Repeat(", e(), n()", steps+1)}
+		text += len(must(must(compiler.Prepare(source, nil)).Query()).PTX())
+	}
+	if kept := live() - before; compiler.Stats().Kernels != 10 || kept > 3*text {
+		t.Errorf("%d kernels with %d bytes of PTX keep %d bytes", compiler.Stats().Kernels, text, kept)
 	}
 }
 

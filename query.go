@@ -49,7 +49,7 @@ func newCallable(checked *typed.Query, kernel *compiled) *runtime.Query {
 func (q *Query) Name() string { return q.checked.Name }
 
 // PTX returns the query's kernel.
-func (q *Query) PTX() string { return ptx.Print(q.kernel.kernel) }
+func (q *Query) PTX() string { return ptx.Print(q.kernel.lowered().Module) }
 
 // Runtime returns the query as package runtime takes it, such as for [runtime.ForQueries].
 func (q *Query) Runtime() *runtime.Query { return q.callable }
@@ -138,13 +138,13 @@ func (q *Query) explain(c *compiled, stage Stage) string {
 	case StagePlan:
 		return c.plan.String()
 	case StageTasks:
-		return c.tasks.String()
+		return c.lowered().Schedule.String()
 	case StageTasksDot:
-		return c.tasks.Dot()
+		return c.lowered().Schedule.Dot()
 	case StageTasksMermaid:
-		return c.tasks.Mermaid()
+		return c.lowered().Schedule.Mermaid()
 	case StageKernel:
-		return c.kernel.String()
+		return c.lowered().Module.String()
 	default:
 		return ""
 	}
