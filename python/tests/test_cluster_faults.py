@@ -122,6 +122,7 @@ def test_an_ended_graph_leaves_nothing_on_the_cluster(client, make, end):
         cluster.eventually(lambda: sum(cluster.stats(client, "memory")) < before + (loaded - before) / 10)
 
 
+@pytest.mark.skipif("GFQLC_LARGE" not in os.environ, reason="this takes minutes and 4 GB of disk; set GFQLC_LARGE=1")
 def test_a_graph_three_times_a_workers_memory(tmp_path):
     limit, nodes, draw = 600_000_000, 1_000_000, np.random.default_rng(0)
     size, reached = 0, 0
@@ -136,3 +137,14 @@ def test_a_graph_three_times_a_workers_memory(tmp_path):
         with partition(client, tmp_path) as g:
             assert g.query("MATCH (a)-[r]->() WHERE a.id IN [0, 1, 2] RETURN sum(r.w13)").scalar() == reached
         assert cluster.pids(client) == before
+
+
+def test_parts_and_messages_fit_a_workers_memory():
+    limit, path = 1_000_000_000, np.arange(2_500_000)
+    with cluster.started(1, threads_per_worker=3, memory_limit=limit) as client:
+        with partition(client, {"src": path[:5], "dst": path[:5] + 1}) as small:
+            assert small.npartitions == 1
+        with partition(client, {"src": path, "dst": path + 1}) as g:
+            assert 3 * (4 * path.nbytes / g.npartitions) <= limit / 16 < 4 * path.nbytes
+            assert g.query("MATCH ({id: 1})-->(b) RETURN b.id").scalar() == 2
+        assert list(client.run(lambda dask_worker: dask_worker.state.transfer_message_bytes_limit).values()) == [limit / 100]
