@@ -12,7 +12,8 @@ import (
 
 // TestTutorial is also the test of installing: the page gets gfqlc as a tool of a new module.
 func TestTutorial(t *testing.T) {
-	atRoot(t)
+	// `go tool` ignores -trimpath, so it can share dependencies only with a plain build.
+	atRoot(t, "'-gcflags=github.com/gfqlc/gfqlc/...=-N -l -dwarf=false'")
 	dir, commit := t.TempDir(), publish(t)
 	// The project's checksums stand in for the checksum database.
 	if err := copyFile(filepath.Join(dir, "go.sum"), "go.sum"); err != nil {
@@ -41,7 +42,7 @@ func publish(t *testing.T) string {
 	t.Setenv("GONOPROXY", module)
 	t.Setenv("GONOSUMDB", module)
 
-	// `go tool` ignores -trimpath, so with a module cache of its own it would compile every dependency again.
+	// With a module cache of its own, it would compile every dependency again.
 	t.Setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -modcacherw")
 	commit, cache := run(t, repository, "git", "rev-parse", "HEAD")[:12], run(t, ".", "go", "env", "GOMODCACHE")
 	t.Cleanup(func() { forget(t, cache, module, commit) })

@@ -11,7 +11,7 @@ import (
 )
 
 func TestContributing(t *testing.T) {
-	atRoot(t)
+	atRoot(t, quickly)
 	t.Setenv("CGO_ENABLED", "0") // as in a release, whose packages it shares
 	manual.Follow(t, manual.Contributing, copyTree(t))
 }

@@ -18,14 +18,16 @@ import (
 
 var slow = flag.Bool("slow", false, "install gfqlc, and build it for other platforms")
 
-// atRoot starts a slow test in the root of the repository.
-func atRoot(t *testing.T) {
+// With -trimpath, copies of the tree share what is compiled. Optimizing would only add to the time.
+const quickly = "-trimpath '-gcflags=all=-N -l -dwarf=false'"
+
+// atRoot starts a slow test in the root of the repository, with more flags for the go command.
+func atRoot(t *testing.T, flags string) {
 	if !*slow {
 		t.Skip("this takes minutes from a cold cache; run with -slow")
 	}
 	t.Chdir("../../..")
-	// With -trimpath, copies of the tree share what is compiled. Optimizing would only add to the time.
-	t.Setenv("GOFLAGS", run(t, ".", "go", "env", "GOFLAGS")+" -trimpath '-gcflags=all=-N -l -dwarf=false'")
+	t.Setenv("GOFLAGS", run(t, ".", "go", "env", "GOFLAGS")+" "+flags)
 }
 
 // run returns the standard output of a command that must succeed.
@@ -42,7 +44,7 @@ func run(t *testing.T, dir, program string, args ...string) string {
 }
 
 func TestArchiveRunsWithoutGo(t *testing.T) {
-	atRoot(t)
+	atRoot(t, quickly)
 	out, name := t.TempDir(), "gfqlc_"+runtime.GOOS+"_"+runtime.GOARCH
 	t.Setenv("CGO_ENABLED", "0") // the builder then shares what it builds
 	archive := run(t, ".", "go", "run", "./internal/tools/release", "-o", out, runtime.GOOS+"/"+runtime.GOARCH)
@@ -69,7 +71,7 @@ func TestArchiveRunsWithoutGo(t *testing.T) {
 
 // TestOtherPlatforms takes one architecture of each system, since each costs a build of every dependency.
 func TestOtherPlatforms(t *testing.T) {
-	atRoot(t)
+	atRoot(t, quickly)
 	for _, other := range []target{{"linux", "arm64"}, {"darwin", "arm64"}, {"windows", "amd64"}} {
 		t.Run(other.os+"_"+other.arch, func(t *testing.T) {
 			if _, err := other.run("build", "./..."); err != nil {
@@ -100,7 +102,7 @@ func checkZip(t *testing.T, path string) {
 }
 
 func TestBuildWithoutCUDAIsStatic(t *testing.T) {
-	atRoot(t)
+	atRoot(t, quickly)
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux has programs without a loader")
 	}
