@@ -44,7 +44,7 @@ type Query struct {
 func Judge(t testing.TB, whole *reference.Graph, q Query, variant testdevice.Variant) campaign.Verdict {
 	whole = asFrames(whole)
 	want, err := q.Answer(whole)
-	if err != nil {
+	if err != nil || slices.ContainsFunc(whole.Nodes, deniesOwnLabel) {
 		return campaign.Verdict{Outcome: Inapplicable}
 	}
 	device, closeDevice := variant.Open(t)
@@ -77,6 +77,11 @@ func Judge(t testing.TB, whole *reference.Graph, q Query, variant testdevice.Var
 		return campaign.Verdict{Outcome: campaign.Wrong, Detail: "the gathered graph gives another answer\n" + diff + "-- plan --\n" + plan}
 	}
 	return campaign.Verdict{Outcome: campaign.Agreed, Telling: len(part.Rels) > 0 && len(part.Rels) < len(whole.Rels)}
+}
+
+// deniesOwnLabel reports whether a node has a label L and a false label__L. Frames have one column for the two.
+func deniesOwnLabel(n *reference.Node) bool {
+	return slices.ContainsFunc(n.AllLabels(), func(label string) bool { return n.Properties["label__"+label] == false })
 }
 
 func same[T any](a, b *T) bool { return a == b }
