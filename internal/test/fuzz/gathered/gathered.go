@@ -44,7 +44,7 @@ type Query struct {
 func Judge(t testing.TB, whole *reference.Graph, q Query, variant testdevice.Variant) campaign.Verdict {
 	whole = asFrames(whole)
 	want, err := q.Answer(whole)
-	if err != nil || slices.ContainsFunc(whole.Nodes, deniesOwnLabel) {
+	if err != nil {
 		return campaign.Verdict{Outcome: Inapplicable}
 	}
 	device, closeDevice := variant.Open(t)
@@ -79,18 +79,13 @@ func Judge(t testing.TB, whole *reference.Graph, q Query, variant testdevice.Var
 	return campaign.Verdict{Outcome: campaign.Agreed, Telling: len(part.Rels) > 0 && len(part.Rels) < len(whole.Rels)}
 }
 
-// deniesOwnLabel reports whether a node has a label L and a false label__L. Frames have one column for the two.
-func deniesOwnLabel(n *reference.Node) bool {
-	return slices.ContainsFunc(n.AllLabels(), func(label string) bool { return n.Properties["label__"+label] == false })
-}
-
 func same[T any](a, b *T) bool { return a == b }
 
 func among[T any](all []T, rows map[int]bool) []T {
 	return lists.Map(slices.Sorted(maps.Keys(rows)), func(row int) T { return all[row] })
 }
 
-// asFrames copies a graph without its NaNs, which are null in frames.
+// asFrames copies a graph as frames can hold it. There NaN is null, and label__L is true of a node with the label L.
 func asFrames(g *reference.Graph) *reference.Graph {
 	clean := func(properties reference.Map) reference.Map {
 		properties = maps.Clone(properties)
@@ -100,6 +95,11 @@ func asFrames(g *reference.Graph) *reference.Graph {
 	copies := map[*reference.Node]*reference.Node{}
 	nodes := lists.Map(g.Nodes, func(n *reference.Node) *reference.Node {
 		copies[n] = &reference.Node{Labels: n.Labels, Properties: clean(n.Properties)}
+		for _, label := range n.AllLabels() {
+			if flag := "label__" + label; n.Properties[flag] == false {
+				copies[n].Properties[flag] = true
+			}
+		}
 		return copies[n]
 	})
 	return &reference.Graph{Nodes: nodes, Rels: lists.Map(g.Rels, func(r *reference.Rel) *reference.Rel {
