@@ -20,7 +20,7 @@ from gfqlc.dask._part import Layout, Names, Part
 from gfqlc.dask._sources import Path, source_from
 from gfqlc.dask._worker import DeviceChoice, Request
 
-# Making a part takes about three times its size. Dask spills from 70% of a worker's memory limit and kills at 95%, so the
+# Making a part takes several times its size. Dask spills from 70% of a worker's memory limit and kills at 95%, so the
 # parts that its threads make at once may have this much of the limit.
 _SHARE_IN_MAKING = 1 / 16
 

@@ -16,7 +16,7 @@ from gfqlc._graph import Graph, Params
 from gfqlc._library import OK, Device, device_of, interrupt, invoke, library
 from gfqlc._values import Query, encode_params, encode_query
 
-# Sender and receiver each hold two copies of a message, and Dask's 50 MB for one take no account of a worker's memory limit.
+# A message on its way cannot be spilled, and Dask's 50 MB for one take no account of a worker's memory limit.
 _SHARE_OF_MESSAGE = 1 / 100
 
 _devices: dict["DeviceChoice", Device] = {}
