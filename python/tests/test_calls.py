@@ -167,3 +167,30 @@ def test_the_example_in_c(graph, tmp_path):
     graph.save(tmp_path / "g")
     query = "MATCH ({id: $id})-->(friend) RETURN friend.id ORDER BY friend.id"
     assert subprocess.check_output([tmp_path / "friends", tmp_path / "g", query, '{"id": 1}']) == b"2\n3\n"
+
+
+# Python drops the search functions of codecs last of all. Compiling gives Go's collector time to preempt.
+LATE_CALLS = """
+import codecs, ctypes, os
+import gfqlc
+from gfqlc import _library
+
+class Late:
+    def __init__(self):
+        self.graph, self.call = gfqlc.Graph({"src": [1], "dst": [2]}), ctypes.pointer(_library.Call())
+        self.explain, self.write = _library.library().gfqlc_explain, os.write
+
+    def __call__(self, name):
+        return None
+
+    def __del__(self):
+        for steps in 6, 7, 8, 9:
+            query = b"CHAIN n({id: 1})" + b", e(), n()" * steps
+            self.write(1, b"%d" % self.explain(self.call, self.graph._handle.number, query, None, b"ptx"))
+
+codecs.register(Late())
+"""
+
+
+def test_the_library_can_be_called_while_python_ends():
+    assert subprocess.check_output([sys.executable, "-X", "faulthandler", "-c", LATE_CALLS]) == b"0000"

@@ -1,11 +1,13 @@
 """Calls libgfqlc, as gfqlc.h declares it. ctypes releases the GIL for each call."""
 
+import atexit
 import ctypes
 import functools
 import json
 import math
 import os
 import re
+import signal
 import time
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -90,6 +92,9 @@ def library() -> ctypes.CDLL:
         getattr(loaded, "gfqlc_" + name).argtypes = (POINTER(Call), *arguments)
     loaded.gfqlc_release.argtypes = (c_uint64,)
     loaded.gfqlc_free.argtypes, loaded.gfqlc_free.restype = (c_void_p,), None
+    # Python frees its last objects after faulthandler has removed the thread's signal stack. Go preempts by this signal,
+    # and ends the process if it arrives without that stack.
+    atexit.register(signal.pthread_sigmask, signal.SIG_BLOCK, [signal.SIGURG])
     return loaded
 
 
