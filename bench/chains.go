@@ -2,11 +2,15 @@ package main
 
 import (
 	"context"
+	_ "embed"
 	"math"
 
 	"github.com/gfqlc/gfqlc/bench/chains"
 	"github.com/gfqlc/gfqlc/runtime"
 )
+
+//go:embed chains/chains.gfql
+var chainsSource string
 
 const fixedPoint = "chain, fixed point"
 
@@ -154,7 +158,7 @@ func prepareChains(ctx context.Context, b *bench) (func() error, error) {
 			twoFromMany, func(p chains.TwoHopsFromManyParams) digest { return out.within(2, p.Seeds...) }),
 	}
 	load := func(d *runtime.Device) (graph, error) { return chains.New(ctx, d, tables) }
-	return prepareContest(ctx, b, questions, load, func() (*peer, error) {
+	return prepareContest(ctx, b, chainsSource, questions, load, func() (*peer, error) {
 		return startOnLinks(ctx, b, graphistry, "chains.py", tables.Link, map[string]any{"vertices": n, "samples": samples})
 	})
 }

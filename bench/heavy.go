@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +13,9 @@ import (
 	"github.com/gfqlc/gfqlc/bench/heavy"
 	"github.com/gfqlc/gfqlc/internal/crash"
 )
+
+//go:embed heavy/heavy.gfql
+var heavySource string
 
 // heavyQuery is a query of heavy.gfql, in its columnar form, with the host's way to its answer.
 type heavyQuery struct {
@@ -77,8 +81,10 @@ func prepareHeavy(size int) func(context.Context, *bench) (func() error, error) 
 		k := newBank(b.scaled(size*200_000, 100), b.scaled(size<<20/10, 50), b.scaled(size<<16/10, 50))
 		var (
 			loading errgroup.Group
+			queries = b.chosenQueries()
+			graphs  = make([]*heavy.Graph, len(devices))
 			solvers = make([]solver, len(devices))
-			answers = make([]checksum, len(heavyQueries))
+			answers = make([]checksum, len(queries))
 			rivals  []solver
 			// rivalErr spares gfqlc's figures.
 			rivalErr error
@@ -90,15 +96,15 @@ func prepareHeavy(size int) func(context.Context, *bench) (func() error, error) 
 		for i, d := range devices {
 			loading.Go(func() error {
 				g, err := heavy.New(ctx, d.Device, k.Tables)
-				if solvers[i] = deviceSolver(d, g); err == nil && d.System == onGPU {
-					warmUp(ctx, g, b.Start.Add(b.Limit*8/10))
+				if graphs[i], solvers[i] = g, deviceSolver(d, g); err == nil && d.System == onGPU {
+					warmUp(ctx, g, queries, b.Start.Add(b.Limit*8/10))
 				}
 				return err
 			})
 		}
 		crash.Each(len(answers), func(i int) {
-			want := summer{ordered: heavyQueries[i].ordered}
-			heavyQueries[i].answer(k, &want)
+			want := summer{ordered: queries[i].ordered}
+			queries[i].answer(k, &want)
 			answers[i] = want.checksum
 		})
 		if err := loading.Wait(); err != nil {
@@ -106,14 +112,24 @@ func prepareHeavy(size int) func(context.Context, *bench) (func() error, error) 
 		}
 		// A CPU device beside a GPU goes last, since it is the likeliest to use up the time.
 		solvers = slices.Insert(solvers, 1, rivals...)
-		return func() error { return errors.Join(rivalErr, b.measureHeavy(ctx, size, solvers, answers)) }, nil
+		return func() error {
+			params := map[string]any{}
+			for _, q := range queries {
+				params[q.name] = struct{}{}
+			}
+			return errors.Join(rivalErr, b.measureHeavy(ctx, size, queries, solvers, answers), b.profileTasks(ctx, graphs[0].Runtime(), heavySource, params))
+		}, nil
 	}
 }
 
+func (b *bench) chosenQueries() []heavyQuery {
+	return slices.DeleteFunc(slices.Clone(heavyQueries), func(q heavyQuery) bool { return len(b.Queries) > 0 && !slices.Contains(b.Queries, q.name) })
+}
+
 // warmUp has the driver compile the kernels, and grows the workspace. An error will come again.
-func warmUp(ctx context.Context, g *heavy.Graph, deadline time.Time) {
-	limits := newRations(deadline, len(heavyQueries))
-	for _, q := range heavyQueries {
+func warmUp(ctx context.Context, g *heavy.Graph, queries []heavyQuery, deadline time.Time) {
+	limits := newRations(deadline, len(queries))
+	for _, q := range queries {
 		limited, cancel := context.WithTimeout(ctx, limits.next())
 		_, _ = q.call(g, limited)
 		cancel()
@@ -121,14 +137,14 @@ func warmUp(ctx context.Context, g *heavy.Graph, deadline time.Time) {
 }
 
 // measureHeavy puts each query to each system, and ends within the workload's limit however slow they are.
-func (b *bench) measureHeavy(ctx context.Context, size int, solvers []solver, answers []checksum) (failures error) {
+func (b *bench) measureHeavy(ctx context.Context, size int, queries []heavyQuery, solvers []solver, answers []checksum) (failures error) {
 	jobs := 0
 	for _, s := range solvers {
-		jobs += int(countOf(heavyQueries, s.knows))
+		jobs += int(countOf(queries, s.knows))
 	}
 	limits := newRations(time.Now().Add(b.Limit*9/10), jobs)
 	for _, s := range solvers {
-		for i, q := range heavyQueries {
+		for i, q := range queries {
 			if !s.knows(q) {
 				continue
 			}

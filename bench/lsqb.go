@@ -24,5 +24,5 @@ func prepareLSQB(ctx context.Context, b *bench) (func() error, error) {
 		fixedQuestion(lsqbSubjects[2], "Q9", (*lsqb.Graph).Q9, lsqb.Q9Row{Matches: 51_009_398}),
 	}
 	load := func(d *runtime.Device) (*lsqb.Graph, error) { return lsqb.Load(ctx, d, b.LSQB) }
-	return prepareContest(ctx, b, questions, load, func() (*peer, error) { return b.startLadybug(ctx, lsqbSource, b.LSQB) })
+	return prepareContest(ctx, b, lsqbSource, questions, load, func() (*peer, error) { return b.startLadybug(ctx, lsqbSource, b.LSQB) })
 }

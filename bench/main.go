@@ -27,7 +27,9 @@ type settings struct {
 	// Limit bounds a workload's preparation, and then its measurements.
 	Limit time.Duration
 	LSQB  string
-	// Profiles is a folder for CPU profiles, or empty.
+	// Queries names the heavy queries to run, or is empty for all.
+	Queries []string
+	// Profiles is a folder for profiles, or empty.
 	Profiles string
 	Start    time.Time
 }
@@ -89,13 +91,14 @@ func parseCommand(args []string) (command, error) {
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	only := flags.String("only", strings.Join(names, ","), "the `workloads` to run")
 	devices := flags.String("devices", "gpu,cpu", "the `devices` to run gfqlc on; a GPU that is missing is left out")
+	queries := flags.String("queries", "", "the heavy `queries` to run (default all)")
 	from := flags.String("from", "", "run nothing, and report on these saved `files`; a later figure replaces an earlier one")
 	flags.BoolVar(&c.Peers, "baselines", true, "also run the peers that are installed")
 	flags.Float64Var(&c.Scale, "scale", 1, "the size of the generated graphs; targets count only at 1")
 	flags.DurationVar(&c.Time, "time", 250*time.Millisecond, "how long a measurement goes on; up to ten times that for its first six calls")
 	flags.DurationVar(&c.Limit, "limit", 2*time.Minute, "the most time for a workload to prepare, and again to measure")
 	flags.StringVar(&c.LSQB, "lsqb", os.Getenv("GFQLC_BENCH_LSQB"), "the `folder` with LSQB's files at scale factor 0.1 (default $GFQLC_BENCH_LSQB)")
-	flags.StringVar(&c.Profiles, "profiles", "", "write a CPU profile of each workload's measurements to this `folder`")
+	flags.StringVar(&c.Profiles, "profiles", "", "write a CPU profile of each workload, and the times of its queries' tasks, to this `folder`")
 	flags.StringVar(&c.save, "save", "", "write the figures to this JSON `file`, each as soon as it is known")
 	flags.StringVar(&c.chart, "chart", "", "write an SVG chart to this `file`")
 	if err := flags.Parse(args); err != nil {
@@ -107,7 +110,12 @@ func parseCommand(args []string) (command, error) {
 	if !(c.Scale > 0 && c.Scale <= 1) {
 		return c, errors.New("the scale must be above 0 and at most 1")
 	}
-	c.workloads, c.from = splitList(*only), splitList(*from)
+	c.workloads, c.Queries, c.from = splitList(*only), splitList(*queries), splitList(*from)
+	for _, name := range c.Queries {
+		if !slices.ContainsFunc(heavyQueries, func(q heavyQuery) bool { return q.name == name }) {
+			return c, fmt.Errorf("unknown heavy query %q", name)
+		}
+	}
 	for _, name := range c.workloads {
 		if !slices.Contains(names, name) {
 			return c, fmt.Errorf("unknown workload %q: the choices are %s", name, strings.Join(names, ", "))

@@ -15,9 +15,10 @@ import (
 
 // question is a query with its sets of parameters and their answers, for a generated graph of the type G and for a peer.
 type question[G any] struct {
-	subject string
-	ours    func(context.Context, G) trial
-	theirs  func(*peer) trial
+	subject, name string
+	firstSet      any
+	ours          func(context.Context, G) trial
+	theirs        func(*peer) trial
 }
 
 // newQuestion takes the generated method of the query that a peer knows by a name. Its result is reduced to an answer
@@ -32,7 +33,7 @@ func newQuestion[G, P, R, A any](subject, name string, method func(G, context.Co
 		return nil
 	}
 	return question[G]{
-		subject: subject,
+		subject: subject, name: name, firstSet: sets[0],
 		ours: func(ctx context.Context, g G) trial {
 			return func(turn int) (time.Duration, error) {
 				set, start := turn%len(sets), time.Now()
@@ -69,9 +70,11 @@ func fixedQuestion[G, R any](subject, name string, method func(G, context.Contex
 	return rowsQuestion(subject, name, call, []struct{}{{}}, func(struct{}) []R { return want })
 }
 
+type generatedGraph interface{ Runtime() *runtime.Graph }
+
 // prepareContest loads a graph on every device and into a peer. Its measurements then put each question to them all.
 // A question that fails, or a peer that does, leaves the others to go on.
-func prepareContest[G any](ctx context.Context, b *bench, questions []question[G], load func(*runtime.Device) (G, error), startRival func() (*peer, error)) (func() error, error) {
+func prepareContest[G generatedGraph](ctx context.Context, b *bench, source string, questions []question[G], load func(*runtime.Device) (G, error), startRival func() (*peer, error)) (func() error, error) {
 	devices, err := b.openDevices()
 	if err != nil {
 		return nil, err
@@ -110,6 +113,10 @@ func prepareContest[G any](ctx context.Context, b *bench, questions []question[G
 				failures = errors.Join(failures, b.measure(q.subject, rival.contender, q.theirs(rival)))
 			}
 		}
-		return failures
+		params := map[string]any{}
+		for _, q := range questions {
+			params[q.name] = q.firstSet
+		}
+		return errors.Join(failures, b.profileTasks(ctx, graphs[0].Runtime(), source, params))
 	}, nil
 }

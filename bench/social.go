@@ -32,7 +32,7 @@ func prepareSocial(size int) func(context.Context, *bench) (func() error, error)
 	return func(ctx context.Context, b *bench) (func() error, error) {
 		s := newSociety(b.scaled(size*100_000, 100))
 		load := func(d *runtime.Device) (*social.Graph, error) { return social.New(ctx, d, s.Tables) }
-		return prepareContest(ctx, b, socialQuestions(newCensus(s), socialSubjects(size)), load, func() (*peer, error) {
+		return prepareContest(ctx, b, socialSource, socialQuestions(newCensus(s), socialSubjects(size)), load, func() (*peer, error) {
 			return withFolder(func(folder string) (*peer, error) {
 				copies, err := s.writeFiles(folder)
 				if err != nil {

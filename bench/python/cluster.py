@@ -75,12 +75,17 @@ def batch(_: int) -> None:
     nodes, sets = 250_000, 1_000_000
     edges = pd.DataFrame({name: random.integers(nodes, size=16 * nodes) for name in ("src", "dst")})
     keys = pd.DataFrame({"id": random.integers(nodes, size=sets)})
-    query = "MATCH ({id: $id})-->() RETURN count(*)"
+    queries = {
+        "1-hop counts": "MATCH ({id: $id})-->() RETURN count(*)",
+        "2-hop counts": "MATCH ({id: $id})-->()-->() RETURN count(*)",
+        "distinct 2-hop ends": "MATCH ({id: $id})-->()-->(c) RETURN count(DISTINCT c)",
+    }
     with gfqlc.Graph(edges) as local, started(1) as client, replicate(client, edges) as g:
-        assert g.map(query, keys).rows.to_arrow() == local.batch(query, keys).rows.to_arrow()
-        here, there = seconds(partial(local.batch, query, keys)), seconds(partial(g.map, query, keys))
-        print(f"a million sets: locally {here * 1e3:.1f} ms, through one worker {there * 1e3:.1f} ms")
-        here, there = (seconds(partial(graph.query, query, {"id": 1}), 50) for graph in (local, g))
+        for name, query in queries.items():
+            assert g.map(query, keys).rows.to_arrow() == local.batch(query, keys).rows.to_arrow()
+            here, there = seconds(partial(local.batch, query, keys)), seconds(partial(g.map, query, keys))
+            print(f"a million {name}: locally {here * 1e3:.1f} ms, through one worker {there * 1e3:.1f} ms")
+        here, there = (seconds(partial(graph.query, queries["1-hop counts"], {"id": 1}), 50) for graph in (local, g))
         print(f"one set: locally {here * 1e3:.2f} ms, through one worker {there * 1e3:.2f} ms")
 
 

@@ -1,6 +1,6 @@
 """Times gfqlc from Python, results included, and with --peer pygraphistry beside it. docs/python.md has the figures.
 
-python bench/python/targets.py [--peer] [--scale 0.01] [count] [chain] [large] [load]
+python bench/python/targets.py [--peer] [--scale 0.01] [count] [chain] [seeded] [pagerank] [load]
 """
 
 import argparse
@@ -100,7 +100,7 @@ def chain() -> None:
     two_hops("seeded 2-hop chain", *uniform(int(1e6 * options.scale), 8), None, ["auto", "cpu"])
 
 
-def large() -> None:
+def pagerank() -> None:
     from graphistry import Chain, call, e_forward, gt, let, n, ref
 
     edges, nodes = uniform(int(30e6 * options.scale), 10)
@@ -115,10 +115,18 @@ def large() -> None:
     query = let({"ranked": Chain(steps), "top": ref("ranked", [n({"pagerank": gt(5 / len(nodes))})])})
     g = plottable(edges, nodes)
     measure("filter, PageRank, filter, gfqlc", itertools.repeat(partial(g.gfql, query, engine="gfqlc")))
-    print(f"  {len(g.gfql(query, engine='gfqlc')._nodes):,} nodes")
-    if options.peer and importlib.util.find_spec("igraph"):
-        measure("filter, PageRank, filter, pandas and igraph", itertools.repeat(partial(g.gfql, query, engine="pandas")))
-    two_hops("2 hops from 10,000 seeds", edges, nodes, 10_000, ["auto"])
+    ours = g.gfql(query, engine="gfqlc")
+    print(f"  {len(ours._nodes):,} nodes")
+    for engine, peer in peers(edges, nodes) if importlib.util.find_spec("igraph") else ():
+
+        def theirs(peer: Any = peer, engine: str = engine) -> None:
+            assert len(peer.gfql(query, engine=engine)._nodes) == len(ours._nodes)
+
+        measure(f"filter, PageRank, filter, {engine} and igraph", itertools.repeat(theirs))
+
+
+def seeded() -> None:
+    two_hops("2 hops from 10,000 seeds", *uniform(int(30e6 * options.scale), 10), 10_000, ["auto"])
 
 
 def load() -> None:
@@ -127,7 +135,7 @@ def load() -> None:
     measure("from frames to the first answer", [lambda: gfqlc.Graph(edges, nodes).query(text).scalar()] * 4, 60)
 
 
-parts = {part.__name__: part for part in (load, count, chain, large)}
+parts = {part.__name__: part for part in (load, count, chain, seeded, pagerank)}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
 parser.add_argument("--peer", action="store_true", help="time pygraphistry too")
