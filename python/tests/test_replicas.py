@@ -53,6 +53,15 @@ def test_map_gives_each_sets_rows_or_error_in_order(client, pieces):
     assert {i: str(error) for i, error in got.errors.items()} == {i: str(error) for i, error in want.errors.items()}
 
 
+def test_integers_travel_whole_at_the_edges_of_each_width(client, edges, nodes):
+    with replicate(client, edges, nodes) as g:
+        for bits in 7, 15, 31, 63:
+            for ends in (-(2**bits), 2**bits - 1), (-(2**bits) - (bits < 63), 0), (0, 2**bits - (bits == 63)):
+                sets = pd.DataFrame({"x": pd.array([*ends, None], "Int64")})
+                got = g.map("RETURN $x AS x, $x / 2 * 2 AS even", sets).rows.to_arrow()
+                assert got["x"].to_pylist() == [*ends, None] and str(got["x"].type) == str(got["even"].type) == "int64"
+
+
 def test_a_call_sees_one_version(client):
     """Each change adds a node with its edge, so a mixture of versions would show."""
     versions, seen, done = [replicate(client, {"src": [0], "dst": [1]})], [], threading.Event()

@@ -14,7 +14,7 @@ from gfqlc._results import Batch
 from gfqlc._values import Query
 from gfqlc.dask import _versions
 from gfqlc.dask._distributed import DistributedGraph, new_key
-from gfqlc.dask._sets import joined, shares_of, table_of
+from gfqlc.dask._sets import PackedBatch, joined, shares_of, table_of
 from gfqlc.dask._worker import Answer, DeviceChoice, Request, stoppable
 
 # Each failure to register is the death of another worker.
@@ -70,7 +70,8 @@ def _answer(version: str, request: Request) -> Answer:
 def _batch(version: str, request: Request, sets: Frame) -> Answer:
     graph = _versions.replica_on(get_worker(), version)
     with stoppable(request.timeout):
-        return graph._batch(request.text, request.flags, sets, None)
+        batch, absent = graph._batch(request.text, request.flags, sets, None)
+    return PackedBatch(batch), absent
 
 
 def _save(version: str, path: str) -> None:

@@ -1,10 +1,10 @@
 """Shares sets of parameters among batches, and joins the answers."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gfqlc import errors
 from gfqlc._frames import JSON_KEY, ArrowSource, Frame, source_of
@@ -22,7 +22,22 @@ def table_of(frame: Frame) -> pa.Table:
     return source.table
 
 
+def _narrow(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Gives integers the fewest bytes that hold them. Short queries spend most of their time in Dask's copies of those."""
+    if cells.type != pa.int64():
+        return cells
+    low, high = (bound.as_py() or 0 for bound in pc.min_max(cells).values())
+    kinds = pa.int8(), pa.int16(), pa.int32(), pa.int64()
+    return cells.cast(next(kind for kind in kinds if max(~low, high).bit_length() < kind.bit_width), safe=False)
+
+
+def _narrowed(table: pa.Table) -> pa.Table:
+    columns = [_narrow(column) for column in table.columns]
+    return pa.table(columns, pa.schema(field.with_type(column.type) for field, column in zip(table.schema, columns)))
+
+
 def shares_of(sets: pa.Table, threads: int) -> list[pa.Table]:
+    sets = _narrowed(sets) if sets.num_columns else sets
     count = max(min(threads, len(sets) // _LEAST_SETS), -(-sets.nbytes // _MOST_BYTES), 1)
     bounds = [len(sets) * i // count for i in range(count + 1)]
     # A pickled slice would take all of the table's memory along.
@@ -42,19 +57,29 @@ def _own_fields(table: pa.Table) -> pa.Schema:
     return pa.schema(pa.field(field.name, pa.null()) if is_vague else field for field, is_vague in zip(table.schema, vague))
 
 
-def joined(batches: Sequence[Batch]) -> Batch:
-    if len(batches) == 1:
-        return batches[0]
-    tables = [batch.rows.to_arrow() for batch in batches]
+class PackedBatch:
+    """The answer to a share, as it travels."""
+
+    def __init__(self, batch: Batch) -> None:
+        table = batch.rows.to_arrow()
+        self.schema, self.rows, self.errors = table.schema, _narrowed(table), batch.errors
+        self.library = batch.rows._origin.library
+        #: The number of rows of each set.
+        self.counts = _narrow(pc.subtract(batch.offsets[1:], batch.offsets[:-1]))
+
+
+def joined(batches: Sequence[PackedBatch]) -> Batch:
+    tables = [batch.rows.cast(batch.schema) for batch in batches]
     if any(not table.schema.equals(tables[0].schema, check_metadata=True) for table in tables):
         schema = united([_own_fields(table) for table in tables])
         tables = [conformed(table, schema) for table in tables]
-    offsets: Any = np.zeros(sum(map(len, batches)) + 1, np.int64)
     failures: dict[int, errors.Error] = {}
     first = 0
     for batch in batches:
-        np.add(batch.offsets.to_numpy()[1:], offsets[first], out=offsets[first + 1 : first + 1 + len(batch)])
         failures |= {first + i: error for i, error in batch.errors.items()}
-        first += len(batch)
-    rows = Rows(_one_batch(pa.concat_tables(tables)), Origin(batches[0].rows._origin.library, {}))
-    return Batch(rows, pa.array(offsets), failures)
+        first += len(batch.counts)
+    offsets = np.concatenate([[0], *(batch.counts.to_numpy() for batch in batches)], dtype=np.int64)
+    table = pa.concat_tables(tables)
+    pieces = table.to_batches()
+    rows = Rows(pieces[0] if len(pieces) == 1 else _one_batch(table), Origin(batches[0].library, {}))
+    return Batch(rows, pa.array(offsets.cumsum(out=offsets)), failures)
