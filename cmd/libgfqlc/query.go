@@ -47,6 +47,7 @@ func (r request) run(call *C.gfqlc_call, prepare func() (frames.Statement, error
 				return o, err
 			}
 		}
+		prepare = func() (frames.Statement, error) { return s, nil }
 	}
 	return schedule(call, false, func(ctx context.Context) (outcome, error) {
 		s, err := prepare()

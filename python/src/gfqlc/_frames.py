@@ -188,6 +188,12 @@ def _block_assembler() -> Any:
     return None
 
 
+@functools.cache
+def _threads_of(_process: int) -> ThreadPoolExecutor:
+    """Starting threads takes as long as they take to copy a million rows. A forked process has none of its parent's."""
+    return ThreadPoolExecutor(min(os.cpu_count() or 1, 16), "gfqlc")
+
+
 class PandasSource(ArrowSource):
     library = "pandas"
     # From this many rows on, columns are taken on all cores.
@@ -279,17 +285,17 @@ class PandasSource(ArrowSource):
         if len(positions) < (step := self._MANY_ROWS):
             return [cells.take(positions) for cells in arrays]
         tasks: list[Any] = []
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        pool = _threads_of(os.getpid())
 
-            def start(cells: Any) -> Any:
-                if not isinstance(cells, np.ndarray) or cells.dtype == object:
-                    return pool.submit(cells.take, positions).result
-                taken: Any = np.empty(len(positions), cells.dtype)
-                for at in range(0, len(positions), step):  # the mode "clip" spares NumPy a copy
-                    tasks.append(pool.submit(cells.take, positions[at : at + step], None, taken[at : at + step], "clip"))
-                return lambda: taken
+        def start(cells: Any) -> Any:
+            if not isinstance(cells, np.ndarray) or cells.dtype == object:
+                return pool.submit(cells.take, positions).result
+            taken: Any = np.empty(len(positions), cells.dtype)
+            for at in range(0, len(positions), step):  # the mode "clip" spares NumPy a copy
+                tasks.append(pool.submit(cells.take, positions[at : at + step], None, taken[at : at + step], "clip"))
+            return lambda: taken
 
-            results = [start(cells) for cells in arrays]
+        results = [start(cells) for cells in arrays]
         for task in tasks:
             task.result()
         return [result() for result in results]
