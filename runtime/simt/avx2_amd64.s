@@ -350,6 +350,7 @@ LACKING(const_handleStore2)
 LACKING(const_handleAdd4)
 LACKING(const_handleAdd8)
 LACKING(const_handleMatch)
+LACKING(const_handleDivide)
 LACKING(const_handleCall)
 LACKING(const_handleReturn)
 

@@ -384,6 +384,18 @@ HANDLER(match, const_handleMatch)
 	WRITE
 	NEXT
 
+// A divisor of 0 wraps, and is too large.
+#define LARGE(at, Z, K) VPADDQ at(BX), Z6, Z4; VPMAXUQ at(AX), Z4, Z4; VPCMPUQ $5, Z7, Z4, K
+#define DIVIDE(at, Z, K) VCVTUQQ2PD at(AX), Z; VCVTUQQ2PD at(BX), Z4; VDIVPD Z4, Z, Z; VCVTTPD2UQQ Z, Z
+
+HANDLER(divide, const_handleDivide)
+	SOURCES
+	VPTERNLOGQ $0xff, Z6, Z6, Z6
+	GATHER_BITS(LARGE)
+	TESTL      R9, CX
+	JNE        stop
+	VECTOR(DIVIDE)
+
 #define GO_TO(pc) \
 	MOVL pc, SI;                \
 	SHLQ $const_instrShift, SI; \

@@ -35,6 +35,7 @@ const (
 	opEither                    // predicate d = a | (b ^ invert)
 	opDiffer                    // predicate d = a ^ (b ^ invert)
 	opApply                     // d = fn(a, b, c)
+	opDivide                    // the same for a quotient, which is plain if a and b are below imm
 	opTest                      // predicate d = fn(a, b, c), which is 0 or 1
 	opActiveMask                // d = the executing lanes
 	opClock                     // d = (nanoseconds + a) & imm

@@ -135,16 +135,16 @@ func (f file) condition(in *instr, lanes []uint8) (holds mask) {
 	return holds ^ in.invert
 }
 
-// apply executes opApply and opTest. Much of a kernel's work is the same in every lane, and is then done once.
+// apply executes the instructions that have a fn. Much of a kernel's work is the same in every lane, and is then done once.
 func (f file) apply(in *instr, m mask, lanes []uint8) {
 	const n = warpSize
 	a, b, c, fn := f.vector(in.a), f.vector(in.b), f.vector(in.c), in.fn
 	switch once := len(lanes) > 4 && a.uniform(m, lanes) && b.uniform(m, lanes) && c.uniform(m, lanes); {
-	case once && in.op == opApply:
+	case once && in.op != opTest:
 		f.vector(in.d).set(m, fn(a[m.first()], b[m.first()], c[m.first()]))
 	case once:
 		f.setPredicate(in.d, m, -mask(fn(a[m.first()], b[m.first()], c[m.first()])))
-	case in.op == opApply:
+	case in.op != opTest:
 		d := f.vector(in.d)
 		for _, l := range lanes {
 			d[l%n] = fn(a[l%n], b[l%n], c[l%n])

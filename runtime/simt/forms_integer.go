@@ -12,7 +12,7 @@ func (t formTable) addIntegers() {
 		t.add("sub", typ, plain(instr{op: opSub, imm: typ.Mask()}, typ, typ, typ))
 		t.add("min", typ, plain(instr{op: opMin, imm: bias(typ)}, typ, typ, typ))
 		t.add("max", typ, plain(instr{op: opMax, imm: bias(typ)}, typ, typ, typ))
-		t.add("div", typ, applied(quotient(typ), typ, typ, typ))
+		t.add("div", typ, plain(instr{op: opDivide, fn: quotient(typ), imm: min(typ.Mask()^bias(typ), exactInFloat)}, typ, typ, typ))
 		t.add("rem", typ, applied(remainder(typ), typ, typ, typ))
 		t.addProducts(typ)
 		if typ.Bits >= 32 {
@@ -91,6 +91,9 @@ func byteDotProduct(first, second syntax.Type) laneFunc {
 		return sum & b32.Mask()
 	}
 }
+
+// Below exactInFloat, a quotient in float64 has the right integer part.
+const exactInFloat = 1 << 53
 
 // Division by zero does not trap. PTX leaves its result open, and here it has every bit set.
 

@@ -43,14 +43,9 @@ func (l *lowerer) partOf(whole syntax.Type, parts int) syntax.Type {
 
 func (l *lowerer) pack(t syntax.Type, d reg, parts []syntax.Operand) {
 	part := l.partOf(t, len(parts))
-	for i := len(parts) - 1; i >= 0; i-- {
-		a := l.source(parts[i], part)
-		if i == len(parts)-1 {
-			l.move(t, d, a)
-			continue
-		}
-		l.emit(instr{op: opShl, d: d, a: d, b: l.constant(uint64(part.Bits)), imm: t.Mask()})
-		l.emit(instr{op: opOr, d: d, a: d, b: a})
+	upper := l.source(parts[len(parts)-1], part)
+	for i := len(parts) - 2; i >= 0; i-- {
+		upper = l.emit(instr{op: opMad, d: d, a: upper, b: l.constant(1 << part.Bits), c: l.source(parts[i], part), imm: t.Mask()})
 	}
 }
 

@@ -38,6 +38,7 @@ const (
 	handleAdd4 // an atomic sum
 	handleAdd8
 	handleMatch
+	handleDivide
 	handleCall
 	handleReturn
 
@@ -94,6 +95,8 @@ func (b *builder) pickHandler(in *instr, pc int, constants map[reg]uint64) handl
 	case !useAVX512:
 	case in.op == opMatch:
 		return handleMatch
+	case in.op == opDivide:
+		return handleDivide
 	case in.op == opCall && unguarded:
 		return handleCall
 	case in.op == opReturn && unguarded:

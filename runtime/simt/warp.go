@@ -161,7 +161,7 @@ func (w *warp) execute(pc int32, active mask) (int32, mask) {
 			} else if w.checkedAccess(in, m); w.fuel <= 0 {
 				return pc, active
 			}
-		case opApply, opTest:
+		case opApply, opDivide, opTest:
 			f.apply(in, m, w.lanes.of(m))
 		case opCall:
 			f.vector(in.d).set(m, uint64(pc))
