@@ -97,6 +97,8 @@ func (p *printer) instr(guard string, in *kernel.Instr) {
 		operands[len(in.Dst)] = address(operands[len(in.Dst)], in.Access.Offset)
 	case op == kernel.OpIndex:
 		mnemonic, operands = "mad.wide.u32", []string{operands[0], operands[2], operands[3], operands[1]}
+	case op == kernel.OpJoin:
+		mnemonic, operands = "mov.b64", []string{operands[0], "{" + operands[1] + ", " + operands[2] + "}"}
 	case op == kernel.OpConvert:
 		mnemonic = conversion(in.Type, in.Args[0].Type)
 	case op == kernel.OpSpecial:

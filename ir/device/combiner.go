@@ -98,20 +98,23 @@ func (c *Combiner) mergePeers(mine Contribution, peers kernel.U32) {
 	})
 }
 
-// mergeIntoHolders takes live lanes whose keys differ.
+// mergeIntoHolders takes live lanes whose keys differ. They offer them in turn, so rows that come in runs take few turns.
 func (c *Combiner) mergeIntoHolders(mine Contribution) {
 	b := c.b
-	holders, giver := c.held.Live.Ballot().Var(), b.U32(0).Var()
-	b.Loop("holder", func(loop *kernel.Label) {
-		loop.BreakIf(holders.Is(0))
-		holder, same := lowestLane(holders), mine.Live
-		for i, word := range fromLane(c.held.Key, holder) {
-			same = same.And(word.Eq(mine.Key[i]))
+	givers, giver, taken := mine.Live.Ballot().Var(), b.U32(0).Var(), b.U32(0).Var()
+	b.Loop("giver", func(loop *kernel.Label) {
+		rest := givers.And(givers.Minus(1))
+		turn := givers.Xor(rest)
+		same := c.held.Live
+		for i, word := range fromLane(mine.Key, turn.Minus(1).PopCount()) {
+			same = same.And(word.Eq(c.held.Key[i]))
 		}
-		giver.Set(kernel.Select(b.Lane().Eq(holder), same.Ballot(), giver))
-		mine.Live.Set(mine.Live.Xor(same))
-		holders.Set(holders.And(holders.Minus(1)))
+		giver.Set(kernel.Select(same, turn, giver))
+		b.If(same.InAnyLane(), func() { taken.Set(taken.Or(turn)) })
+		givers.Set(rest)
+		loop.BreakIf(rest.Is(0))
 	})
+	mine.Live.Set(mine.Live.And(taken.ShiftRight(b.Lane()).Mask(1).Is(0)))
 	given := fromLane(mine.Words, lowestLane(giver))
 	b.If(giver.IsNot(0), func() { c.merge(c.held.Words, given) })
 }

@@ -164,25 +164,38 @@ type Slot struct {
 func (f *Fan) Rounds(w *task.Warp, body func(item kernel.U32, slot func() Slot, live kernel.Bool, loop *kernel.Label)) {
 	b := f.entries.b
 	lane, count, base := b.Lane(), f.entries.Count.U32(), global(f.entries.Base())
-	// current is the entry of the round's first slot. Entries are not empty, so the round's other slots are in it
-	// or in the next 31.
-	current := f.find(w.From).Var()
+	// The lanes hold the next 32 entries after origin, as the distances from the round's first slot to theirs. That slot is in
+	// the entry origin+passed. Entries are not empty, so the round's other slots are in that one or in the next 31.
+	origin, passed, distance := f.find(w.From).Var(), b.U32(0).Var(), b.I32(0).Var()
 	w.Rounds(func(first kernel.U64, loop *kernel.Label) {
-		const beyond = kernel.WarpSize + 1
-		ahead := current.Add(lane).Plus(1)
-		distance := b.U32(beyond).Var()
-		b.If(ahead.Lt(count), func() {
-			distance.Set(base.Index(ahead, f.entries.Stride).Plus(fanStart).U64().Sub(first).Min(b.U64(beyond)).U32())
+		starting := func() kernel.U32 { return distance.Below(kernel.WarpSize + 1).Ballot().PopCount() }
+		reached := starting().Var()
+		b.If(reached.Is(kernel.WarpSize), func() {
+			origin.Set(origin.Add(passed))
+			passed.Set(b.U32(0))
+			// If any distance is cut to this, so is the last lane's, and all are read again before that one counts.
+			const far = 1 << 30
+			next := origin.Add(lane).Plus(1)
+			distance.Set(b.I32(far))
+			b.If(next.Lt(count), func() {
+				distance.Set(base.Index(next, f.entries.Stride).Plus(fanStart).U64().Sub(first).Min(b.U64(far)).I32())
+			})
+			reached.Set(starting())
 		})
-		passed := distance.Below(beyond).Ballot()
-		skip := b.U32(0).Var()
-		b.If(passed.IsNot(0), func() {
-			for step := uint32(kernel.WarpSize / 2); step > 0; step /= 2 {
-				skip.Set(kernel.Select(distance.FromLane(skip.Plus(step-1)).Le(lane), skip.Plus(step), skip))
+		skip, entries := passed.Var(), reached.Sub(passed)
+		search := func(steps ...uint32) {
+			for _, step := range steps {
+				probe := skip.Plus(step - 1).Min(b.U32(lastLane))
+				skip.Set(kernel.Select(distance.FromLane(probe).Le(lane.I32()), skip.Plus(step), skip))
 			}
+		}
+		b.If(entries.IsNot(0), func() {
+			b.If(entries.Above(3), func() { search(16, 8, 4) })
+			search(2, 1)
 		})
-		mine, slot := current.Add(skip), first.Add(lane.U64())
-		current.Set(current.Add(passed.PopCount()))
+		mine, slot := origin.Add(skip), first.Add(lane.U64())
+		passed.Set(reached)
+		distance.Set(distance.Minus(kernel.WarpSize))
 		body(slot.U32(), func() Slot {
 			entry := base.Index(mine, f.entries.Stride)
 			return Slot{entry, entry.Plus(fanBias).U32().Add(slot.U32()), slot}

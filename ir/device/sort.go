@@ -12,7 +12,9 @@ type Sorting struct {
 	Comment string
 	// Count and Limit run in the coordinator. Limit may be nil.
 	Count, Limit func() kernel.U64
-	// Before is called once in the merging task. Its result tells whether record x sorts strictly before y.
+	// Few is set if the limit may be MostShortlisted or less.
+	Few bool
+	// Before is called once in each task that compares. Its result tells whether record x sorts strictly before y.
 	Before func(w *task.Warp) func(x, y kernel.U32) kernel.Bool
 }
 
@@ -50,8 +52,7 @@ type sorter struct {
 }
 
 const (
-	// Sorts of up to fineRecords keep every lane busy with a grain of one. Larger ones save searches instead.
-	fineRecords = 1 << 17
+	// While there is a thread for each record, a grain of one keeps every lane busy. Larger sorts save searches instead.
 	coarseGrain = 8
 	// tilesPerPoll keeps the time between two looks at the cancel flag at a few milliseconds.
 	tilesPerPoll = 64
@@ -76,10 +77,13 @@ func (a *Arena) Sort(sorting Sorting) Order {
 		if g.InLoop() {
 			s.runs.Set(b.U64(0))
 		}
-		s.grain.Set(kernel.Select(records.Above(fineRecords), b.U64(coarseGrain), b.U64(1)))
 		s.merged.Set(a.Alloc(records.Times(8)))
 		s.spare.Set(s.merged.Get().Add(records.Times(4)))
 	})
+	if sorting.Few {
+		sorting.Before = withoutTies(sorting.Before)
+		s.shortlist(sorting)
+	}
 	g.Loop("over passes", func() {
 		g.ExitIf("one run is left", func() kernel.Bool { return s.width.Get().Ge(s.records.Get()).Or(s.Count.Get().Is(0)) })
 		g.AddBlocks(task.BlockTask{
@@ -101,6 +105,7 @@ func (s sorter) lanesPerPair(width kernel.U32) kernel.U32 {
 // prepare takes as many passes as the first one's lanes allow, since no later one needs more.
 func (s sorter) prepare() (tiles kernel.U64) {
 	b, width, records := s.b, s.width.U32(), s.records.U32()
+	s.grain.Set(kernel.Select(records.Gt(b.Blocks().Mul(b.Threads())), b.U64(coarseGrain), b.U64(1)))
 	lanes, runs := s.lanesPerPair(width), records.DivUp(width)
 	passes := bitLength(b.Threads().Div(lanes)).Min(bitLength(runs.Minus(1))).Max(b.U32(1))
 	groups := runs.Minus(1).ShiftRight(passes).Plus(1)

@@ -33,11 +33,12 @@ func keyOnDevice(g *task.Graph, first int, record kernel.U32) kernel.U32 {
 const noLimit = math.MaxInt64
 
 // sorting returns a function that compares the device's sort with Go's stable one.
-func sorting(t *testing.T) func(t *testing.T, on *testdevice.Device, n, limit int, k keys) {
+func sorting(t *testing.T, few bool) func(t *testing.T, on *testdevice.Device, n, limit int, k keys) {
 	program := kerneltest.Build(t, 4, func(g *task.Graph) {
 		order := device.NewArena(g).Sort(device.Sorting{
 			Count: func() kernel.U64 { return kerneltest.Param(g, 0) },
 			Limit: func() kernel.U64 { return kerneltest.Param(g, 1) },
+			Few:   few,
 			Before: func(*task.Warp) func(x, y kernel.U32) kernel.Bool {
 				return func(x, y kernel.U32) kernel.Bool { return keyOnDevice(g, 2, x).Lt(keyOnDevice(g, 2, y)) }
 			},
@@ -70,7 +71,7 @@ func output(g *task.Graph, count task.Var, word func(item kernel.U32) kernel.U64
 }
 
 func TestSortAroundRunsAndWarps(t *testing.T) {
-	check := sorting(t)
+	check := sorting(t, false)
 	kerneltest.BothWays(t, testdevice.Options{}, func(t *testing.T, on *testdevice.Device) {
 		for _, n := range []int{0, 1, 2, 3, 4, 5, 7, 8, 9, 31, 32, 33, 63, 64, 65, 96, 255, 256, 257, 1023, 1025} {
 			for _, k := range []keys{scattered, tied, ascending, descending} {
@@ -88,15 +89,33 @@ func TestSortAroundRunsAndWarps(t *testing.T) {
 	kerneltest.Checked(t, testdevice.Options{}, sample)
 }
 
-// Above 2^17 records a lane merges 8 outputs.
+// With more records than any device has threads, a lane merges 8 outputs.
 func TestSortWithACoarseGrain(t *testing.T) {
-	const fine = 1 << 17
-	check := sorting(t)
+	const fine = 1 << 18
+	check := sorting(t, false)
 	kerneltest.BothWays(t, testdevice.Options{}, func(t *testing.T, on *testdevice.Device) {
 		check(t, on, fine+13, noLimit, keys{scattered.factor, 1000})
 		check(t, on, fine, 9, scattered)
 		for _, limit := range []int{7, 8, 9, 1001} {
 			check(t, on, fine+1, limit, descending)
 		}
+	})
+}
+
+func TestShortlistKeepsTheFirstRecords(t *testing.T) {
+	check := sorting(t, true)
+	test := func(t *testing.T, on *testdevice.Device) {
+		for _, n := range []int{0, 32, 33, 65, 700, 9001} {
+			for _, k := range []keys{scattered, tied, descending, {1, 32}} {
+				for _, limit := range []int{0, 1, 5, 32, 33} {
+					check(t, on, n, limit, k)
+				}
+			}
+		}
+	}
+	kerneltest.EveryShape(t, test)
+	kerneltest.Checked(t, testdevice.Options{}, func(t *testing.T, on *testdevice.Device) {
+		check(t, on, 40, 32, tied)
+		check(t, on, 2000, 7, scattered)
 	})
 }

@@ -12,7 +12,8 @@ type Table struct {
 	index, mask task.Var
 }
 
-// What a place of the index holds.
+// What a place of the index holds, within the bits of the mask. Unless it is empty, its other bits are those of its key's
+// hash, so that a probe passes most other keys without reading their entries, or waiting for them.
 const (
 	placeEmpty = iota
 	// placeBusy is held by a lane that is writing its entry.
@@ -21,8 +22,12 @@ const (
 	placeFirst
 )
 
-// indexBytes is the most that the index takes for each entry: twice as many places, rounded up to a power of two.
-const indexBytes = 16
+const (
+	// indexBytes is the most that the index takes for each entry: twice as many places, rounded up to a power of two.
+	indexBytes = 16
+	// An item of the task that clears an index has so many pairs of places, which lets the coordinator clear a small one alone.
+	clearedPairs = 4
+)
 
 // BytesEach is the most that an entry takes, with its share of the index.
 func (t *Table) BytesEach() int { return t.Stride + indexBytes }
@@ -47,7 +52,7 @@ func (t *Table) Open(bound func() kernel.U64, when func() kernel.Bool) {
 
 // newIndex allocates an index, and returns the number of pairs of places in it.
 func (t *Table) newIndex(capacity kernel.U64) kernel.U64 {
-	pairs := t.b.U64(1 << 63).ShiftRight(capacity.Max(t.b.U64(2)).Minus(1).LeadingZeros().Minus(1))
+	pairs := t.b.U64(1 << 63).ShiftRight(capacity.Max(t.b.U64(clearedPairs)).Minus(1).LeadingZeros().Minus(1))
 	t.mask.Set(pairs.Times(2).Minus(1))
 	t.index.Set(t.Alloc(pairs.Times(8)))
 	return pairs
@@ -58,20 +63,50 @@ func (t *Table) clear(when func() kernel.Bool, prepare func() (pairs kernel.U64)
 		Name: "clear", Comment: "clear the index of a hash table",
 		Prepare: func() kernel.U64 {
 			if when == nil {
-				return prepare()
+				return prepare().Over(clearedPairs)
 			}
 			pairs := t.b.U64(0).Var()
 			t.b.If(when(), func() { pairs.Set(prepare()) })
-			return pairs
+			return pairs.Over(clearedPairs)
 		},
 		Body: func(w *task.Warp) {
-			w.Each(func(i kernel.U32) { global(t.index.Get()).Index(i, 8).Store(t.b.U64(placeEmpty)) })
+			items := t.mask.U32().Over(2 * clearedPairs).Plus(1)
+			w.Each(func(i kernel.U32) {
+				for range clearedPairs {
+					global(t.index.Get()).Index(i, 8).Store(t.b.U64(placeEmpty))
+					i = i.Add(items)
+				}
+			})
 		},
 	})
 }
 
 func (t *Table) place(probe kernel.U32) kernel.Ptr {
 	return global(t.index.Get()).Index(probe.And(t.mask.U32()), 4)
+}
+
+// tagged gives what a place holds the tag of a hash.
+func (t *Table) tagged(content, hash kernel.U32) kernel.U32 { return hash.And(t.mask.U32().Not()).Or(content) }
+
+// seek moves a probe on to the first place that is empty or has the tag of a hash, and returns what that holds without the tag.
+// Among inserts it also stops at the index's end, as if at a busy place: a table that overflows can have all its places
+// taken, some by lanes that wait for this one.
+func (t *Table) seek(probe, hash kernel.U32, amongInserts bool) kernel.U32 {
+	b := t.b
+	held, mask := b.U32(placeEmpty).Var(), t.mask.U32()
+	b.Loop("seek", func(loop *kernel.Label) {
+		place := t.place(probe)
+		if amongInserts {
+			place = place.Acquire() // pairs with the release in Insert
+		}
+		held.Set(place.U32())
+		loop.BreakIf(held.Is(placeEmpty).Or(held.Xor(hash).Le(mask)))
+		if probe.Set(probe.Plus(1)); amongInserts {
+			held.Set(b.U32(placeBusy))
+			loop.BreakIf(probe.And(mask).Is(0))
+		}
+	})
+	return held.And(mask)
 }
 
 // Reserve appends the tasks that make room for total entries, keeping those that are there.
@@ -96,8 +131,9 @@ func (t *Table) Reserve(total func() kernel.U64, hash func(entry kernel.Ptr) ker
 				entry := global(old.Get()).Index(i, t.Stride)
 				t.copyRecord(t.Change(i), entry)
 				probe := hash(entry).Var()
+				content := t.tagged(i.Plus(placeFirst), probe)
 				b.Loop("probe", func(loop *kernel.Label) {
-					loop.BreakIf(kernel.AtomicCAS(t.place(probe), b.U32(placeEmpty), i.Plus(placeFirst)).Is(placeEmpty))
+					loop.BreakIf(kernel.AtomicCAS(t.place(probe), b.U32(placeEmpty), content).Is(placeEmpty))
 					probe.Set(probe.Plus(1))
 				})
 			})
@@ -134,10 +170,10 @@ func (t *Table) Insert(w *task.Warp, live kernel.Bool, key Key, fill func(entry 
 		loop.BreakUnless(pending.InAnyLane())
 		won := b.Bool(false).Var()
 		b.If(pending, func() {
-			held := t.place(probe).Acquire().U32() // pairs with the release below
+			held := t.seek(probe, key.Hash, true)
 			b.IfElse(held.Below(placeFirst), func() {
 				b.IfElse(held.Is(placeEmpty), func() {
-					won.Set(kernel.AtomicCAS(t.place(probe), held, b.U32(placeBusy)).Is(placeEmpty))
+					won.Set(kernel.AtomicCAS(t.place(probe), held, t.tagged(b.U32(placeBusy), key.Hash)).Is(placeEmpty))
 				}, func() { b.Sleep(20) })
 			}, func() {
 				entry := held.Minus(placeFirst)
@@ -152,7 +188,7 @@ func (t *Table) Insert(w *task.Warp, live kernel.Bool, key Key, fill func(entry 
 			pending.Set(b.Bool(false))
 			b.IfElse(entry.Lt(t.capacity.U32()), func() {
 				fill(t.Change(entry))
-				t.place(probe).Release().Store(entry.Plus(placeFirst))
+				t.place(probe).Release().Store(t.tagged(entry.Plus(placeFirst), key.Hash))
 				finish(entry)
 				result.Fresh.Set(b.Bool(true))
 			}, func() {
@@ -169,7 +205,7 @@ func (t *Table) Find(key Key) (entry kernel.U32, found kernel.Bool) {
 	b := t.b
 	probe, held := key.Hash.Var(), b.U32(placeEmpty).Var()
 	b.Loop("probe", func(loop *kernel.Label) {
-		held.Set(t.place(probe).U32())
+		held.Set(t.seek(probe, key.Hash, false))
 		loop.BreakIf(held.Is(placeEmpty))
 		loop.BreakIf(key.Matches(t.At(held.Minus(placeFirst))))
 		probe.Set(probe.Plus(1))

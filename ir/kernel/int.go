@@ -175,6 +175,9 @@ func (x Int[T]) shift(op Op, n U32, fold func(T, uint32) T) Int[T] {
 	return x.with(x.b.emit(op, x.o.Type, x.o.Type, x.o, n.o))
 }
 
+// Join makes a word of two halves.
+func Join(low, high U32) U64 { return U64{low.b, low.b.emit(OpJoin, TypeU64, TypeU64, low.o, high.o)} }
+
 // PopCount is the number of bits set.
 func (x Int[T]) PopCount() U32 { return U32{x.b, x.b.emit(OpPopCount, x.o.Type, TypeU32, x.o)} }
 

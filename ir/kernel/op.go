@@ -30,6 +30,7 @@ const (
 	OpFMA
 	OpShl
 	OpShr
+	OpJoin
 	OpPopCount
 	OpLeadingZeros
 	OpIndex // Args[0] + Args[1]*Args[2]: a 64-bit address and two unsigned 32-bit factors
@@ -104,7 +105,7 @@ var opFacts = [opCount]struct {
 	OpFloor: {"floor", unary, true}, OpCeil: {"ceil", unary, true}, OpTrunc: {"trunc", unary, true},
 	OpRoundEven: {"roundeven", unary, true}, OpFMA: {"fma", shape{"T", "TTT"}, true},
 	OpShl: {"shl", shape{"T", "Tw"}, true}, OpShr: {"shr", shape{"T", "Tw"}, true},
-	OpPopCount: {"popcount", shape{"w", "T"}, true}, OpLeadingZeros: {"leadingzeros", shape{"w", "T"}, true},
+	OpJoin: {"join", shape{"T", "ww"}, true}, OpPopCount: {"popcount", shape{"w", "T"}, true}, OpLeadingZeros: {"leadingzeros", shape{"w", "T"}, true},
 	OpIndex: {"index", shape{"d", "dww"}, true},
 
 	OpEq: {"eq", comparison, true}, OpNe: {"ne", comparison, true}, OpLt: {"lt", comparison, true},

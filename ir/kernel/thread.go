@@ -68,7 +68,7 @@ func (x Int[T]) shuffle(op Op, lane U32) Int[T] {
 		return Convert[T](move(x.U32()))
 	}
 	low, high := move(x.U32()), move(x.U64().Shr(32).U32())
-	return Convert[T](high.U64().Shl(32).Or(low.U64()))
+	return Convert[T](Join(low, high))
 }
 
 // FromLane is the x of another lane.
@@ -96,10 +96,10 @@ func AddTogether(p Ptr, x U64) (old U64) {
 		before, first := peers.And(b.LanesBelow()).PopCount(), b.U64(0).Var()
 		b.If(before.Is(0), func() { first.Set(AtomicAdd(PtrTo(Generic, address), x.Mul(peers.PopCount().U64()))) })
 		leader := peers.TrailingZeros()
-		move := func(half U32) U64 {
-			return U32{b, b.emit(OpShuffleAmong, TypeU32, TypeU32, half.o, leader.o, b.U32(WarpSize-1).o, active)}.U64()
+		move := func(half U32) U32 {
+			return U32{b, b.emit(OpShuffleAmong, TypeU32, TypeU32, half.o, leader.o, b.U32(WarpSize-1).o, active)}
 		}
-		b.Return(move(first.Shr(32).U32()).Shl(32).Or(move(first.U32())).Add(x.Mul(before.U64())))
+		b.Return(Join(move(first.U32()), move(first.Shr(32).U32())).Add(x.Mul(before.U64())))
 	})
 	b.Call(f, Refs{&old}, args...)
 	return old

@@ -17,8 +17,12 @@ type BlockTask struct {
 	MaySolo bool
 }
 
-// neverSolo is a cost that sends even one item to the queue.
-const neverSolo = 1 << 30
+const (
+	// neverSolo is a cost that sends even one item to the queue.
+	neverSolo = 1 << 30
+	// partCost lets the coordinator keep one part by default, and not two, which may be all that a CPU has blocks for.
+	partCost = 2
+)
 
 // AddBlocks appends such a task. The queue gives each warp one round of a task that has at most an item for each
 // thread of the launch, so a chunk is then exactly one block's worth.
@@ -26,14 +30,17 @@ func (g *Graph) AddBlocks(t BlockTask) {
 	b, parts := g.B, g.NewVar("parts")
 	cost := neverSolo
 	if t.MaySolo {
-		cost = 1
+		cost = partCost
 	}
 	g.Add(Task{
 		Name: t.Name, Comment: t.Comment, Cost: cost, Finish: t.Finish,
 		Body: func(w *Warp) { t.Body(w, w.From.U32().Div(b.Threads()), parts.U32()) },
 		Prepare: func() kernel.U64 {
-			n := t.Prepare().Min(b.Blocks().U64())
-			parts.Set(kernel.Select(b.Bool(t.MaySolo).And(n.Le(g.Request(abi.RequestSolo))), n.Min(b.U64(1)), n))
+			useful := t.Prepare()
+			n := useful.Min(b.Blocks().U64())
+			// What the coordinator keeps must be one part.
+			alone := b.Bool(t.MaySolo).And(useful.Min(n.Times(partCost)).Le(g.Request(abi.RequestSolo)))
+			parts.Set(kernel.Select(alone, n.Min(b.U64(1)), n))
 			return parts.Get().Mul(b.Threads().U64())
 		},
 	})

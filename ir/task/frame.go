@@ -61,6 +61,7 @@ var requestNames = [abi.RequestWords]string{
 	abi.RequestArena: "arena", abi.RequestArenaBytes: "arena size", abi.RequestHeap: "heap", abi.RequestHeapBytes: "heap size",
 	abi.RequestInput: "input", abi.RequestInputBytes: "input size", abi.RequestOutput: "output", abi.RequestOutputBytes: "output size",
 	abi.RequestMarks: "marks", abi.RequestEpoch: "epoch", abi.RequestSolo: "solo limit", abi.RequestWindow: "window",
+	abi.RequestFreeWindow: "free window",
 }
 
 // Request reads one of the abi.Request words.

@@ -42,6 +42,8 @@ const (
 	RequestSolo
 	// RequestWindow is the most rows that a step takes at a time, where they need memory. It is at least 1.
 	RequestWindow
+	// RequestFreeWindow is that where they need none, and are cut only to see how far the work has come.
+	RequestFreeWindow
 	RequestWords
 )
 

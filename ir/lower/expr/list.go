@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gfqlc/gfqlc/ir/kernel"
@@ -220,14 +221,19 @@ const CountOverflow = "a count does not fit in INT64"
 
 // Weight returns the number of rows that a row stands for.
 func (l *Evaluator) Weight(r *pipeline.Row, factors []*typed.Var) kernel.I64 {
-	product := l.B.U64(1)
-	for i, v := range factors {
-		factor := r.Get(v).Bits
-		next := product.Mul(factor)
-		if i > 0 {
-			l.FailIf(product.MulHigh(factor).Or(next.Shr(63)).IsNot(0), abi.FaultOverflow, CountOverflow)
-		}
-		product = next
+	if len(factors) == 0 {
+		return l.B.I64(1)
+	}
+	product := r.Get(factors[0]).Bits.Fixed()
+	for _, v := range factors[1:] {
+		product = l.multiplyCounts(product, r.Get(v).Bits)
 	}
 	return product.I64()
+}
+
+// multiplyCounts fails on overflow. The upper half of a product is slow, and small counts do not need it.
+func (l *Evaluator) multiplyCounts(x, y kernel.U64) kernel.U64 {
+	product := x.Mul(y)
+	l.B.If(x.Or(y).Above(math.MaxInt32), func() { l.FailIf(x.MulHigh(y).Or(product.Shr(63)).IsNot(0), abi.FaultOverflow, CountOverflow) })
+	return product
 }

@@ -178,10 +178,7 @@ func (x *intersection) bind(r *pipeline.Row, position kernel.U32, second kernel.
 	ways := b.U64(1).Var()
 	times := func(count kernel.U32) {
 		if x.Count != nil {
-			b.If(count.IsNot(1), func() {
-				x.FailIf(ways.MulHigh(count.U64()).Or(ways.Mul(count.U64()).Shr(63)).IsNot(0), abi.FaultOverflow, CountOverflow)
-				ways.Set(ways.Mul(count.U64()))
-			})
+			b.If(count.IsNot(1), func() { ways.Set(x.multiplyCounts(ways, count.U64())) })
 		}
 	}
 	for _, side := range sides[1:] {

@@ -21,8 +21,8 @@ type ranking struct {
 	keys         func(record kernel.U32) []value.Value
 	descending   func(key int) bool
 	arena        *device.Arena
-	// bulk is physical.Step.Bulk.
-	bulk bool
+	// bulk is physical.Step.Bulk, and few device.Sorting.Few.
+	bulk, few bool
 	// like has values of the keys' types, from an earlier task.
 	like []value.Value
 }
@@ -85,7 +85,7 @@ func (l *Lowerer) rank(how ranking) device.Order {
 		return before
 	}
 	merging := device.Sorting{
-		Comment: how.note, Count: how.count, Limit: how.limit,
+		Comment: how.note, Count: how.count, Limit: how.limit, Few: how.few,
 		Before: func(w *task.Warp) func(x, y kernel.U32) kernel.Bool {
 			lanes := l.Lanes(w.Fail)
 			return func(x, y kernel.U32) kernel.Bool {
@@ -161,20 +161,25 @@ func (k *sorter) isDescending(key int) bool { return k.descending[key] }
 
 func (k *sorter) order(arena *device.Arena, count func() kernel.U64) device.Order {
 	how := ranking{note: k.step.String(), count: count, keys: k.keysOf, descending: k.isDescending, arena: arena, bulk: k.step.Bulk, like: k.like}
-	if k.step.Limit != nil {
-		how.limit = k.Bounds[k.step.Limit].End.Get
+	if slice := k.step.Limit; slice != nil {
+		how.limit, how.few = k.Bounds[slice].End.Get, slice.Limit.Op != typed.OpInt || slice.Limit.Int <= device.MostShortlisted
 	}
 	return k.rank(how)
 }
 
-// sampleRows is the first window of a top-k. It is stored whole, and its best rows then keep nearly all later ones out.
-const sampleRows = 1 << 14
+const (
+	// A top-k first takes this part of a window. It is stored whole, and its best rows then keep nearly all later ones out.
+	sampleShare = 256
+	// A surplus of rows that is less than this part of a window is not worth a sort.
+	surplusShare = 4096
+)
 
-// keepBest is a top-k over windows. Whenever the rows have grown to twice the limit it keeps the best of them, in order,
+// keepBest is a top-k over windows. Whenever the rows have grown to twice the limit, and are not few, it keeps the best of them, in order,
 // and from then on takes only rows that beat the last of those.
 func (k *sorter) keepBest(s pipeline.Stream, live logical.Vars) device.Order {
 	b, g := k.B, k.Gather(s)
 	limit := func() kernel.U64 { return k.Bounds[k.step.Limit].End.Get().Min(b.U64(abi.MaxRecords)) }
+	crowd := func() kernel.U64 { return limit().Add(limit().Max(k.G.Request(abi.RequestWindow).Over(surplusShare))) }
 	full, afterRows := k.G.NewVar("rows kept"), g.Room.NewMark()
 	k.rows = k.NewStored(g.Room)
 	how := pipeline.Storing{Why: "that may be among the best"}
@@ -199,21 +204,21 @@ func (k *sorter) keepBest(s pipeline.Stream, live logical.Vars) device.Order {
 	}
 	end.Open = func(kernel.U64) {
 		b.IfElse(g.IsFirst(), func() {
-			k.rows.Open(g.Bound().Min(limit().Times(2).Add(k.G.Request(abi.RequestWindow))))
+			k.rows.Open(g.Bound().Min(crowd().Add(k.G.Request(abi.RequestWindow))))
 			full.Set(b.U64(0))
 			afterRows.Take()
 		}, afterRows.Release)
 	}
 	end.Close = k.rows.CheckOverflow
 	g.BytesEach, g.Enough = func() int { return k.rows.Stride }, func() kernel.Bool { return limit().Is(0) }
-	g.FirstWindow = func() kernel.U64 { return limit().Times(16).Max(b.U64(sampleRows)) }
+	g.FirstWindow = func() kernel.U64 { return limit().Times(16).Max(k.G.Request(abi.RequestWindow).Over(sampleShare)) }
 	if g.Run(end); k.step.InOrder {
 		g.StopInOrder(func() kernel.Bool { return k.rows.Count.Get().Ge(limit()) })
 	}
 
 	order := k.order(g.Room, func() kernel.U64 {
 		rows := k.rows.Count.Get()
-		return kernel.Select(k.IsLast(g.Own()).Or(rows.Gt(limit().Times(2))), rows, b.U64(0))
+		return kernel.Select(k.IsLast(g.Own()).Or(rows.Gt(crowd())), rows, b.U64(0))
 	})
 	k.rows.Retain(order, func() kernel.Bool { return k.IsLast(g.Own()).Not() }, full)
 	g.Finish(nil)

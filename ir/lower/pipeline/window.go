@@ -117,8 +117,6 @@ type window struct {
 const (
 	// WindowShare holds a window to one part in so many of the free arena, which leaves the rest to later steps.
 	WindowShare = 4
-	// Items that need no memory are cut only to see how far the work has come, so their windows are larger.
-	freeWindows = 16
 	// rampGrowth is the factor by which windows grow that start small.
 	rampGrowth = 4
 	// sampleGrowth is that factor where small windows only make later ones cheaper, and the work cannot end early.
@@ -163,7 +161,7 @@ func (w *window) open(s Stream) *Loop {
 		rest := s.Size().Sub(w.first.Get())
 		size := small.Cap(rest)
 		if w.bytesEach == nil {
-			size = size.Min(g.Request(abi.RequestWindow).Times(freeWindows))
+			size = size.Min(g.Request(abi.RequestFreeWindow))
 		} else {
 			size = w.Arena.Fit(size, b.U64(uint64(w.bytesEach()*WindowShare)), w.Arena.Free())
 		}

@@ -55,6 +55,8 @@ const (
 	// The first abi.RequestWindow keeps a GPU busy for tens of microseconds a task, and a CPU's rows in its cache.
 	gpuWindow, cpuWindow = 1 << 22, 1 << 17
 	windowShrink         = 16
+	// abi.RequestFreeWindow is so many of those. It does not shrink, since that would save nothing.
+	freeWindows = 16
 	// A region grows beyond these only if it must, and not for the sake of larger windows.
 	gpuPlenty, cpuPlenty = 2 << 30, 64 << 20
 	// mostGrowth bounds the factor by which a region grows on an estimate, which may be far too high.
@@ -62,17 +64,20 @@ const (
 	beyondAnyDevice = 1 << 50
 )
 
+func (d *Device) firstWindow() uint64 {
+	if d.info.GPU {
+		return uint64(cmp.Or(d.settings.Window, gpuWindow))
+	}
+	return uint64(cmp.Or(d.settings.Window, cpuWindow))
+}
+
 // startCall gives a call its quota and its first window. If the last one had to take smaller windows, it enlarges the arena too.
 func (w *workspace) startCall(p *prepared) error {
 	if err := w.startQuota(p); err != nil {
 		return err
 	}
-	d, cramped := w.device, w.cramped
-	w.window, w.cramped = uint64(cmp.Or(d.settings.Window, cpuWindow)), false
-	if d.info.GPU {
-		w.window = uint64(cmp.Or(d.settings.Window, gpuWindow))
-	}
-	w.window = p.windows.recall(w.window)
+	cramped := w.cramped
+	w.window, w.cramped = p.windows.recall(w.device.firstWindow()), false
 	if !cramped || w.size(&w.arena) == 0 || w.isPlenty(&w.arena) {
 		return nil
 	}

@@ -125,6 +125,7 @@ func (w *workspace) writeRequest(p *prepared, encode Encoder, out *Result) error
 	request[abi.RequestOutput], request[abi.RequestOutputBytes] = uint64(out.Addr), uint64(w.size(&out.Region))
 	request[abi.RequestMarks], request[abi.RequestEpoch] = uint64(w.marks.Addr), w.epoch
 	request[abi.RequestSolo], request[abi.RequestWindow] = uint64(w.device.settings.Solo), w.window
+	request[abi.RequestFreeWindow] = freeWindows * w.device.firstWindow()
 	return nil
 }
 
