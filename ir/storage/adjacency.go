@@ -106,10 +106,31 @@ func (n Neighbours) Seek(node, first, end kernel.U32) kernel.U32 {
 
 // EdgesTo narrows a run to the edges that reach a node.
 func (g *Graph) EdgesTo(a Adjacency, node, first, count kernel.U32) (kernel.U32, kernel.U32) {
-	ends := g.Neighbours(g.b.Bool(a.Backward))
-	end := first.Add(count)
-	from := ends.Seek(node, first, end)
-	return from, ends.Past(node, from, end).Sub(from)
+	ends, from, edges := g.Neighbours(g.b.Bool(a.Backward)), first.Var(), g.b.U32(0).Var()
+	ends.IfAmong(node, first, first.Add(count), func(last kernel.U32) {
+		from.Set(ends.FirstAlike(node, first, last))
+		edges.Set(last.Sub(from).Plus(1))
+	})
+	return from, edges
+}
+
+// IfAmong runs found with the last position in [first, end) of a run that has a node, if there is one.
+func (n Neighbours) IfAmong(node, first, end kernel.U32, found func(last kernel.U32)) {
+	b := node.Builder()
+	b.If(first.Lt(end), func() {
+		last := device.LastWhere(n.nodes, first, end, node.Ge)
+		b.If(n.At(last).Eq(node), func() { found(last) })
+	})
+}
+
+// FirstAlike returns the first position of a run, from first on, with the node that is at last.
+func (n Neighbours) FirstAlike(node, first, last kernel.U32) kernel.U32 {
+	b, from := node.Builder(), last.Var()
+	// Parallel edges are rare, so one look usually settles it.
+	b.If(last.Ne(first), func() {
+		b.If(n.At(last.Minus(1)).Eq(node), func() { from.Set(n.Seek(node, first, last)) })
+	})
+	return from
 }
 
 // Past returns the first position in [first, end) of a run whose node is above this one, or end. None there may be below it.

@@ -219,11 +219,13 @@ func (x *intersection) mayRepeat() kernel.Bool {
 func (x *intersection) edgesTo(side sortedSide, arm int, node kernel.U32) kernel.U32 {
 	b, run := x.B, side.runs[arm]
 	list := x.list(run.backward)
-	from, count := list.Seek(node, run.first, run.end), b.U32(0).Var()
-	b.If(from.Ne(run.end).And(b.Bool(arm == 0).Or(node.Ne(side.loop))), func() {
-		if count.Set(list.At(from).Eq(node).U32()); x.Count != nil {
-			b.If(count.IsNot(0).And(x.mayRepeat()), func() { count.Set(list.Past(node, from.Plus(1), run.end).Sub(from)) })
-		}
+	count := b.U32(0).Var()
+	list.IfAmong(node, run.first, run.end, func(last kernel.U32) {
+		b.If(b.Bool(arm == 0).Or(node.Ne(side.loop)), func() {
+			if count.Set(b.U32(1)); x.Count != nil {
+				b.If(x.mayRepeat(), func() { count.Set(last.Sub(list.FirstAlike(node, run.first, last)).Plus(1)) })
+			}
+		})
 	})
 	return count
 }
