@@ -29,7 +29,7 @@ func TestSlowAndWrongQueriesSpareTheOthers(t *testing.T) {
 		}
 		return checksum{}, time.Millisecond, nil
 	}}
-	err := b.measureHeavy(t.Context(), 1, []solver{s}, make([]checksum, len(heavyQueries)))
+	err := b.measureHeavy(t.Context(), 1, heavyQueries, []solver{s}, make([]checksum, len(heavyQueries)))
 	if err == nil || strings.Count(err.Error(), "heavy ×1") != 2 {
 		t.Errorf("a wrong answer and a failure gave %v", err)
 	}

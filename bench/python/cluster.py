@@ -83,8 +83,10 @@ def batch(_: int) -> None:
     with gfqlc.Graph(edges) as local, started(1) as client, replicate(client, edges) as g:
         for name, query in queries.items():
             assert g.map(query, keys).rows.to_arrow() == local.batch(query, keys).rows.to_arrow()
-            here, there = seconds(partial(local.batch, query, keys)), seconds(partial(g.map, query, keys))
-            print(f"a million {name}: locally {here * 1e3:.1f} ms, through one worker {there * 1e3:.1f} ms")
+            print(f"a million {name}: locally {seconds(partial(local.batch, query, keys)) * 1e3:.1f} ms")
+            for client.direct_to_workers in False, True:
+                there = seconds(partial(g.map, query, keys))
+                print(f"  through one worker, with direct_to_workers={client.direct_to_workers}: {there * 1e3:.1f} ms")
         here, there = (seconds(partial(graph.query, queries["1-hop counts"], {"id": 1}), 50) for graph in (local, g))
         print(f"one set: locally {here * 1e3:.2f} ms, through one worker {there * 1e3:.2f} ms")
 

@@ -1,10 +1,10 @@
 """Times gfqlc from Python, results included, and with --peer pygraphistry beside it. docs/python.md has the figures.
 
-python bench/python/targets.py [--peer] [--scale 0.01] [count] [chain] [seeded] [pagerank] [load]
+python bench/python/targets.py [--peer polars] [--scale 0.01] [count] [chain] [seeded] [pagerank] [load]
 """
 
 import argparse
-import importlib.util
+import importlib
 import itertools
 import statistics
 import time
@@ -29,17 +29,18 @@ def uniform(edges: int, degree: int) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def measure(name: str, calls: Iterable[Callable[[], object]], seconds: float = 0.7) -> None:
-    """Prints the median time of the calls after the first, which warms up."""
+    """Prints the median time of the calls after the first, which warms up, unless it is too slow for that to matter."""
     times, until = [], float("inf")
     for call in calls:
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
-        if start > until:
+        if start > until or times[0] > 4:
             break
         until = min(until, time.perf_counter() + seconds)
-    median = statistics.median(times[1:])
-    print(f"{name:58} {median * 1e6:12,.1f} µs   ({len(times) - 1} calls; first {times[0] * 1e3:,.0f} ms)", flush=True)
+    counted = times[1:] or times
+    median = statistics.median(counted)
+    print(f"{name:58} {median * 1e6:12,.1f} µs   ({len(counted)} calls; first {times[0] * 1e3:,.0f} ms)", flush=True)
 
 
 def seeds(nodes: pd.DataFrame, each: int | None = None) -> Iterator[Any]:
@@ -53,13 +54,19 @@ def plottable(edges: Any, nodes: Any) -> Any:
     return graphistry.edges(edges, "src", "dst").nodes(nodes, "id")
 
 
-def peers(edges: pd.DataFrame, nodes: pd.DataFrame) -> Iterator[tuple[str, Any]]:
-    """Yields each CPU engine of pygraphistry that is installed, with a graph that has its frames and its indexes."""
-    for engine in ("polars", "pandas"):
-        if options.peer and importlib.util.find_spec(engine):
-            convert = importlib.import_module(engine).DataFrame
-            g = plottable(convert(edges), convert(nodes))
-            yield engine, g.gfql_index_all(engine=engine) if hasattr(g, "gfql_index_all") else g
+def peers(edges: pd.DataFrame, nodes: pd.DataFrame) -> Iterator[tuple[str, str, Any]]:
+    """Yields a name, an engine of pygraphistry, and a graph with that engine's frames: first without indexes, then with."""
+    for engine in options.peer:
+        convert = importlib.import_module(engine).DataFrame
+        g = plottable(convert(edges), convert(nodes))
+        yield engine, engine, g
+        if hasattr(g, "gfql_index_all"):
+            yield f"indexed {engine}", engine, g.gfql_index_all(engine=engine)
+
+
+def noting(call: Callable[[], Any], results: list[Any]) -> Iterator[Callable[[], object]]:
+    yield lambda: results.append(call())
+    yield from itertools.repeat(call)
 
 
 def count() -> None:
@@ -90,10 +97,11 @@ def two_hops(name: str, edges: pd.DataFrame, nodes: pd.DataFrame, each: int | No
         measure(f"{name}, gfqlc on {device}", (chain(g, "gfqlc", seed) for seed in seeds(nodes, each)))
     ours = chain(g, "gfqlc", sample)()
     print(f"  {len(ours._nodes):,} nodes, {len(ours._edges):,} edges")
-    for (engine, peer), way in itertools.product(peers(edges, nodes), (hop, chain)):
-        theirs = way(peer, engine, sample)()
-        assert (len(theirs._edges), theirs._edges["dst"].sum()) == (len(ours._edges), ours._edges["dst"].sum())
-        measure(f"{name}, {way.__name__} on indexed {engine}", (way(peer, engine, seed) for seed in seeds(nodes, each)))
+    for form, engine, peer in peers(edges, nodes):
+        for way in hop, chain:
+            theirs: list[Any] = []
+            measure(f"{name}, {way.__name__} on {form}", noting(way(peer, engine, sample), theirs))
+            assert (len(theirs[0]._edges), theirs[0]._edges["dst"].sum()) == (len(ours._edges), ours._edges["dst"].sum())
 
 
 def chain() -> None:
@@ -117,12 +125,10 @@ def pagerank() -> None:
     measure("filter, PageRank, filter, gfqlc", itertools.repeat(partial(g.gfql, query, engine="gfqlc")))
     ours = g.gfql(query, engine="gfqlc")
     print(f"  {len(ours._nodes):,} nodes")
-    for engine, peer in peers(edges, nodes) if importlib.util.find_spec("igraph") else ():
-
-        def theirs(peer: Any = peer, engine: str = engine) -> None:
-            assert len(peer.gfql(query, engine=engine)._nodes) == len(ours._nodes)
-
-        measure(f"filter, PageRank, filter, {engine} and igraph", itertools.repeat(theirs))
+    for form, engine, peer in peers(edges, nodes):
+        theirs: list[Any] = []
+        measure(f"filter, PageRank, filter, {form} and igraph", noting(partial(peer.gfql, query, engine=engine), theirs))
+        assert set(theirs[0]._nodes["id"]) == set(ours._nodes["id"])
 
 
 def seeded() -> None:
@@ -138,7 +144,7 @@ def load() -> None:
 parts = {part.__name__: part for part in (load, count, chain, seeded, pagerank)}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
-parser.add_argument("--peer", action="store_true", help="time pygraphistry too")
+parser.add_argument("--peer", action="append", default=[], choices=["polars", "pandas"], help="time pygraphistry on it too")
 parser.add_argument("--scale", type=float, default=1, help="multiplies the number of edges")
 options = parser.parse_args()
 for part in options.parts:
