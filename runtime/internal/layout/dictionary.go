@@ -22,7 +22,13 @@ type Dictionary struct {
 	starts []int
 	// pageAt has the page of every pageWords-th word.
 	pageAt []uint32
+	// patience is how many more bytes of pages may be replaced while the others lie in one array, which keeps the old ones
+	// from the collector too. It is 0 once they do not.
+	patience int
 }
+
+// The replaced pages that a dictionary keeps are at most this part of it.
+const replacedShare = 16
 
 // pageWords is the size that a page reaches before the next string starts another.
 const pageWords = 512
@@ -34,7 +40,7 @@ func DictionaryOf(objects []byte, cuts ...int) *Dictionary {
 	runs := make([][][]byte, len(cuts)-1)
 	crash.Each(len(runs), func(i int) { runs[i] = paginate(nil, objects[cuts[i]:cuts[i+1]]) })
 	d := fromPages(slices.Concat(runs...))
-	d.whole = objects
+	d.whole, d.patience = objects, len(objects)/replacedShare+1
 	return d
 }
 
@@ -239,14 +245,38 @@ func (d *Dictionary) with(places []place) *Dictionary {
 	copies := make([][][]byte, len(byPage))
 	crash.Each(len(byPage)/findsAtOnce+1, func(run int) {
 		for i := run * findsAtOnce; i < min((run+1)*findsAtOnce, len(byPage)); i++ {
-			copies[i] = paginate(nil, insertInto(d.pages[byPage[i][0].page], byPage[i]))
+			if copies[i] = paginate(nil, insertInto(d.pages[byPage[i][0].page], byPage[i])); len(copies[i]) > 1 {
+				separate(copies[i])
+			}
 		}
 	})
-	pages, next := make([][]byte, 0, len(d.pages)+len(byPage)), 0
-	for i, places := range byPage {
-		pages, next = append(append(pages, d.pages[next:places[0].page]...), copies[i]...), places[0].page+1
+	old, patience := d.pages, d.patience
+	for _, places := range byPage {
+		patience = max(patience-len(old[places[0].page]), 0)
 	}
-	return fromPages(append(pages, d.pages[next:]...))
+	if patience == 0 && d.patience > 0 {
+		old = slices.Clone(old)
+		for _, places := range byPage {
+			old[places[0].page] = nil
+		}
+		separate(old)
+	}
+	pages, next := make([][]byte, 0, len(old)+len(byPage)), 0
+	for i, places := range byPage {
+		pages, next = append(append(pages, old[next:places[0].page]...), copies[i]...), places[0].page+1
+	}
+	grown := fromPages(append(pages, old[next:]...))
+	grown.patience = patience
+	return grown
+}
+
+// separate gives each page an array of its own.
+func separate(pages [][]byte) {
+	eachRun(len(pages), len(pages)/findsAtOnce+1, func(_, from, to int) {
+		for i := from; i < to; i++ {
+			pages[i] = slices.Clone(pages[i])
+		}
+	})
 }
 
 func insertInto(page []byte, places []place) []byte {
