@@ -86,7 +86,9 @@ func (t *Table) place(probe kernel.U32) kernel.Ptr {
 }
 
 // tagged gives what a place holds the tag of a hash.
-func (t *Table) tagged(content, hash kernel.U32) kernel.U32 { return hash.And(t.mask.U32().Not()).Or(content) }
+func (t *Table) tagged(content, hash kernel.U32) kernel.U32 {
+	return hash.And(t.mask.U32().Not()).Or(content)
+}
 
 // seek moves a probe on to the first place that is empty or has the tag of a hash, and returns what that holds without the tag.
 // Among inserts it also stops at the index's end, as if at a busy place: a table that overflows can have all its places
