@@ -250,22 +250,16 @@ func (d *Dictionary) with(places []place) *Dictionary {
 			}
 		}
 	})
-	old, patience := d.pages, d.patience
-	for _, places := range byPage {
-		patience = max(patience-len(old[places[0].page]), 0)
-	}
-	if patience == 0 && d.patience > 0 {
-		old = slices.Clone(old)
-		for _, places := range byPage {
-			old[places[0].page] = nil
-		}
-		separate(old)
-	}
-	pages, next := make([][]byte, 0, len(old)+len(byPage)), 0
+	pages, next, patience := make([][]byte, 0, len(d.pages)+len(byPage)), 0, d.patience
 	for i, places := range byPage {
-		pages, next = append(append(pages, old[next:places[0].page]...), copies[i]...), places[0].page+1
+		page := places[0].page
+		pages, next = append(append(pages, d.pages[next:page]...), copies[i]...), page+1
+		patience = max(patience-len(d.pages[page]), 0)
 	}
-	grown := fromPages(append(pages, old[next:]...))
+	if pages = append(pages, d.pages[next:]...); patience == 0 && d.patience > 0 {
+		separate(pages)
+	}
+	grown := fromPages(pages)
 	grown.patience = patience
 	return grown
 }

@@ -37,7 +37,7 @@ def _narrowed(table: pa.Table) -> pa.Table:
 
 
 def shares_of(sets: pa.Table, threads: int) -> list[pa.Table]:
-    sets = _narrowed(sets) if sets.num_columns else sets
+    sets = _narrowed(sets)
     count = max(min(threads, len(sets) // _LEAST_SETS), -(-sets.nbytes // _MOST_BYTES), 1)
     bounds = [len(sets) * i // count for i in range(count + 1)]
     # A pickled slice would take all of the table's memory along.
