@@ -85,7 +85,7 @@ AS_WRITTEN, OPTIMIZED = "join_order,build_side_probe_side", ""
 settings = {name: [AS_WRITTEN, OPTIMIZED] if "JOIN" in text else [OPTIMIZED] for name, text in queries.items()}
 
 
-def timed(query, setting, seconds):
+def timed(query: str, setting: str, seconds: float) -> tuple[float, pa.Table]:
     database.execute(f"SET disabled_optimizers = '{setting}'")
     alarm = threading.Timer(seconds, database.interrupt)
     alarm.start()
@@ -98,7 +98,7 @@ def timed(query, setting, seconds):
         alarm.join()
 
 
-def fastest(query, seconds):
+def fastest(query: str, seconds: float) -> tuple[float, pa.Table]:
     """The first call tries each setting, and later ones keep to the faster."""
     first, *others = settings[query]
     took, result = timed(query, first, seconds)

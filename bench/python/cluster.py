@@ -1,6 +1,6 @@
 """Times gfqlc.dask on a local cluster, and counts the bytes that cross loopback. docs/dask.md has the figures.
 
-python bench/python/cluster.py [--workers 4] [rounds] [traffic] [batch]
+python bench/python/cluster.py [--workers 4] [--threads 1] [rounds] [traffic] [batch]
 """
 
 import argparse
@@ -23,7 +23,7 @@ random = np.random.default_rng(1)
 
 @contextmanager
 def started(workers: int) -> Iterator[Client]:
-    with LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(n_workers=workers, threads_per_worker=options.threads, host="127.0.0.1", dashboard_address=None) as cluster:
         with Client(cluster) as client:
             yield client
 
@@ -96,6 +96,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--workers", type=int, default=4)
+    parser.add_argument("--threads", type=int, default=1, help="those of each worker")
     options = parser.parse_args()
     print(gfqlc.Device())
     for part in options.parts:
