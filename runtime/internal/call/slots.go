@@ -31,29 +31,40 @@ func (one *slot) stripe() refcount.Stripe { return refcount.Stripe(one.number) }
 // Waking a goroutine takes longer than a short call. So while others wait, a slot that is given back may be taken
 // again by whoever is running, as with a sync.Mutex. The waiters still move up in order: at least one every
 // timeSlice, at once if half the slots lie idle, and by a timer if the callers have not come back.
+//
+// A slot that goes to a sleeper is idle until that wakes. So a waiter is roused ahead of its turn, and claims the next
+// free slot once it runs.
 type slots struct {
 	all []slot
 	// recent has, for each core, the slot that it had last.
 	recent sync.Pool
 	opened time.Time
 
-	// These change only under mu. waiting is set while there are waiters, reserved while the first wants all slots, and
-	// timing while the timer runs. servedAt is when a waiter last got its slot, from opened.
-	waiting, reserved, timing atomic.Bool
-	servedAt                  atomic.Int64
-	_                         [refcount.CacheLines]byte
+	// These change only under mu. waiting is set while there are waiters, and timing while the timer runs. The first
+	// waiter decides the others: whether it is roused, has claimed the next slot, or has reserved them all.
+	waiting, timing, roused, claimed, reserved atomic.Bool
+	// servedAt is when a waiter last got its slot, from opened.
+	servedAt atomic.Int64
+	_        [refcount.CacheLines]byte
 
 	mu      sync.Mutex
 	waiters []*waiter
 }
 
 type waiter struct {
-	wants  int
-	has    []*slot
-	served chan struct{}
+	wants          int
+	has            []*slot
+	roused, claims bool
+	wake, served   chan struct{}
 }
 
-const timeSlice = 500 * time.Microsecond
+const (
+	timeSlice = 500 * time.Microsecond
+	// rouseAfter leaves a waiter the rest of the slice to wake.
+	rouseAfter = timeSlice / 2
+	// claimPolls last about as long as a few short calls. A waiter that has no slot by then sleeps again.
+	claimPolls = 4096
+)
 
 func (s *slots) open(count int) {
 	s.all, s.opened = make([]slot, count), time.Now().Add(-timeSlice)
@@ -108,17 +119,44 @@ func (s *slots) take(ctx context.Context, preferred *slot, all bool) (*slot, err
 }
 
 func (s *slots) await(ctx context.Context, count int) (*slot, error) {
-	w := &waiter{wants: count, served: make(chan struct{})}
+	w := &waiter{wants: count, claims: count > 1, wake: make(chan struct{}, 1), served: make(chan struct{})}
 	s.mu.Lock()
-	s.setWaiters(append(s.waiters, w))
-	s.serve(0) // a slot may have come back before waiting was set
-	s.mu.Unlock()
-	select {
-	case <-w.served:
-		w.has[0].awaited = true
-		return w.has[0], nil
-	case <-ctx.Done():
+	if s.setWaiters(append(s.waiters, w)); len(s.waiters) == 1 {
+		s.serve(0) // a slot may have come back before waiting was set
 	}
+	s.startTimer()
+	s.mu.Unlock()
+	for {
+		select {
+		case <-w.wake:
+			s.claim(w)
+		case <-w.served:
+			w.has[0].awaited = true
+			return w.has[0], nil
+		case <-ctx.Done():
+			s.withdraw(w)
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// claim runs on a waiter that has woken.
+func (s *slots) claim(w *waiter) {
+	s.mu.Lock()
+	w.claims = true
+	s.setWaiters(s.waiters)
+	s.serve(len(s.all))
+	s.mu.Unlock()
+	for range claimPolls {
+		select {
+		case <-w.served:
+			return
+		default:
+		}
+	}
+}
+
+func (s *slots) withdraw(w *waiter) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.setWaiters(slices.DeleteFunc(s.waiters, func(other *waiter) bool { return other == w }))
@@ -126,7 +164,6 @@ func (s *slots) await(ctx context.Context, count int) (*slot, error) {
 		one.held.Store(false)
 	}
 	s.serve(0)
-	return nil, ctx.Err()
 }
 
 // give undoes take.
@@ -146,38 +183,66 @@ func (s *slots) give(one *slot, all bool) {
 	if !s.waiting.Load() {
 		return
 	}
-	due := s.reserved.Load() || time.Since(s.opened)-time.Duration(s.servedAt.Load()) >= timeSlice
+	stood := s.stood()
+	due := s.claimed.Load() || stood >= timeSlice || stood >= rouseAfter && !s.roused.Load()
 	if !due && !awaited && s.timing.Load() {
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if due {
+	if s.stood() >= timeSlice {
 		s.serve(0)
 	} else {
 		s.serve(len(s.all) / 2)
 	}
+	if s.stood() >= rouseAfter {
+		s.rouse(1)
+	}
+	s.startTimer()
+}
+
+func (s *slots) startTimer() {
 	if len(s.waiters) > 0 && !s.timing.Swap(true) {
-		time.AfterFunc(timeSlice, s.serveLate)
+		time.AfterFunc(timeSlice, s.rouseLate)
 	}
 }
 
-func (s *slots) serveLate() {
+// stood returns the time since the queue last moved.
+func (s *slots) stood() time.Duration { return time.Since(s.opened) - time.Duration(s.servedAt.Load()) }
+
+func (s *slots) rouseLate() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.timing.Store(false)
-	s.serve(0)
+	s.rouse(s.free())
+}
+
+// rouse wakes the first so many waiters.
+func (s *slots) rouse(count int) {
+	for _, w := range s.waiters[:min(count, len(s.waiters))] {
+		if !w.roused {
+			w.roused = true
+			refcount.Notify(w.wake)
+		}
+	}
+	s.setWaiters(s.waiters)
 }
 
 func (s *slots) setWaiters(waiters []*waiter) {
 	s.waiters = waiters
-	s.waiting.Store(len(waiters) > 0)
-	s.reserved.Store(len(waiters) > 0 && waiters[0].wants > 1)
+	var first waiter
+	if len(waiters) > 0 {
+		first = *waiters[0]
+	}
+	s.waiting.Store(first.wants > 0)
+	s.roused.Store(first.roused)
+	s.claimed.Store(first.claims)
+	s.reserved.Store(first.wants > 1)
 }
 
-// serve gives waiters their slots, in order, until no more than spare are free.
+// serve gives waiters their slots, in order. It keeps spare slots back from those that have no claim.
 func (s *slots) serve(spare int) {
-	for len(s.waiters) > 0 && (spare == 0 || s.reserved.Load() || s.free() > spare) {
+	for len(s.waiters) > 0 && (spare == 0 || s.claimed.Load() || s.free() > spare) {
 		w, one := s.waiters[0], s.tryAny()
 		if one == nil {
 			return

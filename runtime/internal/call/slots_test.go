@@ -76,3 +76,35 @@ func TestAnIdleSlotReachesAWaiter(t *testing.T) {
 		}
 	})
 }
+
+// Callers that always come back would keep their slots. Waiters claim them before the end of a slice hands them to sleepers.
+func TestWaitersClaimTheSlotsOfBusyCallers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const all, busy, call = 2, 8, 10 * time.Microsecond
+		limit, end := new(slots), time.Now().Add(100*timeSlice)
+		limit.open(all)
+		var calls atomic.Int64
+		var callers sync.WaitGroup
+		for range busy {
+			callers.Go(func() {
+				for asked := time.Now(); asked.Before(end); asked = time.Now() {
+					one, err := limit.take(t.Context(), limit.preferred(), false)
+					if err != nil {
+						t.Error(err)
+						return
+					}
+					if waited := time.Since(asked); waited > (busy-all)*(rouseAfter+2*call) && time.Now().Before(end) {
+						t.Errorf("a caller waited %v", waited)
+					}
+					time.Sleep(call)
+					calls.Add(1)
+					limit.give(one, false)
+				}
+			})
+		}
+		callers.Wait()
+		if want := int64(all * 100 * timeSlice / call); calls.Load() < want*99/100 {
+			t.Errorf("the slots served %d calls, and had time for %d", calls.Load(), want)
+		}
+	})
+}
