@@ -148,12 +148,7 @@ func (s radixSorter) eachTile(w *task.Warp, part, parts kernel.U32, body func([]
 
 // eachDigit shares the digits among so many threads, of which this is the given one. Warps stay whole.
 func eachDigit(thread, threads kernel.U32, body func(digit kernel.U32)) {
-	digit := thread.Var()
-	thread.Builder().Loop("digit", func(loop *kernel.Label) {
-		loop.BreakUnless(digit.Below(digits))
-		body(digit)
-		digit.Set(digit.Add(threads))
-	})
+	thread.Builder().Stride("digit", thread, threads, digits, body)
 }
 
 func (s radixSorter) ofDigit(digit kernel.U32) kernel.Ptr {

@@ -18,11 +18,10 @@ const (
 	noRecord = math.MaxUint32
 	// shortlistShare is the number of records for each thread that is worth another block.
 	shortlistShare = 4
-	// The scratch holds the word that BlockStopped uses, the bar, and the best record of each column and of each thread.
-	barAt            = 8
-	columnBestAt     = barAt + 4
+	// The scratch holds the bar, and the best record of each column and of each thread.
+	columnBestAt     = 4
 	threadBestAt     = columnBestAt + 4*kernel.WarpSize
-	shortlistScratch = threadBestAt + 4*kernel.WarpSize*mostWarps + 4
+	shortlistScratch = threadBestAt + 4*kernel.WarpSize*mostWarps
 )
 
 // withoutTies puts the lower number first of two records that tie. So ties cannot keep a shortlist long, and the sort is stable
@@ -96,16 +95,11 @@ func (l shortlister) run(part, parts kernel.U32, listed task.Var) {
 // findBar takes each thread's best record. It returns noRecord if too few columns have one.
 func (l shortlister) findBar(best kernel.U32) kernel.U32 {
 	b, lane, warps := l.b, l.b.Lane(), l.b.Threads().Shr(5)
-	bar := l.scratch.Plus(barAt)
+	bar := l.scratch
 	ofColumn := func(column kernel.U32) kernel.Ptr { return l.scratch.Plus(columnBestAt).Index(column, 4) }
 	ofThread := func(thread kernel.U32) kernel.Ptr { return l.scratch.Plus(threadBestAt).Index(thread, 4) }
 	eachColumn := func(body func(column kernel.U32)) {
-		column := b.Thread().Shr(5).Var()
-		b.Loop("column", func(loop *kernel.Label) {
-			body(column)
-			column.Set(column.Add(warps))
-			loop.BreakUnless(column.Below(kernel.WarpSize))
-		})
+		b.Stride("column", b.Thread().Shr(5), warps, kernel.WarpSize, body)
 		b.Barrier()
 	}
 	ofThread(b.Thread()).Store(best)

@@ -50,6 +50,16 @@ func (b *Builder) For(name string, from, to U32, body func(i U32, loop *Label)) 
 	})
 }
 
+// Stride runs body for first, first+step and so on, while that is below end. It shares items among threads or warps.
+func (b *Builder) Stride(name string, first, step U32, end uint32, body func(i U32)) {
+	i := first.Var()
+	b.Loop(name, func(loop *Label) {
+		loop.BreakUnless(i.Below(end))
+		body(i)
+		i.Set(i.Add(step))
+	})
+}
+
 // Switch runs body(i) where x is i, which must be below n.
 func (b *Builder) Switch(x U32, n int, body func(i int)) {
 	var split func(from, to int)

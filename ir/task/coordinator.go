@@ -44,11 +44,8 @@ func (c *coordinator) receive(mailbox kernel.Ptr, factBytes int, paramsAt kernel
 // reset prepares all of the frame that does not depend on the request.
 func (c *coordinator) reset(mailbox, control kernel.Ptr) {
 	b := c.B
-	word := b.Lane().Var()
-	b.Loop("clear_state", func(loop *kernel.Label) {
-		loop.BreakUnless(word.Below(uint32(c.state.Bytes / wordBytes)))
+	b.Stride("clear_state", b.Lane(), b.U32(kernel.WarpSize), uint32(c.state.Bytes/wordBytes), func(word kernel.U32) {
 		b.At(c.state).Index(word, wordBytes).Store(b.U64(0))
-		word.Set(word.Plus(kernel.WarpSize))
 	})
 	b.If(b.Lane().Is(0), func() {
 		c.requestWord(wordMailbox).Store(mailbox.Addr())
