@@ -4,6 +4,7 @@ import importlib.util
 import json
 import sys
 import time
+from functools import partial
 
 replies, sys.stdout = sys.stdout, sys.stderr
 
@@ -38,19 +39,19 @@ def ways_on(engine):
     nodes = frames.DataFrame({"id": np.arange(setup["vertices"])})
     edges = frames.DataFrame({"src": links[:, 0].copy(), "dst": links[:, 1].copy()})
     graph = graphistry.edges(edges, "src", "dst").nodes(nodes, "id")
-    name = f"{engine} {frames.__version__}"
-    # Its planner scans where an index would not pay, so a graph with indexes stands for one without.
+    graphs = {f"{engine} {frames.__version__}": graph}
     if hasattr(graph, "gfql_index_all"):
-        graph, name = graph.gfql_index_all(engine=engine), f"indexed {name}"
+        graphs[f"indexed {engine} {frames.__version__}"] = graph.gfql_index_all(engine=engine)
 
-    def chain(hops, seeds):
+    def chain(graph, hops, seeds):
         start = n({"id": seeds[0] if len(seeds) == 1 else is_in(seeds)})
         return graph.gfql([start, e_forward(**hops), n()], engine=engine)
 
-    def hop(hops, seeds):
+    def hop(graph, hops, seeds):
         return graph.hop(nodes=frames.DataFrame({"id": seeds}), direction="forward", engine=engine, **hops)
 
-    return {f"hop() on {name}": hop, f"gfql() on {name}": chain}
+    methods = {"hop()": hop, "gfql()": chain}
+    return {f"{method} on {name}": partial(methods[method], graphs[name]) for name in graphs for method in methods}
 
 
 def call(way, query, params):
