@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/gfqlc/gfqlc"
 	"github.com/gfqlc/gfqlc/runtime"
 	"github.com/gfqlc/gfqlc/runtime/abi"
 	arrowload "github.com/gfqlc/gfqlc/runtime/load/arrow"
@@ -161,6 +162,37 @@ func (c *Column) each(visit func(runtime.Value)) error {
 		return fmt.Errorf("the column `%s`: %w", c.Field.Name, failure)
 	}
 	return nil
+}
+
+// forBatch returns the values of a column on the host.
+func (c *Column) forBatch() (column gfqlc.BatchColumn, err error) {
+	plain := arrow.IsSignedInteger(c.Field.Type.ID()) && !c.has(RefusalKey) && arrowload.TypeOf(c.Field).Kind == abi.Int64
+	if !plain || slices.ContainsFunc(c.Chunks, func(chunk arrow.Array) bool { return chunk.NullN() > 0 }) {
+		column.Values = make([]runtime.Value, 0, c.Len())
+		err = c.each(func(v runtime.Value) { column.Values = append(column.Values, v) })
+		return column, err
+	}
+	column.Ints = make([]int64, 0, c.Len())
+	for _, chunk := range c.Chunks {
+		switch chunk := chunk.(type) {
+		case *array.Int8:
+			column.Ints = appendInts(column.Ints, chunk.Values())
+		case *array.Int16:
+			column.Ints = appendInts(column.Ints, chunk.Values())
+		case *array.Int32:
+			column.Ints = appendInts(column.Ints, chunk.Values())
+		case *array.Int64:
+			column.Ints = append(column.Ints, chunk.Values()...)
+		}
+	}
+	return column, nil
+}
+
+func appendInts[T int8 | int16 | int32](to []int64, ints []T) []int64 {
+	for _, i := range ints {
+		to = append(to, int64(i))
+	}
+	return to
 }
 
 // fill hands whole arrays to the builder where it takes them.

@@ -134,13 +134,13 @@ func (g *Graph) Batch(ctx context.Context, text Text, sets Frame) (*Answer, erro
 	if sets.onDevice() {
 		return nil, fmt.Errorf("%w: sets of parameters must be on the host", runtime.ErrUnsupported)
 	}
-	columns := map[string][]runtime.Value{}
+	columns := map[string]gfqlc.BatchColumn{}
 	for i := range sets {
-		name, values := sets[i].Field.Name, make([]runtime.Value, 0, sets.Len())
-		if err := sets[i].each(func(v runtime.Value) { values = append(values, v) }); err != nil {
+		column, err := sets[i].forBatch()
+		if err != nil {
 			return nil, err
 		}
-		columns[name] = values
+		columns[sets[i].Field.Name] = column
 	}
 	s, err := g.statement(g.compiler.PrepareColumns(text.source(), columns))
 	if err != nil {

@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import gfqlc
@@ -46,6 +47,14 @@ def test_a_batch_gives_each_set_its_rows_or_its_error(graph):
     assert (len(batch), list(batch[0]), list(batch[2]), list(batch.errors)) == (3, [(2,), (3,)], [], [1])
     with pytest.raises(gfqlc.ExecutionError, match="zero"):
         pickle.loads(pickle.dumps(batch))[1]
+
+
+@pytest.mark.parametrize("kind", ["int8", "int16", "int32", "int64", "uint8"])
+@pytest.mark.parametrize("last", [127, None])
+def test_a_batch_reads_integers_in_slices_and_chunks(graph, kind, last):
+    chunks = [pa.array([9, 1, 2, 9], kind)[1:3], pa.array([], kind), pa.array([0, last], kind)]
+    batch = graph.batch("RETURN -$n - 200 AS x", pa.table({"n": pa.chunked_array(chunks)}))
+    assert [rows.scalar() for rows in batch] == [-201, -202, -200, last and -327]
 
 
 def test_errors_have_their_code_and_place(graph):
