@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -13,7 +14,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gfqlc/gfqlc/internal/test/testdevice"
+	"github.com/gfqlc/gfqlc/internal/tuning"
 	"github.com/gfqlc/gfqlc/runtime"
+	"github.com/gfqlc/gfqlc/runtime/abi"
 	"github.com/gfqlc/gfqlc/runtime/simt"
 )
 
@@ -22,8 +25,11 @@ var residentRequests = flag.Int("requests", 600, "the number of mixed requests t
 // staying is a kernel that does not leave during a test.
 var staying = runtime.Resident{Coordinators: 3, Idle: time.Hour}
 
+// unrenewed lets a test count launches on a GPU too, where each renewal of the lease would be one.
+var unrenewed = testdevice.Options{More: []runtime.Option{func(s *tuning.Settings) { s.Resident.Lease = -1 }}}
+
 func TestResidentCallsNeedNoDriver(t *testing.T) {
-	r := openRing(t, staying, testdevice.Options{})
+	r := openRing(t, staying, unrenewed)
 	r.checkAll(t, 49)
 	if calls := r.Driver.Take(); calls.Launches != 1 || calls.Loads != 1 {
 		t.Errorf("four queries took %+v, want one load and one launch", calls)
@@ -37,6 +43,21 @@ func TestResidentCallsNeedNoDriver(t *testing.T) {
 	}
 	if calls := r.Driver.Take(); calls != (testdevice.Calls{}) {
 		t.Errorf("later calls took %+v", calls)
+	}
+}
+
+// A short string travels in the request, whose unchanged words a resident kernel keeps, and a long one does not.
+func TestStringsArriveAtEveryLength(t *testing.T) {
+	const most = 8*abi.ShortInputWords + 24
+	launched := (&ring{Device: testdevice.Open(t, testdevice.Options{})}).anotherPackage(t)
+	for _, r := range []*ring{launched, openRing(t, staying, testdevice.Options{})} {
+		for n := range most {
+			for _, text := range []string{strings.Repeat("a", n), strings.Repeat("a", n) + "b", strings.Repeat("c", most-n)} {
+				if got, err := r.call(t.Context(), "Label", runtime.StringValue(text)); got != "'"+text+"!'" || err != nil {
+					t.Fatalf("%d bytes came back as %s, %v", len(text), got, err)
+				}
+			}
+		}
 	}
 }
 
@@ -115,7 +136,7 @@ func TestOtherPackagesLaunch(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			config := staying
 			config.Processors = c.processors
-			r := openRing(t, config, testdevice.Options{})
+			r := openRing(t, config, unrenewed)
 			other := r.anotherPackage(t)
 			for _, user := range []*ring{r, other, r} {
 				user.checkAll(t, 49)

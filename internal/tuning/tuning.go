@@ -45,7 +45,7 @@ type Settings struct {
 type Resident struct {
 	Coordinators, Processors int
 	Idle                     time.Duration
-	// Lease is how long one launch of the kernel stays. By default that has no end on the CPU.
+	// Lease is how long one launch of the kernel stays. That has no end if it is negative, or by default on the CPU.
 	Lease time.Duration
 }
 

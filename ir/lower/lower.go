@@ -38,12 +38,12 @@ type lowerer struct{ *operator.Lowerer }
 
 // Lower generates the kernel of a plan. Its error is a *diag.Diagnostic, unless the compiler is at fault.
 func Lower(p *physical.Plan) (*Result, error) {
-	return launched(task.New(kernel.NewBuilder(), len(p.Query.Params)), p)
+	return launched(task.New(kernel.NewBuilder(), pipeline.ParamWords(p)), p)
 }
 
 // Profiled is Lower for a kernel that logs what each block does, and when.
 func Profiled(p *physical.Plan) (*Result, error) {
-	g := task.New(kernel.NewBuilder(), len(p.Query.Params))
+	g := task.New(kernel.NewBuilder(), pipeline.ParamWords(p))
 	g.Profile()
 	result, err := launched(g, p)
 	if err == nil {
@@ -83,13 +83,13 @@ func launched(g *task.Graph, p *physical.Plan) (result *Result, err error) {
 func Resident(plans []*physical.Plan) (module *kernel.Module, descriptor *abi.Resident, err error) {
 	defer diag.Recover(&err)
 	var names []string
-	mostParams := 0
+	paramWords := 0
 	for _, p := range plans {
-		names, mostParams = append(names, p.Query.Name), max(mostParams, len(p.Query.Params))
+		names, paramWords = append(names, p.Query.Name), max(paramWords, pipeline.ParamWords(p))
 	}
-	r := task.NewResident(kernel.NewBuilder(), mostParams)
+	r := task.NewResident(kernel.NewBuilder(), paramWords)
 	for _, p := range plans {
-		lower(r.NewGraph(len(p.Query.Params)), p)
+		lower(r.NewGraph(), p)
 	}
 	if module, descriptor, err = r.Build("resident"); err != nil {
 		return nil, nil, err

@@ -37,7 +37,7 @@ func (c *coordinator) receive(mailbox kernel.Ptr, factBytes int, paramsAt kernel
 	c.B.Comment("copy the request from the host")
 	request := mailbox.Plus(abi.MailboxRequest)
 	c.copyWords(
-		run{c.requestWord(wordParams), request.Index(paramsAt, 1), 2 * wordBytes * c.paramRoom},
+		run{c.requestWord(wordParams), request.Index(paramsAt, 1), wordBytes * c.paramWords},
 		run{c.requestWord(c.wordFacts()), request, factBytes})
 }
 

@@ -12,7 +12,6 @@ import (
 type frame struct {
 	// The request holds the two words below, the parameters, the request's own words and the bindings. The bindings
 	// come last because their number grows while tasks are generated.
-	params   int
 	bindings []abi.Binding
 	// heavy is set once the code has asked for a region that later calls reuse.
 	heavy bool
@@ -37,8 +36,7 @@ const (
 
 const wordBytes = 8
 
-func (g *Graph) initFrame(params int) {
-	g.params = params
+func (g *Graph) initFrame() {
 	g.fitRequest()
 	// The words lie as those of a reply do, so that a warp can send them in one store.
 	g.Arriving, g.status, g.Rows, g.demand = g.NewVar("arriving"), g.NewUnorderedVar("status"), g.NewVar("result rows"), g.NewUnorderedVar("bytes demanded")
@@ -47,7 +45,7 @@ func (g *Graph) initFrame(params int) {
 }
 
 // wordFacts is where the request's own words start, with the bindings after them.
-func (m *module) wordFacts() int { return wordParams + 2*m.paramRoom }
+func (m *module) wordFacts() int { return wordParams + m.paramWords }
 
 func (g *Graph) factBytes() int { return wordBytes * (abi.RequestWords + len(g.bindings)) }
 
@@ -77,6 +75,11 @@ func (g *Graph) Light() bool { return !g.heavy && g.profiler == nil }
 func (g *Graph) Param(i int, name string) (payload kernel.U64, tag kernel.U32) {
 	at := g.requestWord(wordParams + 2*i)
 	return at.Named("$" + name).U64(), at.Plus(wordBytes).Named("tag of $" + name).U32()
+}
+
+// ShortInput points to the copy of the input that follows so many parameters; see abi.ShortInputWords.
+func (g *Graph) ShortInput(params int) kernel.Ptr {
+	return g.requestWord(wordParams + 2*params).Named("short input")
 }
 
 // Binding points to a fact about the graph.

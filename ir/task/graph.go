@@ -92,26 +92,26 @@ type module struct {
 	request, state *kernel.Symbol
 	// scratch is nil until a task wants some.
 	scratch *kernel.Symbol
-	// paramRoom is the most parameters that any has.
-	paramRoom int
-	tasks     []*step
-	advances  []*kernel.Func
+	// paramWords is the most that any one's request has from its parameters on.
+	paramWords int
+	tasks      []*step
+	advances   []*kernel.Func
 }
 
-func newModule(b *kernel.Builder, paramRoom int) *module {
-	m := &module{B: b, paramRoom: paramRoom}
+func newModule(b *kernel.Builder, paramWords int) *module {
+	m := &module{B: b, paramWords: paramWords}
 	m.request = m.shared("request", 0, "The block's copy of the request: parameters, memory regions, and where the graph's arrays are.")
 	m.state = m.shared("state", 0, "Its copy of the state: the sizes and addresses that tasks hand on, and the slots of the wave.")
 	return m
 }
 
-// New starts the graph of a kernel with so many parameters.
-func New(b *kernel.Builder, params int) *Graph { return newModule(b, params).newGraph(params) }
+// New starts the graph of a kernel whose request has so many words from its parameters on.
+func New(b *kernel.Builder, paramWords int) *Graph { return newModule(b, paramWords).newGraph() }
 
-func (m *module) newGraph(params int) *Graph {
+func (m *module) newGraph() *Graph {
 	g := &Graph{module: m, advance: kernel.NewFunc(m.B.Prefix + "advance"), firstTask: len(m.tasks)}
 	m.advances = append(m.advances, g.advance)
-	g.initFrame(params)
+	g.initFrame()
 	g.openAdvance()
 	return g
 }

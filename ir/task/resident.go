@@ -14,15 +14,15 @@ type Resident struct {
 	graphs []*Graph
 }
 
-// NewResident starts one whose queries have at most so many parameters.
-func NewResident(b *kernel.Builder, mostParams int) *Resident {
-	return &Resident{module: newModule(b, mostParams)}
+// NewResident starts one whose requests have at most so many words from their parameters on.
+func NewResident(b *kernel.Builder, paramWords int) *Resident {
+	return &Resident{module: newModule(b, paramWords)}
 }
 
 // NewGraph starts the next query's graph. The previous one must be complete.
-func (r *Resident) NewGraph(params int) *Graph {
+func (r *Resident) NewGraph() *Graph {
 	r.B.Prefix = fmt.Sprintf("query%d_", len(r.graphs))
-	r.graphs = append(r.graphs, r.newGraph(params))
+	r.graphs = append(r.graphs, r.newGraph())
 	return r.graphs[len(r.graphs)-1]
 }
 

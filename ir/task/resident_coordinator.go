@@ -63,7 +63,7 @@ func (d *residentCoordinator) listen(stop *kernel.Label) {
 		})
 		b.IfElse(d.warm.And(doorbellIndex(d.rung).IsNot(abi.DoorbellReload)), func() { d.patch(word, isPatch) }, d.reload)
 		d.start()
-		b.If(d.Request(abi.RequestInputBytes).IsNot(0), d.acquire)
+		b.If(d.Request(abi.RequestInputBytes).Above(wordBytes*abi.ShortInputWords), d.acquire)
 		d.busy.Set(b.Bool(true))
 		d.warm.Set(b.Bool(true))
 	})

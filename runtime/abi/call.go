@@ -1,5 +1,7 @@
 package abi
 
+import "slices"
+
 // A kernel takes three 64-bit arguments:
 //
 //   - the mailbox, in mapped host memory;
@@ -17,7 +19,7 @@ const (
 )
 
 // The 64-bit words of a request. After these come the descriptor's bindings, a word each, and then its
-// parameters, two words each: the payload and the tag.
+// parameters, two words each: the payload and the tag. If they TakeInput, ShortInputWords follow.
 const (
 	// RequestArena is device memory for rows between tasks.
 	RequestArena = iota
@@ -46,6 +48,14 @@ const (
 	RequestFreeWindow
 	RequestWords
 )
+
+// ShortInputWords is the size up to which a request holds a copy of its input, which saves the kernel a read across the bus.
+const ShortInputWords = 16
+
+// TakeInput reports whether any of some parameters may refer to an object.
+func TakeInput(params []Field) bool {
+	return slices.ContainsFunc(params, func(param Field) bool { return param.Type.IsObject() })
+}
 
 // MaxRecords is the most rows that a sort, a grouping or a result holds. It leaves room in a 32-bit counter for the
 // attempts that come after an overflow.

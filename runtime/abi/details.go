@@ -57,6 +57,9 @@ func (t Type) IsPacked() bool {
 	return t.Kind == Uint64 || t.Kind == LocalTime || t.Zone != "" || t.Precision > 0 && t.Precision <= PackedPrecision
 }
 
+// IsObject reports whether a payload of the type may be an address.
+func (t Type) IsObject() bool { return t.Kind.Wide() >= String }
+
 // HoldsObjects reports whether the cells of a column are the addresses of sequences.
 func (t Type) HoldsObjects() bool { return t.Kind == Any || t.Kind.IsSequence() && !t.IsPacked() }
 

@@ -23,7 +23,7 @@ type Program struct {
 func Build(t testing.TB, params int, steps func(g *task.Graph)) *Program {
 	t.Helper()
 	const entry = "program"
-	g := task.New(kernel.NewBuilder(), params)
+	g := task.New(kernel.NewBuilder(), 2*params)
 	steps(g)
 	built, err := g.Build(entry)
 	if err != nil {

@@ -97,6 +97,8 @@ type prepared struct {
 	bindings []uint64
 	// clock is the position of abi.Clock among them, or -1.
 	clock int
+	// takesInput is abi.TakeInput of the parameters.
+	takesInput bool
 	// requestBytes and markBytes are the least sizes of the mailbox and the marks.
 	requestBytes, markBytes int
 	windows                 windowMemory
@@ -121,6 +123,9 @@ func (g *Graph) prepareAnew(q *module.Query) (*prepared, error) {
 		clock:        slices.Index(descriptor.Bindings, abi.Binding{Kind: abi.Clock}),
 		requestBytes: abi.MailboxRequest + 8*(abi.RequestWords+len(descriptor.Bindings)+2*len(descriptor.Params)),
 		markBytes:    4 * descriptor.Marks * max(1, g.stored.Nodes.End()),
+	}
+	if p.takesInput = abi.TakeInput(descriptor.Params); p.takesInput {
+		p.requestBytes += 8 * abi.ShortInputWords
 	}
 	if p.bindings, err = g.stored.Bind(descriptor); err != nil {
 		return nil, err

@@ -119,6 +119,9 @@ func (w *workspace) writeRequest(p *prepared, encode Encoder, out *Result) error
 	if err := w.writeArguments(encode); err != nil {
 		return err
 	}
+	if input := w.arguments.Objects.Bytes; p.takesInput && len(input) <= 8*abi.ShortInputWords {
+		copy(w.mailbox.Host[p.requestBytes-8*abi.ShortInputWords:], input)
+	}
 	request[abi.RequestArena], request[abi.RequestArenaBytes] = uint64(w.arena.Addr), uint64(w.size(&w.arena))
 	request[abi.RequestHeap], request[abi.RequestHeapBytes] = uint64(w.heap.Addr), uint64(w.size(&w.heap))
 	request[abi.RequestInput], request[abi.RequestInputBytes] = uint64(w.input.Addr), uint64(len(w.arguments.Objects.Bytes))
