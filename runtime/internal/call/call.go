@@ -136,7 +136,7 @@ func (c *call) attempt(ctx context.Context, encode Encoder, alone bool) (*Result
 	d := c.graph.device
 	wanted := c.preferred
 	if d.reserve > 0 && c.pass.gate == d.launches.main {
-		wanted = d.slots.last() // so that long calls, which run one at a time, make only one workspace large
+		wanted = d.slots.setAside() // so that long calls, which run one at a time, make only one workspace large
 	}
 	own := d.slots.tryTake(wanted, alone)
 	if own == nil {

@@ -39,6 +39,8 @@ type slots struct {
 	// recent has, for each core, the slot that it had last.
 	recent sync.Pool
 	opened time.Time
+	// lastSetAside keeps the last slot out of recent.
+	lastSetAside atomic.Bool
 
 	// These change only under mu. waiting is set while there are waiters, and timing while the timer runs. The first
 	// waiter decides the others: whether it is roused, has claimed the next slot, or has reserved them all.
@@ -81,8 +83,14 @@ func (s *slots) preferred() *slot {
 	return &s.all[0]
 }
 
-// last returns the slot that is the last to be taken, and that no core prefers.
 func (s *slots) last() *slot { return &s.all[len(s.all)-1] }
+
+// setAside returns the slot that is the last to be taken, and that no core prefers from now on. Until there is a use for
+// that, it is like the others: when all are busy, a core that cannot come back to its slot takes those of other cores.
+func (s *slots) setAside() *slot {
+	s.lastSetAside.Store(true)
+	return s.last()
+}
 
 func (one *slot) try() bool { return !one.held.Load() && one.held.CompareAndSwap(false, true) }
 
@@ -170,7 +178,7 @@ func (s *slots) withdraw(w *waiter) {
 func (s *slots) give(one *slot, all bool) {
 	awaited := one.awaited
 	one.awaited = false
-	if one != s.last() {
+	if one != s.last() || !s.lastSetAside.Load() {
 		s.recent.Put(one)
 	}
 	if all {

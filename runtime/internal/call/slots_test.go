@@ -49,6 +49,28 @@ func TestSlotsAreNeitherExceededNorLost(t *testing.T) {
 	}
 }
 
+func TestTheLastSlotIsPreferredUntilItIsSetAside(t *testing.T) {
+	limit := new(slots)
+	limit.open(4)
+	comesBack := func() bool {
+		for range 100 { // a sync.Pool may drop what it is given
+			limit.give(limit.tryTake(limit.last(), false), false)
+			if limit.preferred() == limit.last() {
+				return true
+			}
+		}
+		return false
+	}
+	if !comesBack() {
+		t.Error("no call has set the slot aside, but its last holder does not prefer it")
+	}
+	limit = new(slots)
+	limit.open(4)
+	if limit.setAside(); comesBack() {
+		t.Error("the slot is set aside, but preferred")
+	}
+}
+
 // Long calls hold all slots but one, and no caller of a short one comes back.
 func TestAnIdleSlotReachesAWaiter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
