@@ -129,9 +129,13 @@ func TestResidentKernelLeavesAndComesBack(t *testing.T) {
 }
 
 func TestOtherPackagesLaunch(t *testing.T) {
+	withFull := 2 // the resident kernel makes way, and starts again
+	if testdevice.OnGPU() {
+		withFull = 1 // it leaves a processor to brief launches
+	}
 	for name, c := range map[string]struct{ processors, launches int }{
-		"beside a capped kernel": {processors: 4, launches: 1},
-		"in place of a full one": {processors: 0, launches: 2},
+		"with a capped kernel": {processors: 4, launches: 1},
+		"with a full one":      {processors: 0, launches: withFull},
 	} {
 		t.Run(name, func(t *testing.T) {
 			config := staying
