@@ -86,14 +86,11 @@ func (a *Arena) RadixSort(sorting RadixSorting) Order {
 func (a *Arena) SortBySize(merging Sorting, keys func(record kernel.U32) []kernel.U64) Order {
 	count, many := merging.Count, a.g.NewVar("sort.by radix")
 	var byRadix Order
-	a.g.Loop("at most once", func() {
-		a.g.ExitIf("the records are few", func() kernel.Bool {
-			many.Set(count().Gt(a.g.Request(abi.RequestSolo).Mul(a.g.WholeBlock()).Times(2)).U64())
-			return many.Get().Is(0)
-		})
-		byRadix = a.RadixSort(RadixSorting{Comment: merging.Comment, Keys: keys, Count: count})
-		a.g.ExitIf("they are sorted", func() kernel.Bool { return many.Get().IsNot(0) })
-	})
+	few := func() kernel.Bool {
+		many.Set(count().Gt(a.g.Request(abi.RequestSolo).Mul(a.g.WholeBlock()).Times(2)).U64())
+		return many.Get().Is(0)
+	}
+	a.g.Unless("the records are few", few, func() { byRadix = a.RadixSort(RadixSorting{Comment: merging.Comment, Keys: keys, Count: count}) })
 	merging.Count = func() kernel.U64 { return kernel.Select(many.Get().Is(0), count(), a.b.U64(0)) }
 	order := a.Sort(merging)
 	a.g.Do("take the order", func() {

@@ -72,6 +72,10 @@ func (m *machine) schedule(s Schedule, afterLoop *int) {
 		case st.consumes != nil:
 			m.emit(func(*kernel.Label) { st.consumes.resume.Set(m.g.B.U64(0)) })
 			st.consumes.consumer = m.split()
+		case st.loop != nil && st.loop.loop.once:
+			after := new(int)
+			m.schedule(st.body, after)
+			*after = m.split()
 		case st.loop != nil:
 			m.loop(st.loop.loop, st.body)
 		default:

@@ -84,8 +84,11 @@ func (d *diagram) sequence(s Schedule, before []tail) (nodes []*node, after, exi
 			d.join(before, n, false)
 			var ends []tail
 			n.body, ends, before = d.sequence(st.body, []tail{{from: n}})
-			d.join(ends, n, true)
-			nodes = append(nodes, n)
+			if nodes = append(nodes, n); st.loop.loop.once {
+				before = append(before, ends...)
+			} else {
+				d.join(ends, n, true)
+			}
 		default:
 			steps := slices.Clone(st.wave)
 			for ; len(s) > 0 && s[0].wave != nil; s = s[1:] {

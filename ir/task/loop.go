@@ -9,6 +9,8 @@ type Loop struct {
 
 	g    *Graph
 	name string
+	// once is set if the end of the first round ends the loop.
+	once bool
 	// body is set once the loop is closed. Until then outer holds the steps before it.
 	body, outer []*step
 	// The coordinator runs these before the first round, between two rounds and after the last, when no task is running.
@@ -43,6 +45,14 @@ func (g *Graph) Loop(name string, body func()) *Loop {
 	body()
 	l.Close()
 	return l
+}
+
+// Unless runs the steps that body appends, or skips them if cond holds.
+func (g *Graph) Unless(reason string, cond func() kernel.Bool, body func()) {
+	g.Loop("at most once", func() {
+		g.ExitIf(reason, cond)
+		body()
+	}).once = true
 }
 
 // InLoop reports whether the steps that are appended now may run more than once. They cannot rely on a Var being zero.
