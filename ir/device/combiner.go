@@ -5,11 +5,15 @@ import "github.com/gfqlc/gfqlc/ir/kernel"
 // Combiner merges, in a warp's registers, the contributions that have the same key. Atomic operations on one address take
 // turns, so without it a few large groups would make the whole device wait. Each lane can hold one key from round to round.
 type Combiner struct {
+	// Ones says that each offered word is 0 or 1, and that merging adds them. Lanes are then counted instead.
+	Ones bool
+
 	b *kernel.Builder
 	// merge adds a contribution to variables.
 	merge func(total, other []kernel.U64)
 	held  Contribution
-	// worthwhile is the same in all lanes, and is cleared once keys have proved too many.
+	// These two are the same in all lanes. worthwhile is cleared once keys have proved too many.
+	holders    kernel.U32
 	worthwhile kernel.Bool
 }
 
@@ -55,7 +59,8 @@ func NewCombiner(b *kernel.Builder, keyWords, words int, merge func(total, other
 	for i := range zeros {
 		zeros[i] = b.U64(0)
 	}
-	return &Combiner{b, merge, Contribution{zeros[:keyWords], zeros[:words], b.Bool(false)}.vars(), b.Bool(true).Var()}
+	held := Contribution{zeros[:keyWords], zeros[:words], b.Bool(false)}.vars()
+	return &Combiner{b: b, merge: merge, held: held, holders: b.U32(0).Var(), worthwhile: b.Bool(true).Var()}
 }
 
 // Offer takes a contribution from each lane, and returns those that the caller must apply now. All lanes must call it.
@@ -64,12 +69,13 @@ func (c *Combiner) Offer(offered Contribution) Contribution {
 	lanes := mine.Live.Ballot()
 	b.If(c.worthwhile.And(lanes.IsNot(0)), func() {
 		c.mergePeers(mine, lanes)
-		c.mergeIntoHolders(mine)
+		b.If(c.holders.IsNot(0), func() { c.mergeIntoHolders(mine) })
 		b.If(mine.Live.And(c.held.Live.Not()), func() {
 			c.held.set(mine)
 			mine.Live.Set(b.Bool(false))
 		})
-		nearlyFull, passed := c.held.Live.Ballot().PopCount().Above(kernel.WarpSize*3/4), mine.Live.Ballot().PopCount()
+		c.holders.Set(c.held.Live.Ballot().PopCount())
+		nearlyFull, passed := c.holders.Above(kernel.WarpSize*3/4), mine.Live.Ballot().PopCount()
 		c.worthwhile.Set(nearlyFull.And(passed.Times(8).Ge(lanes.PopCount().Times(7))).Not())
 	})
 	return mine
@@ -85,10 +91,15 @@ func (c *Combiner) mergePeers(mine Contribution, peers kernel.U32) {
 		peers = peers.And(word.Peers())
 	}
 	rank := peers.And(b.LanesBelow()).PopCount().Var()
-	above := kernel.Select(mine.Live, peers.And(b.LanesBelow().Not().Shl(1)), b.U32(0)).Var()
-	if mine.Live.Set(mine.Live.And(rank.Is(0))); len(mine.Words) == 0 {
+	if c.Ones || len(mine.Words) == 0 {
+		for _, word := range mine.Words {
+			word.Set(peers.And(word.IsNot(0).Ballot()).PopCount().U64())
+		}
+		mine.Live.Set(mine.Live.And(rank.Is(0)))
 		return
 	}
+	above := kernel.Select(mine.Live, peers.And(b.LanesBelow().Not().Shl(1)), b.U32(0)).Var()
+	mine.Live.Set(mine.Live.And(rank.Is(0)))
 	b.Loop("merge_peers", func(loop *kernel.Label) {
 		loop.BreakUnless(above.IsNot(0).InAnyLane())
 		other := fromLane(mine.Words, lowestLane(above))

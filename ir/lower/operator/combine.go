@@ -59,6 +59,7 @@ func (g *grouping) combineByGroup(p *pipeline.Pipe, group kernel.U32, live kerne
 func (g *grouping) combine(p *pipeline.Pipe, key []kernel.U64, live kernel.Bool, resolve func([]kernel.U64, kernel.Bool) (kernel.U32, kernel.Bool)) {
 	words := g.totalWords()
 	g.B.In(p.Prologue, func() { g.combining = &combining{device.NewCombiner(g.B, len(key), len(words), g.mergeWords), resolve} })
+	g.combining.Ones = !slices.ContainsFunc(g.totalCells(), func(c cell) bool { return c.op != addOnes })
 	g.applyCombined(g.combining.Offer(device.Contribution{Key: key, Words: words, Live: live}))
 }
 
