@@ -63,7 +63,7 @@ type waiter struct {
 const (
 	timeSlice = 500 * time.Microsecond
 	// rouseAfter leaves a waiter the rest of the slice to wake.
-	rouseAfter = timeSlice / 2
+	rouseAfter = timeSlice * 4 / 5
 	// claimPolls last about as long as a few short calls. A waiter that has no slot by then sleeps again.
 	claimPolls = 4096
 )
@@ -230,10 +230,10 @@ func (s *slots) rouse(count int) {
 	for _, w := range s.waiters[:min(count, len(s.waiters))] {
 		if !w.roused {
 			w.roused = true
+			s.setWaiters(s.waiters) // first, or every call that ends during the slow wake would wait for mu
 			refcount.Notify(w.wake)
 		}
 	}
-	s.setWaiters(s.waiters)
 }
 
 func (s *slots) setWaiters(waiters []*waiter) {
