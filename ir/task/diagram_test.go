@@ -47,6 +47,10 @@ func TestArrows(t *testing.T) {
 			s.Loop("l", func() { s.exit("e"); s.Loop("m", func() { s.exit("f") }) })
 			s.task("a", "", "")
 		}},
+		{"steps that may be skipped lead on, not back", "e --> s, s -->|no| b, s -->|yes| c, b --> c", func(s sketch) {
+			s.Unless("s", func() kernel.Bool { return s.B.Bool(true) }, func() { s.task("b", "", "") })
+			s.task("c", "", "")
+		}},
 	}
 	node, arrow := regexp.MustCompile(`(n\d+)[[({]+".*(.)"`), regexp.MustCompile(`(n\d+)( \S+ )(n\d+)`)
 	for _, c := range cases {
