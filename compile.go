@@ -40,8 +40,8 @@ type Options struct {
 	Kernels int
 	// Arrow has [Program.GoPackage] write a constructor from Arrow records, and so link arrow-go.
 	Arrow bool
-	// Args gives each parameter that its query leaves without a type that of its value. If Lenient is set, the
-	// value's type also overrides an inferred one.
+	// Args gives each parameter that its query leaves without a type that of its value. An integer also stays one
+	// beside a float or a decimal. If Lenient is set, the value's type overrides any inferred one.
 	Args map[string]runtime.Value
 	// InferSchema is called if the sources declare no table, and returns a schema in the form of
 	// [Program.Schema], such as that of package runtime/load's Infer. If it is nil, the graph is empty.

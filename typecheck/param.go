@@ -217,10 +217,8 @@ func (ps *params) learn(p *param, want abi.Type, how evidence) {
 	switch {
 	case p.settled != nil:
 	case how == certain && want.Kind != abi.Any:
-		if p.given != nil && isFiner(*p.given, want) {
-			want = *p.given
-		} else if p.given != nil && want.Kind == abi.Uint64 { // it may be negative
-			want = abi.Of(abi.Decimal)
+		if p.given != nil {
+			want = fitted(want, *p.given)
 		}
 		p.settled, ps.learned = &want, true
 	case p.guess == nil:
@@ -228,11 +226,38 @@ func (ps *params) learn(p *param, want abi.Type, how evidence) {
 	}
 }
 
-// isFiner reports whether a value that is given would lose by taking the type of what it is compared with. An integer
-// column may well be compared with 2.5.
-func isFiner(given, peer abi.Type) bool {
-	return peer.Kind == abi.Int64 && (given.Kind == abi.Double || given.Kind == abi.Decimal) ||
-		peer.Kind == abi.Interval && given.Kind == abi.Interval && given.Unit == abi.Nanosecond
+// fitted returns the type that a use expects, except in the parts where the given value would change by taking it.
+func fitted(want, given abi.Type) abi.Type {
+	switch {
+	case keepsItsType(given, want):
+		given.Nullable = given.Nullable || want.Nullable
+		return given
+	case want.Kind == abi.Uint64: // the value may be negative
+		want.Kind = abi.Decimal
+	case want.Kind == abi.List && given.Kind == abi.List:
+		if given.Elem.Kind == abi.Any && want.Elem.Kind.Wide() == abi.Double { // integers among floats
+			return given
+		}
+		want.Elem = new(fitted(*want.Elem, *given.Elem))
+	case want.Kind == abi.Map && given.Kind == abi.Map:
+		want.Fields = slices.Clone(want.Fields)
+		for i, field := range want.Fields {
+			if at := slices.IndexFunc(given.Fields, func(f abi.Field) bool { return f.Name == field.Name }); at >= 0 {
+				want.Fields[i].Type = fitted(field.Type, given.Fields[at].Type)
+			}
+		}
+	}
+	return want
+}
+
+// keepsItsType reports whether a value would change by taking the type of what it is compared with. An integer column may
+// well be compared with 2.5, and an integer that is compared with a float must still divide as an integer. Only a float
+// beside an exact number gives way, since it stands for the digits that were written.
+func keepsItsType(given, peer abi.Type) bool {
+	if isNumeric(given.Kind) && isNumeric(peer.Kind) {
+		return given.Kind != peer.Kind && (given.Kind != abi.Double || peer.Kind == abi.Int64)
+	}
+	return peer.Kind == abi.Interval && given.Kind == abi.Interval && given.Unit == abi.Nanosecond
 }
 
 // canPass reports whether a caller can supply a value of type t.

@@ -20,7 +20,7 @@ type Options struct {
 	// Frames, unless nil, has queries checked as on data frames.
 	Frames *Frames
 	// ParamTypes are the types of the values that the parameters will have. A directive comes before them, and so
-	// does inference, unless checking is lenient.
+	// does inference, unless checking is lenient or it would change a number.
 	ParamTypes map[string]abi.Type
 	// DeclaredTypes settle the types of some parameters as a directive does, but a query need not have them.
 	DeclaredTypes map[string]abi.Type

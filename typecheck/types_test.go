@@ -64,6 +64,7 @@ func TestParams(t *testing.T) {
 		{query: "MATCH (p:Person {name: $x}) RETURN p", value: "7", want: "STRING"},
 		{query: "MATCH (p:Person {name: $x}) RETURN p", value: "null", want: "STRING?"},
 		{query: "MATCH (p:Person) RETURN p.age > $x", value: "2.5", want: "DOUBLE"},
+		{query: "MATCH (p:Person) RETURN p.score > $x", value: "2", want: "INT64"},
 		{query: "MATCH (p:Person {name: $x}) RETURN $y", value: "7", lenient: true, want: "INT64 ANY?"},
 	} {
 		options := Options{Lenient: test.lenient}
