@@ -63,7 +63,7 @@ func (in *interpreter) step() {
 
 func (in *interpreter) operation(op Object, names *letScope) value {
 	switch op.Tag() {
-	case "Chain":
+	case "Chain", "": // a chain may leave out its type
 		return in.chain(in.input, op.objects("chain"), op.objects("where"))
 	case "Ref":
 		return in.chain(in.lookup(op.text("ref", ""), names).graph, op.objects("chain"), nil)
