@@ -232,7 +232,7 @@ func fitted(want, given abi.Type) abi.Type {
 	case keepsItsType(given, want):
 		given.Nullable = given.Nullable || want.Nullable
 		return given
-	case want.Kind == abi.Uint64: // the value may be negative
+	case want.Kind == abi.Uint64: // a float, or the text of a large number, may be negative or have a fraction
 		want.Kind = abi.Decimal
 	case want.Kind == abi.List && given.Kind == abi.List:
 		if given.Elem.Kind == abi.Any && want.Elem.Kind.Wide() == abi.Double { // integers among floats

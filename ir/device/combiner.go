@@ -5,7 +5,7 @@ import "github.com/gfqlc/gfqlc/ir/kernel"
 // Combiner merges, in a warp's registers, the contributions that have the same key. Atomic operations on one address take
 // turns, so without it a few large groups would make the whole device wait. Each lane can hold one key from round to round.
 type Combiner struct {
-	// Ones says that each offered word is 0 or 1, and that merging adds them. Lanes are then counted instead.
+	// Ones says that each offered word is 0 or 1, and that merging adds them, as holds too if there are none. Lanes are then counted instead.
 	Ones bool
 
 	b *kernel.Builder
@@ -91,7 +91,7 @@ func (c *Combiner) mergePeers(mine Contribution, peers kernel.U32) {
 		peers = peers.And(word.Peers())
 	}
 	rank := peers.And(b.LanesBelow()).PopCount().Var()
-	if c.Ones || len(mine.Words) == 0 {
+	if c.Ones {
 		for _, word := range mine.Words {
 			word.Set(peers.And(word.IsNot(0).Ballot()).PopCount().U64())
 		}
